@@ -1,0 +1,94 @@
+// What the loop knows of a model: a request goes in, and events and one ending come out.
+import type { Ending, Usage, Wait } from '../session/types';
+
+/** One item of `holdfast.models`. It never holds a key. */
+export interface ModelConfig {
+  provider: string;
+  baseUrl?: string;
+  model: string;
+  maxOutputTokens?: number;
+  contextLength?: number;
+}
+
+/** A call and its result travel together, so that a request cannot hold one without the other. */
+export interface AnsweredCall {
+  /** Nine letters and digits, which every provider accepts. */
+  id: string;
+  name: string;
+  /** The text of a JSON object, always. */
+  args: string;
+  result: string;
+  failed: boolean;
+}
+
+/**
+ * No message is empty and all text is well-formed. The first is the user's. Two user messages never follow
+ * each other, and an assistant message without calls is always followed by a user message.
+ */
+export type Message =
+  | { role: 'user'; text: string }
+  | { role: 'assistant'; text: string; reasoning: string; calls: AnsweredCall[]; signed?: unknown };
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: Message[];
+  tools: ToolSpec[];
+  maxOutputTokens: number;
+}
+
+/** `index` numbers the reply's calls from 0, in the order they began. */
+export type ModelEvent =
+  | { type: 'text' | 'reasoning'; text: string }
+  /** Starts a call or adds to it. `name` is all of the name so far; `args` is appended. */
+  | { type: 'call'; index: number; name: string; args: string; finished?: boolean }
+  /** Replaces a call's argument text by its lossless decoding. */
+  | { type: 'decoded'; index: number; args: string }
+  | { type: 'wait'; wait: Wait };
+
+export interface ReplyEnd {
+  ending: Ending;
+  usage?: Usage;
+  /** JSON to hand back in `Message.signed` while the model and all earlier messages stay the same. */
+  signed?: unknown;
+  /** The reply was cut inside a call that the server never showed. */
+  withheld?: boolean;
+}
+
+export interface Limit {
+  tokens: number;
+  source: 'user' | 'server' | 'assumed';
+}
+
+export interface Limits {
+  window: Limit;
+  output: Limit;
+}
+
+export interface Timeouts {
+  firstTokenSeconds: number;
+  idleSeconds: number;
+}
+
+export interface Model {
+  /** Tells one model from another in the history. */
+  name: string;
+  limits: Limits;
+  /**
+   * Calls `emit` synchronously as bytes arrive, and never rejects: a failure is an ending.
+   * Aborting closes the connection and ends the reply as `stopped`.
+   */
+  stream(request: ModelRequest, emit: (event: ModelEvent) => void, signal: AbortSignal): Promise<ReplyEnd>;
+}
+
+/** All that is needed to reach a model. */
+export interface Connection {
+  config: ModelConfig;
+  apiKey?: string;
+  timeouts: Timeouts;
+}

@@ -1,0 +1,119 @@
+// Every message between the sidebar, the extension host and the agent process. Types only.
+import type { WriteRequest, WriteResult } from './files/writer';
+import type { Connection } from './models/types';
+import type { SessionAction } from './session/slice';
+import type { Session } from './session/types';
+
+export type ApprovalMode = 'ask' | 'edits' | 'all';
+
+export interface Settings {
+  approve: ApprovalMode;
+  onCutOff: 'ask' | 'continue';
+  maxResumes: number;
+  maxSteps: number;
+}
+
+export interface DraftRef {
+  draftId: string;
+  revision: number;
+}
+
+/** Generated text that can be opened or saved: a draft, a call's content, or the draft that a call replaced. */
+export type TextRef = { draftId: string } | { callId: string; replaced?: boolean };
+
+/** What the user wants of the agent. A stale or repeated intent is ignored. */
+export type Intent =
+  | { type: 'send'; text: string }
+  | { type: 'stop' }
+  | { type: 'accept'; callId: string }
+  | { type: 'reject'; callId: string; reason?: string }
+  | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
+  /** Takes up the `goOn` or `retry` offer of the latest note. */
+  | { type: 'goOn'; noteId: string }
+  | { type: 'saveText'; source: TextRef; file: string }
+  | { type: 'undo'; changeIds: string[] };
+
+/** Actions in the order they happened; `seq` numbers the first. A gap calls for a snapshot. */
+export interface ActionBatch {
+  sessionId: string;
+  seq: number;
+  actions: SessionAction[];
+}
+
+/** The session as it stands; the next action will have the number `seq`. */
+export interface Snapshot {
+  seq: number;
+  session: Session;
+}
+
+// ---- Sidebar and extension host ----
+
+/** What the extension host knows and the session does not. */
+export interface HostState {
+  agent: { state: 'starting' | 'ready' } | { state: 'dead'; reason: string };
+  /** The model in use; absent when none is set up. */
+  model?: { label: string; scripted: boolean };
+  maxResumes: number;
+}
+
+export type ToSidebar =
+  | { type: 'host'; host: HostState }
+  | ({ type: 'snapshot' } & Snapshot)
+  | ({ type: 'actions' } & ActionBatch);
+
+export type FromSidebar =
+  /** Sent on load and after a gap. Answered with `host` and `snapshot`. */
+  | { type: 'sync' }
+  /** A `stop` is answered with a snapshot, since the sidebar has run ahead of the agent. */
+  | { type: 'intent'; sessionId: string; intent: Intent }
+  | { type: 'showReview'; callId: string }
+  | { type: 'showChanges'; file: string }
+  | { type: 'showText'; source: TextRef }
+  | { type: 'saveAs'; source: TextRef }
+  | { type: 'openFile'; path: string; line?: number }
+  | { type: 'copy'; text: string }
+  | { type: 'command'; command: 'newConversation' | 'restart' | 'startTour' | 'endTour' | 'setUpModel' };
+
+// ---- Extension host and agent process ----
+
+export interface AgentOptions {
+  /** The data folder. */
+  home: string;
+  roots: string[];
+}
+
+/** A proposed write, for the diff editor. */
+export interface Review {
+  callId: string;
+  path: string;
+  before: string;
+  after: string;
+  /** Lines of `after`, from 0, where a piece was joined without proof. */
+  seamLines: number[];
+}
+
+/** Requests that the agent process answers. Each goes over the wire as `holdfast/<name>`. */
+export interface AgentApi {
+  /** Opens a session, or by default the workspace's latest. `stopped`: the last agent was killed for ignoring Stop. */
+  open(target: { sessionId?: string; fresh?: boolean; stopped?: boolean }): Snapshot;
+  snapshot(): Snapshot;
+  /** Returns once the intent is taken, not once its work is done. */
+  intent(message: { sessionId: string; intent: Intent }): void;
+  text(source: TextRef): { path?: string; text: string } | null;
+  /** A file as it was before this conversation changed it. */
+  original(query: { file: string }): string;
+  continueKept(query: { file: string }): void;
+  dismissKept(query: { file: string }): void;
+}
+
+/** Requests that the extension host answers. */
+export interface EditorApi {
+  actions(batch: ActionBatch): void;
+  settings(): Settings;
+  connection(): Connection | null;
+  /** The text of the file's buffer, if it has unsaved changes. */
+  unsavedText(query: { file: string }): string | null;
+  write(request: WriteRequest): WriteResult;
+  openReview(review: Review): void;
+  closeReview(query: { callId: string }): void;
+}

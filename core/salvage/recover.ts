@@ -1,0 +1,44 @@
+import type { Draft, Edit } from '../session/types';
+import type { Scanner } from './scanner';
+
+/** File text that arrived in a call, whole or not. It feeds previews and drafts, never a tool. */
+export interface Piece {
+  /** Absent until all of the path has arrived. */
+  path?: string;
+  text: string;
+  edit?: Draft['edit'];
+}
+
+/** Everything that has arrived, with the open string in its place. For showing and replaying a call. */
+export function partialArgs({ value, open }: Scanner): Record<string, unknown> {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return {};
+  return (open ? withValue(value, open.path, open.text) : value) as Record<string, unknown>;
+}
+
+function withValue(container: unknown, [key, ...rest]: (string | number)[], text: string): unknown {
+  if (key === undefined) return text;
+  const inner = withValue((container as Record<string | number, unknown>)[key], rest, text);
+  return Array.isArray(container) ? [...container.slice(0, Number(key)), inner] : { ...(container as object), [key]: inner };
+}
+
+/** The file text in a call to a writing tool, if any has arrived. */
+export function recoverPiece(toolName: string, scanner: Scanner): Piece | undefined {
+  const args = partialArgs(scanner);
+  const pathIsWhole = typeof args.path === 'string' && args.path !== '' && scanner.open?.path[0] !== 'path';
+  const path = pathIsWhole ? String(args.path) : undefined;
+  if (toolName === 'edit_file') return recoverEdit(path, args.edits, scanner);
+  if (toolName !== 'write_file' && toolName !== 'continue_file') return undefined;
+  return typeof args.content === 'string' && args.content !== '' ? { path, text: args.content } : undefined;
+}
+
+function recoverEdit(path: string | undefined, edits: unknown, scanner: Scanner): Piece | undefined {
+  if (!Array.isArray(edits) || !edits.every(isEdit) || scanner.open?.path[2] === 'old_text') return undefined;
+  const last = edits.at(-1);
+  if (!last?.new_text) return undefined;
+  return { path, text: last.new_text, edit: { whole: edits.slice(0, -1), oldText: last.old_text } };
+}
+
+function isEdit(value: unknown): value is Edit {
+  const { old_text, new_text } = (value ?? {}) as Partial<Edit>;
+  return typeof old_text === 'string' && typeof new_text === 'string';
+}

@@ -1,0 +1,31 @@
+import { MAX_NESTING, scan } from '../salvage/scanner';
+
+export const MAX_ARGS_LENGTH = 32 * 1024 * 1024;
+
+export type Args = Record<string, unknown>;
+export type ParsedArgs = { ok: true; args: Args } | { ok: false; raw: string; error: string };
+
+/** Parses a call's argument text strictly. Nothing is repaired, and nothing defaults to `{}`. */
+export function parseArgs(raw: string): ParsedArgs {
+  const refuse = (error: string): ParsedArgs => ({ ok: false, raw, error });
+  if (raw.length > MAX_ARGS_LENGTH) return refuse('they are larger than the limit of 32 MB');
+  let value: unknown;
+  try {
+    value = JSON.parse(raw);
+  } catch {
+    // The engine's own message varies by version and may quote megabytes of input.
+    return refuse(scan(raw).error ?? `the JSON is unfinished at position ${raw.length}`);
+  }
+  if (!isObject(value)) return refuse('they are not a JSON object');
+  if (nestsDeeperThan(value, MAX_NESTING)) return refuse(`the JSON nests deeper than ${MAX_NESTING} levels`);
+  return { ok: true, args: value };
+}
+
+export function isObject(value: unknown): value is Args {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
+}

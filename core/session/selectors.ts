@@ -1,0 +1,43 @@
+import type { Ending, Entry, Reply, Session, ToolCall } from './types';
+
+const MAX_IDLE_RESUMES = 2;
+
+/** A call of the current reply. Calls in the history have ended and never change. */
+export function findCall(session: Session, id: string): ToolCall | undefined {
+  return session.reply?.calls.find((call) => call.id === id);
+}
+
+export function hasEnded({ status }: ToolCall): boolean {
+  return status !== 'generating' && status !== 'generated' && status !== 'calling';
+}
+
+export function isCutEnding(ending: Ending | undefined): boolean {
+  return ending?.kind === 'outOfRoom' || ending?.kind === 'interrupted';
+}
+
+/** Whether the reply's ending lets this call run. The last call of a cut reply is cut, even if it parses. */
+export function mayRun(reply: Reply, call: ToolCall): boolean {
+  if (!isCutEnding(reply.ending)) return reply.ending?.kind === 'normal';
+  return call.finished === true || reply.calls.at(-1)?.id !== call.id;
+}
+
+export function allEntries({ history, reply }: Session): Entry[] {
+  return reply ? [...history, reply] : history;
+}
+
+/** The hash of `file` as the model last read or wrote it. */
+export function hashSeen(session: Session, file: string): string | undefined {
+  for (const entry of allEntries(session).toReversed()) {
+    const call = entry.kind === 'reply' && entry.calls.findLast(({ result }) => result?.saw?.file === file);
+    if (call) return call.result?.saw?.hash;
+  }
+  return undefined;
+}
+
+/** Why the model may not be asked to go on again, and what the user can do instead. */
+export function resumeBlock({ counts }: Pick<Session, 'counts'>, maxResumes: number): string | undefined {
+  const wayOn = 'Send a message to go on.';
+  if (counts.resumes >= maxResumes) return `The limit of ${maxResumes} resumes is reached. ${wayOn}`;
+  if (counts.idleResumes >= MAX_IDLE_RESUMES) return `The last two resumes added nothing. ${wayOn}`;
+  return undefined;
+}

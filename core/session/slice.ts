@@ -1,0 +1,234 @@
+// The session's state machine. The agent dispatches these actions, the sidebar reduces the same ones,
+// and the journal stores them: their names and payloads are a stored format (docs/stored-data.md).
+import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
+import { parseArgs } from './parseArgs';
+import { findCall, hasEnded, mayRun } from './selectors';
+import type {
+  Approval,
+  Change,
+  DraftUpdate,
+  Ending,
+  EndStatus,
+  Note,
+  Reply,
+  Session,
+  ToolCall,
+  ToolResult,
+  Trim,
+  Usage,
+  UserMessage,
+  Wait,
+} from './types';
+
+/** All that arrived within one frame. */
+export interface Delta {
+  reasoning?: string;
+  text?: string;
+  calls?: { id: string; name: string; args: string; finished?: boolean }[];
+}
+
+export interface CallEnd {
+  id: string;
+  status: EndStatus;
+  result: ToolResult;
+  /** Part of the same action, so that no crash can fall between a call's end and its draft. */
+  draft?: DraftUpdate;
+}
+
+const OUTPUT_SHOWN = 8_000;
+
+const STOPPED: ToolResult = { text: 'The user stopped this call. It did not run.', summary: 'Interrupted' };
+
+export function emptySession(id: string): Session {
+  return {
+    id,
+    history: [],
+    running: false,
+    turn: '',
+    drafts: [],
+    changes: [],
+    counts: { resumes: 0, idleResumes: 0, failures: 0 },
+    trim: { outputs: 0, args: 0, signed: 0 },
+  };
+}
+
+export const sessionSlice = createSlice({
+  name: 'session',
+  initialState: emptySession(''),
+  reducers: {
+    userSpoke(session, { payload: message }: PayloadAction<UserMessage>) {
+      session.history.push(message);
+      session.turn = message.id;
+      session.counts = { resumes: 0, idleResumes: 0, failures: 0 };
+    },
+
+    noted(session, { payload: note }: PayloadAction<Note>) {
+      session.history.push(note);
+    },
+
+    turnStarted(session) {
+      session.running = true;
+      session.counts.failures = 0;
+    },
+
+    turnEnded(session) {
+      session.running = false;
+      session.wait = undefined;
+    },
+
+    /** The model is asked to go on after a cut. A draft's resume counts as idle until it adds something. */
+    resumed(session, { payload }: PayloadAction<{ draftId?: string }>) {
+      session.counts.resumes++;
+      if (payload.draftId) session.counts.idleResumes++;
+    },
+
+    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model' | 'promptBytes'>>) {
+      session.reply ??= { kind: 'reply', ...payload, reasoning: '', reasoningOpen: false, text: '', calls: [] };
+    },
+
+    replyGrew(session, { payload: delta }: PayloadAction<Delta>) {
+      const { reply } = session;
+      if (!reply || reply.ending) return;
+      session.wait = undefined;
+      reply.reasoning += delta.reasoning ?? '';
+      reply.text += delta.text ?? '';
+      reply.reasoningOpen = Boolean(delta.reasoning) && !delta.text && !delta.calls;
+      for (const arrived of delta.calls ?? []) {
+        const call = findCall(session, arrived.id);
+        if (call) Object.assign(call, arrived, { args: call.args + arrived.args });
+        else reply.calls.push({ ...arrived, status: 'generating' });
+      }
+    },
+
+    /** The arguments came in another lossless form, and this is their JSON text. */
+    argsDecoded(session, { payload }: PayloadAction<{ id: string; args: string }>) {
+      const call = findCall(session, payload.id);
+      if (call?.status === 'generating') call.args = payload.args;
+    },
+
+    replyEnded(session, { payload }: PayloadAction<{ ending: Ending; usage?: Usage; signed?: unknown }>) {
+      session.wait = undefined;
+      if (session.reply && !session.reply.ending) Object.assign(session.reply, payload, { reasoningOpen: false });
+    },
+
+    /** The gate: only a whole call of a reply that has ended gets through. */
+    setToolGenerated(session, { payload }: PayloadAction<{ id: string }>) {
+      const call = findCall(session, payload.id);
+      if (!session.reply || call?.status !== 'generating') return;
+      if (mayRun(session.reply, call) && parseArgs(call.args).ok) call.status = 'generated';
+    },
+
+    approvalRequested(session, { payload }: PayloadAction<{ id: string; approval: Approval }>) {
+      const call = findCall(session, payload.id);
+      if (call?.status === 'generated') call.approval = payload.approval;
+    },
+
+    toolStarted(session, { payload }: PayloadAction<{ id: string }>) {
+      const call = findCall(session, payload.id);
+      if (call?.status !== 'generated') return;
+      call.status = 'calling';
+      call.approval = undefined;
+    },
+
+    toolPrinted(session, { payload }: PayloadAction<{ id: string; text: string }>) {
+      const call = findCall(session, payload.id);
+      if (call?.status === 'calling') call.output = ((call.output ?? '') + payload.text).slice(-OUTPUT_SHOWN);
+    },
+
+    toolEnded(session, { payload: { id, status, result, draft } }: PayloadAction<CallEnd>) {
+      const call = findCall(session, id);
+      if (!call || hasEnded(call) || (status === 'done' && call.status !== 'calling')) return;
+      end(call, status, result);
+      if (status === 'errored') session.counts.failures++;
+      if (status === 'done') session.counts.failures = 0;
+      if (draft) updateDraft(session, draft, call);
+    },
+
+    /** The model wrote a call into its text. That counts as a failed call. */
+    callLeaked(session) {
+      session.counts.failures++;
+    },
+
+    /** Stop. A call that is already running is left to report what really happened. */
+    abortStream(session) {
+      session.running = false;
+      session.wait = undefined;
+      if (!session.reply) return;
+      session.reply.ending ??= { kind: 'stopped' };
+      session.reply.reasoningOpen = false;
+      for (const call of session.reply.calls) {
+        if (call.status === 'generating' || call.status === 'generated') end(call, 'canceled', STOPPED);
+      }
+    },
+
+    replySettled(session) {
+      if (!session.reply?.ending || !session.reply.calls.every(hasEnded)) return;
+      session.history.push(session.reply);
+      session.reply = undefined;
+    },
+
+    draftUpdated(session, { payload }: PayloadAction<DraftUpdate>) {
+      updateDraft(session, payload);
+    },
+
+    draftDiscarded(session, { payload }: PayloadAction<{ id: string }>) {
+      dropDraft(session, payload.id);
+    },
+
+    writeStarted(session, { payload: change }: PayloadAction<Change>) {
+      session.writing = change;
+    },
+
+    writeEnded(session, { payload }: PayloadAction<{ landed: boolean }>) {
+      const change = session.writing;
+      session.writing = undefined;
+      if (!change || !payload.landed) return;
+      session.changes.push(change);
+      const draft = session.drafts.find(({ id }) => id === change.draftId);
+      const call = change.callId ? findCall(session, change.callId) : undefined;
+      if (call && change.replacesDraft) call.replacedDraft = draft?.text;
+      if (draft) dropDraft(session, draft.id);
+    },
+
+    changeUndone(session, { payload }: PayloadAction<{ id: string }>) {
+      const change = session.changes.find(({ id }) => id === payload.id);
+      if (change) change.undone = true;
+    },
+
+    contextTrimmed(session, { payload: trim }: PayloadAction<Trim>) {
+      session.trim = trim;
+    },
+
+    waitChanged(session, { payload }: PayloadAction<{ wait?: Wait }>) {
+      session.wait = payload.wait;
+    },
+
+    warned(session, { payload }: PayloadAction<{ warning?: string }>) {
+      session.warning = payload.warning;
+    },
+  },
+});
+
+export const actions = sessionSlice.actions;
+export type SessionAction = ReturnType<(typeof actions)[keyof typeof actions]>;
+
+function end(call: ToolCall, status: EndStatus, result: ToolResult): void {
+  Object.assign(call, { status, result, approval: undefined, output: undefined });
+}
+
+function updateDraft(session: Session, { keep, append, ...fields }: DraftUpdate, call?: ToolCall): void {
+  const earlier = session.drafts.find(({ id }) => id === fields.id);
+  const earlierText = earlier?.text ?? '';
+  const text = earlierText.slice(0, keep) + append;
+  session.drafts = session.drafts.filter(({ id }) => id !== fields.id);
+  session.drafts.push({ ...fields, text, revision: (earlier?.revision ?? 0) + 1 });
+  if (text.length > earlierText.length) session.counts.idleResumes = 0;
+  if (!call) return;
+  call.draftId = fields.id;
+  if (keep < earlierText.length) call.replacedDraft = earlierText;
+}
+
+function dropDraft(session: Session, id: string): void {
+  session.drafts = session.drafts.filter((draft) => draft.id !== id);
+  session.counts.idleResumes = 0;
+}

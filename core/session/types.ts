@@ -1,0 +1,209 @@
+// The state of one conversation. It is plain data: the journal stores it and the sidebar draws it.
+
+/** Why a request brought no reply at all. */
+export type Problem =
+  | 'setup'
+  | 'key'
+  | 'notFound'
+  | 'unreachable'
+  | 'rateLimit'
+  | 'timeout'
+  | 'tooLarge'
+  | 'rejected'
+  | 'server';
+
+/** How a reply ended. The adapter decides, since it knows its protocol. */
+export type Ending =
+  | { kind: 'normal' }
+  /** `unknown`: the server reported a finish, but the call's JSON was still open. */
+  | { kind: 'outOfRoom'; cause: 'output' | 'window' | 'unknown' }
+  | { kind: 'interrupted'; cause: 'drop' | 'eof' | 'error' | 'idle' | 'crash'; detail?: string }
+  | { kind: 'stopped' }
+  | { kind: 'refused'; reason: string }
+  | { kind: 'failed'; problem: Problem; message: string };
+
+export interface Usage {
+  /** All prompt tokens, cached ones included. */
+  input: number;
+  output: number;
+  cached?: number;
+}
+
+export type EndStatus = 'done' | 'errored' | 'canceled' | 'incomplete';
+export type CallStatus = 'generating' | 'generated' | 'calling' | EndStatus;
+
+export interface DiffLine {
+  kind: 'added' | 'removed' | 'context' | 'gap';
+  text: string;
+}
+
+/** Counts for the whole change, and its first few lines. */
+export interface DiffSummary {
+  added: number;
+  removed: number;
+  lines: DiffLine[];
+}
+
+/** What the user is asked to approve. */
+export interface Approval {
+  /** Why this call needs its own approval, one sentence each. */
+  cautions: string[];
+  /** Present for a write. */
+  diff?: DiffSummary;
+}
+
+/** The version of a file that the model knows. */
+export interface Sighting {
+  file: string;
+  hash: string;
+}
+
+export interface ToolResult {
+  /** What the model is told. */
+  text: string;
+  /** One line for the card. */
+  summary: string;
+  diff?: DiffSummary;
+  saw?: Sighting;
+}
+
+export interface ToolCall {
+  /** Holdfast's own id; servers omit and repeat theirs. */
+  id: string;
+  name: string;
+  /** The argument text as it arrived. It may be cut or malformed. */
+  args: string;
+  status: CallStatus;
+  /** The server sent this call only once it was finished, so a cut of the reply did not touch it. */
+  finished?: boolean;
+  /** Set while the user is being asked. */
+  approval?: Approval;
+  /** The latest output of a running command. */
+  output?: string;
+  result?: ToolResult;
+  /** The draft that this call's content went into. */
+  draftId?: string;
+  /** The text of a draft that this call replaced, so that it stays recoverable. */
+  replacedDraft?: string;
+}
+
+export interface Reply {
+  kind: 'reply';
+  id: string;
+  model: string;
+  /** The size of the request, which with `usage` tells how this model counts tokens. */
+  promptBytes: number;
+  reasoning: string;
+  reasoningOpen: boolean;
+  text: string;
+  calls: ToolCall[];
+  ending?: Ending;
+  usage?: Usage;
+  /** What the provider signed and wants back unchanged. Only its adapter looks inside. */
+  signed?: unknown;
+}
+
+export interface UserMessage {
+  kind: 'user';
+  id: string;
+  text: string;
+}
+
+/** Something Holdfast itself says, to the user, the model or both. */
+export interface Note {
+  kind: 'note';
+  id: string;
+  tone: 'info' | 'warning' | 'error';
+  forUser?: string;
+  forModel?: string;
+  /** The next step to offer while this note is the latest entry. */
+  offer?: 'goOn' | 'retry' | 'setup';
+}
+
+export type Entry = UserMessage | Reply | Note;
+
+export interface Edit {
+  old_text: string;
+  new_text: string;
+}
+
+/** Generated text that is not in the workspace yet. No tool accepts one as arguments. */
+export interface Draft {
+  id: string;
+  /** Goes up with every change, so that a click on an outdated dialog is ignored. */
+  revision: number;
+  /** The target as shown to people. */
+  path: string;
+  /** The target, absolute and with links resolved. */
+  file: string;
+  /** The target's hash when the draft was last checked; null if there was no file. */
+  targetHash: string | null;
+  text: string;
+  /** For a cut edit: `text` replaces `oldText`, together with the edits that had arrived whole. */
+  edit?: { whole: Edit[]; oldText: string };
+  /** Offsets in `text` where a piece was joined without proof that it belongs there. */
+  seams: number[];
+  /** Why the draft is waiting, as a sentence. */
+  reason: string;
+}
+
+/** A draft's next state: the first `keep` characters of its text, then `append`. */
+export type DraftUpdate = Omit<Draft, 'text' | 'revision'> & { keep: number; append: string };
+
+/** One write by Holdfast. Hashes name the before-image, and settle the write after a crash. */
+export interface Change {
+  id: string;
+  /** The id of the user message that led to it. */
+  turn: string;
+  path: string;
+  file: string;
+  before: string | null;
+  after: string;
+  added: number;
+  removed: number;
+  /** The topmost folder that the write created. */
+  newFolder?: string;
+  callId?: string;
+  /** The draft that ends when this write lands. */
+  draftId?: string;
+  /** The write does not build on that draft's text. */
+  replacesDraft?: boolean;
+  undone?: boolean;
+}
+
+/** What a running turn is waiting for. Times are epoch milliseconds. */
+export type Wait =
+  | { kind: 'firstToken'; since: number }
+  | { kind: 'stalled'; since: number }
+  | { kind: 'retry'; until: number; reason: string };
+
+/** How far into the history requests are shortened: each field counts entries from the start. */
+export interface Trim {
+  /** Reasoning and long tool output are dropped. */
+  outputs: number;
+  /** Long arguments are abridged. */
+  args: number;
+  /** Signed reasoning is dropped, since what came before it has changed. */
+  signed: number;
+}
+
+export interface Session {
+  id: string;
+  history: Entry[];
+  /** The reply that is streaming or whose calls are being settled. Kept apart, so a delta never touches `history`. */
+  reply?: Reply;
+  running: boolean;
+  /** The id of the latest user message. */
+  turn: string;
+  drafts: Draft[];
+  changes: Change[];
+  /** The write that was announced and has not been confirmed. */
+  writing?: Change;
+  /** Since the user last typed: resumes, resumes in a row that added nothing, and failed calls in a row. */
+  counts: { resumes: number; idleResumes: number; failures: number };
+  trim: Trim;
+  wait?: Wait;
+  /** A standing problem with storage, or why the session is read-only. */
+  warning?: string;
+  readOnly?: boolean;
+}

@@ -1,0 +1,46 @@
+// Phrases that the user and the model are both given, so that the two are told the same.
+import type { Ending } from './types';
+
+const CAUSES = {
+  output: 'The reply reached the output limit.',
+  window: 'The context window filled up.',
+  unknown: 'The server ended the reply in the middle of the call, most likely at an output limit.',
+  drop: 'The connection dropped.',
+  eof: 'The stream ended before the reply was finished.',
+  error: 'The server reported an error in the middle of the reply.',
+  idle: 'The server stalled and the reply timed out.',
+  crash: 'Holdfast was closed or crashed in the middle of the reply.',
+};
+
+/** The cause of an ending, as a sentence. */
+export function describeEnding(ending: Ending): string {
+  switch (ending.kind) {
+    case 'normal':
+      return 'The reply ended normally.';
+    case 'outOfRoom':
+      return CAUSES[ending.cause];
+    case 'interrupted':
+      return ending.detail ? `${CAUSES[ending.cause].slice(0, -1)} (${ending.detail}).` : CAUSES[ending.cause];
+    case 'stopped':
+      return 'The user stopped the reply.';
+    case 'refused':
+      return `The provider ended the reply with "${ending.reason}".`;
+    case 'failed':
+      return ending.message;
+  }
+}
+
+export function countLines(text: string): number {
+  let lines = text === '' || text.endsWith('\n') ? 0 : 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+/** "1 line", "1,200 lines". Written out because the first `toLocaleString` costs 15 ms of start-up. */
+export function plural(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function describeSize(text: string): string {
+  return `${plural(countLines(text), 'line')}, ${plural(text.length, 'character')}`;
+}

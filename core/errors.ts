@@ -1,0 +1,42 @@
+const MEANINGS: Record<string, string> = {
+  EACCES: 'permission denied',
+  EBUSY: 'the file is in use',
+  EDQUOT: 'the disk quota is used up',
+  EEXIST: 'something else already has that name',
+  EFBIG: 'the file is too large for this disk',
+  EISDIR: 'it is a folder',
+  ELOOP: 'its links form a loop',
+  ENAMETOOLONG: 'the name is too long',
+  ENOENT: 'no such file or folder',
+  ENOSPC: 'the disk is full',
+  ENOTDIR: 'part of the path is not a folder',
+  EPERM: 'the operation is not permitted',
+  EROFS: 'the file system is read-only',
+};
+
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+/** The cause in plain words. Node's own message for a system error would name temporary files. */
+export function describeError(error: unknown): string {
+  const code = errorCode(error);
+  if (code && MEANINGS[code]) return `${MEANINGS[code]} (${code})`;
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Runs `work`, and says what was being attempted if it fails. */
+export async function attempting<T>(what: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new Error(`Cannot ${what}: ${describeError(error).replace(/([^.\n])$/, '$1.')}`, { cause: error });
+  }
+}
+
+/** For `.catch`: a missing file is an answer, and any other error is still an error. */
+export function ifMissing(error: unknown): undefined {
+  if (errorCode(error) !== 'ENOENT') throw error;
+  return undefined;
+}

@@ -1,0 +1,44 @@
+const LINES_SHOWN = 60;
+const CHARACTERS_COMPARED = 400;
+const CHARACTERS_SHOWN = 6_000;
+const CLOSE_ENOUGH = 0.4;
+
+/** The lines of `text` that the model most likely meant by `wanted`, exactly as they stand. */
+export function nearestMatch(text: string, wanted: string): { line: number; text: string } | undefined {
+  const lines = text.split('\n');
+  const wantedLines = wanted.trim().split('\n').slice(0, LINES_SHOWN);
+  const start = bestStart(lines, wantedLines) ?? mostSimilarStart(lines, wantedLines);
+  if (start === undefined) return undefined;
+  const shown = lines.slice(start, start + wantedLines.length).join('\n');
+  return { line: start + 1, text: shown.slice(0, CHARACTERS_SHOWN) };
+}
+
+/** Each line that is equal but for white space votes for a start; longer lines say more. */
+function bestStart(lines: string[], wantedLines: string[]): number | undefined {
+  const squeeze = (line: string): string => line.replace(/\s+/g, '');
+  const wanted = wantedLines.map(squeeze);
+  const votes = new Map<number, number>();
+  for (const [at, line] of lines.map(squeeze).entries()) {
+    const offset = line.length > 3 ? wanted.indexOf(line) : -1;
+    if (offset >= 0) votes.set(at - offset, (votes.get(at - offset) ?? 0) + line.length);
+  }
+  const [best] = [...votes].sort((a, b) => b[1] - a[1]);
+  return best && Math.max(0, best[0]);
+}
+
+function mostSimilarStart(lines: string[], wantedLines: string[]): number | undefined {
+  const longest = wantedLines.reduce((a, b) => (b.length > a.length ? b : a));
+  const wanted = letterPairs(longest);
+  let best = { at: -1, score: CLOSE_ENOUGH };
+  for (const [at, line] of lines.entries()) {
+    const pairs = letterPairs(line);
+    const score = (2 * [...pairs].filter((pair) => wanted.has(pair)).length) / (pairs.size + wanted.size);
+    if (score > best.score) best = { at, score };
+  }
+  return best.at < 0 ? undefined : Math.max(0, best.at - wantedLines.indexOf(longest));
+}
+
+function letterPairs(line: string): Set<string> {
+  const letters = line.trim().slice(0, CHARACTERS_COMPARED);
+  return new Set(Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2)));
+}

@@ -1,0 +1,74 @@
+import { anchorOf } from './anchor';
+
+const FRESH_START_LENGTH = 200;
+/** Fewer matching characters than this, not counting white space at the ends, could be chance. */
+const CONVINCING_MATCH = 8;
+
+/** How a piece joins a draft: the first `keep` characters of the draft, then `append`. */
+export interface Seam {
+  keep: number;
+  append: string;
+  /** `behind`: the piece only repeats earlier text, and ends before the draft does. */
+  verdict: 'verified' | 'unverified' | 'behind';
+}
+
+export interface SeamOptions {
+  /** The piece was cut off itself. */
+  cut: boolean;
+  /** What becomes of a piece that fits no rule: `continue_file` appends, `write_file` replaces. */
+  otherwise: 'append' | 'replace';
+}
+
+/** Joins a piece to a draft by the first rule that fits. The rules are in docs/cut-offs.md. */
+export function findSeam(draft: string, sent: string, { cut, otherwise }: SeamOptions): Seam {
+  const anchor = anchorOf(draft);
+  const piece = withoutFence(sent, anchor);
+  const joined = (repeated: number, verdict: Seam['verdict']): Seam => ({
+    keep: draft.length,
+    append: piece.slice(repeated),
+    verdict,
+  });
+  const behind = joined(piece.length, 'behind');
+
+  if (piece.startsWith(anchor)) return joined(anchor.length, 'verified');
+  if (piece === anchor.trimEnd()) return joined(piece.length, 'verified');
+  if (piece !== '' && (anchor.startsWith(piece) || draft.startsWith(piece))) return behind;
+
+  if (piece.startsWith(draft)) return joined(draft.length, 'verified');
+  if (piece.startsWith(draft.slice(0, FRESH_START_LENGTH))) return { keep: 0, append: piece, verdict: 'verified' };
+
+  const repeated = overlapFromLineStart(draft, piece);
+  const evidence = piece.slice(0, repeated).trim().length;
+  if (evidence >= CONVINCING_MATCH) return joined(repeated, 'verified');
+  if ((cut || piece.length >= FRESH_START_LENGTH) && draft.includes(`\n${piece}`)) return behind;
+  if (evidence > 0) return joined(repeated, 'unverified');
+
+  return otherwise === 'append' ? joined(0, 'unverified') : { keep: 0, append: piece, verdict: 'unverified' };
+}
+
+function withoutFence(piece: string, anchor: string): string {
+  const [opening, fence] = /^(`{3,}|~{3,})[^\n`]*\n/.exec(piece) ?? [];
+  if (!opening || piece.startsWith(anchor)) return piece;
+  const inner = piece.slice(opening.length);
+  if (!inner.startsWith(anchor) && !anchor.startsWith(inner)) return piece;
+  const trimmed = inner.trimEnd();
+  const closing = trimmed.length - (fence?.length ?? 0);
+  return closing >= anchor.length && trimmed.endsWith(`\n${fence}`) ? trimmed.slice(0, closing) : inner;
+}
+
+/** The length of the longest end of `draft` that starts a line and that `piece` begins with. Linear (KMP). */
+function overlapFromLineStart(draft: string, piece: string): number {
+  const length = Math.min(draft.length, piece.length);
+  const fallback = new Int32Array(length + 1);
+  const extend = (matched: number, code: number): number => {
+    let candidate = matched;
+    while (candidate > 0 && piece.charCodeAt(candidate) !== code) candidate = fallback[candidate] ?? 0;
+    return piece.charCodeAt(candidate) === code ? candidate + 1 : 0;
+  };
+  for (let at = 1; at < length; at++) fallback[at + 1] = extend(fallback[at] ?? 0, piece.charCodeAt(at));
+
+  let matched = 0;
+  for (let at = draft.length - length; at < draft.length; at++) matched = extend(matched, draft.charCodeAt(at));
+  while (matched > 0 && draft[draft.length - matched - 1] !== '\n') matched = fallback[matched] ?? 0;
+  return matched;
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import { Banners } from './Banners';
+import { ChangedFiles } from './ChangedFiles';
+import { Composer } from './Composer';
+import { CutOffDialog } from './CutOffDialog';
+import { Transcript } from './transcript/Transcript';
+
+export function App(): ReactNode {
+  return (
+    <main className="app">
+      <Banners />
+      <Transcript />
+      <div className="dock">
+        {/* The dialog never takes focus, so a live region announces it. */}
+        <div className="dock-dialog" aria-live="polite">
+          <CutOffDialog />
+        </div>
+        <ChangedFiles />
+        <Composer />
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import { useAppSelector } from '../store/store';
+import { runCommand } from '../store/thunks';
+import { Button } from './controls';
+import { Notice } from './Notice';
+
+/** Standing conditions, above the conversation. */
+export function Banners(): ReactNode {
+  const { agent, model } = useAppSelector((state) => state.host);
+  const warning = useAppSelector((state) => state.session.warning);
+  const readOnly = useAppSelector((state) => state.session.readOnly);
+  return (
+    <div className="banners" aria-live="polite">
+      {model?.scripted && (
+        <Notice tone="info" text="This is a scripted model. Its replies are fixed; everything else is real.">
+          <Button look="link" action={runCommand('endTour')}>
+            End the tour
+          </Button>
+        </Notice>
+      )}
+      {(warning || readOnly) && (
+        <Notice tone="warning" text={warning ?? 'This conversation is read-only.'}>
+          {readOnly && <Button action={runCommand('newConversation')}>New conversation</Button>}
+        </Notice>
+      )}
+      {agent.state === 'dead' && (
+        <Notice tone="error" text={`The agent is not running. ${agent.reason}`}>
+          <Button look="primary" action={runCommand('restart')}>
+            Restart
+          </Button>
+        </Notice>
+      )}
+    </div>
+  );
+}

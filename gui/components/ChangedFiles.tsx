@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { plural } from '../../core/session/wording';
+import { type ChangeGroup, selectChangesByFile, selectChangesByTurn, selectIsIdle } from '../store/selectors';
+import { useAppSelector } from '../store/store';
+import { askAgent, askEditor } from '../store/thunks';
+import { Button, DiffCounts, FileName, IconButton } from './controls';
+import { Disclosure } from './Disclosure';
+
+export function ChangedFiles(): ReactNode {
+  const files = useAppSelector(selectChangesByFile);
+  if (files.length === 0) return null;
+  const total = (count: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[count], 0);
+  const label = (
+    <>
+      <span className="ellipsis">{plural(files.length, 'file')} changed</span>
+      <DiffCounts added={total('added')} removed={total('removed')} />
+    </>
+  );
+  return (
+    <section className="changes" aria-label="Changed files">
+      <Disclosure label={label}>
+        <div className="changes-body">
+          <ul>
+            {files.map((group) => (
+              <FileRow key={group.first.file} group={group} />
+            ))}
+          </ul>
+          <Turns />
+        </div>
+      </Disclosure>
+    </section>
+  );
+}
+
+function FileRow({ group }: { group: ChangeGroup }): ReactNode {
+  const { path, file } = group.first;
+  return (
+    <li>
+      <Button look="plain" aria-label={`Show changes to ${path}`} action={askEditor({ type: 'showChanges', file })}>
+        <FileName path={path} />
+      </Button>
+      <Undo group={group} label={`Undo changes to ${path}`} />
+    </li>
+  );
+}
+
+function Turns(): ReactNode {
+  const turns = useAppSelector(selectChangesByTurn);
+  return (
+    <>
+      <h2 className="quiet small">By turn</h2>
+      <ul>
+        {turns.map((group) => (
+          <li key={group.first.turn}>
+            <span className="ellipsis">{group.prompt}</span>
+            <Undo group={group} label={`Undo turn: ${group.prompt.slice(0, 80)}`} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Undo({ group, label }: { group: ChangeGroup; label: string }): ReactNode {
+  const idle = useAppSelector(selectIsIdle);
+  const undo = askAgent({ type: 'undo', changeIds: group.ids });
+  return (
+    <>
+      <DiffCounts added={group.added} removed={group.removed} />
+      <IconButton icon="discard" label={label} disabled={!idle} action={undo} />
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react';
+import { hasEnded } from '../../../core/session/selectors';
+import type { CallStatus, ToolCall } from '../../../core/session/types';
+import { selectCanAct } from '../../store/selectors';
+import { useAppSelector } from '../../store/store';
+import { askEditor } from '../../store/thunks';
+import type { CallPreview } from '../../text/callPreview';
+import { Button, DiffCounts, FileName, Icon } from '../controls';
+
+const VERBS = new Map([
+  ['read_file', 'Read'],
+  ['write_file', 'Write'],
+  ['continue_file', 'Resume'],
+  ['edit_file', 'Edit'],
+  ['run_command', 'Run'],
+]);
+
+const STATUSES: Record<CallStatus, { icon: string; label: string }> = {
+  generating: { icon: 'loading', label: 'Arriving' },
+  generated: { icon: 'circle-large-outline', label: 'Waiting' },
+  calling: { icon: 'loading', label: 'Running' },
+  done: { icon: 'check', label: 'Done' },
+  errored: { icon: 'error', label: 'Failed' },
+  canceled: { icon: 'circle-slash', label: 'Canceled' },
+  incomplete: { icon: 'debug-pause', label: 'Cut off' },
+};
+
+export function CallHeader({ call, preview: { path, command } }: { call: ToolCall; preview: CallPreview }): ReactNode {
+  const diff = call.approval?.diff ?? call.result?.diff;
+  // While a command streams or awaits approval, the card's body shows it.
+  const namesCommand = command && call.status !== 'generating' && !call.approval;
+  return (
+    <div className="card-header">
+      {hasEnded(call) ? <StatusIcon {...STATUSES[call.status]} /> : <ProgressIcon status={call.status} />}
+      <span className="verb ellipsis">{VERBS.get(call.name) ?? (call.name.replaceAll('_', ' ') || 'Tool call')}</span>
+      {path && <Target path={path} exists={call.result?.saw !== undefined} />}
+      {namesCommand && <code className="ellipsis">{command}</code>}
+      {diff && <DiffCounts added={diff.added} removed={diff.removed} />}
+    </div>
+  );
+}
+
+function Target({ path, exists }: { path: string; exists: boolean }): ReactNode {
+  if (!exists) return <FileName path={path} />;
+  return (
+    <Button look="link" aria-label={`Open ${path}`} action={askEditor({ type: 'openFile', path })}>
+      <FileName path={path} />
+    </Button>
+  );
+}
+
+function ProgressIcon({ status }: { status: CallStatus }): ReactNode {
+  const canAct = useAppSelector(selectCanAct);
+  return canAct ? <StatusIcon {...STATUSES[status]} /> : <StatusIcon icon="ellipsis" label="Unfinished" />;
+}
+
+function StatusIcon({ icon, label }: { icon: string; label: string }): ReactNode {
+  return (
+    <span className="status" role="img" aria-label={label} title={label}>
+      <Icon name={icon} spin={icon === 'loading'} />
+    </span>
+  );
+}

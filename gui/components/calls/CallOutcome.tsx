@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import type { ToolCall, ToolResult } from '../../../core/session/types';
+import { askEditor } from '../../store/thunks';
+import type { CallPreview } from '../../text/callPreview';
+import { Button } from '../controls';
+import { Disclosure } from '../Disclosure';
+import { Diff } from './Diff';
+
+interface Props {
+  call: ToolCall;
+  result: ToolResult;
+  preview: CallPreview;
+}
+
+/** How a call ended, and the ways to get at any text that it did not write. */
+export function CallOutcome({ call, result, preview }: Props): ReactNode {
+  const unused = call.status !== 'done' && preview.copyable !== '';
+  const replaced = call.replacedDraft !== undefined;
+  return (
+    <>
+      {result.diff && <Diff diff={result.diff} />}
+      <Disclosure label={<span className="summary">{result.summary}</span>}>
+        {preview.command && <pre className="code whole">{preview.command}</pre>}
+        <pre className="code result">{result.text}</pre>
+      </Disclosure>
+      {(unused || replaced) && (
+        <div className="card-line links">
+          {unused && (
+            <Button look="link" action={askEditor({ type: 'copy', text: preview.copyable })}>
+              Copy text
+            </Button>
+          )}
+          {unused && preview.piece && !preview.piece.path && (
+            <Button look="link" action={askEditor({ type: 'saveAs', source: { callId: call.id } })}>
+              Save as…
+            </Button>
+          )}
+          {replaced && (
+            <Button look="link" action={askEditor({ type: 'showText', source: { callId: call.id, replaced } })}>
+              Open earlier draft
+            </Button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

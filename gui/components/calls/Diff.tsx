@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+import type { DiffSummary } from '../../../core/session/types';
+
+const SIGNS = { added: '+', removed: '−', context: ' ', gap: '⋯' };
+
+export function Diff({ diff: { lines } }: { diff: DiffSummary }): ReactNode {
+  if (lines.length === 0) return null;
+  return (
+    <pre className="code diff">
+      {lines.map(({ kind, text }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a diff's lines never move
+        <span key={index} className={`line-${kind}`}>
+          {SIGNS[kind]} {text}
+        </span>
+      ))}
+    </pre>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ComponentProps, ReactNode } from 'react';
+import { type Thunk, useAppDispatch } from '../store/store';
+
+export function Icon({ name, spin }: { name: string; spin?: boolean }): ReactNode {
+  return <span className={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
+}
+
+interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick' | 'className'> {
+  look?: 'primary' | 'secondary' | 'link' | 'plain';
+  action: Thunk;
+}
+
+/** A button that dispatches `action`. */
+export function Button({ look = 'secondary', action, ...rest }: ButtonProps): ReactNode {
+  const dispatch = useAppDispatch();
+  return <button type="button" className={`button ${look}`} onClick={() => dispatch(action)} {...rest} />;
+}
+
+export function IconButton({ icon, label, ...rest }: ButtonProps & { icon: string; label: string }): ReactNode {
+  return (
+    <Button look="plain" aria-label={label} title={label} {...rest}>
+      <Icon name={icon} />
+    </Button>
+  );
+}
+
+export function DiffCounts({ added, removed }: { added: number; removed: number }): ReactNode {
+  return (
+    <span className="counts">
+      {added > 0 && <span className="added">+{added}</span>}
+      {removed > 0 && <span className="removed">−{removed}</span>}
+    </span>
+  );
+}
+
+/** The name first, so that a narrow sidebar cuts the folder instead. */
+export function FileName({ path }: { path: string }): ReactNode {
+  const nameStart = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1;
+  return (
+    <span className="ellipsis" title={path}>
+      {path.slice(nameStart)} <span className="quiet">{path.slice(0, nameStart)}</span>
+    </span>
+  );
+}

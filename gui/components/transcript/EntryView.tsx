@@ -1,0 +1,56 @@
+import { memo, type ReactNode } from 'react';
+import type { Entry, Note, Reply } from '../../../core/session/types';
+import { selectIsIdle } from '../../store/selectors';
+import { useAppSelector } from '../../store/store';
+import { askAgent, runCommand } from '../../store/thunks';
+import { CallCard } from '../calls/CallCard';
+import { Button } from '../controls';
+import { Disclosure } from '../Disclosure';
+import { Notice } from '../Notice';
+import { Markdown } from './Markdown';
+
+const OFFERS = { goOn: 'Go on', retry: 'Retry', setup: 'Set up a model' };
+
+export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): ReactNode {
+  switch (entry.kind) {
+    case 'user':
+      return <div className="user-message">{entry.text}</div>;
+    case 'reply':
+      return <ReplyView reply={entry} />;
+    case 'note':
+      return <NoteView note={entry} />;
+  }
+});
+
+function ReplyView({ reply }: { reply: Reply }): ReactNode {
+  return (
+    <div className="reply">
+      {reply.reasoning && (
+        <Disclosure label={reply.reasoningOpen ? 'Thinking…' : 'Reasoning'}>
+          <div className="reasoning">{reply.reasoning}</div>
+        </Disclosure>
+      )}
+      {reply.text && <Markdown text={reply.text} />}
+      {reply.calls.map((call) => (
+        <CallCard key={call.id} call={call} />
+      ))}
+      {reply.ending?.kind === 'stopped' && reply.calls.length === 0 && <p className="quiet small">Interrupted</p>}
+    </div>
+  );
+}
+
+function NoteView({ note }: { note: Note }): ReactNode {
+  if (!note.forUser) return null;
+  return (
+    <Notice tone={note.tone} text={note.forUser}>
+      {note.offer && <Offer noteId={note.id} offer={note.offer} />}
+    </Notice>
+  );
+}
+
+function Offer({ noteId, offer }: { noteId: string; offer: keyof typeof OFFERS }): ReactNode {
+  const stands = useAppSelector((state) => selectIsIdle(state) && state.session.history.at(-1)?.id === noteId);
+  if (!stands) return null;
+  const action = offer === 'setup' ? runCommand('setUpModel') : askAgent({ type: 'goOn', noteId });
+  return <Button action={action}>{OFFERS[offer]}</Button>;
+}

@@ -1,0 +1,27 @@
+import '@vscode/codicons/dist/codicon.css';
+import './styles/base.css';
+import './styles/transcript.css';
+import './styles/calls.css';
+import './styles/dock.css';
+import { createRoot } from 'react-dom/client';
+import { Provider } from 'react-redux';
+import type { FromSidebar, ToSidebar } from '../core/protocol';
+import { App } from './components/App';
+import { createStore } from './store/store';
+import { receive, sync } from './store/thunks';
+
+declare function acquireVsCodeApi(): { postMessage(message: FromSidebar): void };
+
+const root = document.getElementById('root');
+if (!root) throw new Error('The sidebar page has no #root element.');
+
+const editor = acquireVsCodeApi();
+const store = createStore((message) => editor.postMessage(message));
+window.addEventListener('message', ({ data }: MessageEvent<ToSidebar>) => store.dispatch(receive(data)));
+store.dispatch(sync());
+
+createRoot(root).render(
+  <Provider store={store}>
+    <App />
+  </Provider>,
+);

@@ -1,0 +1,34 @@
+// The sidebar's copy of the session, and its place in the agent's stream of actions.
+import { createAction, createSlice, freeze, type UnknownAction } from '@reduxjs/toolkit';
+import type { Snapshot } from '../../core/protocol';
+import { actions, type SessionAction, sessionSlice } from '../../core/session/slice';
+import type { Session } from '../../core/session/types';
+
+export const snapshotRequested = createAction('mirror/snapshotRequested');
+export const snapshotReceived = createAction<Snapshot>('mirror/snapshotReceived');
+/** A whole batch is one action, so that it is drawn once. */
+export const actionsReceived = createAction<SessionAction[]>('mirror/actionsReceived');
+
+/** The number of the next action, or null while only a snapshot can bring the copy up to date. */
+export const nextSeqSlice = createSlice({
+  name: 'nextSeq',
+  initialState: null as number | null,
+  reducers: {},
+  extraReducers: (builder) =>
+    builder
+      .addCase(snapshotRequested, () => null)
+      .addCase(actions.abortStream, () => null)
+      .addCase(snapshotReceived, (_, { payload }) => payload.seq)
+      .addCase(actionsReceived, (seq, { payload }) => (seq === null ? null : seq + payload.length)),
+});
+
+export function mirrorSession(session: Session | undefined, action: UnknownAction): Session {
+  if (snapshotReceived.match(action)) return sealHistory(action.payload.session);
+  const current = sessionSlice.reducer(session, action);
+  return actionsReceived.match(action) ? action.payload.reduce(sessionSlice.reducer, current) : current;
+}
+
+/** Immer walks all that is not frozen, and stops at what is: a shallow freeze keeps it out of the history. */
+function sealHistory(session: Session): Session {
+  return { ...session, history: freeze(session.history.map((entry) => freeze(entry))) };
+}

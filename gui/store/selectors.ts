@@ -1,0 +1,57 @@
+import { createSelector } from '@reduxjs/toolkit';
+import { resumeBlock } from '../../core/session/selectors';
+import type { Change } from '../../core/session/types';
+import type { State } from './store';
+
+/** Whether an agent is there to take intents. If not, nothing may look as if it were in progress. */
+export function selectCanAct({ session, host }: State): boolean {
+  return host.agent.state !== 'dead' && !session.readOnly;
+}
+
+export function selectIsWorking(state: State): boolean {
+  return state.session.running && selectCanAct(state);
+}
+
+export function selectIsIdle(state: State): boolean {
+  return !state.session.running && selectCanAct(state);
+}
+
+export function selectResumeBlock({ session, host }: State): string | undefined {
+  return host.heard ? resumeBlock(session, host.maxResumes) : undefined;
+}
+
+/** Writes that have not been undone and share a file or a turn. */
+export interface ChangeGroup {
+  first: Change;
+  ids: string[];
+  added: number;
+  removed: number;
+}
+
+function groupChanges(changes: Change[], by: 'file' | 'turn'): ChangeGroup[] {
+  const groups = new Map<string, ChangeGroup>();
+  for (const change of changes.filter(({ undone }) => !undone)) {
+    const group = groups.get(change[by]) ?? { first: change, ids: [], added: 0, removed: 0 };
+    group.ids.push(change.id);
+    group.added += change.added;
+    group.removed += change.removed;
+    groups.set(change[by], group);
+  }
+  return [...groups.values()];
+}
+
+const selectChanges = (state: State): Change[] => state.session.changes;
+
+export const selectChangesByFile = createSelector([selectChanges], (changes) => groupChanges(changes, 'file'));
+
+/** Newest first, each with the message that led to it. */
+export const selectChangesByTurn = createSelector(
+  [selectChanges, (state: State) => state.session.history],
+  (changes, history) =>
+    groupChanges(changes, 'turn')
+      .reverse()
+      .map((group) => {
+        const message = history.findLast(({ id }) => id === group.first.turn);
+        return { ...group, prompt: message?.kind === 'user' ? message.text : 'Before the first message' };
+      }),
+);

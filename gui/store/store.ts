@@ -1,0 +1,25 @@
+import { combineReducers, configureStore, type ThunkAction, type UnknownAction } from '@reduxjs/toolkit';
+import { useDispatch, useSelector } from 'react-redux';
+import type { FromSidebar } from '../../core/protocol';
+import { hostSlice } from './hostSlice';
+import { mirrorSession, nextSeqSlice } from './mirror';
+
+type Post = (message: FromSidebar) => void;
+
+const reducer = combineReducers({ session: mirrorSession, nextSeq: nextSeqSlice.reducer, host: hostSlice.reducer });
+
+export function createStore(post: Post) {
+  return configureStore({
+    reducer,
+    devTools: false,
+    // The two checks would walk the whole history on every delta.
+    middleware: (defaults) =>
+      defaults({ thunk: { extraArgument: post }, immutableCheck: false, serializableCheck: false }),
+  });
+}
+
+export type State = ReturnType<typeof reducer>;
+export type Thunk = ThunkAction<void, State, Post, UnknownAction>;
+
+export const useAppSelector = useSelector.withTypes<State>();
+export const useAppDispatch = useDispatch.withTypes<ReturnType<typeof createStore>['dispatch']>();

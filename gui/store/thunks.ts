@@ -1,0 +1,53 @@
+// All traffic with the extension host.
+import type { ActionBatch, FromSidebar, Intent, ToSidebar } from '../../core/protocol';
+import { actions } from '../../core/session/slice';
+import { hostChanged } from './hostSlice';
+import { actionsReceived, snapshotReceived, snapshotRequested } from './mirror';
+import type { Thunk } from './store';
+
+type EditorRequest = Exclude<FromSidebar, { type: 'sync' | 'intent' }>;
+
+export function receive(message: ToSidebar): Thunk {
+  return (dispatch) => {
+    if (message.type === 'host') dispatch(hostChanged(message.host));
+    else if (message.type === 'snapshot') dispatch(snapshotReceived(message));
+    else if (message.type === 'actions') dispatch(receiveBatch(message));
+  };
+}
+
+function receiveBatch(batch: ActionBatch): Thunk {
+  return (dispatch, getState) => {
+    const { session, nextSeq } = getState();
+    if (nextSeq === null) return;
+    if (batch.sessionId !== session.id || batch.seq > nextSeq) dispatch(sync());
+    // A snapshot may already hold the first actions of the batch that follows it.
+    else dispatch(actionsReceived(batch.actions.slice(nextSeq - batch.seq)));
+  };
+}
+
+export function sync(): Thunk {
+  return (dispatch, _, post) => {
+    dispatch(snapshotRequested());
+    post({ type: 'sync' });
+  };
+}
+
+export function askAgent(intent: Intent): Thunk {
+  return (_, getState, post) => post({ type: 'intent', sessionId: getState().session.id, intent });
+}
+
+export function askEditor(request: EditorRequest): Thunk {
+  return (_dispatch, _getState, post) => post(request);
+}
+
+export function runCommand(command: Extract<FromSidebar, { type: 'command' }>['command']): Thunk {
+  return askEditor({ type: 'command', command });
+}
+
+/** Stop waits for no one. The copy runs ahead of the agent, until the snapshot that answers the intent. */
+export function stop(): Thunk {
+  return (dispatch) => {
+    dispatch(actions.abortStream());
+    dispatch(askAgent({ type: 'stop' }));
+  };
+}

@@ -1,0 +1,44 @@
+import { type Piece, partialArgs, recoverPiece } from '../../core/salvage/recover';
+import { Scanner } from '../../core/salvage/scanner';
+import type { ToolCall } from '../../core/session/types';
+import { hasGrownFrom } from './excerpts';
+
+/** What a card can show of a call's arguments, whole or not. */
+export interface CallPreview {
+  /** Absent until all of it has arrived. */
+  path?: string;
+  command?: string;
+  piece?: Piece;
+  /** The text worth showing: the file's content, the command, or else the arguments as they came. */
+  shown: string;
+  /** The same, unless that would leave out something that arrived. */
+  copyable: string;
+}
+
+/** Follows one call as it streams, scanning each character once. */
+export class CallReader {
+  private scanner = new Scanner();
+  private scanned = '';
+
+  read({ name, args }: Pick<ToolCall, 'name' | 'args'>): CallPreview {
+    // Decoding, or a snapshot after a crash, may replace the text instead of adding to it.
+    if (!hasGrownFrom(this.scanned, args)) {
+      this.scanner = new Scanner();
+      this.scanned = '';
+    }
+    this.scanner.push(args.slice(this.scanned.length));
+    this.scanned = args;
+
+    const values = partialArgs(this.scanner);
+    const path = this.scanner.open?.path[0] === 'path' ? undefined : asText(values.path);
+    const command = name === 'run_command' ? asText(values.command) : undefined;
+    const piece = recoverPiece(name, this.scanner);
+    const shown = piece?.text ?? command ?? args;
+    const leavesOut = this.scanner.error !== undefined || Boolean(piece?.edit?.whole.length);
+    return { path, command, piece, shown, copyable: leavesOut ? args : shown };
+  }
+}
+
+function asText(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}

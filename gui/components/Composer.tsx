@@ -2,7 +2,7 @@ import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { selectIsIdle, selectIsWorking } from '../store/selectors';
 import { useAppDispatch, useAppSelector } from '../store/store';
 import { askAgent, stop } from '../store/thunks';
-import { Icon } from './controls';
+import { Icon, onFirstClick } from './controls';
 
 /** Safari ends a composition before the Enter that confirms it, and marks that key with this code alone. */
 const IME_KEY_CODE = 229;
@@ -48,12 +48,12 @@ export function Composer(): ReactNode {
       <div className="composer-bar">
         <span className="ellipsis quiet small">{model}</span>
         {working ? (
-          <button type="button" className="button secondary" onClick={stopTurn}>
+          <button type="button" className="button secondary" onClick={onFirstClick(stopTurn)}>
             <Icon name="debug-stop" />
             Stop
           </button>
         ) : (
-          <button type="button" className="button primary" disabled={!canSend} onClick={send}>
+          <button type="button" className="button primary" disabled={!canSend} onClick={onFirstClick(send)}>
             <Icon name="send" />
             Send
           </button>

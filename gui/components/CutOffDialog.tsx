@@ -36,7 +36,7 @@ export function CutOffDialog(): ReactNode {
         {draft.reason} <strong>Nothing has been written.</strong>
       </p>
       <figure className="excerpt">
-        <figcaption>{describeSize(draft.text)} held</figcaption>
+        <figcaption>{describeSize(draft.text)}</figcaption>
         <pre className="code tail">
           <span>
             {lastLines(draft.text, LINES_SHOWN)}

@@ -1,8 +1,15 @@
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { type Thunk, useAppDispatch } from '../store/store';
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }): ReactNode {
   return <span className={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
+}
+
+/** The second half of a double click would land on what took the button's place: the next draft's Discard, say. */
+export function onFirstClick(handle: () => void): (event: MouseEvent) => void {
+  return (event) => {
+    if (event.detail <= 1) handle();
+  };
 }
 
 interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick' | 'className'> {
@@ -13,7 +20,7 @@ interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick' | 'classN
 /** A button that dispatches `action`. */
 export function Button({ look = 'secondary', action, ...rest }: ButtonProps): ReactNode {
   const dispatch = useAppDispatch();
-  return <button type="button" className={`button ${look}`} onClick={() => dispatch(action)} {...rest} />;
+  return <button type="button" className={`button ${look}`} onClick={onFirstClick(() => dispatch(action))} {...rest} />;
 }
 
 export function IconButton({ icon, label, ...rest }: ButtonProps & { icon: string; label: string }): ReactNode {

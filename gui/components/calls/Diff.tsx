@@ -8,7 +8,6 @@ export function Diff({ diff: { lines } }: { diff: DiffSummary }): ReactNode {
   return (
     <pre className="code diff">
       {lines.map(({ kind, text }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a diff's lines never move
         <span key={index} className={`line-${kind}`}>
           {SIGNS[kind]} {text}
         </span>

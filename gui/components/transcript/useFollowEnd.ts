@@ -4,7 +4,7 @@ const NEAR_END_PIXELS = 24;
 
 /** Keeps a scrolling element at its end until the user scrolls up. A new `restartKey` goes back to the end. */
 export function useFollowEnd(restartKey: string): RefCallback<HTMLElement> {
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new callback is what makes React attach it afresh
+  // React attaches a new callback afresh, which is all that the dependency is for.
   return useCallback((viewport) => (viewport ? followEnd(viewport) : undefined), [restartKey]);
 }
 

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import { actions, emptySession } from '../core/session/slice';
+import { selectChangesByFile, selectChangesByTurn, selectIsIdle, selectIsWorking } from './store/selectors';
+import { createStore } from './store/store';
+import { askAgent, receive, stop } from './store/thunks';
+
+const START = [actions.turnStarted(), actions.replyStarted({ id: 'r', model: 'm', promptBytes: 0 })];
+const says = (text) => actions.replyGrew({ text });
+
+function sidebar(session = {}) {
+  const posted = [];
+  const store = createStore((message) => posted.push(message));
+  const snapshot = (seq, fields = {}) =>
+    store.dispatch(receive({ type: 'snapshot', seq, session: { ...emptySession('s'), ...fields } }));
+  const batch = (seq, list, sessionId = 's') =>
+    store.dispatch(receive({ type: 'actions', sessionId, seq, actions: list }));
+  snapshot(0, session);
+  return { store, posted, snapshot, batch, session: () => store.getState().session };
+}
+
+test('a batch is applied in order and drawn once', () => {
+  const { store, batch, session } = sidebar();
+  let draws = 0;
+  store.subscribe(() => draws++);
+  batch(0, [...START, says('a'), says('b')]);
+  expect([session().reply.text, draws]).toEqual(['ab', 1]);
+});
+
+test('actions that were already seen are not applied twice', () => {
+  const { batch, session, posted } = sidebar();
+  batch(0, [...START, says('a')]);
+  batch(2, [says('a'), says('b')]);
+  batch(2, [says('a')]);
+  batch(4, [says('c')]);
+  expect([session().reply.text, posted]).toEqual(['abc', []]);
+});
+
+test.each([
+  ['a gap', 3, 's'],
+  ['another session', 2, 'other'],
+])('%s asks once for a snapshot, and nothing is applied until it comes', (_, seq, sessionId) => {
+  const { batch, snapshot, session, posted } = sidebar();
+  batch(0, START);
+  batch(seq, [says('x')], sessionId);
+  batch(2, [says('y')]);
+  batch(9, [says('z')]);
+  expect([session().reply.text, posted]).toEqual(['', [{ type: 'sync' }]]);
+  snapshot(10);
+  batch(10, [...START, says('a')]);
+  expect(session().reply.text).toBe('a');
+});
+
+test('Stop shows at once, and batches still on their way cannot bring the turn back', () => {
+  const { store, batch, snapshot, session, posted } = sidebar();
+  batch(0, [...START, actions.replyGrew({ calls: [{ id: 'c', name: 'write_file', args: '{"pa' }] })]);
+  store.dispatch(stop());
+  batch(3, [actions.turnStarted()]);
+  expect(session()).toMatchObject({ running: false, reply: { calls: [{ status: 'canceled' }] } });
+  expect(posted).toEqual([{ type: 'intent', sessionId: 's', intent: { type: 'stop' } }]);
+  snapshot(7);
+  batch(7, START);
+  expect(session().running).toBe(true);
+});
+
+test('a message can be sent before the agent has started', () => {
+  const posted = [];
+  const store = createStore((message) => posted.push(message));
+  expect(selectIsIdle(store.getState())).toBe(true);
+  store.dispatch(askAgent({ type: 'send', text: 'hi' }));
+  expect(posted).toEqual([{ type: 'intent', sessionId: '', intent: { type: 'send', text: 'hi' } }]);
+});
+
+test('a dead agent never looks busy', () => {
+  const { store } = sidebar({ running: true });
+  expect(selectIsWorking(store.getState())).toBe(true);
+  store.dispatch(receive({ type: 'host', host: { agent: { state: 'dead', reason: 'Killed.' }, maxResumes: 8 } }));
+  expect(selectIsWorking(store.getState())).toBe(false);
+});
+
+test('settled entries are neither walked nor copied', () => {
+  let reads = 0;
+  const entry = {
+    kind: 'reply',
+    id: 'old',
+    get calls() {
+      reads++;
+      return [];
+    },
+  };
+  const { batch, session } = sidebar({ history: [entry] });
+  const { history } = session();
+  batch(0, [...START, says('a')]);
+  expect(session().history).toBe(history);
+  batch(3, [actions.replyEnded({ ending: { kind: 'normal' } }), actions.replySettled()]);
+  expect([session().history.length, session().history[0] === entry, reads]).toEqual([2, true, 0]);
+});
+
+test('Undo names only the changes that still stand', () => {
+  const change = (id, turn, file, undone = false) => ({ id, turn, file, path: file, added: 2, removed: 1, undone });
+  const { store } = sidebar({
+    history: ['t1', 't2'].map((id) => ({ kind: 'user', id, text: `ask ${id}` })),
+    changes: [change('1', 't1', 'a'), change('2', 't1', 'b', true), change('3', 't2', 'a'), change('4', 't2', 'c')],
+  });
+  expect(selectChangesByFile(store.getState())).toMatchObject([
+    { ids: ['1', '3'], added: 4, removed: 2 },
+    { ids: ['4'] },
+  ]);
+  expect(selectChangesByTurn(store.getState())).toMatchObject([
+    { prompt: 'ask t2', ids: ['3', '4'] },
+    { prompt: 'ask t1', ids: ['1'] },
+  ]);
+});

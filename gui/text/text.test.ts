@@ -1,0 +1,57 @@
+import { expect, test, vi } from 'vitest';
+import { Scanner } from '../../core/salvage/scanner';
+import { BlockSplitter } from './blocks';
+import { CallReader } from './callPreview';
+import { lastLines, revealHidden } from './excerpts';
+
+test.each([
+  ['paragraphs', ['one\n\n', 'two\n\n\n', '# three\n']],
+  ['a fence with blank lines', ['```py\na\n\nb\n```\n\n', 'after\n']],
+  ['a fence inside a longer one', ['````\n```\n\nb\n```\n\nc\n````\n\n', 'after\n']],
+  ['a fence on a list item', ['- ```\n  a\n  ```\n\n', '```\n\nb\n```\n']],
+  ['inline code that looks like a fence', ['```a``` b\n\n', 'after\n']],
+  ['a loose list', ['1. a\n\n   more\n\n2. b\n\n', 'after\n']],
+])('Markdown splits the same, streamed or whole: %s', (_, blocks) => {
+  const text = blocks.join('');
+  const streamed = new BlockSplitter();
+  for (let end = 0; end < text.length; end++) streamed.split(text.slice(0, end));
+  for (const splitter of [streamed, new BlockSplitter()]) {
+    expect(splitter.split(text).map((block) => block.text)).toEqual(blocks);
+  }
+});
+
+test('text that a snapshot replaced leaves no stale block or preview', () => {
+  const splitter = new BlockSplitter();
+  splitter.split('one\n\ntwo\n');
+  expect(splitter.split('other')).toEqual([{ start: 0, text: 'other' }]);
+  const reader = new CallReader();
+  reader.read({ name: 'run_command', args: JSON.stringify('{"command":"ls"}') });
+  expect(reader.read({ name: 'run_command', args: '{"command":"ls"}' }).command).toBe('ls');
+});
+
+test('a preview scans each character once and never shows half a path', () => {
+  const args = JSON.stringify({ content: 'a\n"b"', path: 'src/a.ts' });
+  const push = vi.spyOn(Scanner.prototype, 'push');
+  const reader = new CallReader();
+  const previews = [...args].map((_, at) => reader.read({ name: 'write_file', args: args.slice(0, at + 1) }));
+  expect(push.mock.calls.join('')).toBe(args);
+  push.mockRestore();
+  expect(new Set(previews.map(({ path }) => path))).toEqual(new Set([undefined, 'src/a.ts']));
+  expect(previews.at(-1).copyable).toBe('a\n"b"');
+});
+
+test.each([
+  ['write_file', '{"path":"a","content":"before \\q after"}'],
+  ['edit_file', '{"path":"a","edits":[{"old_text":"1","new_text":"2"},{"old_text":"3","new_text":"4'],
+])('copying a %s call loses nothing that arrived', (name, args) => {
+  expect(new CallReader().read({ name, args }).copyable).toBe(args);
+});
+
+test('the last lines stay small, even of one enormous line', () => {
+  expect(lastLines('a\nb\nc\n', 2)).toBe('b\nc');
+  expect(lastLines(`${'😀'.repeat(100_000)}x`, 1)).toBe(`${'😀'.repeat(119)}x`);
+});
+
+test('a command cannot hide characters from its approval', () => {
+  expect(revealHidden('a\u202eb\r\n\tc')).toBe('a\\u{202e}b\\u{d}\n\tc');
+});

@@ -1,0 +1,26 @@
+// What one wire protocol must supply. Timeouts, retries, limits and the ending are shared, and not its concern.
+import type { IncomingReply } from './incomingReply';
+import type { Connection, ModelRequest } from './types';
+
+export interface ReportedLimits {
+  window?: number;
+  output?: number;
+}
+
+export interface Adapter {
+  /** What the server says of the model's limits. It gives up quietly when `signal` aborts. */
+  reportedLimits(signal: AbortSignal): Promise<ReportedLimits>;
+  /**
+   * Makes one attempt, and feeds `reply` as bytes arrive. Resolves when the stream ends, with or without a
+   * finish reason. Rejects, with a `Failure` where the cause is known, and promptly when `signal` aborts.
+   */
+  send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void>;
+}
+
+export interface Provider {
+  /** The address when the user gives none. */
+  defaultUrl?: string;
+  /** Turns the path of a pasted address into the adapter's base path. Absent where no address is needed. */
+  basePath?: (path: string) => string;
+  load(): Promise<{ createAdapter(connection: Connection): Adapter }>;
+}

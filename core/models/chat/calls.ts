@@ -1,0 +1,85 @@
+// Works out which call a delta belongs to. Ids, indexes and names may each be missing, shared or repeated.
+import type { IncomingReply } from '../incomingReply';
+import { type Fields, fieldsOf, textOf } from '../json';
+import type { ToolSpec } from '../types';
+import { ArgumentText } from './argumentText';
+
+interface Delta {
+  index: unknown;
+  id: string;
+  name: string;
+  args: string;
+}
+
+interface Slot {
+  index: unknown;
+  id: string;
+  text: ArgumentText;
+  /** The latest delta that said anything gave the name: the next arguments may be another call's. */
+  justNamed: boolean;
+}
+
+export class CallAssembler {
+  private readonly slots: Slot[] = [];
+
+  constructor(
+    private readonly reply: IncomingReply,
+    private readonly tools: ToolSpec[],
+  ) {}
+
+  read(fields: Fields): void {
+    const delta = deltaOf(fields);
+    if (!delta.id && !delta.name && !delta.args) return;
+    const known = this.find(delta);
+    const slot = known && !this.beginsAnother(known, delta) ? known : this.open(delta, known);
+    const { call } = slot.text;
+    slot.id ||= delta.id;
+    slot.justNamed = delta.name !== '' && delta.args === '';
+    if (delta.name) this.reply.nameCall(call, delta.name.startsWith(call.name) ? delta.name : call.name + delta.name);
+    if (delta.args) slot.text.add(delta.args);
+  }
+
+  private find({ index, id }: Delta): Slot | undefined {
+    const fits = (slot: Slot): boolean => index === undefined || slot.index === index;
+    return (id && this.slots.findLast((slot) => slot.id === id && fits(slot))) || this.slots.findLast(fits);
+  }
+
+  private open({ index, id, name }: Delta, previous: Slot | undefined): Slot {
+    const call = this.reply.startCall(name || (previous?.justNamed ? previous.text.call.name : ''));
+    const slot = { index, id, text: new ArgumentText(this.reply, call), justNamed: false };
+    this.slots.push(slot);
+    return slot;
+  }
+
+  private beginsAnother({ id: knownId, text, justNamed }: Slot, { id, name, args }: Delta): boolean {
+    const newId = id !== '' && knownId !== '' && id !== knownId;
+    if (!name && !justNamed && !newId) return false;
+    if (name && !this.continuesName(text.call.name, name)) return true;
+    // A few servers make up an id for every delta, so a new id alone proves nothing.
+    if (newId && name && text.call.name && (!args || !text.call.args)) return !args || opensObject(args);
+    if (!opensObject(args)) return false;
+    if (newId) return text.isWhole() || (name !== '' && text.call.args !== '');
+    return text.isWhole() && !text.isRestatedBy(args);
+  }
+
+  private continuesName(known: string, name: string): boolean {
+    if (!known || name === known) return true;
+    const joined = name.startsWith(known) ? name : known + name;
+    const names = this.tools.map((tool) => tool.name);
+    return !names.includes(known) && names.some((tool) => tool.startsWith(joined));
+  }
+}
+
+function deltaOf(fields: Fields): Delta {
+  const { name, arguments: args } = fieldsOf(fields.function);
+  return {
+    index: fields.index ?? undefined,
+    id: textOf(fields.id),
+    name: textOf(name),
+    args: typeof args === 'string' || args == null ? textOf(args) : JSON.stringify(args),
+  };
+}
+
+function opensObject(args: string): boolean {
+  return /^\s*\{/.test(args);
+}

@@ -1,0 +1,99 @@
+import { isObject } from '../../session/parseArgs';
+import type { Usage } from '../../session/types';
+import type { Finish, IncomingReply } from '../incomingReply';
+import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { streamFailure } from '../serverErrors';
+import { ThinkTags } from '../thinkTags';
+import type { ToolSpec } from '../types';
+import { CallAssembler } from './calls';
+
+const FINISH_REASONS: Record<string, Finish> = {
+  stop: 'stop',
+  eos: 'stop',
+  eos_token: 'stop',
+  end_turn: 'stop',
+  stop_sequence: 'stop',
+  tool_calls: 'calls',
+  tool_use: 'calls',
+  function_call: 'calls',
+  length: 'length',
+  max_tokens: 'length',
+  max_output_tokens: 'length',
+  model_length: 'window',
+  model_context_window_exceeded: 'window',
+  error: 'error',
+  abort: 'error',
+  insufficient_system_resource: 'error',
+};
+
+/** Reads the chunks of one reply, or the single body of a server that does not stream. */
+export class ChunkReader {
+  private readonly calls: CallAssembler;
+  private readonly content: ThinkTags;
+
+  constructor(
+    private readonly url: URL,
+    private readonly reply: IncomingReply,
+    tools: ToolSpec[],
+  ) {
+    this.calls = new CallAssembler(reply, tools);
+    this.content = new ThinkTags((type, text) => reply.addProse(type, text));
+  }
+
+  read(chunk: unknown): void {
+    if (!isObject(chunk)) return;
+    if (chunk.system_fingerprint === 'fp_ollama') this.reply.onlyFinishedCalls = true;
+    const choice = fieldsOf(listOf(chunk.choices)[0]);
+    if (isObject(choice.delta)) this.readDelta(choice.delta);
+    else if (isObject(choice.message)) this.readMessage(choice.message);
+    if (chunk.error || chunk.object === 'error') throw streamFailure(this.url, chunk);
+    if (choice.error) throw streamFailure(this.url, choice);
+    if (choice.finish_reason) {
+      this.flush();
+      this.reply.finishWith(String(choice.finish_reason).toLowerCase(), FINISH_REASONS);
+    }
+    if (isObject(chunk.usage)) this.reply.usage = usageOf(chunk.usage) ?? this.reply.usage;
+  }
+
+  flush(): void {
+    this.content.flush();
+  }
+
+  private readMessage(message: Fields): void {
+    const calls = listOf(message.tool_calls).map((call, index) => ({ ...fieldsOf(call), index }));
+    this.readDelta({ ...message, tool_calls: calls });
+  }
+
+  private readDelta(delta: Fields): void {
+    // Some servers send the same reasoning under two names at once.
+    const reasoning = textOf(delta.reasoning_content || delta.reasoning || delta.reasoning_text || delta.thinking);
+    if (delta.reasoning_content) this.reply.signed ??= { reasoningContent: true };
+    this.reply.addProse('reasoning', reasoning || textOfParts(delta.reasoning_details));
+    if (delta.content) this.readContent(delta.content);
+    if (delta.refusal) {
+      this.reply.addProse('text', textOf(delta.refusal));
+      this.reply.finishWith('refusal', FINISH_REASONS);
+    }
+    for (const call of listOf(delta.tool_calls)) this.calls.read(fieldsOf(call));
+    if (isObject(delta.function_call)) this.calls.read({ function: delta.function_call });
+  }
+
+  private readContent(content: unknown): void {
+    if (typeof content === 'string') this.content.push(content);
+    for (const part of listOf(content).map(fieldsOf)) {
+      this.reply.addProse('reasoning', textOf(part.thinking) || textOfParts(part.thinking));
+      this.content.push(textOf(part.text));
+    }
+  }
+}
+
+function textOfParts(parts: unknown): string {
+  return Array.isArray(parts) ? parts.map((part) => textOf(fieldsOf(part).text)).join('') : '';
+}
+
+function usageOf(usage: Fields): Usage | undefined {
+  const input = firstCount(usage.prompt_tokens) ?? 0;
+  const output = firstCount(usage.completion_tokens) ?? 0;
+  const cached = firstCount(fieldsOf(usage.prompt_tokens_details).cached_tokens, usage.prompt_cache_hit_tokens);
+  return input + output > 0 ? { input, output, cached } : undefined;
+}

@@ -1,0 +1,69 @@
+import { StringDecoder } from 'node:string_decoder';
+import { createParser } from 'eventsource-parser';
+import { MAX_ARGS_LENGTH } from '../session/parseArgs';
+import { Failure } from './failure';
+import type { BodyReader } from './http';
+import { Oversized } from './incomingReply';
+import { parseJson } from './json';
+import { addressOf, streamFailure } from './serverErrors';
+
+/** Arguments may come in one event, where escaping them again can double their size. */
+const MAX_EVENT_LENGTH = 2 * MAX_ARGS_LENGTH + 65_536;
+
+/**
+ * Reads server-sent events whose data is JSON. A server that ignores `stream` and answers with one JSON body
+ * gives one event.
+ */
+export function eventStream(url: URL, onJson: (json: unknown) => void): BodyReader {
+  const decoder = new StringDecoder('utf8');
+  let format: 'events' | 'json' | undefined;
+  let body = '';
+  let done = false;
+  let ended = false;
+
+  const deliver = (data: string): void => {
+    const json = parseJson(data);
+    if (json !== undefined) onJson(json);
+    // Skipping an event would leave a hole in a file. Only the last may be torn, by the end of the stream.
+    else if (!ended) throw new Failure('server', 'The server sent an event that is not JSON.');
+  };
+  const parser = createParser({
+    maxBufferSize: MAX_EVENT_LENGTH,
+    onEvent({ event, data }) {
+      if (done) return;
+      if (event === 'error') throw streamFailure(url, parseJson(data) ?? data);
+      if (data.startsWith('[DONE]')) done = true;
+      else if (data && event !== 'ping') deliver(data);
+    },
+    onError({ type, field, value = '' }) {
+      if (type === 'max-buffer-size-exceeded') throw new Oversized('an event');
+      // Some llama.cpp builds report an error in a field of that name.
+      if (field === 'error') throw streamFailure(url, parseJson(value) ?? value);
+    },
+  });
+
+  return {
+    read(bytes) {
+      let text = decoder.write(bytes);
+      if (!format) {
+        text = text.trimStart();
+        if (text.startsWith('<')) throw notAnApi(url);
+        if (text) format = text.startsWith('{') ? 'json' : 'events';
+      }
+      if (format === 'json') body += text;
+      else parser.feed(text);
+      if (body.length > MAX_EVENT_LENGTH) throw new Oversized('a body');
+      return done;
+    },
+    end() {
+      if (format === 'json') return deliver(body);
+      ended = true;
+      parser.feed('\n\n');
+    },
+  };
+}
+
+function notAnApi(url: URL): Failure {
+  const message = `${addressOf(url)} answered with an HTML page, not a model's reply. Check the base URL, and whether the network wants a sign-in.`;
+  return new Failure('notFound', message);
+}

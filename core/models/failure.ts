@@ -1,0 +1,44 @@
+import { describeError } from '../errors';
+import type { Problem } from '../session/types';
+import type { ReportedLimits } from './adapter';
+
+const MAX_QUOTE_LENGTH = 300;
+
+interface Facts {
+  /** The server's own words. They may be long or hold the key, so they are shown only through `quote`. */
+  said?: string;
+  /** The same request may succeed later. */
+  temporary?: boolean;
+  retryAfterSeconds?: number;
+  /** Limits that the error gave away. */
+  limits?: ReportedLimits;
+  /** What to call it if part of the reply had arrived. The default is `error`. */
+  interruption?: 'drop' | 'eof' | 'idle';
+}
+
+/** Why an attempt broke off. Its message names the cause and the next step. */
+export class Failure extends Error {
+  constructor(
+    readonly problem: Problem,
+    message: string,
+    readonly facts: Facts = {},
+  ) {
+    super(message);
+  }
+}
+
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return new Failure('server', 'The reply could not be read.', { said: describeError(error) });
+}
+
+export function explain(failure: Failure, apiKey: string | undefined): string {
+  const said = quote(failure.facts.said ?? '', apiKey);
+  return said ? `${failure.message} Details: ${said}` : failure.message;
+}
+
+/** Makes a server's text fit to show: one short line, without the key or terminal controls. */
+export function quote(text: string, apiKey: string | undefined): string {
+  const line = (apiKey ? text.replaceAll(apiKey, '[key]') : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return (line.length > MAX_QUOTE_LENGTH ? `${line.slice(0, MAX_QUOTE_LENGTH)}…` : line).toWellFormed();
+}

@@ -1,0 +1,115 @@
+import type { IncomingMessage } from 'node:http';
+import { createRequire } from 'node:module';
+import { StringDecoder } from 'node:string_decoder';
+import { Failure } from './failure';
+import { parseJson } from './json';
+import { networkFailure, statusFailure } from './serverErrors';
+
+const MAX_ERROR_BYTES = 64 * 1024;
+const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
+
+// `import` would evaluate every export of node:http, and one of them loads the whole of undici.
+const loadBuiltin = createRequire(process.execPath);
+
+export interface HttpRequest {
+  url: URL;
+  headers: Record<string, string>;
+  /** JSON text to POST. Without it the request is a GET. */
+  body?: string;
+}
+
+/** Takes a body as it arrives. Throwing ends the exchange with that error. */
+export interface BodyReader {
+  /** Returns true when no more is wanted. */
+  read(bytes: Buffer): boolean;
+  end(): void;
+}
+
+/** `base` with `path` added, keeping its query. */
+export function route(base: string, path: string): URL {
+  const url = new URL(base);
+  url.pathname = url.pathname.replace(/\/$/, '') + path;
+  return url;
+}
+
+/**
+ * Sends one request and hands a successful response to `reader`. Nothing here awaits: text left in the socket's
+ * buffer would be lost if the connection dropped.
+ */
+export function exchange({ url, headers, body }: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const http: typeof import('node:http') = loadBuiltin(url.protocol === 'https:' ? 'node:https' : 'node:http');
+    const request = http.request(url, {
+      method: body === undefined ? 'GET' : 'POST',
+      headers: { 'user-agent': 'holdfast', ...(body && { 'content-type': 'application/json' }), ...headers },
+    });
+    let open = true;
+    const close = (error?: unknown): void => {
+      open = false;
+      signal.removeEventListener('abort', onAbort);
+      request.destroy();
+      if (error === undefined) resolve();
+      else reject(error);
+    };
+    const step = (isLast: () => boolean): void => {
+      try {
+        if (open && isLast()) close();
+      } catch (error) {
+        close(error);
+      }
+    };
+    const onAbort = (): void => close(signal.reason);
+    const onError = (error: Error): void => close(networkFailure(url, error));
+    signal.addEventListener('abort', onAbort);
+    request.on('error', onError);
+    request.on('response', (response) => {
+      const current = (response.statusCode ?? 0) < 300 ? reader : errorReader(url, response);
+      response.on('error', onError);
+      response.on('data', (bytes: Buffer) => step(() => current.read(bytes)));
+      response.on('end', () =>
+        step(() => {
+          current.end();
+          return true;
+        }),
+      );
+    });
+    request.end(body);
+  });
+}
+
+/** Asks for a document that the server may not have. Any failure is `undefined`: the next real request reports it. */
+export async function optionalJson(request: HttpRequest, signal: AbortSignal): Promise<unknown> {
+  let json: unknown;
+  const reader = wholeBody(MAX_DOCUMENT_BYTES, (text) => {
+    json = parseJson(text);
+  });
+  try {
+    await exchange(request, reader, signal);
+  } catch (error) {
+    if (!(error instanceof Failure || signal.aborted)) throw error;
+  }
+  return json;
+}
+
+function errorReader(url: URL, { statusCode = 0, headers }: IncomingMessage): BodyReader {
+  return wholeBody(MAX_ERROR_BYTES, (text) => {
+    throw statusFailure(url, statusCode, headers, text);
+  });
+}
+
+/** Collects a body, or its beginning if it goes on past `maxBytes`. */
+function wholeBody(maxBytes: number, onText: (text: string) => void): BodyReader {
+  const decoder = new StringDecoder('utf8');
+  let text = '';
+  let size = 0;
+  return {
+    read(bytes) {
+      text += decoder.write(bytes);
+      size += bytes.length;
+      if (size > maxBytes) onText(text);
+      return size > maxBytes;
+    },
+    end: () => onText(text),
+  };
+}

@@ -1,0 +1,94 @@
+import { MAX_ARGS_LENGTH } from '../session/parseArgs';
+import type { Usage } from '../session/types';
+import type { ModelEvent } from './types';
+
+/**
+ * A finish reason in shared terms. `calls` is a normal finish that claims whole calls, and `length` does not say
+ * which limit ran out.
+ */
+export type Finish = 'stop' | 'calls' | 'length' | 'window' | 'error' | 'refused';
+
+export interface IncomingCall {
+  readonly index: number;
+  name: string;
+  args: string;
+}
+
+/** Thrown to stop reading a reply that would otherwise fill the memory. */
+export class Oversized extends Error {
+  constructor(what: string) {
+    super(`${what} larger than the limit of 32 MB`);
+  }
+}
+
+/** What has arrived of one reply. An adapter writes to it; it tells the loop, and keeps what the ending depends on. */
+export class IncomingReply {
+  readonly calls: IncomingCall[] = [];
+  /** How many pieces of real output have come. Keep-alives and empty deltas do not count. */
+  pieces = 0;
+  finish?: { kind: Finish; label: string };
+  usage?: Usage;
+  signed?: unknown;
+  /** The server holds each call back until it is finished. */
+  onlyFinishedCalls = false;
+
+  private proseLength = 0;
+
+  constructor(private readonly emit: (event: ModelEvent) => void) {}
+
+  get finishedNormally(): boolean {
+    return this.finish?.kind === 'stop' || this.finish?.kind === 'calls';
+  }
+
+  addProse(type: 'text' | 'reasoning', text: string): void {
+    if (!text) return;
+    this.proseLength += text.length;
+    if (this.proseLength > MAX_ARGS_LENGTH) throw new Oversized('text');
+    this.progress({ type, text });
+  }
+
+  startCall(name: string): IncomingCall {
+    const call = { index: this.calls.length, name, args: '' };
+    this.calls.push(call);
+    this.announce(call, '');
+    return call;
+  }
+
+  nameCall(call: IncomingCall, name: string): void {
+    if (name === call.name) return;
+    call.name = name;
+    this.announce(call, '');
+  }
+
+  addArgs(call: IncomingCall, args: string): void {
+    if (!args) return;
+    if (call.args.length + args.length > MAX_ARGS_LENGTH) throw new Oversized('arguments');
+    call.args += args;
+    this.announce(call, args);
+  }
+
+  replaceArgs(call: IncomingCall, args: string): void {
+    if (args.length > MAX_ARGS_LENGTH) throw new Oversized('arguments');
+    call.args = args;
+    this.pieces++;
+    this.emit({ type: 'decoded', index: call.index, args });
+  }
+
+  /** `known` is the protocol's allow-list. A later "stop" never hides an earlier "length". */
+  finishWith(label: string, known: Record<string, Finish>): void {
+    if (this.finish && !this.finishedNormally) return;
+    this.finish = { label, kind: (Object.hasOwn(known, label) && known[label]) || 'refused' };
+  }
+
+  private announce({ index, name }: IncomingCall, args: string): void {
+    const event: ModelEvent = { type: 'call', index, name, args };
+    this.progress(this.onlyFinishedCalls ? { ...event, finished: true } : event);
+  }
+
+  private progress(event: ModelEvent): void {
+    // Some servers report a finish after each call. It does not vouch for what follows.
+    if (this.finishedNormally) this.finish = undefined;
+    this.pieces++;
+    this.emit(event);
+  }
+}

@@ -1,0 +1,51 @@
+const OPEN = '<think>';
+const CLOSE = '</think>';
+
+/** Splits reasoning in leading <think> tags from the text after it. A tag anywhere else is just text. */
+export class ThinkTags {
+  private place: 'start' | 'reasoning' | 'gap' | 'text' = 'start';
+  /** What may yet turn out to be a tag. */
+  private held = '';
+
+  constructor(private readonly add: (type: 'text' | 'reasoning', text: string) => void) {}
+
+  push(piece: string): void {
+    const text = this.held + piece;
+    this.held = '';
+    if (this.place === 'start') this.readStart(text);
+    else if (this.place === 'reasoning') this.readReasoning(text);
+    else if (this.place === 'text') this.add('text', text);
+    else if (text.trim()) this.enter('text', text.trimStart());
+  }
+
+  /** Gives up what was held back, since no more of it is coming. */
+  flush(): void {
+    const { held } = this;
+    this.held = '';
+    if (held.trim()) this.add(this.place === 'reasoning' ? 'reasoning' : 'text', held);
+  }
+
+  private readStart(text: string): void {
+    const start = text.trimStart();
+    if (start.startsWith(OPEN)) this.enter('reasoning', start.slice(OPEN.length));
+    else if (OPEN.startsWith(start)) this.held = text;
+    else this.enter('text', text);
+  }
+
+  private readReasoning(text: string): void {
+    const close = text.indexOf(CLOSE);
+    if (close >= 0) {
+      this.add('reasoning', text.slice(0, close));
+      this.enter('gap', text.slice(close + CLOSE.length));
+      return;
+    }
+    const tail = text.slice(Math.max(0, text.lastIndexOf('<')));
+    if (CLOSE.startsWith(tail)) this.held = tail;
+    this.add('reasoning', text.slice(0, text.length - this.held.length));
+  }
+
+  private enter(place: ThinkTags['place'], rest: string): void {
+    this.place = place;
+    this.push(rest);
+  }
+}

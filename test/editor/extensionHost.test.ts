@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { runTests } from '@vscode/test-electron';
+import { build } from 'esbuild';
+import { expect, inject } from 'vitest';
+import { getDesktopEditor } from '../../scripts/lib/desktop.mjs';
+import { editorEnvironment, profileArguments, writeSettings } from '../../scripts/lib/profile.mjs';
+import { attempt } from '../../scripts/lib/programs.mjs';
+import { test } from '../support/sandbox';
+import { needWebEditor, withWindow } from './harness/window';
+
+const profile = inject('profile');
+// Inside the extension's folder, which is how the host knows whose `vscode` module to hand it.
+const suite = join(profile.extension, 'suite.cjs');
+
+/** Long enough for a first download of VS Code. */
+const TIMEOUT_MS = 600_000;
+
+async function runOnDesktop(executable, box) {
+  const own = { ...profile, userData: join(box.root, 'editor') };
+  writeSettings(own, {});
+  // The runner adds to our environment, so what must go is set to undefined.
+  const cleared = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
+  await runTests({
+    vscodeExecutablePath: executable,
+    extensionDevelopmentPath: profile.extension,
+    extensionTestsPath: suite,
+    extensionTestsEnv: { ...cleared, ...editorEnvironment(own) },
+    launchArgs: [box.workspace, ...profileArguments(own)],
+  });
+}
+
+function runInBrowser(editor, box) {
+  writeSettings(profile, { 'files.autoSave': 'off' });
+  const remote = (path) => `vscode-remote://${new URL(editor.url).host}${pathToFileURL(path).pathname}`;
+  const payload = JSON.stringify([
+    ['extensionDevelopmentPath', remote(profile.extension)],
+    ['extensionTestsPath', remote(suite)],
+  ]);
+  return withWindow(editor, async (page) => {
+    // The workbench reports the end of a test run through these two.
+    const log = [];
+    await page.exposeFunction('codeAutomationLog', (...entry) => log.push(entry));
+    await page.addInitScript('window.codeAutomationExit = (code) => { window.testRun = { code }; }');
+    await page.goto(`${editor.url}?folder=${encodeURIComponent(box.workspace)}&payload=${encodeURIComponent(payload)}`);
+    const testRun = await page.waitForFunction('window.testRun', undefined, { timeout: 90_000 });
+    expect(await testRun.jsonValue(), JSON.stringify(log)).toEqual({ code: 0 });
+  });
+}
+
+test('the suite inside the extension host passes', { timeout: TIMEOUT_MS }, async ({ box, skip, annotate }) => {
+  await build({
+    entryPoints: [fileURLToPath(new URL('host/suite.ts', import.meta.url))],
+    outfile: suite,
+    bundle: true,
+    platform: 'node',
+    external: ['vscode'],
+  });
+  const desktop = await attempt(getDesktopEditor);
+  await annotate(desktop.found ? `In ${desktop.found}` : `In code-server. ${desktop.missing}`);
+  await (desktop.found ? runOnDesktop(desktop.found, box) : runInBrowser(needWebEditor(skip), box));
+  const outcomes = JSON.parse(box.read('outcomes.json'));
+  expect(outcomes).not.toEqual([]);
+  for (const { name, failure } of outcomes) expect.soft(failure, name).toBeUndefined();
+});

@@ -1,0 +1,150 @@
+// What a journey can do in the editor. Everything goes through the keyboard and the mouse, as a user's hands would.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+import { expect, inject } from 'vitest';
+import { writeSettings } from '../../../scripts/lib/profile.mjs';
+import { root } from '../../../scripts/lib/programs.mjs';
+import type { Sandbox } from '../../support/sandbox';
+import type { Script, Turn } from '../../support/scriptedModel';
+import type { WebEditor } from './globalSetup';
+import { processesOf } from './window';
+
+type Settings = Record<string, unknown>;
+
+const THEMES = {
+  light: { name: 'Light Modern', bodyClass: 'vscode-light' },
+  dark: { name: 'Dark Modern', bodyClass: 'vscode-dark' },
+  highContrast: { name: 'Default High Contrast', bodyClass: 'vscode-high-contrast' },
+};
+
+const LOAD_MS = 60_000;
+
+export class Editor {
+  /** The sidebar's own document. */
+  readonly view: FrameLocator;
+  readonly dialog: Locator;
+  readonly composer: Locator;
+  /** Diff editors, of which a review is one. */
+  readonly diffs: Locator;
+  private settings: Settings = {};
+
+  constructor(
+    readonly page: Page,
+    private readonly box: Sandbox,
+    private readonly server: WebEditor,
+  ) {
+    this.view = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    this.dialog = this.view.getByRole('alertdialog');
+    this.composer = this.view.getByRole('textbox', { name: 'Message' });
+    this.diffs = page.locator('.editor-instance .monaco-diff-editor');
+  }
+
+  button = (name: string | RegExp): Locator => this.view.getByRole('button', { name, exact: true });
+  cards = (status: string): Locator => this.view.locator(`[data-status=${status}]`);
+  /** Waits until the sidebar shows `text`. */
+  says = (text: string | RegExp): Promise<void> => this.view.getByText(text).first().waitFor();
+
+  /** Opens the sandbox's workspace and the sidebar. With a `script`, that is the model; without, none is set up. */
+  async open({ script, settings }: { script?: Script; settings?: Settings } = {}): Promise<Turn[]> {
+    const turns = script ? await this.box.serve(script) : [];
+    const limits = { maxOutputTokens: 100_000, contextLength: 1_000_000 };
+    const models = script
+      ? [{ provider: 'openai-compatible', baseUrl: this.box.model?.url, model: 'scripted', ...limits }]
+      : [];
+    // code-server saves by itself by default, which a desktop VS Code does not.
+    this.configure({ 'holdfast.models': models, 'files.autoSave': 'off', ...settings });
+    await this.page.goto(`${this.server.url}?folder=${encodeURIComponent(this.box.workspace)}`);
+    await this.showSidebar();
+    return turns;
+  }
+
+  /** Opens the editor with `script` as the model, and sends a first message. */
+  async ask(script: Script, settings?: Settings): Promise<Turn[]> {
+    const turns = await this.open({ script, settings });
+    await this.send('Write the calculator.');
+    return turns;
+  }
+
+  async send(text: string): Promise<void> {
+    await this.composer.fill(text);
+    await this.button('Send').click();
+  }
+
+  /** Adds to this test's user settings. An open window picks them up a moment later. */
+  configure(settings: Settings): void {
+    this.settings = { ...this.settings, ...settings };
+    writeSettings(inject('profile'), this.settings);
+  }
+
+  async showSidebar(): Promise<void> {
+    await this.showView('Holdfast');
+    await this.composer.waitFor({ timeout: LOAD_MS });
+  }
+
+  /** Selects an entry of the activity bar. */
+  async showView(name: string): Promise<void> {
+    const entry = this.page.locator('.activitybar').getByRole('tab', { name }).first();
+    if ((await entry.getAttribute('aria-selected', { timeout: LOAD_MS })) !== 'true') await entry.click();
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.showSidebar();
+  }
+
+  /** Runs a command by its title in the Command Palette. */
+  runCommand = (title: string): Promise<void> => this.quickOpen(`>${title}`, title);
+
+  async openFile(name: string): Promise<Locator> {
+    await this.quickOpen(name, name);
+    const file = this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"]`);
+    await file.waitFor();
+    return file;
+  }
+
+  private async quickOpen(query: string, label: string): Promise<void> {
+    const picker = this.page.locator('.quick-input-widget');
+    await this.page.locator('.command-center-center').click();
+    await picker.locator('input[type=text]').fill(query);
+    await picker.getByRole('option').filter({ hasText: label }).first().click();
+  }
+
+  async setTheme(theme: keyof typeof THEMES): Promise<void> {
+    this.configure({ 'workbench.colorTheme': THEMES[theme].name });
+    await this.view.locator(`body.${THEMES[theme].bodyClass}`).waitFor();
+  }
+
+  /** Drags the sidebar's edge. */
+  async setSidebarWidth(width: number): Promise<void> {
+    const sidebar = this.page.locator('.part.sidebar');
+    const bounds = await sidebar.boundingBox();
+    assert.ok(bounds, 'the sidebar is hidden');
+    // Level with the title, where no webview covers the edge.
+    const y = bounds.y + 15;
+    await this.page.mouse.move(bounds.x + bounds.width, y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(bounds.x + width, y, { steps: 5 });
+    await this.page.mouse.up();
+    await expect.poll(async () => (await sidebar.boundingBox())?.width).toBe(width);
+  }
+
+  /** Saves a picture of the window in the folder that SHOTS names, or in .vscode-test/shots, and returns its path. */
+  async screenshot(name: string): Promise<string> {
+    const folder = process.env.SHOTS || join(root, '.vscode-test', 'shots');
+    const path = join(folder, `${name.replace(/\W+/g, '-')}.png`);
+    await this.page.screenshot({ path });
+    return path;
+  }
+
+  /** The ids of this window's agent processes: one, or none while it is down. */
+  agents = (): number[] => processesOf(this.server, join('dist', 'agent.mjs'));
+
+  /** Sends `signal` to the agent process, and returns its id. */
+  signalAgent(signal: NodeJS.Signals): number {
+    const [agent, ...others] = this.agents();
+    assert.ok(agent && others.length === 0, 'expected exactly one agent process');
+    process.kill(agent, signal);
+    return agent;
+  }
+}

@@ -1,0 +1,41 @@
+// Builds Holdfast into a private profile and starts the one code-server that all editor tests of a run share.
+import type { TestProject } from 'vitest/node';
+import { getBrowser } from '../../../scripts/lib/browser.mjs';
+import { getCodeServer, startCodeServer } from '../../../scripts/lib/codeServer.mjs';
+import { createProfile, removeProfile } from '../../../scripts/lib/profile.mjs';
+import { attempt } from '../../../scripts/lib/programs.mjs';
+
+export type Profile = ReturnType<typeof createProfile>;
+
+export interface WebEditor {
+  url: string;
+  pid: number;
+  browserPath: string;
+}
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    profile: Profile;
+    webEditor: WebEditor | { missing: string };
+  }
+}
+
+export default async function setUp({ provide }: TestProject): Promise<() => void> {
+  const profile = createProfile();
+  const remove = () => removeProfile(profile);
+  provide('profile', profile);
+  const codeServer = await attempt(getCodeServer);
+  const browser = codeServer.found ? await attempt(getBrowser) : codeServer;
+  if (browser.missing) {
+    provide('webEditor', { missing: `There is no editor in a browser to test in. ${browser.missing}` });
+    return remove;
+  }
+  // Nothing of the developer's environment gets in: no key, no proxy, no home folder.
+  const environment = { PATH: process.env.PATH, HOME: profile.folder, HOLDFAST_HOME: profile.home };
+  const editor = await startCodeServer(codeServer.found, profile, environment);
+  provide('webEditor', { url: editor.url, pid: editor.child.pid, browserPath: browser.found });
+  return () => {
+    editor.stop();
+    remove();
+  };
+}

@@ -1,0 +1,62 @@
+import { expect } from 'vitest';
+import { call, inOrder } from '../support/replies';
+import { test } from './harness/journey';
+
+const BEFORE = 'one\ntwo\nthree\n';
+
+const readThenEdit = () =>
+  inOrder([
+    call('read_file', { path: 'notes.txt' }),
+    call('edit_file', { path: 'notes.txt', edits: [{ old_text: 'two', new_text: 'TWO' }] }),
+  ]);
+
+test('a filesystem error is one result, leaves no diff open, and the loop goes on', async ({ editor, box }) => {
+  const turns = await editor.ask(inOrder([call('write_file', { path: 'lib/calc.py', content: 'pass\n' })]));
+  await editor.diffs.waitFor();
+  // Only now, so that the error comes from the write itself, with the review open.
+  box.write('lib', 'a file where the folder should go');
+  await editor.button('Accept').click();
+  await editor.says('All done.');
+  expect(await editor.cards('errored').count()).toBe(1);
+  expect(turns[1].told).toMatch(/ENOTDIR/);
+  await editor.diffs.waitFor({ state: 'hidden' });
+  expect(box.list()).toEqual(['lib']);
+});
+
+test('Reject leaves the file alone and closes the diff', async ({ editor, box }) => {
+  box.write('notes.txt', BEFORE);
+  await editor.ask(readThenEdit());
+  await editor.diffs.getByText('TWO').waitFor();
+  await editor.button('Reject').click();
+  await editor.cards('canceled').waitFor();
+  await editor.diffs.waitFor({ state: 'hidden' });
+  expect(box.read('notes.txt')).toBe(BEFORE);
+});
+
+test('Undo in the sidebar brings the old bytes back', async ({ editor, box }) => {
+  box.write('notes.txt', BEFORE);
+  await editor.ask(readThenEdit());
+  await editor.button('Accept').click();
+  await editor.says('All done.');
+  expect(box.read('notes.txt')).toBe('one\nTWO\nthree\n');
+  await editor.button(/1 file changed/).click();
+  await editor.button('Undo changes to notes.txt').click();
+  await expect.poll(() => box.read('notes.txt')).toBe(BEFORE);
+});
+
+test('an edit builds on unsaved changes, and does not overwrite them', async ({ editor, box }) => {
+  box.write('notes.txt', BEFORE);
+  const turns = await editor.open({ script: readThenEdit() });
+  const unsavedTab = editor.page.locator('.tab.dirty');
+  const file = await editor.openFile('notes.txt');
+  await file.click();
+  await editor.page.keyboard.press('ControlOrMeta+End');
+  await editor.page.keyboard.type('unsaved');
+  await unsavedTab.waitFor();
+  await editor.send('Shout the second line.');
+  await editor.button('Accept').click();
+  await editor.says('All done.');
+  expect(turns[1].told).toContain('unsaved');
+  expect(box.read('notes.txt')).toBe('one\nTWO\nthree\nunsaved');
+  await unsavedTab.waitFor({ state: 'hidden' });
+});

@@ -57,9 +57,7 @@ export interface HostState {
 }
 
 export type ToSidebar =
-  | { type: 'host'; host: HostState }
-  | ({ type: 'snapshot' } & Snapshot)
-  | ({ type: 'actions' } & ActionBatch);
+  { type: 'host'; host: HostState } | ({ type: 'snapshot' } & Snapshot) | ({ type: 'actions' } & ActionBatch);
 
 export type FromSidebar =
   /** Sent on load and after a gap. Answered with `host` and `snapshot`. */
@@ -95,8 +93,9 @@ export interface Review {
 /** Requests that the agent process answers. Each goes over the wire as `holdfast/<name>`. */
 export interface AgentApi {
   /** Opens a session, or by default the workspace's latest. `stopped`: the last agent was killed for ignoring Stop. */
-  open(target: { sessionId?: string; fresh?: boolean; stopped?: boolean }): Snapshot;
-  snapshot(): Snapshot;
+  open(target: { sessionId?: string; fresh?: boolean; stopped?: boolean }): void;
+  /** Asks for an `opened`, which keeps its place among the actions as a response would not. */
+  sync(): void;
   /** Returns once the intent is taken, not once its work is done. */
   intent(message: { sessionId: string; intent: Intent }): void;
   text(source: TextRef): { path?: string; text: string } | null;
@@ -109,8 +108,10 @@ export interface AgentApi {
 /** Requests that the extension host answers. */
 export interface EditorApi {
   actions(batch: ActionBatch): void;
+  opened(snapshot: Snapshot): void;
+  confirm(query: { question: string }): boolean;
   settings(): Settings;
-  connection(): Connection | null;
+  connection(): Connection | 'tour' | null;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
   write(request: WriteRequest): WriteResult;

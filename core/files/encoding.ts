@@ -60,7 +60,8 @@ function isControl(byte: number): boolean {
 /** Mostly Latin text in UTF-16 has a zero beside almost every letter. */
 function unmarkedUtf16(sample: Buffer): string[] {
   const mostlyLetters = (low: number): boolean =>
-    sample.filter((byte, at) => at % 2 === low && !isControl(byte) && sample[at ^ 1] === 0).length > sample.length * 0.4;
+    sample.filter((byte, at) => at % 2 === low && !isControl(byte) && sample[at ^ 1] === 0).length >
+    sample.length * 0.4;
   return [...(mostlyLetters(0) ? ['utf-16le'] : []), ...(mostlyLetters(1) ? ['utf-16be'] : [])];
 }
 

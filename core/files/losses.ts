@@ -5,7 +5,8 @@ const LONGEST_PLACEHOLDER = 160;
 
 const OPENS_COMMENT = /^(?:\{?\/[/*]|[#*;%[(…]|--|<!--|\.\.\.|"""|''')/;
 const ELLIPSIS = /\.\.\.|…/;
-const SUBJECT = /^(?:the |all |your )?(?:rest|remainder|remaining|existing|previous|original|other|same|keep|unchanged|everything else|no changes?|omitted|truncated)\b/;
+const SUBJECT =
+  /^(?:the |all |your )?(?:rest|remainder|remaining|existing|previous|original|other|same|keep|unchanged|everything else|no changes?|omitted|truncated)\b/;
 const LEFT_OUT = /\b(?:unchanged|same|as before|as is|as above|omitted|here|for brevity|untouched)(?: below| above)?$/;
 const BARE = /^(?:(?:the )?rest of (?:the |your )?(?:file|code|class|function|implementation)|existing code)$/;
 

@@ -32,7 +32,9 @@ export async function locate(workspace: Workspace, path: string): Promise<Target
   const given = absolutePath(roots, path);
   const file = await resolveLinks(given);
   const inside = roots.flatMap((root) =>
-    [...new Set([given, file])].flatMap((place) => (contains(root, place) ? [{ root, name: slashed(root, place) }] : [])),
+    [...new Set([given, file])].flatMap((place) =>
+      contains(root, place) ? [{ root, name: slashed(root, place) }] : [],
+    ),
   );
   const ignored = await Promise.all(inside.map(async ({ root, name }) => (await ignoreRules(root))(name)));
   const names = inside.flatMap(({ name }) => name.split('/'));

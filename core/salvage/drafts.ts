@@ -14,7 +14,9 @@ export interface Joined extends Seam {
 /** Joins a call's piece to the draft it belongs to, among the drafts of one file. */
 export function joinPiece(drafts: Draft[], toolName: string, piece: Piece, cut: boolean): Joined {
   const continuing = toolName === 'continue_file';
-  const draft = continuing ? draftToContinue(drafts, piece) : drafts.findLast(({ edit }) => edit?.oldText === piece.edit?.oldText);
+  const draft = continuing
+    ? draftToContinue(drafts, piece)
+    : drafts.findLast(({ edit }) => edit?.oldText === piece.edit?.oldText);
   if (!draft) {
     // A continuation of nothing is only the end of some file.
     const seams = continuing ? [0] : [];
@@ -42,7 +44,10 @@ export function withReason({ text, revision, ...draft }: Draft, reason: string):
 
 /** The lines round a seam, with the seam marked, for the model to check. */
 export function aroundSeam(text: string, seam: number): string {
-  const before = text.slice(Math.max(0, seam - 400), seam).split('\n').slice(-4);
+  const before = text
+    .slice(Math.max(0, seam - 400), seam)
+    .split('\n')
+    .slice(-4);
   const after = text.slice(seam, seam + 400).split('\n', 4);
   return `${before.join('\n')}⟦seam⟧${after.join('\n')}`;
 }

@@ -18,7 +18,9 @@ export function partialArgs({ value, open }: Scanner): Record<string, unknown> {
 function withValue(container: unknown, [key, ...rest]: (string | number)[], text: string): unknown {
   if (key === undefined) return text;
   const inner = withValue((container as Record<string | number, unknown>)[key], rest, text);
-  return Array.isArray(container) ? [...container.slice(0, Number(key)), inner] : { ...(container as object), [key]: inner };
+  return Array.isArray(container)
+    ? [...container.slice(0, Number(key)), inner]
+    : { ...(container as object), [key]: inner };
 }
 
 /** The file text in a call to a writing tool, if any has arrived. */

@@ -1,4 +1,4 @@
-import type { Ending, Entry, Reply, Session, ToolCall } from './types';
+import type { Ending, Entry, Reply, Session, Sighting, ToolCall } from './types';
 
 const MAX_IDLE_RESUMES = 2;
 
@@ -28,10 +28,15 @@ export function allEntries({ history, reply }: Session): Entry[] {
 /** The hash of `file` as the model last read or wrote it. */
 export function hashSeen(session: Session, file: string): string | undefined {
   for (const entry of allEntries(session).toReversed()) {
-    const call = entry.kind === 'reply' && entry.calls.findLast(({ result }) => result?.saw?.file === file);
-    if (call) return call.result?.saw?.hash;
+    const sighting = sightingsIn(entry).findLast((saw) => saw?.file === file);
+    if (sighting) return sighting.hash;
   }
   return undefined;
+}
+
+function sightingsIn(entry: Entry): (Sighting | undefined)[] {
+  if (entry.kind === 'reply') return entry.calls.map(({ result }) => result?.saw);
+  return entry.kind === 'note' ? [entry.saw] : [];
 }
 
 /** Why the model may not be asked to go on again, and what the user can do instead. */

@@ -15,7 +15,6 @@ import type {
   ToolCall,
   ToolResult,
   Trim,
-  Usage,
   UserMessage,
   Wait,
 } from './types';
@@ -76,13 +75,16 @@ export const sessionSlice = createSlice({
       session.wait = undefined;
     },
 
-    /** The model is asked to go on after a cut. A draft's resume counts as idle until it adds something. */
-    resumed(session, { payload }: PayloadAction<{ draftId?: string }>) {
+    /** The model is asked to go on after a cut. */
+    resumed(session) {
       session.counts.resumes++;
-      if (payload.draftId) session.counts.idleResumes++;
     },
 
-    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model' | 'promptBytes'>>) {
+    resumeAddedNothing(session) {
+      session.counts.idleResumes++;
+    },
+
+    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model'>>) {
       session.reply ??= { kind: 'reply', ...payload, reasoning: '', reasoningOpen: false, text: '', calls: [] };
     },
 
@@ -106,7 +108,10 @@ export const sessionSlice = createSlice({
       if (call?.status === 'generating') call.args = payload.args;
     },
 
-    replyEnded(session, { payload }: PayloadAction<{ ending: Ending; usage?: Usage; signed?: unknown }>) {
+    replyEnded(
+      session,
+      { payload }: PayloadAction<{ ending: Ending } & Pick<Reply, 'usage' | 'signed' | 'promptBytes'>>,
+    ) {
       session.wait = undefined;
       if (session.reply && !session.reply.ending) Object.assign(session.reply, payload, { reasoningOpen: false });
     },
@@ -179,11 +184,12 @@ export const sessionSlice = createSlice({
       session.writing = change;
     },
 
-    writeEnded(session, { payload }: PayloadAction<{ landed: boolean }>) {
+    /** `landedAs` is the file's real hash, which an editor's save decides; null if nothing was written. */
+    writeEnded(session, { payload }: PayloadAction<{ landedAs: string | null }>) {
       const change = session.writing;
       session.writing = undefined;
-      if (!change || !payload.landed) return;
-      session.changes.push(change);
+      if (!change || payload.landedAs === null) return;
+      session.changes.push({ ...change, after: payload.landedAs });
       const draft = session.drafts.find(({ id }) => id === change.draftId);
       const call = change.callId ? findCall(session, change.callId) : undefined;
       if (call && change.replacesDraft) call.replacedDraft = draft?.text;

@@ -2,15 +2,7 @@
 
 /** Why a request brought no reply at all. */
 export type Problem =
-  | 'setup'
-  | 'key'
-  | 'notFound'
-  | 'unreachable'
-  | 'rateLimit'
-  | 'timeout'
-  | 'tooLarge'
-  | 'rejected'
-  | 'server';
+  'setup' | 'key' | 'notFound' | 'unreachable' | 'rateLimit' | 'timeout' | 'tooLarge' | 'rejected' | 'server';
 
 /** How a reply ended. The adapter decides, since it knows its protocol. */
 export type Ending =
@@ -92,7 +84,7 @@ export interface Reply {
   id: string;
   model: string;
   /** The size of the request, which with `usage` tells how this model counts tokens. */
-  promptBytes: number;
+  promptBytes?: number;
   reasoning: string;
   reasoningOpen: boolean;
   text: string;
@@ -116,6 +108,7 @@ export interface Note {
   tone: 'info' | 'warning' | 'error';
   forUser?: string;
   forModel?: string;
+  saw?: Sighting;
   /** The next step to offer while this note is the latest entry. */
   offer?: 'goOn' | 'retry' | 'setup';
 }

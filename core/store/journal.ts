@@ -1,5 +1,14 @@
 // A session on disk: a header line, then one action a line. The format is in docs/stored-data.md.
-import { closeSync, constants, fdatasyncSync, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fdatasyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { emptySession, type SessionAction, sessionSlice } from '../session/slice';
 import type { Session } from '../session/types';
@@ -39,7 +48,9 @@ export function replayJournal(file: string, sessionId: string): Replayed {
 function checkHeader({ version }: { version?: unknown }, file: string): void {
   if (typeof version !== 'number') throw new Error('no header');
   if (version > JOURNAL_VERSION) {
-    throw new NewerJournalError(`${file} was written by a newer version of Holdfast and is left untouched. Update Holdfast to open it`);
+    throw new NewerJournalError(
+      `${file} was written by a newer version of Holdfast and is left untouched. Update Holdfast to open it`,
+    );
   }
 }
 

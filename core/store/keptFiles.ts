@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describeError } from '../errors';
 import { hashOf } from '../files/contents';
 import type { Workspace } from '../files/paths';
-import { workspaceFolder } from './places';
+import { keptFolder } from './places';
 
 export interface KeptFile {
   file: string;
@@ -38,10 +38,6 @@ async function readRecord(record: string): Promise<KeptFile[]> {
     console.error(`Skipped ${record}: ${describeError(error)}`);
     return [];
   }
-}
-
-export function keptFolder(workspace: Workspace): string {
-  return join(workspaceFolder(workspace), 'kept');
 }
 
 /** One record a file, so that two windows never write the same one. */

@@ -13,6 +13,10 @@ export function workspaceFolder({ home, roots }: Workspace): string {
   return join(home, 'workspaces', hashOf(roots[0] ?? '').slice(0, 16));
 }
 
+export function keptFolder(workspace: Workspace): string {
+  return join(workspaceFolder(workspace), 'kept');
+}
+
 export function journalFile(workspace: Workspace, sessionId: string): string {
   if (!/^[\w-]+$/.test(sessionId)) throw new Error(`"${sessionId}" is not a session id.`);
   return join(workspaceFolder(workspace), `${sessionId}.jsonl`);

@@ -1,0 +1,74 @@
+// Fitting a request into the context window, with a third left for the reply.
+import type { Message, Model } from '../models/types';
+import type { Entry, Reply, Session, Trim } from '../session/types';
+import { type Cuts, toMessage } from './messages';
+
+/** Code runs at a little over three bytes a token. Erring low only wastes some room. */
+const BYTES_PER_TOKEN = 3;
+const FRAMING_BYTES = 60;
+/** Trimming goes this far under the budget, so that the next requests can append and the prompt cache holds. */
+const SLACK = 0.7;
+const MAX_RESULT_CHARACTERS = 60_000;
+
+export function messageBytes(message: Message | undefined): number {
+  if (!message) return 0;
+  const texts =
+    message.role === 'user' ? [] : [message.reasoning, ...message.calls.flatMap(({ args, result }) => [args, result])];
+  return texts.reduce(
+    (sum, text) => sum + Buffer.byteLength(text) + FRAMING_BYTES,
+    Buffer.byteLength(message.text) + FRAMING_BYTES,
+  );
+}
+
+/** Estimates tokens from bytes, corrected by what the server counted for the latest request. */
+export function estimateTokens(history: Entry[], modelName: string, bytes: number): number {
+  const measured = history.findLast(
+    (entry): entry is Reply => entry.kind === 'reply' && entry.model === modelName && Boolean(entry.usage?.input),
+  );
+  const [knownBytes, knownTokens] = [measured?.promptBytes ?? 0, measured?.usage?.input ?? 1];
+  const ratio = knownBytes / knownTokens;
+  // Some servers leave cached tokens out of the count.
+  if (ratio < 0.5 || ratio > 6) return Math.ceil(bytes / BYTES_PER_TOKEN);
+  const perToken = Math.min(ratio, BYTES_PER_TOKEN);
+  return Math.ceil(bytes >= knownBytes ? knownTokens + (bytes - knownBytes) / perToken : bytes / perToken);
+}
+
+export function promptBudget({ limits }: Model): number {
+  return Math.floor((limits.window.tokens * 2) / 3);
+}
+
+/** How many characters one tool result may have: about a quarter of the window. */
+export function resultRoom({ limits }: Model): number {
+  return Math.min(MAX_RESULT_CHARACTERS, Math.floor((limits.window.tokens * BYTES_PER_TOKEN) / 4));
+}
+
+/**
+ * The trim that brings `bytes` of request down to `budget`, oldest entries first: reasoning and tool output,
+ * then arguments, and only then the results that the model has not seen yet. It may not be enough.
+ */
+export function trimToFit(
+  { history, trim: current }: Pick<Session, 'history' | 'trim'>,
+  bytes: number,
+  budget: number,
+): Trim {
+  const trim = { ...current };
+  let left = bytes;
+  const size = (index: number): number => {
+    const entry = history[index];
+    return entry ? messageBytes(toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args })) : 0;
+  };
+  const advance = (cut: keyof Cuts, end: number): void => {
+    if (left <= budget) return;
+    while (trim[cut] < end && left > budget * SLACK) {
+      const before = size(trim[cut]);
+      left += size(trim[cut]++) - before;
+    }
+  };
+  advance(
+    'outputs',
+    history.findLastIndex(({ kind }) => kind === 'reply'),
+  );
+  advance('args', history.length);
+  advance('outputs', history.length);
+  return left === bytes ? current : { ...trim, signed: history.length };
+}

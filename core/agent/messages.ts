@@ -1,0 +1,113 @@
+// History in, a valid request out. Pure, and valid whatever the history holds.
+import type { AnsweredCall, Message } from '../models/types';
+import { partialArgs, recoverPiece } from '../salvage/recover';
+import { scan } from '../salvage/scanner';
+import { parseArgs } from '../session/parseArgs';
+import type { Entry, Reply, Session, ToolCall } from '../session/types';
+import { outline } from './outline';
+
+const SHORT_OUTPUT = 600;
+const SHORT_ARGS = 1_200;
+const VALUE_START = 240;
+const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
+
+const DROPPED =
+  '[The rest of this output was dropped to make room. Ask for it again, in smaller parts, if you need it.]';
+
+/** What to leave out of an entry. */
+export interface Cuts {
+  outputs: boolean;
+  args: boolean;
+}
+
+export function buildMessages({ history, trim }: Pick<Session, 'history' | 'trim'>, modelName: string): Message[] {
+  const messages: Message[] = [];
+  for (const [index, entry] of history.entries()) {
+    const message = toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args });
+    if (!message) continue;
+    const stillSigned = entry.kind === 'reply' && entry.model === modelName && index >= trim.signed;
+    append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
+  }
+  if (needsUser(messages)) append(messages, { role: 'user', text: 'Go on.' });
+  return messages;
+}
+
+export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
+  if (entry.kind === 'reply') return fromReply(entry, cuts);
+  const text = entry.kind === 'user' ? entry.text : entry.forModel;
+  return text?.trim() ? { role: 'user', text: text.toWellFormed() } : undefined;
+}
+
+function append(messages: Message[], message: Message): void {
+  const last = messages.at(-1);
+  if (message.role === 'user' && last?.role === 'user') {
+    messages[messages.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}` };
+    return;
+  }
+  if (message.role === 'assistant' && needsUser(messages)) messages.push({ role: 'user', text: 'Go on.' });
+  messages.push(message);
+}
+
+function needsUser(messages: Message[]): boolean {
+  const last = messages.at(-1);
+  return !last || (last.role === 'assistant' && last.calls.length === 0);
+}
+
+function fromReply(reply: Reply, cuts: Cuts): Message | undefined {
+  const text = reply.text.trim() ? reply.text.toWellFormed() : '';
+  if (!text && reply.calls.length === 0) return undefined;
+  const reasoning = cuts.outputs ? '' : reply.reasoning.toWellFormed();
+  return { role: 'assistant', text, reasoning, calls: reply.calls.map((call) => answered(call, cuts)) };
+}
+
+function answered(call: ToolCall, cuts: Cuts): AnsweredCall {
+  let args = validArgs(call);
+  let result = call.result?.text || 'No result.';
+  // A draft's result holds the anchor, which must stay whole.
+  if (cuts.outputs && result.length > SHORT_OUTPUT && !call.draftId)
+    result = `${result.slice(0, VALUE_START)}\n${DROPPED}`;
+  if (cuts.args && args.length > SHORT_ARGS) {
+    const shortened = abridged(call);
+    args = shortened.args;
+    result = `${shortened.remark}\n${result}`;
+  }
+  return {
+    id: call.id,
+    name: call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed',
+    args,
+    result: result.toWellFormed(),
+    failed: call.status === 'errored',
+  };
+}
+
+/** A cut, stopped or malformed call is replayed as valid JSON with what it had. */
+const validArgs = remembered((call): string => {
+  const parsed = parseArgs(call.args);
+  if (parsed.ok && call.args.isWellFormed() && !ESCAPED_SURROGATE.test(call.args)) return call.args;
+  return stringify(parsed.ok ? parsed.args : partialArgs(scan(call.args)), (text) => text);
+});
+
+/** The outline goes in the result: in the arguments it would teach the model to write placeholders. */
+const abridged = remembered((call): { args: string; remark: string } => {
+  const scanner = scan(call.args);
+  const args = stringify(partialArgs(scanner), (text) => text.slice(0, VALUE_START));
+  const piece = recoverPiece(call.name, scanner);
+  const remark = '[To make room, only the start of the arguments is shown above. All that you sent was received.]';
+  return { args, remark: piece ? `${remark}\n${outline(piece.text)}` : remark };
+});
+
+function stringify(args: unknown, shorten: (text: string) => string): string {
+  const json = JSON.stringify(args, (_key, value) => (typeof value === 'string' ? shorten(value) : value));
+  // JSON.stringify escapes a surrogate only when it is alone, in keys as in values.
+  return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escaped) => (escaped === '\\\\' ? escaped : '\ufffd'));
+}
+
+/** A call in the history never changes, and parsing megabytes for every request would show. */
+function remembered<T>(compute: (call: ToolCall) => T): (call: ToolCall) => T {
+  const known = new WeakMap<ToolCall, T>();
+  return (call) => {
+    const value = known.get(call) ?? compute(call);
+    known.set(call, value);
+    return value;
+  };
+}

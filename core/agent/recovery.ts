@@ -1,0 +1,76 @@
+// Settling what a dead process, or a fault in the loop, left open. Nothing is run again.
+import { describeError } from '../errors';
+import { beforeImageFile } from '../files/beforeImages';
+import { settleWrite } from '../files/changes';
+import { hashOnDisk } from '../files/contents';
+import type { Context } from '../host';
+import { recoverPiece } from '../salvage/recover';
+import { scan } from '../salvage/scanner';
+import { hasEnded } from '../session/selectors';
+import { actions, type CallEnd } from '../session/slice';
+import type { Change, Ending, ToolCall } from '../session/types';
+import { describeEnding } from '../session/wording';
+import { salvage } from './salvage';
+import { note } from './turn';
+
+type End = Omit<CallEnd, 'id'>;
+
+export const CRASH: Ending = { kind: 'interrupted', cause: 'crash' };
+
+export async function recover(context: Context, interruption: Ending): Promise<void> {
+  const { store } = context;
+  const { running, writing } = store.session;
+  if (writing && (await settleWrite(context)) === null) await reportIfTorn(context, writing);
+
+  store.dispatch(actions.replyEnded({ ending: interruption }));
+  const { reply } = store.session;
+  const open = reply?.calls.filter((call) => !hasEnded(call)) ?? [];
+  const ends: End[] = [];
+  for (const call of open) {
+    const end = await settleOpenCall(context, call, reply?.ending ?? interruption, describeEnding(interruption));
+    store.dispatch(actions.toolEnded({ id: call.id, ...end }));
+    ends.push(end);
+  }
+  store.dispatch(actions.replySettled());
+
+  if (!running) return;
+  store.dispatch(actions.turnEnded());
+  if (ends.some(({ draft }) => draft)) return;
+  const cause = describeEnding(interruption);
+  note(context, {
+    tone: 'warning',
+    forUser: `Cut off. ${cause}`,
+    forModel: `Your turn was cut off. ${cause}`,
+    offer: 'goOn',
+  });
+}
+
+async function settleOpenCall(context: Context, call: ToolCall, ending: Ending, cause: string): Promise<End> {
+  const change = context.store.session.changes.find(({ callId }) => callId === call.id);
+  if (change) {
+    const saw = { file: change.file, hash: change.after };
+    return { status: 'done', result: { text: `Wrote ${change.path}.`, summary: 'Written', saw } };
+  }
+  const piece = recoverPiece(call.name, scan(call.args));
+  // A write that did not land is known not to have happened, so its text is salvaged like any other.
+  if (call.status === 'calling' && !piece) {
+    const text = `Outcome unknown: this call was running when it was interrupted. ${cause} It was not run again.`;
+    return { status: 'errored', result: { text, summary: 'Outcome unknown: interrupted while it ran' } };
+  }
+  if (ending.kind === 'refused') {
+    return {
+      status: 'errored',
+      result: { text: `${describeEnding(ending)} This call did not run.`, summary: 'Not run' },
+    };
+  }
+  return salvage(context, call, cause);
+}
+
+/** A file that is written in place, such as a hard-linked one, can be left in between. */
+async function reportIfTorn(context: Context, { file, path, before }: Change): Promise<void> {
+  const now = await hashOnDisk(file).catch(describeError);
+  if (before === null || now === before) return;
+  const image = beforeImageFile(context.host.home, before);
+  const text = `After an interrupted write, ${path} holds neither its old nor its new content. The old content is in ${image}.`;
+  context.store.dispatch(actions.warned({ warning: text }));
+}

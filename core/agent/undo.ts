@@ -1,0 +1,66 @@
+import { attempting, describeError } from '../errors';
+import { loadBeforeImage } from '../files/beforeImages';
+import { clearKeptMark, currentContents } from '../files/changes';
+import { type Decoded, decode } from '../files/encoding';
+import type { Context } from '../host';
+import { actions } from '../session/slice';
+import type { Change } from '../session/types';
+import { newId } from '../store/ids';
+import { note } from './turn';
+
+/** Restores before-images, newest first, and only where the file still holds what Holdfast wrote. */
+export async function undoChanges(context: Context, changeIds: string[]): Promise<void> {
+  const changes = context.store.session.changes.filter(({ id, undone }) => !undone && changeIds.includes(id));
+  const restored = new Set<string>();
+  const refusals = new Map<string, string>();
+  for (const change of changes.toReversed()) {
+    if (refusals.has(change.file)) continue;
+    try {
+      await attempting(`undo the change to ${change.path}`, () => restore(context, change));
+      restored.add(change.path);
+    } catch (error) {
+      refusals.set(change.file, describeError(error));
+    }
+  }
+  if (restored.size > 0) {
+    const paths = [...restored].join(', ');
+    note(context, {
+      tone: 'info',
+      forUser: `Undid changes to ${paths}.`,
+      forModel: `The user undid your changes to ${paths}.`,
+    });
+  }
+  for (const forUser of refusals.values()) note(context, { tone: 'warning', forUser });
+}
+
+/** The text of a file before the conversation's first change to it that still stands. */
+export async function originalText({ host, store }: Context, file: string): Promise<string> {
+  const first = store.session.changes.find((change) => change.file === file && !change.undone);
+  return (await beforeImage(host.home, first?.before ?? null))?.text ?? '';
+}
+
+async function restore(context: Context, { id, file, before, after, newFolder }: Change): Promise<void> {
+  const { host, store } = context;
+  const now = (await currentContents(host, file))?.hash ?? null;
+  // It may be back already: by the user's hand, or by an undo that a crash kept from the journal.
+  if (now !== before) {
+    if (now !== after) throw new Error('it has changed since Holdfast wrote it');
+    const result = await host.write({
+      id: newId(),
+      file,
+      expected: after,
+      content: await beforeImage(host.home, before),
+      newFolder,
+    });
+    if (!result.ok) throw new Error(result.error);
+  }
+  store.dispatch(actions.changeUndone({ id }));
+  await clearKeptMark(context, file);
+}
+
+async function beforeImage(home: string, hash: string | null): Promise<Decoded | null> {
+  if (hash === null) return null;
+  const decoded = await decode(await loadBeforeImage(home, hash));
+  if (!decoded) throw new Error('its stored earlier version is not text');
+  return decoded;
+}

@@ -1,0 +1,151 @@
+import { parseArgs } from 'node:util';
+import { describeError } from '../errors';
+import { checkConfig } from '../models/connect';
+import type { ModelConfig, Timeouts } from '../models/types';
+import type { Settings } from '../protocol';
+
+export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
+
+export const HELP = `Usage: holdfast run [options] [prompt]
+
+Works on the current folder.
+
+Model
+  --provider NAME            default: openai-compatible
+  --base-url URL
+  --model NAME
+  --max-output-tokens N      override what the server reports
+  --context-length N         override what the server reports
+
+Control
+  --approve none|edits|all   what runs without asking; reads always do (default: none)
+  --on-cutoff ask|continue|keep|discard
+                             what becomes of a cut-off write (default: ask)
+  --max-resumes N            default: 8
+  --max-steps N              default: 200
+  --idle-timeout SECONDS     default: 300
+  --first-token-timeout SECONDS
+                             default: 900
+
+Sessions and output
+  --last, --session ID       carry a session on; with no prompt, settle its waiting draft
+  --json                     one JSON event a line
+
+The key is read from HOLDFAST_API_KEY. HOLDFAST_HOME is the data folder.
+Exit codes: 0 finished, 1 failed, 2 bad usage, 3 ended on a cut-off, 130 stopped.
+`;
+
+export class UsageError extends Error {}
+
+export interface RunOptions {
+  name: 'run';
+  prompt: string;
+  /** Absent is fine as long as no model is needed, as for keeping or discarding a draft. */
+  model?: ModelConfig;
+  timeouts: Timeouts;
+  settings: Settings;
+  onCutOff: 'ask' | 'continue' | 'keep' | 'discard';
+  last: boolean;
+  session?: string;
+  json: boolean;
+}
+
+const text = { type: 'string' } as const;
+const OPTIONS = {
+  provider: text,
+  'base-url': text,
+  model: text,
+  'max-output-tokens': text,
+  'context-length': text,
+  approve: text,
+  'on-cutoff': text,
+  'max-resumes': text,
+  'max-steps': text,
+  'idle-timeout': text,
+  'first-token-timeout': text,
+  session: text,
+  last: { type: 'boolean' },
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+} as const;
+
+type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+
+export function parseCommand(args: string[]): RunOptions | { name: 'help' } {
+  try {
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const [name, ...words] = positionals;
+    if (values.help || name === 'help') return { name: 'help' };
+    if (name !== 'run') throw new Error(name ? `There is no command "${name}".` : 'Name a command.');
+    return runOptions(values, words.join(' '));
+  } catch (error) {
+    throw new UsageError(describeError(error));
+  }
+}
+
+function runOptions(flags: Flags, prompt: string): RunOptions {
+  if (flags.last && flags.session) throw new Error('Give --last or --session, not both.');
+  const approve = oneOf(flags, 'approve', ['none', 'edits', 'all']);
+  const onCutOff = oneOf(flags, 'on-cutoff', ['ask', 'continue', 'keep', 'discard']);
+  return {
+    name: 'run',
+    prompt,
+    model: modelConfig(flags),
+    timeouts: {
+      firstTokenSeconds: seconds(flags, 'first-token-timeout') ?? 900,
+      idleSeconds: seconds(flags, 'idle-timeout') ?? 300,
+    },
+    settings: {
+      approve: approve === 'none' ? 'ask' : approve,
+      onCutOff: onCutOff === 'continue' ? 'continue' : 'ask',
+      maxResumes: count(flags, 'max-resumes', 0) ?? 8,
+      maxSteps: count(flags, 'max-steps', 1) ?? 200,
+    },
+    onCutOff,
+    last: flags.last ?? false,
+    session: flags.session,
+    json: flags.json ?? false,
+  };
+}
+
+function modelConfig(flags: Flags): ModelConfig | undefined {
+  const limits = {
+    maxOutputTokens: count(flags, 'max-output-tokens', 1),
+    contextLength: count(flags, 'context-length', 1),
+  };
+  if (flags.model === undefined) return undefined;
+  return checkConfig({
+    provider: flags.provider ?? 'openai-compatible',
+    baseUrl: flags['base-url'],
+    model: flags.model,
+    ...limits,
+  });
+}
+
+/** The first choice is the default. */
+function oneOf<const Choice extends string>(flags: Flags, name: keyof Flags, choices: [Choice, ...Choice[]]): Choice {
+  const given = flags[name];
+  const choice = given === undefined ? choices[0] : choices.find((word) => word === String(given).toLowerCase());
+  if (!choice) throw new Error(`--${name} takes ${choices.join(', ')}; not "${given}".`);
+  return choice;
+}
+
+function count(flags: Flags, name: keyof Flags, least: number): number | undefined {
+  return numeric(flags, name, `a whole number from ${least}`, (value) => Number.isSafeInteger(value) && value >= least);
+}
+
+function seconds(flags: Flags, name: keyof Flags): number | undefined {
+  return numeric(flags, name, 'a number of seconds above 0', (value) => Number.isFinite(value) && value > 0);
+}
+
+function numeric(
+  flags: Flags,
+  name: keyof Flags,
+  wanted: string,
+  fits: (value: number) => boolean,
+): number | undefined {
+  const given = flags[name];
+  if (given === undefined) return undefined;
+  if (given === '' || !fits(Number(given))) throw new Error(`--${name} takes ${wanted}; not "${given}".`);
+  return Number(given);
+}

@@ -1,0 +1,128 @@
+import { realpathSync } from 'node:fs';
+import { Agent } from '../agent/agent';
+import type { TurnOutcome } from '../agent/turn';
+import { attempting, errorCode } from '../errors';
+import { writeGuarded } from '../files/writer';
+import type { Host } from '../host';
+import { connect } from '../models/connect';
+import { findCall, resumeBlock } from '../session/selectors';
+import { actions } from '../session/slice';
+import type { Draft } from '../session/types';
+import { dataFolder } from '../store/places';
+import type { SessionStore } from '../store/sessionStore';
+import { createSession, openSession, storedSessions } from '../store/sessions';
+import { eventsOf, notice } from './events';
+import { EXIT, type RunOptions, UsageError } from './options';
+import { jsonOutput, type Output, plainOutput } from './output';
+import { askAboutDraft, askApproval } from './questions';
+import { confirm } from './terminal';
+
+const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
+
+export async function run(options: RunOptions): Promise<number> {
+  if (!options.prompt.trim() && !options.last && !options.session) throw new UsageError('Give a prompt.');
+  if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
+  const host = commandHost(options);
+  const agent = new Agent(host, await openStore(host, options));
+  const output = options.json ? jsonOutput : plainOutput();
+  const interrupted = stopOnSignals(agent);
+  report(agent, output);
+
+  await agent.recover();
+  const outcome = await work(agent, options, output, interrupted);
+  await agent.close();
+
+  for (const { path, text, reason } of agent.store.session.drafts)
+    output({ type: 'draft', path, characters: text.length, reason });
+  const exitCode = interrupted.aborted ? EXIT.stopped : EXIT[outcome];
+  output({ type: 'end', exitCode });
+  return exitCode;
+}
+
+function commandHost({ model: config, timeouts, settings }: RunOptions): Host {
+  return {
+    home: dataFolder(),
+    roots: [realpathSync(process.cwd())],
+    settings: async () => settings,
+    write: writeGuarded,
+    confirm,
+    async model(signal) {
+      if (!config) throw new Error(NO_MODEL);
+      return connect({ config, timeouts, apiKey: process.env.HOLDFAST_API_KEY }, signal);
+    },
+  };
+}
+
+function openStore(host: Host, { last, session }: RunOptions): Promise<SessionStore> | SessionStore {
+  if (!last && !session) return createSession(host);
+  return attempting('carry the session on', () => {
+    const id = session ?? storedSessions(host)[0]?.id;
+    if (!id) throw new Error('this folder has no earlier session');
+    const store = openSession(host, id);
+    if (store.session.readOnly) throw new Error('it is in use in another window or terminal');
+    return store;
+  });
+}
+
+/** The first signal stops the turn cleanly; a second one does not wait. */
+function stopOnSignals(agent: Agent): AbortSignal {
+  const interrupted = new AbortController();
+  const stop = (): void => {
+    interrupted.abort();
+    void agent.handle({ type: 'stop' });
+  };
+  process.on('SIGINT', () => (interrupted.signal.aborted ? process.exit(EXIT.stopped) : stop()));
+  // Not the user's Stop: exiting leaves the session as a crash would, with its text there to salvage.
+  process.on('SIGTERM', () => process.exit(143));
+  process.on('SIGHUP', () => process.exit(129));
+  for (const pipe of [process.stdout, process.stderr]) {
+    pipe.on('error', (error) => (errorCode(error) === 'EPIPE' ? stop() : process.exit(EXIT.failed)));
+  }
+  return interrupted.signal;
+}
+
+function report(agent: Agent, output: Output): void {
+  const { store } = agent;
+  output({ type: 'session', id: store.session.id });
+  notice('warning', store.session.warning).forEach(output);
+  store.subscribe((action) => {
+    eventsOf(action, store.session).forEach(output);
+    if (!actions.approvalRequested.match(action)) return;
+    const call = findCall(store.session, action.payload.id);
+    if (call) void askApproval(call, action.payload.approval).then((intent) => agent.handle(intent));
+  });
+}
+
+async function work(agent: Agent, options: RunOptions, output: Output, interrupted: AbortSignal): Promise<TurnOutcome> {
+  const { store } = agent;
+  // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
+  const passedOver = new Set(options.prompt ? store.session.drafts : []);
+  let outcome = options.prompt
+    ? await agent.handle({ type: 'send', text: options.prompt })
+    : await takeUpOffer(agent, options);
+  let mayContinue = !options.prompt || options.onCutOff === 'ask';
+
+  const nextDraft = (): Draft | undefined => store.session.drafts.findLast((draft) => !passedOver.has(draft));
+  for (let draft = nextDraft(); draft && outcome !== 'failed' && !interrupted.aborted; draft = nextDraft()) {
+    passedOver.add(draft);
+    const block = resumeBlock(store.session, options.settings.maxResumes);
+    const choice = options.onCutOff === 'ask' ? await askAboutDraft(draft, block) : options.onCutOff;
+    if (choice === 'continue') notice('warning', block).forEach(output);
+    outcome = 'cut';
+    if (!choice || (choice === 'continue' && !mayContinue)) continue;
+    outcome = (await agent.handle({ type: choice, draftId: draft.id, revision: draft.revision })) ?? 'cut';
+    // From here the loop resumes by itself; what it leaves waiting needs a person.
+    mayContinue = options.onCutOff === 'ask';
+  }
+  if (!outcome) notice('info', 'Nothing is waiting in this session.').forEach(output);
+  return outcome ?? 'finished';
+}
+
+/** A session that ended on a cut with no draft goes on under `--on-cutoff continue`. */
+async function takeUpOffer(agent: Agent, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
+  const { history, drafts } = agent.store.session;
+  const last = history.at(-1);
+  if (drafts.length > 0 || last?.kind !== 'note' || !last.offer) return undefined;
+  if (onCutOff === 'continue') return agent.handle({ type: 'goOn', noteId: last.id });
+  return last.forModel ? 'cut' : undefined;
+}

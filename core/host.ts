@@ -1,0 +1,26 @@
+import type { Workspace } from './files/paths';
+import type { WriteRequest, WriteResult } from './files/writer';
+import type { Model } from './models/types';
+import type { Review, Settings } from './protocol';
+import type { SessionStore } from './store/sessionStore';
+
+/** What core needs from the program it runs in: the editor, or the command. */
+export interface Host extends Workspace {
+  settings(): Promise<Settings>;
+  /** Throws if no model is set up, or its configuration is wrong. */
+  model(signal: AbortSignal): Promise<Model>;
+  write(request: WriteRequest): Promise<WriteResult>;
+  /** False when there is nobody to ask. */
+  confirm(question: string): Promise<boolean>;
+  editor?: {
+    unsavedText(file: string): Promise<string | null>;
+    openReview(review: Review): Promise<void>;
+    closeReview(callId: string): Promise<void>;
+    keptFilesChanged(): void;
+  };
+}
+
+export interface Context {
+  host: Host;
+  store: SessionStore;
+}

@@ -1,0 +1,29 @@
+// Typed requests over the language server connection, for the two interfaces in protocol.ts.
+
+type Handler = (params: never) => unknown;
+
+interface Connection {
+  sendRequest(method: string, params: object): Promise<unknown>;
+  onRequest(method: string, handler: Handler): unknown;
+}
+
+type ParamsOf<Method> = Method extends (...params: infer Params) => unknown ? Params : never;
+type ResultOf<Method> = Method extends (...params: never) => infer Result ? Result : never;
+
+export type Handlers<Api> = {
+  [Name in keyof Api]: (...params: ParamsOf<Api[Name]>) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;
+};
+
+export type Remote<Api> = <Name extends keyof Api & string>(
+  name: Name,
+  ...params: ParamsOf<Api[Name]>
+) => Promise<ResultOf<Api[Name]>>;
+
+export function serve<Api>(connection: Connection, handlers: Handlers<Api>): void {
+  for (const [name, handler] of Object.entries(handlers)) connection.onRequest(`holdfast/${name}`, handler as Handler);
+}
+
+export function remote<Api>(connection: Connection): Remote<Api> {
+  // The wire has no types; the interface that both ends share vouches for the result.
+  return (name, ...params) => connection.sendRequest(`holdfast/${name}`, params[0] ?? {}) as Promise<never>;
+}

@@ -1,0 +1,46 @@
+// The agent process: a language server, so it cannot block the editor and is restarted after a crash.
+import { createConnection } from 'vscode-languageserver/node';
+import { findText } from './agent/choices';
+import { originalText } from './agent/undo';
+import { clearKeptMark } from './files/changes';
+import type { AgentApi, AgentOptions, EditorApi } from './protocol';
+import { remote, serve } from './rpc';
+import { CurrentSession } from './server/currentSession';
+import { editorHost } from './server/editorHost';
+import { KeptFileMarks } from './server/keptFileMarks';
+import { keptFiles } from './store/keptFiles';
+
+const connection = createConnection(process.stdin, process.stdout);
+
+connection.onInitialize(({ initializationOptions }) => {
+  start(initializationOptions);
+  return { capabilities: { codeLensProvider: {} } };
+});
+connection.listen();
+
+function start(options: AgentOptions): void {
+  const editor = remote<EditorApi>(connection);
+  const marks = new KeptFileMarks(connection, options);
+  const host = editorHost(options, editor, () => marks.publish());
+  const current = new CurrentSession(host, editor);
+  connection.onInitialized(() => marks.publish());
+
+  serve<AgentApi>(connection, {
+    open: (target) => current.open(target),
+    sync: () => current.sync(),
+    async intent({ sessionId, intent }) {
+      const agent = await current.agent();
+      if (sessionId === '' || sessionId === agent.store.session.id) void agent.handle(intent);
+    },
+    text: async (source) => findText((await current.agent()).store.session, source) ?? null,
+    original: async ({ file }) => originalText(await current.agent(), file),
+    async continueKept({ file }) {
+      const kept = (await keptFiles(host)).find((record) => record.file === file);
+      if (!kept) return;
+      // The conversation that began the file knows what it is meant to be.
+      await current.open({ sessionId: kept.sessionId });
+      void (await current.agent()).continueKept(file);
+    },
+    dismissKept: async ({ file }) => clearKeptMark(await current.agent(), file),
+  });
+}

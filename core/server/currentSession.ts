@@ -1,0 +1,109 @@
+import { statSync } from 'node:fs';
+import { Agent } from '../agent/agent';
+import { describeError } from '../errors';
+import type { Host } from '../host';
+import type { ActionBatch, AgentApi, EditorApi } from '../protocol';
+import type { Remote } from '../rpc';
+import { actions, type SessionAction } from '../session/slice';
+import { tryLock } from '../store/lock';
+import { journalFile } from '../store/places';
+import type { SessionStore } from '../store/sessionStore';
+import { createSession, openSession, storedSessions } from '../store/sessions';
+
+const FOLLOW_EVERY_MS = 500;
+
+type Target = Parameters<AgentApi['open']>[0];
+
+/** The one session that the sidebar shows, and the stream of its actions to the editor. */
+export class CurrentSession {
+  private opened: Agent | undefined;
+  private opening: Promise<unknown> = Promise.resolve();
+  private batch: ActionBatch | undefined;
+  private following: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly editor: Remote<EditorApi>,
+  ) {
+    process.once('exit', () => this.opened?.store.close());
+  }
+
+  async agent(): Promise<Agent> {
+    await this.opening;
+    if (!this.opened) throw new Error('No conversation is open.');
+    return this.opened;
+  }
+
+  open(target: Target): Promise<void> {
+    const opened = this.opening.then(() => this.switchTo(target));
+    // The caller gets the failure; later requests only need to wait.
+    this.opening = Promise.allSettled([opened]);
+    return opened;
+  }
+
+  async sync(): Promise<void> {
+    await this.agent();
+    this.sendSnapshot();
+  }
+
+  private async switchTo(target: Target): Promise<void> {
+    const session = this.opened?.store.session;
+    if (session && session.id === target.sessionId && !session.readOnly) return;
+    clearInterval(this.following);
+    await this.opened?.close();
+
+    const agent = new Agent(this.host, this.openStore(target));
+    await agent.recover(target.stopped);
+    this.opened = agent;
+    agent.store.subscribe((action, seq) => this.forward(agent.store.session.id, action, seq));
+    this.sendSnapshot();
+    if (agent.store.session.readOnly) this.follow(agent.store.session.id);
+  }
+
+  /** A session that cannot be opened is left as it is, and the chat goes on in a new one. */
+  private openStore({ sessionId, fresh }: Target): SessionStore {
+    try {
+      const stored = fresh ? [] : storedSessions(this.host);
+      const wanted = sessionId ? stored.find(({ id }) => id === sessionId) : stored[0];
+      return wanted ? openSession(this.host, wanted.id) : createSession(this.host);
+    } catch (error) {
+      const store = createSession(this.host);
+      store.dispatch(actions.warned({ warning: `The conversation could not be opened: ${describeError(error)}.` }));
+      return store;
+    }
+  }
+
+  /** Shows what another window adds to a session, and takes it over when that window lets go. */
+  private follow(sessionId: string): void {
+    const file = journalFile(this.host, sessionId);
+    const size = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.size;
+    const sizeShown = size();
+    const check = async (): Promise<void> => {
+      const release = tryLock(file);
+      release?.();
+      if (release || size() !== sizeShown) await this.open({ sessionId });
+    };
+    this.following = setInterval(() => check().catch(report), FOLLOW_EVERY_MS);
+  }
+
+  private forward(sessionId: string, action: SessionAction, seq: number): void {
+    if (!this.batch) queueMicrotask(() => this.sendBatch());
+    this.batch ??= { sessionId, seq, actions: [] };
+    this.batch.actions.push(action);
+  }
+
+  private sendBatch(): void {
+    if (this.batch) this.editor('actions', this.batch).catch(report);
+    this.batch = undefined;
+  }
+
+  private sendSnapshot(): void {
+    this.sendBatch();
+    const store = this.opened?.store;
+    if (store) this.editor('opened', { seq: store.seq, session: store.session }).catch(report);
+  }
+}
+
+function report(error: unknown): void {
+  console.error(`Could not update the sidebar: ${describeError(error)}`);
+}

@@ -1,0 +1,26 @@
+import type { Host } from '../host';
+import { connect } from '../models/connect';
+import type { AgentOptions, EditorApi } from '../protocol';
+import type { Remote } from '../rpc';
+
+/** The host inside the editor: settings, keys, unsaved buffers and every write go through the extension. */
+export function editorHost(options: AgentOptions, editor: Remote<EditorApi>, keptFilesChanged: () => void): Host {
+  return {
+    ...options,
+    settings: () => editor('settings'),
+    write: (request) => editor('write', request),
+    confirm: (question) => editor('confirm', { question }),
+    async model(signal) {
+      const connection = await editor('connection');
+      if (connection === 'tour') return (await import('../tour/tourModel')).tourModel(options.roots);
+      if (!connection) throw new Error('No model is set up yet.');
+      return connect(connection, signal);
+    },
+    editor: {
+      unsavedText: (file) => editor('unsavedText', { file }),
+      openReview: (review) => editor('openReview', review),
+      closeReview: (callId) => editor('closeReview', { callId }),
+      keptFilesChanged,
+    },
+  };
+}

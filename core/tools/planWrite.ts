@@ -1,0 +1,89 @@
+// The guards and the approval that all writing tools share.
+import { attempting } from '../errors';
+import { clearKeptMark, commit, currentContents, type Origin, propose } from '../files/changes';
+import type { Contents } from '../files/contents';
+import { applyEdits } from '../files/edits';
+import { withEndingsOf } from '../files/lineEndings';
+import { findPlaceholder, shrinksALot } from '../files/losses';
+import type { Target } from '../files/paths';
+import { hashSeen } from '../session/selectors';
+import type { Edit } from '../session/types';
+import { countLines, plural } from '../session/wording';
+import type { Outcome, Plan, ToolContext } from './tool';
+
+export interface Write {
+  target: Target;
+  /** All of the new text, or the edits that give it. */
+  change: string | Edit[];
+  draft?: Omit<Origin, 'callId'>;
+  /** Unverified seams, as offsets into the new text or into the last edit's. */
+  seams?: number[];
+  /** Added to the result. */
+  remarks?: string[];
+}
+
+export function planWrite(write: Write, context: ToolContext): Promise<Plan> {
+  return attempting(`write ${write.target.path}`, async () => {
+    const { target, change, seams = [] } = write;
+    const before = await contentsAsRead(target, context);
+    const text = newText(before, change);
+    const proposal = await propose(target, before, text);
+
+    const cautions = target.caution ? [target.caution] : [];
+    if (before && shrinksALot(before.text, text)) {
+      cautions.push(
+        `The file shrinks by more than half, from ${plural(countLines(before.text), 'line')} to ${countLines(text)}.`,
+      );
+    }
+    const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
+    for (const line of seamLines)
+      cautions.push(`Check the seam at line ${line + 1}: the model did not show that it resumed in the right place.`);
+
+    const run = async (): Promise<Outcome> => {
+      const origin = { ...write.draft, callId: context.callId };
+      const hash = await attempting(`write ${target.path}`, () => commit(context, proposal, origin, context.signal));
+      await clearKeptMark(context, target.file);
+      const verb = before ? 'Updated' : 'Created';
+      const told = [`${verb} ${target.path}, now ${plural(countLines(text), 'line')}.`, ...(write.remarks ?? [])];
+      return {
+        result: { text: told.join('\n'), summary: verb, diff: proposal.diff, saw: { file: target.file, hash } },
+      };
+    };
+    return {
+      approval: { cautions, diff: proposal.diff, waivedBy: cautions.length > 0 ? 'all' : 'edits' },
+      review: { path: target.path, before: before?.text ?? '', after: text, seamLines },
+      run,
+    };
+  });
+}
+
+/** The model may only replace what it has seen. */
+async function contentsAsRead({ file }: Target, { host, store }: ToolContext): Promise<Contents | undefined> {
+  const contents = await currentContents(host, file);
+  const seen = hashSeen(store.session, file);
+  if (!contents || contents.hash === seen) return contents;
+  const why = seen ? 'it has changed since it was last read' : 'it exists and has not been read';
+  throw new Error(`${why}. Read it with read_file first.`);
+}
+
+function newText(before: Contents | undefined, change: Write['change']): string {
+  if (!before && typeof change === 'string') return change;
+  if (!before) throw new Error('it does not exist. Create it with write_file.');
+  const pairs = typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : change;
+  for (const { old_text, new_text } of pairs) {
+    const placeholder = findPlaceholder(old_text, new_text);
+    if (placeholder)
+      throw new Error(
+        `the placeholder "${placeholder}" would replace real code. Write the code out, or edit only the part that changes.`,
+      );
+  }
+  return typeof change === 'string' ? withEndingsOf(before.text, change) : applyEdits(before.text, change);
+}
+
+function lineOfSeam(text: string, change: Write['change'], seam: number): number {
+  const lineOf = (within: string, offset: number): number => within.slice(0, offset).split('\n').length - 1;
+  if (typeof change === 'string') return lineOf(change, seam);
+  const inserted = change.at(-1)?.new_text ?? '';
+  const [whole, part] = [text.replaceAll('\r\n', '\n'), inserted.replaceAll('\r\n', '\n')];
+  return lineOf(whole, Math.max(0, whole.indexOf(part))) + lineOf(inserted, seam);
+}

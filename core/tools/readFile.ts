@@ -1,0 +1,59 @@
+import * as z from 'zod/mini';
+import { attempting } from '../errors';
+import { currentContents } from '../files/changes';
+import { withLineFeeds } from '../files/lineEndings';
+import { locateAllowed } from '../files/paths';
+import type { Host } from '../host';
+import type { ToolResult } from '../session/types';
+import { plural } from '../session/wording';
+import { defineTool } from './tool';
+
+const PAGE_LINES = 2_000;
+
+const count = z.optional(z.int().check(z.minimum(0)));
+const schema = z.object({ path: z.string().check(z.minLength(1)), offset: count, limit: count, column: count });
+
+type Page = z.infer<typeof schema>;
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description:
+    'Read a text file. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
+  schema,
+  plan: async (page, { host, room }) => ({ run: async () => ({ result: await readPage(host, page, room) }) }),
+});
+
+export function readPage(host: Host, page: Page, room: number): Promise<ToolResult> {
+  return attempting(`read ${page.path}`, async () => {
+    const { file } = await locateAllowed(host, page.path);
+    const contents = await currentContents(host, file);
+    if (!contents) throw new Error('no such file (ENOENT)');
+    return { ...paginate(withLineFeeds(contents.text), page, room), saw: { file, hash: contents.hash } };
+  });
+}
+
+function paginate(text: string, { offset, limit, column }: Page, room: number): ToolResult {
+  if (text === '') return { text: '[The file is empty.]', summary: 'Empty' };
+  const lines = text.split(/(?<=\n)/);
+  const first = offset || 1;
+  if (first > lines.length) throw new Error(`offset ${first} is past its end; it has ${plural(lines.length, 'line')}`);
+
+  const wanted = lines
+    .slice(first - 1, first - 1 + (limit || PAGE_LINES))
+    .join('')
+    .slice(column);
+  const fitting = wanted.length <= room ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', room - 1) + 1);
+  if (fitting === '' && wanted !== '') {
+    const next = `offset ${first} and column ${(column ?? 0) + room}`;
+    return {
+      text: `${wanted.slice(0, room)}\n[Line ${first} goes on. Read on with ${next}.]`,
+      summary: `Part of line ${first}`,
+    };
+  }
+
+  if (fitting.length === text.length) return { text, summary: plural(lines.length, 'line') };
+  const last = first + fitting.split(/(?<=\n)/).length - 1;
+  const summary = `Lines ${first}–${last} of ${lines.length}`;
+  const readOn = last < lines.length ? ` Read on with offset ${last + 1}.` : '';
+  return { text: `${fitting}\n[${summary}.${readOn}]`, summary };
+}

@@ -1,0 +1,40 @@
+import type * as z from 'zod/mini';
+import type { Host } from '../host';
+import type { ApprovalMode, Review } from '../protocol';
+import type { Approval, DraftUpdate, ToolResult } from '../session/types';
+import type { SessionStore } from '../store/sessionStore';
+
+export interface ToolContext {
+  host: Host;
+  store: SessionStore;
+  signal: AbortSignal;
+  callId: string;
+  /** How many characters of result the model's window can afford. */
+  room: number;
+}
+
+export interface Outcome {
+  result: ToolResult;
+  draft?: DraftUpdate;
+}
+
+/** What a call would do. Making a plan touches nothing; only `run` does. */
+export interface Plan {
+  /** `waivedBy` is the weakest approval mode that lets it run unasked. Absent for reads. */
+  approval?: Approval & { waivedBy: Exclude<ApprovalMode, 'ask'> };
+  review?: Omit<Review, 'callId'>;
+  run(): Promise<Outcome>;
+}
+
+export interface Tool<Args = unknown> {
+  name: string;
+  description: string;
+  schema: z.ZodMiniType<Args>;
+  /** Throws to refuse the call. The error's message becomes the result. */
+  plan(args: Args, context: ToolContext): Promise<Plan>;
+}
+
+/** Infers the argument type from the schema. */
+export function defineTool<Args>(tool: Tool<Args>): Tool<Args> {
+  return tool;
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
+import type { ToolSpec } from '../models/types';
+import type { Args } from '../session/parseArgs';
+import { continueFile } from './continueFile';
+import { editFile } from './editFile';
+import { readFile } from './readFile';
+import { runCommand } from './runCommand';
+import type { Tool } from './tool';
+import { writeFile } from './writeFile';
+
+z.config(english());
+
+const MISTAKES_NAMED = 5;
+
+export const builtInTools: Tool[] = [readFile, writeFile, continueFile, editFile, runCommand];
+
+export function toolSpec({ name, description, schema }: Tool): ToolSpec {
+  const { $schema, ...parameters } = z.toJSONSchema(schema, {
+    io: 'input',
+    // Bounds cost tokens in every request, and a call that breaks one is told so.
+    override: ({ jsonSchema }) => {
+      for (const bound of ['minimum', 'maximum', 'exclusiveMinimum', 'minLength', 'minItems']) delete jsonSchema[bound];
+    },
+  });
+  return { name, description, parameters };
+}
+
+/** The arguments as the tool's type. Throws, naming each mistake, if they do not fit its schema. */
+export function checkArgs(tool: Tool, args: Args): unknown {
+  const checked = tool.schema.safeParse(args);
+  if (checked.success) return checked.data;
+  const mistakes = checked.error.issues
+    .slice(0, MISTAKES_NAMED)
+    .map(({ path, message }) => `${path.join('.')}: ${message}`);
+  throw new Error(`The arguments do not fit ${tool.name}, so it did not run. ${mistakes.join('; ')}.`);
+}

@@ -1,0 +1,96 @@
+// Proposed changes and drafts as virtual documents. Nothing here touches the disk or takes the keyboard.
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { Review } from '../core/protocol';
+
+const SCHEME = 'holdfast';
+
+export class Reviews implements vscode.TextDocumentContentProvider {
+  private readonly texts = new Map<string, string>();
+  private readonly open = new Map<string, Review>();
+  private readonly seamMark = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
+    overviewRulerColor: new vscode.ThemeColor('editorWarning.foreground'),
+    after: {
+      contentText: '◂ unverified seam',
+      margin: '0 0 0 2em',
+      color: new vscode.ThemeColor('editorWarning.foreground'),
+    },
+  });
+
+  constructor(subscriptions: vscode.Disposable[]) {
+    subscriptions.push(
+      this.seamMark,
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.markSeams()),
+    );
+  }
+
+  provideTextDocumentContent(uri: vscode.Uri): string {
+    return this.texts.get(uri.query) ?? '';
+  }
+
+  async start(review: Review): Promise<void> {
+    this.open.set(review.callId, review);
+    await this.show(review.callId);
+  }
+
+  async show(callId: string): Promise<void> {
+    const review = this.open.get(callId);
+    if (!review) return;
+    const [seam] = review.seamLines;
+    await vscode.commands.executeCommand(
+      'vscode.diff',
+      this.document(review.path, review.before, `${callId}-before`),
+      this.document(review.path, review.after, callId),
+      `${basename(review.path)} (proposed)`,
+      {
+        preserveFocus: true,
+        preview: true,
+        selection: seam === undefined ? undefined : new vscode.Range(seam, 0, seam, 0),
+      },
+    );
+    this.markSeams();
+    // It may have been settled while the diff was opening.
+    if (!this.open.has(callId)) await this.close(callId);
+  }
+
+  async close(callId: string): Promise<void> {
+    this.open.delete(callId);
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const own = tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === callId);
+    await vscode.window.tabGroups.close(own, true);
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.open.keys()].map((callId) => this.close(callId)));
+  }
+
+  async showText(path: string, text: string): Promise<void> {
+    await vscode.window.showTextDocument(this.document(`unwritten/${basename(path)}`, text), { preview: true });
+  }
+
+  async showChanges(file: string, original: string): Promise<void> {
+    const title = `${basename(file)} (changed by Holdfast)`;
+    await vscode.commands.executeCommand('vscode.diff', this.document(file, original), vscode.Uri.file(file), title);
+  }
+
+  private document(path: string, text: string, key: string = crypto.randomUUID()): vscode.Uri {
+    this.texts.set(key, text);
+    // The name's ending picks the language.
+    return vscode.Uri.from({ scheme: SCHEME, path: `/${path.replace(/^[/\\]+/, '')}`, query: key });
+  }
+
+  private markSeams(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const lines = this.open.get(editor.document.uri.query)?.seamLines;
+      if (lines)
+        editor.setDecorations(
+          this.seamMark,
+          lines.map((line) => new vscode.Range(line, 0, line, 0)),
+        );
+    }
+  }
+}

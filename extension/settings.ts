@@ -1,0 +1,32 @@
+import * as vscode from 'vscode';
+import type { Timeouts } from '../core/models/types';
+import type { Settings } from '../core/protocol';
+
+/** The user's own value. A workspace's is never read, since a cloned repository must not choose it. */
+export function userSetting<T>(name: string): T {
+  const { globalValue, defaultValue } = vscode.workspace.getConfiguration('holdfast').inspect<T>(name) ?? {};
+  return (globalValue ?? defaultValue) as T;
+}
+
+export async function saveSetting(name: string, value: unknown): Promise<void> {
+  await vscode.workspace.getConfiguration('holdfast').update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+export function readSettings(): Settings {
+  return {
+    approve: userSetting('approve'),
+    onCutOff: userSetting('onCutOff'),
+    maxResumes: numberSetting('maxResumes'),
+    maxSteps: numberSetting('maxSteps'),
+  };
+}
+
+export function readTimeouts(): Timeouts {
+  return { firstTokenSeconds: numberSetting('firstTokenTimeout'), idleSeconds: numberSetting('idleTimeout') };
+}
+
+/** These are bounds, so a mistyped one falls back to its default rather than to no bound. The settings editor flags it. */
+function numberSetting(name: string): number {
+  const value = Math.ceil(Number(userSetting(name)));
+  return value >= 0 ? value : Number(vscode.workspace.getConfiguration('holdfast').inspect(name)?.defaultValue);
+}

@@ -1,0 +1,19 @@
+import { existsSync, realpathSync } from 'node:fs';
+import * as vscode from 'vscode';
+
+/** The open folders, with links resolved as the command resolves them, so that both find the same sessions. */
+export function workspaceRoots(): string[] {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  return folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => realPath(uri.fsPath));
+}
+
+/** The file's buffer, if it has unsaved changes. It may have been opened through a link. */
+export function unsavedDocument(file: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && realPath(uri.fsPath) === file,
+  );
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
+}

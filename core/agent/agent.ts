@@ -155,7 +155,7 @@ export class Agent implements Context {
     const detail = describeError(error);
     const wasRunning = this.store.session.running;
     this.store.dispatch(actions.turnEnded());
-    await recover(this, { kind: 'interrupted', cause: 'error', detail }).catch((second: unknown) => {
+    await recover(this, { kind: 'interrupted', cause: 'fault', detail }).catch((second: unknown) => {
       console.error(`Could not settle the turn: ${describeError(second)}`);
       this.store.dispatch(actions.abortStream());
       this.store.dispatch(actions.replySettled());

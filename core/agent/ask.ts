@@ -33,7 +33,7 @@ async function stream({ store, model, signal }: Turn, request: ModelRequest): Pr
   try {
     return await model.stream(request, (event) => deltas.take(event), signal);
   } catch (error) {
-    return { ending: { kind: 'interrupted', cause: 'error', detail: describeError(error) } };
+    return { ending: { kind: 'interrupted', cause: 'fault', detail: describeError(error) } };
   } finally {
     signal.removeEventListener('abort', flush);
     flush();

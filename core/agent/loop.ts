@@ -48,13 +48,14 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draf
   if (gaveUp && resuming && current && current.text.length <= resuming.text.length)
     store.dispatch(actions.resumeAddedNothing());
 
-  if (isCutEnding(ending)) return afterCut(turn, reply, describeEnding(ending), { resuming, withheld });
-  if (reply.calls.length === 0 && !leaked(turn, reply)) {
+  if (ending.kind === 'normal' && reply.calls.length === 0 && !leaked(turn, reply)) {
     explainDraft(turn, reply, resuming, 'The model answered without sending the rest.');
     return reply.text.trim() ? 'finished' : fail(turn, 'The model sent an empty reply.', 'retry');
   }
-  if (store.session.counts.failures < MAX_FAILURES_IN_A_ROW) return {};
-  return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed calls in a row.`, 'goOn');
+  if (store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) {
+    return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed calls in a row.`, 'goOn');
+  }
+  return isCutEnding(ending) ? afterCut(turn, reply, describeEnding(ending), { resuming, withheld }) : {};
 }
 
 async function afterCut(
@@ -86,7 +87,7 @@ async function afterCut(
   }
   // A cut call's own result has told the model what to do.
   if (reply.calls.length === 0) resumeReply(turn);
-  else store.dispatch(actions.resumed());
+  store.dispatch(actions.resumed());
   return {};
 }
 

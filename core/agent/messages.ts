@@ -1,5 +1,6 @@
 // History in, a valid request out. Pure, and valid whatever the history holds.
 import type { AnsweredCall, Message } from '../models/types';
+import { remembered } from '../remembered';
 import { partialArgs, recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
@@ -81,14 +82,14 @@ function answered(call: ToolCall, cuts: Cuts): AnsweredCall {
 }
 
 /** A cut, stopped or malformed call is replayed as valid JSON with what it had. */
-const validArgs = remembered((call): string => {
+const validArgs = remembered((call: ToolCall): string => {
   const parsed = parseArgs(call.args);
   if (parsed.ok && call.args.isWellFormed() && !ESCAPED_SURROGATE.test(call.args)) return call.args;
   return stringify(parsed.ok ? parsed.args : partialArgs(scan(call.args)), (text) => text);
 });
 
 /** The outline goes in the result: in the arguments it would teach the model to write placeholders. */
-const abridged = remembered((call): { args: string; remark: string } => {
+const abridged = remembered((call: ToolCall): { args: string; remark: string } => {
   const scanner = scan(call.args);
   const args = stringify(partialArgs(scanner), (text) => text.slice(0, VALUE_START));
   const piece = recoverPiece(call.name, scanner);
@@ -100,14 +101,4 @@ function stringify(args: unknown, shorten: (text: string) => string): string {
   const json = JSON.stringify(args, (_key, value) => (typeof value === 'string' ? shorten(value) : value));
   // JSON.stringify escapes a surrogate only when it is alone, in keys as in values.
   return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escaped) => (escaped === '\\\\' ? escaped : '\ufffd'));
-}
-
-/** A call in the history never changes, and parsing megabytes for every request would show. */
-function remembered<T>(compute: (call: ToolCall) => T): (call: ToolCall) => T {
-  const known = new WeakMap<ToolCall, T>();
-  return (call) => {
-    const value = known.get(call) ?? compute(call);
-    known.set(call, value);
-    return value;
-  };
 }

@@ -40,7 +40,6 @@ export async function resumeDraft(context: Context, draft: Draft): Promise<boole
 
 /** Asks the model to go on after a cut that left no draft. */
 export function resumeReply(context: Context): void {
-  context.store.dispatch(actions.resumed());
   note(context, { tone: 'info', forModel: 'Go on from where you were cut off, without repeating yourself.' });
 }
 

@@ -5,7 +5,7 @@ import type { Context } from '../host';
 import { taggedAnchor } from '../salvage/anchor';
 import { type Joined, joinPiece, withReason } from '../salvage/drafts';
 import { type Piece, recoverPiece } from '../salvage/recover';
-import { scan } from '../salvage/scanner';
+import { scan, withoutHalfPair } from '../salvage/scanner';
 import type { CallEnd } from '../session/slice';
 import type { ToolCall } from '../session/types';
 import { describeSize } from '../session/wording';
@@ -18,11 +18,19 @@ type End = Omit<CallEnd, 'id'>;
 export async function salvage(context: Context, call: ToolCall, cause: string): Promise<End> {
   const piece = recoverPiece(call.name, scan(call.args));
   if (!piece?.path) {
-    const advice = piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.';
-    const text = `This call was cut off and did not run. ${cause} ${advice}`;
-    return { status: 'errored', result: { text, summary: `Cut off, and not run. ${cause}` } };
+    return notRun(cause, piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.');
   }
-  const { target, joined } = await join(context, call, piece.path, piece, true);
+  const { target, joined } = await join(
+    context,
+    call,
+    piece.path,
+    { ...piece, text: withoutHalfPair(piece.text) },
+    true,
+  );
+  // With no draft before it, this is only the tail of some file, and finishing it would write that tail.
+  if (call.name === 'continue_file' && !joined.draft) {
+    return notRun(cause, `There is no draft of ${target.path} to continue. Use write_file or edit_file.`);
+  }
   const what = joined.edit ? `the new text of an edit to ${target.path}` : target.path;
   const text = [
     `This call was cut off, and nothing was written. ${cause}`,
@@ -32,6 +40,11 @@ export async function salvage(context: Context, call: ToolCall, cause: string): 
   ].join('\n');
   const draft = await draftUpdate(context.host, target, joined, cause);
   return { status: 'incomplete', result: { text, summary: cause }, draft };
+}
+
+function notRun(cause: string, advice: string): End {
+  const text = `This call was cut off and did not run. ${cause} ${advice}`;
+  return { status: 'errored', result: { text, summary: `Cut off, and not run. ${cause}` } };
 }
 
 /** A whole piece of a draft was rejected or could not be written. The draft stays, with the reason. */

@@ -1,5 +1,4 @@
 import type { Draft, DraftUpdate } from '../session/types';
-import { anchorOf } from './anchor';
 import type { Piece } from './recover';
 import { findSeam, type Seam } from './seam';
 
@@ -15,13 +14,10 @@ export interface Joined extends Seam {
 export function joinPiece(drafts: Draft[], toolName: string, piece: Piece, cut: boolean): Joined {
   const continuing = toolName === 'continue_file';
   const draft = continuing
-    ? draftToContinue(drafts, piece)
+    ? draftToContinue(drafts, piece, cut)
     : drafts.findLast(({ edit }) => edit?.oldText === piece.edit?.oldText);
-  if (!draft) {
-    // A continuation of nothing is only the end of some file.
-    const seams = continuing ? [0] : [];
-    return { keep: 0, append: piece.text, verdict: 'verified', text: piece.text, edit: piece.edit, seams };
-  }
+  if (!draft)
+    return { keep: 0, append: piece.text, verdict: 'verified', text: piece.text, edit: piece.edit, seams: [] };
   const seam = findSeam(draft.text, piece.text, { cut, otherwise: continuing ? 'append' : 'replace' });
   const seams = seam.keep > 0 ? draft.seams : [];
   return {
@@ -33,8 +29,12 @@ export function joinPiece(drafts: Draft[], toolName: string, piece: Piece, cut: 
   };
 }
 
-function draftToContinue(drafts: Draft[], piece: Piece): Draft | undefined {
-  return drafts.findLast(({ text }) => piece.text.startsWith(anchorOf(text))) ?? drafts.at(-1);
+/** A file can have several drafts, one for each cut edit. The piece goes to the one it fits, else to the newest. */
+function draftToContinue(drafts: Draft[], piece: Piece, cut: boolean): Draft | undefined {
+  if (drafts.length < 2) return drafts[0];
+  const fitting = (verdict: Seam['verdict']): Draft | undefined =>
+    drafts.findLast(({ text }) => findSeam(text, piece.text, { cut, otherwise: 'append' }).verdict === verdict);
+  return fitting('verified') ?? fitting('behind') ?? drafts.at(-1);
 }
 
 /** The same draft, waiting for another reason. */

@@ -172,3 +172,8 @@ export function scan(text: string): Scanner {
 export function isHighSurrogate(text: string, index: number): boolean {
   return (text.charCodeAt(index) & 0xfc00) === 0xd800;
 }
+
+/** A server that closes a cut string itself can close it in the middle of a surrogate pair. */
+export function withoutHalfPair(text: string): string {
+  return isHighSurrogate(text, text.length - 1) ? text.slice(0, -1) : text;
+}

@@ -97,8 +97,8 @@ export const sessionSlice = createSlice({
       reply.reasoningOpen = Boolean(delta.reasoning) && !delta.text && !delta.calls;
       for (const arrived of delta.calls ?? []) {
         const call = findCall(session, arrived.id);
-        if (call) Object.assign(call, arrived, { args: call.args + arrived.args });
-        else reply.calls.push({ ...arrived, status: 'generating' });
+        if (!call) reply.calls.push({ ...arrived, status: 'generating' });
+        else if (call.status === 'generating') Object.assign(call, arrived, { args: call.args + arrived.args });
       }
     },
 
@@ -112,8 +112,9 @@ export const sessionSlice = createSlice({
       session,
       { payload }: PayloadAction<{ ending: Ending } & Pick<Reply, 'usage' | 'signed' | 'promptBytes'>>,
     ) {
+      if (!session.reply || session.reply.ending) return;
       session.wait = undefined;
-      if (session.reply && !session.reply.ending) Object.assign(session.reply, payload, { reasoningOpen: false });
+      Object.assign(session.reply, payload, { reasoningOpen: false });
     },
 
     /** The gate: only a whole call of a reply that has ended gets through. */
@@ -144,7 +145,8 @@ export const sessionSlice = createSlice({
       const call = findCall(session, id);
       if (!call || hasEnded(call) || (status === 'done' && call.status !== 'calling')) return;
       end(call, status, result);
-      if (status === 'errored') session.counts.failures++;
+      // A cut call counts against the resume limit instead.
+      if (status === 'errored' && session.reply && mayRun(session.reply, call)) session.counts.failures++;
       if (status === 'done') session.counts.failures = 0;
       if (draft) updateDraft(session, draft, call);
     },

@@ -9,7 +9,7 @@ export type Ending =
   | { kind: 'normal' }
   /** `unknown`: the server reported a finish, but the call's JSON was still open. */
   | { kind: 'outOfRoom'; cause: 'output' | 'window' | 'unknown' }
-  | { kind: 'interrupted'; cause: 'drop' | 'eof' | 'error' | 'idle' | 'crash'; detail?: string }
+  | { kind: 'interrupted'; cause: 'drop' | 'eof' | 'error' | 'idle' | 'crash' | 'fault'; detail?: string }
   | { kind: 'stopped' }
   | { kind: 'refused'; reason: string }
   | { kind: 'failed'; problem: Problem; message: string };

@@ -9,6 +9,7 @@ const CAUSES = {
   eof: 'The stream ended before the reply was finished.',
   error: 'The server reported an error in the middle of the reply.',
   idle: 'The server stalled and the reply timed out.',
+  fault: 'Holdfast ran into an error of its own.',
   crash: 'Holdfast was closed or crashed in the middle of the reply.',
 };
 

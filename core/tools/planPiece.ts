@@ -4,6 +4,7 @@ import { attempting } from '../errors';
 import { locateAllowed, type Target } from '../files/paths';
 import { taggedAnchor } from '../salvage/anchor';
 import { aroundSeam, type Joined, joinPiece } from '../salvage/drafts';
+import { withoutHalfPair } from '../salvage/scanner';
 import { describeSize } from '../session/wording';
 import { draftsOf, draftUpdate } from './draftUpdate';
 import { planWrite } from './planWrite';
@@ -24,7 +25,7 @@ export async function planPiece(
 ): Promise<Plan> {
   const target = await attempting(`write ${path}`, () => locateAllowed(context.host, path));
   const drafts = draftsOf(context.store.session, target.file);
-  const joined = joinPiece(drafts, toolName, { text: content }, false);
+  const joined = joinPiece(drafts, toolName, { text: more ? withoutHalfPair(content) : content }, false);
   if (toolName === 'continue_file' && !joined.draft) {
     throw new Error(`There is no draft of ${target.path} to continue. Use write_file or edit_file.`);
   }

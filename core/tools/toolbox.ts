@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import type { ToolSpec } from '../models/types';
+import { remembered } from '../remembered';
 import type { Args } from '../session/parseArgs';
 import { continueFile } from './continueFile';
 import { editFile } from './editFile';
@@ -15,7 +16,7 @@ const MISTAKES_NAMED = 5;
 
 export const builtInTools: Tool[] = [readFile, writeFile, continueFile, editFile, runCommand];
 
-export function toolSpec({ name, description, schema }: Tool): ToolSpec {
+export const toolSpec = remembered(({ name, description, schema }: Tool): ToolSpec => {
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     // Bounds cost tokens in every request, and a call that breaks one is told so.
@@ -24,7 +25,7 @@ export function toolSpec({ name, description, schema }: Tool): ToolSpec {
     },
   });
   return { name, description, parameters };
-}
+});
 
 /** The arguments as the tool's type. Throws, naming each mistake, if they do not fit its schema. */
 export function checkArgs(tool: Tool, args: Args): unknown {

@@ -1,0 +1,105 @@
+import { expect, vi } from 'vitest';
+import { startAgent } from '../../test/support/inProcess';
+import { call, inOrder } from '../../test/support/replies';
+import { test } from '../../test/support/sandbox';
+
+const write = (path = 'a') => call('write_file', { path, content: 'x' });
+const broken = () => Promise.reject(new Error('broken'));
+
+function editorSpy(overrides = {}) {
+  const open = new Set<string>();
+  const editor = {
+    unsavedText: async () => null,
+    openReview: async ({ callId }) => void open.add(callId),
+    closeReview: async (callId: string) => void open.delete(callId),
+    keptFilesChanged: vi.fn(),
+    ...overrides,
+  };
+  return { open, editor };
+}
+
+test.for([
+  ['a missing argument', call('write_file', { path: 'a' }), 'accept', 'errored', /content/],
+  ['a parse failure', { calls: [{ name: 'write_file', args: '{"path" 1}' }] }, 'accept', 'errored', /position 8/],
+  ['no arguments at all', { calls: [{ name: 'write_file', args: '' }] }, 'accept', 'errored', /could not be parsed/],
+  ['an unknown tool', call('write file!', {}), 'accept', 'errored', /no tool/],
+  ['a rejection', write(), 'reject', 'canceled', /rejected/],
+  ['a filesystem error', write(), 'accept', 'errored', /write a:.*EROFS/],
+] as const)(
+  '%s is one result, leaves no diff open, and the loop goes on',
+  async ([, reply, type, status, told], { box }) => {
+    const turns = await box.serve(inOrder([reply]));
+    const { open, editor } = editorSpy();
+    const host = { editor, write: async () => ({ ok: false, error: 'the file system is read-only (EROFS)' }) as const };
+    const user = startAgent(box, { settings: { approve: 'ask' }, host, answer: (callId) => ({ type, callId }) });
+    expect(await user.send()).toBe('finished');
+    expect(turns[1].told).toMatch(told);
+    expect([user.calls().map((ended) => ended.status), user.notes(), open.size, box.list()]).toEqual([
+      [status],
+      [],
+      0,
+      [],
+    ]);
+  },
+);
+
+test('a broken diff editor and a broken listener do not keep a write from landing', async ({ box }) => {
+  const logged = vi.spyOn(console, 'error').mockReturnValue();
+  await box.serve(inOrder([write()]));
+  const { editor } = editorSpy({ openReview: broken, closeReview: broken });
+  const user = startAgent(box, {
+    settings: { approve: 'ask' },
+    host: { editor },
+    answer: (callId) => ({ type: 'accept', callId }),
+  });
+  user.agent.store.subscribe(() => {
+    throw new Error('the view is gone');
+  });
+  expect(await user.send()).toBe('finished');
+  box.expectFile('a', 'x');
+  expect(logged).toHaveBeenCalledWith(expect.stringContaining('the view is gone'));
+  logged.mockRestore();
+});
+
+test('a host that fails in the middle of a turn ends it with the reason, and the next turn works', async ({ box }) => {
+  const user = startAgent(box);
+  const { host } = user.agent;
+  const { settings } = host;
+  await box.serve(
+    inOrder([{ text: 'Half', finish: 'length', onSent: () => Object.assign(host, { settings: broken }) }]),
+  );
+  expect(await user.send()).toBe('failed');
+  expect([user.notes(), user.session().running]).toEqual([['broken'], false]);
+  host.settings = settings;
+  expect(await user.send()).toBe('finished');
+});
+
+test('a refused call does not cancel its siblings', async ({ box }) => {
+  await box.serve(inOrder([{ calls: ['.vscode/tasks.json', 'b'].flatMap((path) => write(path).calls) }]));
+  await startAgent(box, { settings: { approve: 'edits' } }).send();
+  expect(box.list()).toEqual(['b']);
+});
+
+test('rejections and non-zero exits are not failures, so only the step limit ends them', async ({ box }) => {
+  const turns = await box.serve((turn) => (turn.index < 6 ? write() : call('run_command', { command: 'exit 1' })));
+  const answer = (callId: string) => ({ type: turns.length > 6 ? 'accept' : 'reject', callId }) as const;
+  const user = startAgent(box, { settings: { approve: 'ask', maxSteps: 12 }, answer });
+  await user.send();
+  expect([turns.length, user.notes()]).toEqual([12, ['Paused after 12 steps in one turn.']]);
+});
+
+test('a call leaked as text never runs, and counts as a failed call', async ({ box }) => {
+  const text = '<tool_call>{"name":"write_file","arguments":{"path":"a","content":"x"}}</tool_call>';
+  const turns = await box.serve(() => ({ text }));
+  expect(await startAgent(box).send()).toBe('failed');
+  expect([turns.length, turns[1].told, box.list()]).toEqual([5, expect.stringContaining('Send it again'), []]);
+});
+
+test('Stop while a call awaits approval closes its diff, and a late Accept does nothing', async ({ box }) => {
+  await box.serve(inOrder([write()]));
+  const { open, editor } = editorSpy();
+  const user = startAgent(box, { settings: { approve: 'ask' }, host: { editor }, answer: () => ({ type: 'stop' }) });
+  expect(await user.send()).toBe('stopped');
+  await user.agent.handle({ type: 'accept', callId: user.calls()[0].id });
+  expect([user.calls()[0].status, user.notes(), open.size, box.list()]).toEqual(['canceled', [], 0, []]);
+});

@@ -1,0 +1,131 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import iconv from 'iconv-lite';
+import { expect } from 'vitest';
+import { startAgent } from '../../test/support/inProcess';
+import { call, inOrder, sampleFile } from '../../test/support/replies';
+import { test } from '../../test/support/sandbox';
+
+const read = (path = 'a', page = {}) => call('read_file', { path, ...page });
+const edit = (old_text: string, new_text: string, path = 'a') =>
+  call('edit_file', { path, edits: [{ old_text, new_text }] });
+const write = (content: string, path = 'a') => call('write_file', { path, content });
+
+async function play(box, replies, options?) {
+  await box.serve(inOrder(replies));
+  const user = startAgent(box, options);
+  await user.send();
+  return { ...user, results: user.calls().map(({ result }) => result.text) };
+}
+
+test.for([
+  ['utf-8', '\ufeff', 'naïve 😀'],
+  ['utf-16le', '\ufeff', 'naïve 😀'],
+  ['utf-16be', '\ufeff', 'naïve 😀'],
+  ['utf-16le', '', 'without a mark'],
+  ['latin1', '', 'café'],
+  ['windows-1252', '', '“5 €”'],
+  ['shift_jis', '', 'これは日本語のコメントです。設定を読み込みます。'],
+  ['windows-1251', '', 'Это комментарий на русском языке, он описывает настройки'],
+])('%s with mark %j is read, edited, rewritten and undone without damage', async ([encoding, bom, words], { box }) => {
+  const stored = (n: number) => iconv.encode(`${bom}# ${words}\r\nx = ${n}\r\n`, encoding);
+  box.write('a', stored(1));
+  const rewrite = () => {
+    expect(box.bytes('a')).toEqual(stored(2));
+    return write(`# ${words}\nx = 3\n`);
+  };
+  const { results, agent, session } = await play(box, [read(), edit('x = 1', 'x = 2'), rewrite]);
+  expect([results[0], box.bytes('a')]).toEqual([`# ${words}\nx = 1\n`, stored(3)]);
+  await agent.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
+  expect(box.bytes('a')).toEqual(stored(1));
+});
+
+test.for([
+  ['a character the encoding lacks', Buffer.from('café', 'latin1'), edit('caf', '弾'), /latin1.*"弾" \(U\+5F3E\)/],
+  ['half a surrogate pair', 'x', write('\ud83d'), /U\+D83D/],
+  ['a binary file', Buffer.from([0x89, 0x50, 0, 0, 0, 13]), write('x'), /binary/],
+  ['a placeholder in an edit', 'one\ntwo\n', edit('one\ntwo', 'one\n// ... rest unchanged'), /placeholder/],
+] as const)('%s is refused by name', async ([, before, reply, told], { box }) => {
+  box.write('a', before);
+  expect((await play(box, [read(), reply])).results[1]).toMatch(told);
+  expect(box.bytes('a')).toEqual(Buffer.from(before));
+});
+
+test('a file that changes while approval is awaited is not overwritten', async ({ box }) => {
+  box.write('a', 'one');
+  const answer = (callId: string) => {
+    box.write('a', 'theirs');
+    return { type: 'accept', callId };
+  };
+  const { results } = await play(box, [read(), write('two')], { settings: { approve: 'ask' }, answer });
+  expect([results[1], box.read('a')]).toEqual([expect.stringContaining('changed'), 'theirs']);
+});
+
+test('a large shrinkage asks even where edits are approved', async ({ box }) => {
+  box.write('a', sampleFile(2_000));
+  const { asked } = await play(box, [read(), write('short\n')], { settings: { approve: 'edits' } });
+  expect(asked[0].cautions).toEqual([expect.stringContaining('shrinks')]);
+});
+
+test.for([
+  '../out',
+  'door/x',
+  'dangling',
+  '.git/config',
+  'sub/.GIT/x',
+  '.vscode/tasks.json',
+  '.holdfastignore',
+  'alias/x',
+])('a write to %s needs its own approval', async (path, { box }) => {
+  fs.mkdirSync(box.path('.git'));
+  fs.symlinkSync('.git', box.path('alias'));
+  fs.symlinkSync(box.root, box.path('door'));
+  fs.symlinkSync(join(box.root, 'not-yet'), box.path('dangling'));
+  const { asked, session } = await play(box, [write('x', path)], { settings: { approve: 'edits' } });
+  expect([asked[0].cautions.length, session().changes]).toEqual([1, []]);
+});
+
+test('an ignored file stays out of reach through a link, whatever the ignore file is saved as', async ({ box }) => {
+  box.write('.holdfastignore', iconv.encode('\ufeffsecret/\r\n# keys\r\n', 'utf-16le'));
+  box.write('secret/key', 'hunter2');
+  fs.symlinkSync('secret/key', box.path('link'));
+  const { results } = await play(box, [read('link'), read('x/../secret/key'), write('x', 'secret/new')]);
+  expect(results).toEqual(Array(3).fill(expect.stringContaining('.holdfastignore')));
+});
+
+test('mode, symlink and hard link survive', async ({ box }) => {
+  box.write('run.sh', '1', { mode: 0o750 });
+  fs.symlinkSync('run.sh', box.path('link'));
+  box.write('a', '1 and more');
+  fs.linkSync(box.path('a'), box.path('twin'));
+  await play(box, [read('link'), edit('1', '2', 'link'), read(), write('2')]);
+  expect([box.read('run.sh'), box.read('twin'), fs.readlinkSync(box.path('link'))]).toEqual(['2', '2', 'run.sh']);
+  expect(fs.statSync(box.path('run.sh')).mode & 0o777).toBe(0o750);
+});
+
+test('long files and long lines come in pages that say how to read on', async ({ box }) => {
+  box.write('a', Array.from({ length: 2_500 }, (_, n) => `${n + 1}\n`).join(''));
+  box.write('min.js', `${'x'.repeat(60_000)}the end`);
+  const pages = [
+    read(),
+    read('a', { offset: 2_499 }),
+    read('a', { offset: 9_000 }),
+    read('min.js'),
+    read('min.js', { column: 60_000 }),
+  ];
+  expect((await play(box, pages)).results).toEqual([
+    expect.stringMatching(/\n2000\n\n\[Lines 1–2000 of 2500. Read on with offset 2001.\]$/),
+    '2499\n2500\n\n[Lines 2499–2500 of 2500.]',
+    expect.stringContaining('past its end'),
+    expect.stringContaining('column 60000'),
+    expect.stringMatching(/^the end/),
+  ]);
+});
+
+test('Undo removes a new file with its folders, and leaves a file that the user has changed since', async ({ box }) => {
+  const { agent, session, notes } = await play(box, [write('x', 'new/deep/a'), write('x', 'b')]);
+  box.write('b', 'mine');
+  await agent.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
+  expect([box.list(), box.read('b')]).toEqual([['b'], 'mine']);
+  expect(notes().at(-1)).toMatch(/b: it has changed since/);
+});

@@ -1,0 +1,79 @@
+import { expect } from 'vitest';
+import { call, contentOf, DONE, escaped, inOrder, sampleFile, writer } from '../support/replies';
+import { test } from '../support/sandbox';
+
+const FILE = sampleFile(6_000);
+const CUT = escaped({ path: 'a.py', content: FILE }).slice(0, 3_000);
+const cutWrite = { calls: [{ name: 'write_file', args: CUT }], finish: 'length' };
+
+test.for([
+  [{ approve: 'some' }, '--approve takes none, edits, all'],
+  [{ 'max-resumes': 'many' }, '--max-resumes takes a whole number'],
+  [{ 'idle-timeout': 0 }, '--idle-timeout'],
+  [{ provider: 'nope' }, 'nope'],
+  [{ model: undefined }, '--model'],
+  [{ prompt: '' }, 'prompt'],
+  [{ colour: true }, '--colour'],
+] as const)('bad usage is named: %j', async ([flags, named], { box }) => {
+  await box.serve(() => DONE);
+  expect(await box.run({ ...flags, exit: 2 })).toContain(named);
+});
+
+test.for([
+  ['ask', []],
+  ['discard', []],
+  ['keep', ['a.py']],
+] as const)('--on-cutoff %s ends with exit code 3', async ([choice, files], { box }) => {
+  await box.serve(inOrder([cutWrite]));
+  await box.run({ 'on-cutoff': choice, exit: 3 });
+  expect(box.list()).toEqual(files);
+});
+
+test('a waiting draft can be kept later without naming a model', async ({ box }) => {
+  await box.serve(inOrder([cutWrite]));
+  await box.run({ 'on-cutoff': 'ask', exit: 3 });
+  await box.run({ last: true, prompt: '', model: undefined, 'on-cutoff': 'keep', exit: 3 });
+  box.expectFile('a.py', contentOf(CUT));
+});
+
+test('the resume limit holds across runs until the user types again', async ({ box }) => {
+  const turns = await box.serve(writer('a.py', FILE, { room: () => 1_000 }));
+  expect(await box.run({ 'max-resumes': 2, exit: 3 })).toContain('limit of 2 resumes');
+  await box.run({ last: true, prompt: '', 'max-resumes': 2, exit: 3 });
+  expect(turns.length).toBe(3);
+  await box.run({ last: true, prompt: 'Go on.', 'max-resumes': 20 });
+  box.expectFile('a.py', FILE);
+});
+
+test('two resumes that add nothing stop a model that starts over for ever', async ({ box }) => {
+  const turns = await box.serve(() => cutWrite);
+  expect(await box.run({ exit: 3 })).toContain('added nothing');
+  expect(turns.length).toBe(3);
+});
+
+test('SIGINT exits with 130, ends a running command, and the session goes on', async ({ box }) => {
+  const onSent = () =>
+    void expect
+      .poll(box.list)
+      .toContain('started')
+      .then(() => box.child.kill('SIGINT'));
+  const turns = await box.serve(inOrder([{ ...call('run_command', { command: 'touch started; sleep 60' }), onSent }]));
+  await box.run({ exit: 130 });
+  await box.run({ last: true });
+  expect(turns[1].told).toContain('Stopped by the user');
+});
+
+test('--json prints nothing but events', async ({ box }) => {
+  await box.serve(inOrder([{ text: 'Writing.', ...call('write_file', { path: 'a', content: 'x' }) }, cutWrite]));
+  const lines = (await box.run({ json: true, 'on-cutoff': 'ask', exit: 3 })).trimEnd().split('\n');
+  expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+    { type: 'session', id: expect.any(String) },
+    { type: 'text', text: 'Writing.' },
+    { type: 'reply', ending: { kind: 'normal' }, usage: { output: expect.any(Number) } },
+    { type: 'call', name: 'write_file', status: 'done', arguments: '{"path":"a","content":"x"}' },
+    { type: 'reply', ending: { kind: 'outOfRoom', cause: 'output' } },
+    { type: 'call', status: 'incomplete' },
+    { type: 'draft', path: 'a.py', characters: contentOf(CUT).length },
+    { type: 'end', exitCode: 3 },
+  ]);
+});

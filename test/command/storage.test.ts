@@ -1,0 +1,124 @@
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
+import { hashOf } from '../../core/files/contents';
+import { actions } from '../../core/session/slice';
+import { journalFile } from '../../core/store/places';
+import { storedSessions } from '../../core/store/sessions';
+import { startAgent } from '../support/inProcess';
+import { call, DONE, inOrder, once, sampleFile, writer } from '../support/replies';
+import { test } from '../support/sandbox';
+
+const FILE = sampleFile(3_000);
+const place = (box) => ({ home: box.home, roots: [box.workspace] });
+const journalOf = (box) => storedSessions(place(box))[0].file;
+const CARRY_ON = { last: true, prompt: '' };
+
+async function leaveDraft(box) {
+  await box.serve(writer('a.py', FILE, { room: once(2_000) }));
+  await box.run({ 'on-cutoff': 'ask', exit: 3 });
+}
+
+test('text survives kill -9, and the dead owner of the lock is no obstacle', async ({ box }) => {
+  const journalled = () => expect.poll(() => fs.readFileSync(journalOf(box), 'utf8')).toContain('drag_12');
+  const onSent = () => journalled().then(() => box.child.kill('SIGKILL'));
+  const turns = await box.serve(writer('a.py', FILE, { room: once(2_000), cut: { end: 'hang', onSent } }));
+  await box.run({ exit: 'SIGKILL' });
+  await box.run(CARRY_ON);
+  expect(turns[1].told).toContain('crashed');
+  box.expectFile('a.py', FILE);
+});
+
+test('a torn last line is dropped, and the journal stays readable', async ({ box }) => {
+  await leaveDraft(box);
+  fs.appendFileSync(journalOf(box), '{"type":"session/noted","payl');
+  await box.run(CARRY_ON);
+  box.expectFile('a.py', FILE);
+  expect(await box.run({ last: true })).not.toContain('warning');
+});
+
+test('a damaged journal is left as it is, and the chat goes on in a copy', async ({ box }) => {
+  await leaveDraft(box);
+  const file = journalOf(box);
+  fs.appendFileSync(file, '\0\0\0\n{"type":"session/turnEnded"}\n');
+  const damaged = fs.readFileSync(file);
+  expect(await box.run(CARRY_ON)).toContain('is damaged');
+  box.expectFile('a.py', FILE);
+  expect(fs.readFileSync(file)).toEqual(damaged);
+});
+
+test('a journal from a newer version is left untouched, with a message', async ({ box }) => {
+  await leaveDraft(box);
+  const newer = '{"format":"holdfast-journal","version":999}\n{"torn';
+  fs.writeFileSync(journalOf(box), newer);
+  expect(await box.run({ last: true, exit: 1 })).toContain('newer version');
+  expect(fs.readFileSync(journalOf(box), 'utf8')).toBe(newer);
+});
+
+test('with a data folder that cannot be written, the chat goes on with a warning', async ({ box }) => {
+  fs.writeFileSync(box.home, 'a file, not a folder');
+  box.write('a', 'old');
+  await box.serve(inOrder([call('read_file', { path: 'a' }), call('write_file', { path: 'a', content: 'new' })]));
+  expect(await box.run()).toMatch(/not being saved.*ENOTDIR/);
+  box.expectFile('a', 'new');
+});
+
+test('what could not be saved is saved once the data folder is back', async ({ box }) => {
+  fs.writeFileSync(box.home, '');
+  await box.serve(() => DONE);
+  const user = startAgent(box);
+  await user.send('While it was broken.');
+  fs.rmSync(box.home);
+  await user.send('After.');
+  expect(user.session().warning).toBeUndefined();
+  expect(fs.readFileSync(journalOf(box), 'utf8')).toMatch(/While it was broken.*After/s);
+});
+
+test('a session that a live process owns is not written by another', async ({ box }) => {
+  await box.serve(() => DONE);
+  await startAgent(box).send();
+  const before = fs.readFileSync(journalOf(box));
+  expect(await box.run({ last: true, exit: 1 })).toContain('in use');
+  expect(fs.readFileSync(journalOf(box))).toEqual(before);
+});
+
+test('recovery removes the temporary file and the folder of a write that never landed', async ({ box }) => {
+  const first = startAgent(box);
+  const write = { id: 'w', turn: '', path: 'new/a', file: box.path('new/a'), newFolder: box.path('new') };
+  first.agent.store.dispatch(
+    actions.writeStarted({ ...write, before: null, after: hashOf('x'), added: 1, removed: 0 }),
+  );
+  first.agent.store.close();
+  box.write('new/.holdfast-w.tmp', 'x');
+  const second = startAgent(box, { sessionId: first.session().id });
+  await second.agent.recover();
+  expect([box.list(), second.session().changes]).toEqual([[], []]);
+});
+
+test('a stored version 1 journal opens whole, and its draft and its Undo still work', async ({ box }) => {
+  const fixtures = join(import.meta.dirname, '../fixtures/journals');
+  const file = journalFile(place(box), 'stored');
+  fs.mkdirSync(dirname(file), { recursive: true });
+  const workspace = JSON.stringify(box.path('/')).slice(1, -1);
+  fs.writeFileSync(file, fs.readFileSync(join(fixtures, 'v1.jsonl'), 'utf8').replaceAll('/workspace/', workspace));
+  fs.cpSync(join(fixtures, 'v1-before'), join(box.home, 'before'), { recursive: true });
+  box.write('notes.txt', 'two\n');
+
+  const rest = (turn) => call('continue_file', { path: 'poem.txt', content: `${turn.anchor}ne\n` });
+  await box.serve(inOrder([rest]));
+  const user = startAgent(box, { sessionId: 'stored' });
+  await user.agent.recover();
+  expect(user.session().warning).toBeUndefined();
+  expect(user.calls().map(({ name, status }) => `${name} ${status}`)).toEqual([
+    'read_file done',
+    'edit_file done',
+    'write_file errored',
+    'run_command canceled',
+    'write_file incomplete',
+    'write_file incomplete',
+    'continue_file incomplete',
+  ]);
+  await user.agent.handle({ type: 'undo', changeIds: [user.session().changes[0].id] });
+  await user.choose('continue');
+  expect([box.read('notes.txt'), box.read('poem.txt')]).toEqual(['one\n', 'first line\nsecond line\nthird line\n']);
+});

@@ -1,0 +1,257 @@
+// One simulated session: the real agent, journal and writer on real files, with an unreliable model, disk and user.
+import assert from 'node:assert/strict';
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { Agent } from '../../core/agent/agent';
+import { type WriteRequest, type WriteResult, writeGuarded } from '../../core/files/writer';
+import type { Host } from '../../core/host';
+import type { Model } from '../../core/models/types';
+import type { Intent, Settings } from '../../core/protocol';
+import { actions, type SessionAction } from '../../core/session/slice';
+import type { Session } from '../../core/session/types';
+import { replayJournal } from '../../core/store/journal';
+import { journalFile } from '../../core/store/places';
+import type { SessionStore } from '../../core/store/sessionStore';
+import { createSession, openSession } from '../../core/store/sessions';
+import { callsOf, checkAllSettled, checkRequest, checkSameStory, readTree } from './invariants';
+import { Random } from './random';
+import { MARKER, type SentCall, UnreliableModel } from './unreliableModel';
+
+const ORIGINAL = { 'old.txt': `head\n${MARKER}foot\n` };
+const NEVER = new Promise<never>(() => undefined);
+
+export type Tally = Record<string, number>;
+
+export class World {
+  private readonly random: Random;
+  private readonly model: UnreliableModel;
+  private readonly place: { home: string; roots: string[] };
+  private readonly settings: Settings;
+  private agent!: Agent;
+  /** Ends the step in progress: with nothing after a crash, or with a broken invariant. */
+  private interrupt: (violation?: unknown) => void = () => undefined;
+  private crashed = false;
+  /** The session at the moment of the crash. */
+  private lastSeen?: Session;
+  private disk: Record<string, string | null> = { ...ORIGINAL };
+  private sent: SentCall[] = [];
+  private requests = 0;
+  private readonly ended = new Set<string>();
+  private readonly approved = new Set<string>();
+
+  constructor(
+    seed: number,
+    folder: string,
+    private readonly tally: Tally,
+  ) {
+    this.random = new Random(seed);
+    this.model = new UnreliableModel(this.random);
+    this.place = { home: join(folder, 'data'), roots: [join(folder, 'workspace')] };
+    const [approve, onCutOff] = [
+      this.random.pick(['ask', 'edits', 'all'] as const),
+      this.random.pick(['ask', 'continue'] as const),
+    ];
+    this.settings = { approve, onCutOff, maxResumes: 3, maxSteps: 8 };
+    mkdirSync(this.place.roots[0], { recursive: true });
+    writeFileSync(join(this.place.roots[0], 'old.txt'), ORIGINAL['old.txt']);
+    this.boot(createSession(this.place));
+  }
+
+  async play(): Promise<void> {
+    try {
+      for (let steps = 2 + this.random.below(3); steps > 0; steps--) await this.step(this.nextIntent());
+      this.random.chance = () => false;
+      await this.step({ type: 'undo', changeIds: this.agent.store.session.changes.map(({ id }) => id) });
+      const files = Object.entries(this.disk).filter(([, text]) => text !== null);
+      assert.deepEqual(Object.fromEntries(files), ORIGINAL, '6: Undo did not bring the files back');
+    } finally {
+      this.agent.store.close();
+    }
+  }
+
+  private nextIntent(): Intent {
+    const { drafts, history } = this.agent.store.session;
+    const last = history.at(-1);
+    if (drafts.length > 0 && this.random.chance(80)) {
+      const { id, revision } = this.random.pick(drafts);
+      const type = this.random.pick(['continue', 'continue', 'continue', 'keep', 'discard'] as const);
+      return { type, draftId: id, revision };
+    }
+    return last?.kind === 'note' && last.offer ? { type: 'goOn', noteId: last.id } : { type: 'send', text: 'Work.' };
+  }
+
+  private async step(intent: Intent): Promise<void> {
+    this.requests = 0;
+    this.count(intent.type);
+    const draftsBefore = this.agent.store.session.drafts;
+    await new Promise((done, fail) => {
+      this.interrupt = (violation) => (violation ? fail(violation) : done(undefined));
+      this.agent.handle(intent).then(done, fail);
+    });
+    if (this.crashed) await this.restart();
+
+    const { session } = this.agent.store;
+    checkAllSettled(session);
+    assert.deepEqual(readTree(this.place.roots[0]), this.disk, '2, 6: the workspace changed behind the writer');
+    const journal = journalFile(this.place, session.id);
+    if (existsSync(journal)) checkSameStory(replayJournal(journal, session.id).session, session);
+    for (const { id } of intent.type === 'discard' ? [] : draftsBefore) {
+      const accountedFor =
+        session.drafts.some((draft) => draft.id === id) || session.changes.some(({ draftId }) => draftId === id);
+      assert.ok(accountedFor, '5: a draft vanished');
+    }
+    for (const { path, text } of session.drafts) {
+      const isPrefix = this.model.versions.some((version) => version.text.startsWith(text));
+      assert.ok(isPrefix || this.model.doubtful.has(path), `5: the draft of ${path} is not what the model wrote`);
+    }
+    assert.ok(session.counts.resumes <= this.settings.maxResumes, '7: too many resumes');
+  }
+
+  private boot(store: SessionStore): void {
+    const alive = <T>(work: () => Promise<T>): Promise<T> =>
+      this.agent.store === store && !this.crashed ? work().catch((error) => this.passOn(error)) : NEVER;
+    const limits: Model['limits'] = {
+      window: { tokens: this.random.pick([3_000, 100_000]), source: 'user' },
+      output: { tokens: 2_000, source: 'user' },
+    };
+    const model: Model = { name: 'unreliable', limits, stream: (...args) => alive(() => this.stream(...args)) };
+    const host: Host = {
+      ...this.place,
+      settings: () => alive(async () => this.settings),
+      model: () => alive(async () => model),
+      confirm: async () => false,
+      write: (request) => alive(() => this.write(request)),
+    };
+    this.agent = new Agent(host, store);
+    store.subscribe((action) => void alive(async () => this.observe(action)));
+  }
+
+  /** The agent would turn a failed assertion into a tool result, so it goes round the agent. */
+  private passOn(error: unknown): Promise<never> {
+    if (!(error instanceof assert.AssertionError)) throw error;
+    this.interrupt(error);
+    return NEVER;
+  }
+
+  private crash(): Promise<never> {
+    this.count('crash');
+    this.crashed = true;
+    this.agent.store.close();
+    this.lastSeen = this.agent.store.session;
+    this.interrupt();
+    return NEVER;
+  }
+
+  private async restart(): Promise<void> {
+    const { id } = this.agent.store.session;
+    if (this.random.below(2)) appendFileSync(journalFile(this.place, id), '{"type":"session/replyGrew","payl');
+    this.crashed = false;
+    this.boot(openSession(this.place, id));
+    await this.agent.recover();
+    const argsOf = (session = this.agent.store.session) => callsOf(session).map(({ args }) => args);
+    assert.deepEqual(argsOf(), argsOf(this.lastSeen), '5: text that had arrived was lost');
+  }
+
+  private readonly stream: Model['stream'] = async (request, emit, signal) => {
+    checkRequest(request);
+    assert.ok(++this.requests <= this.settings.maxSteps, '7: too many steps');
+    assert.ok(this.agent.store.session.counts.failures < 5, '7: too many failed calls');
+    this.count('request');
+    const { text, calls, ending, withheld } = this.model.reply(request);
+    const mishap = this.random.chance(8) ? this.random.pick(['stop', 'crash', 'throw']) : undefined;
+    this.sent = calls.map((call, index) => {
+      const struck = mishap && index === calls.length - 1;
+      return struck
+        ? { ...call, args: call.args.slice(0, this.random.below(call.args.length + 1)), whole: false }
+        : call;
+    });
+
+    if (text) emit({ type: 'text', text });
+    for (const [index, { name, args }] of this.sent.entries()) {
+      const middle = this.random.below(args.length);
+      for (const part of [args.slice(0, middle), args.slice(middle)]) {
+        emit({ type: 'call', index, name, args: part });
+        // A wait makes the agent take in what has arrived, as the end of a frame would.
+        emit({ type: 'wait', wait: { kind: 'stalled', since: 0 } });
+      }
+    }
+    if (mishap === 'crash') return this.crash();
+    if (mishap === 'throw') throw new Error('The adapter broke.');
+    if (mishap === 'stop') this.stop();
+    assert.deepEqual(readTree(this.place.roots[0]), this.disk, '2: streaming changed the workspace');
+    return signal.aborted ? { ending: { kind: 'stopped' } } : { ending, withheld };
+  };
+
+  private stop(): void {
+    this.count('stop');
+    this.sent = this.sent.map((call) => ({ ...call, whole: false }));
+    void this.agent.handle({ type: 'stop' });
+  }
+
+  private async observe(action: SessionAction): Promise<void> {
+    const calls = this.agent.store.session.reply?.calls ?? [];
+    if (actions.toolStarted.match(action) || actions.approvalRequested.match(action)) {
+      const index = calls.findIndex(({ id }) => id === action.payload.id);
+      assert.ok(this.sent[index].whole, '1: a call that was not whole was offered or run');
+      assert.equal(calls[index].args, this.sent[index].args, '1: the arguments were changed');
+    }
+    if (actions.toolEnded.match(action)) {
+      assert.ok(!this.ended.has(action.payload.id), '3: a call ended twice');
+      this.ended.add(action.payload.id);
+      this.count(action.payload.status);
+    }
+    if (!actions.approvalRequested.match(action)) return;
+    await Promise.resolve();
+    const choice = this.random.pick([
+      'accept',
+      'accept',
+      'accept',
+      'accept',
+      'accept',
+      'reject',
+      'stop',
+      'crash',
+    ] as const);
+    if (choice === 'accept') this.approved.add(action.payload.id);
+    if (choice === 'crash') await this.crash();
+    else if (choice === 'stop') this.stop();
+    else await this.agent.handle({ type: choice, callId: action.payload.id });
+  }
+
+  private async write(request: WriteRequest): Promise<WriteResult> {
+    const path = relative(this.place.roots[0], request.file).replaceAll('\\', '/');
+    const { writing } = this.agent.store.session;
+    if (request.byModel) this.checkModelWrite(path, request.content?.text);
+    else if (writing) assert.equal(this.disk[path], undefined, '6: Keep replaced a file');
+
+    const fault =
+      writing && this.random.chance(20)
+        ? this.random.pick(['full', 'silent', 'crash', 'crash after', 'lost answer'])
+        : undefined;
+    if (fault) this.count('disk fault');
+    if (fault === 'full') return { ok: false, error: 'the disk is full (ENOSPC)' };
+    if (fault === 'silent') throw new Error('The host is gone.');
+    if (fault === 'crash') return this.crash();
+
+    const result = await writeGuarded(request);
+    this.disk = readTree(this.place.roots[0]);
+    assert.ok(result.ok && this.disk[path] === request.content?.text, '6: a write did not land whole');
+    if (request.byModel && writing?.draftId) this.count('draft finished');
+    if (fault === 'lost answer') throw new Error('The host is gone.');
+    return fault ? this.crash() : result;
+  }
+
+  private checkModelWrite(path: string, text: string | undefined): void {
+    const callId = this.agent.store.session.writing?.callId ?? '';
+    assert.ok(this.settings.approve !== 'ask' || this.approved.has(callId), '2: a write was not approved');
+    const wholes = this.model.versions.flatMap((version) => [
+      version.text,
+      this.disk[path]?.replace(MARKER, version.text),
+    ]);
+    assert.ok(wholes.includes(text) || this.model.doubtful.has(path), `6: ${path} was about to get a partial text`);
+  }
+
+  private count(what: string): void {
+    this.tally[what] = (this.tally[what] ?? 0) + 1;
+  }
+}

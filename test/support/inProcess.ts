@@ -1,0 +1,69 @@
+// The real agent in the test's own process, on a sandbox's files and its scripted server.
+import { onTestFinished } from 'vitest';
+import { Agent } from '../../core/agent/agent';
+import { writeGuarded } from '../../core/files/writer';
+import type { Host } from '../../core/host';
+import { connect } from '../../core/models/connect';
+import type { ModelConfig } from '../../core/models/types';
+import type { Intent, Settings } from '../../core/protocol';
+import { allEntries } from '../../core/session/selectors';
+import { actions } from '../../core/session/slice';
+import type { Approval } from '../../core/session/types';
+import { createSession, openSession } from '../../core/store/sessions';
+import type { Sandbox } from './sandbox';
+
+interface Options {
+  settings?: Partial<Settings>;
+  config?: Partial<ModelConfig>;
+  host?: Partial<Host>;
+  sessionId?: string;
+  /** Answers each request for approval. The default rejects. */
+  answer?: (callId: string) => Intent;
+}
+
+export function startAgent(box: Sandbox, options: Options = {}) {
+  const settings: Settings = { approve: 'all', onCutOff: 'ask', maxResumes: 8, maxSteps: 200, ...options.settings };
+  const limits = { maxOutputTokens: 100_000, contextLength: 1_000_000 };
+  const config = () => ({
+    provider: 'openai-compatible',
+    baseUrl: box.model?.url,
+    model: 'scripted',
+    ...limits,
+    ...options.config,
+  });
+  const host: Host = {
+    home: box.home,
+    roots: [box.workspace],
+    settings: async () => settings,
+    model: (signal) => connect({ config: config(), timeouts: { firstTokenSeconds: 30, idleSeconds: 30 } }, signal),
+    write: writeGuarded,
+    confirm: async () => false,
+    ...options.host,
+  };
+  const store = options.sessionId ? openSession(host, options.sessionId) : createSession(host);
+  const agent = new Agent(host, store);
+  onTestFinished(() => agent.close());
+
+  const asked: Approval[] = [];
+  const { answer = (callId) => ({ type: 'reject', callId }) } = options;
+  store.subscribe((action) => {
+    if (!actions.approvalRequested.match(action)) return;
+    asked.push(action.payload.approval);
+    queueMicrotask(() => agent.handle(answer(action.payload.id)));
+  });
+
+  return {
+    agent,
+    settings,
+    asked,
+    session: () => store.session,
+    calls: () => allEntries(store.session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : [])),
+    notes: () => store.session.history.flatMap((entry) => (entry.kind === 'note' && entry.forUser) || []),
+    send: (text = 'Do the task.') => agent.handle({ type: 'send', text }),
+    /** Settles the newest draft. */
+    choose(type: 'continue' | 'discard' | 'keep') {
+      const { id, revision } = store.session.drafts.at(-1);
+      return agent.handle({ type, draftId: id, revision });
+    },
+  };
+}

@@ -26,7 +26,7 @@ test('a filesystem error is one result, leaves no diff open, and the loop goes o
 test('Reject leaves the file alone and closes the diff', async ({ editor, box }) => {
   box.write('notes.txt', BEFORE);
   await editor.ask(readThenEdit());
-  await editor.diffs.getByText('TWO').waitFor();
+  await editor.diffs.getByText('TWO', { exact: true }).waitFor();
   await editor.button('Reject').click();
   await editor.cards('canceled').waitFor();
   await editor.diffs.waitFor({ state: 'hidden' });

@@ -19,6 +19,8 @@ function outcomesOfFile(file) {
 }
 
 async function runProject(project) {
+  // As the vitest command does; Vite would choose "development".
+  process.env.NODE_ENV ??= 'test';
   const { createVitest } = await import('vitest/node');
   const vitest = await createVitest('test', { root, project, watch: false });
   try {

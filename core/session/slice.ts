@@ -1,5 +1,5 @@
 // The session's state machine. The agent dispatches these actions, the sidebar reduces the same ones,
-// and the journal stores them: their names and payloads are a stored format (docs/stored-data.md).
+// and the journal stores them: their names and payloads are a stored format (docs/safety.md).
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import { parseArgs } from './parseArgs';
 import { findCall, hasEnded, mayRun } from './selectors';

@@ -1,4 +1,4 @@
-// A session on disk: a header line, then one action a line. The format is in docs/stored-data.md.
+// A session on disk: a header line, then one action a line. The format is in docs/safety.md.
 import {
   closeSync,
   constants,

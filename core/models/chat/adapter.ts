@@ -27,7 +27,7 @@ export function createAdapter({ config: { baseUrl = '', model }, apiKey }: Conne
       dialect = other;
       await send(request, reply, signal);
     } finally {
-      if (!signal.aborted || signal.reason instanceof Failure) chunks.flush();
+      chunks.flush();
     }
   }
 

@@ -17,6 +17,8 @@ interface Slot {
   text: ArgumentText;
   /** The latest delta that said anything gave the name: the next arguments may be another call's. */
   justNamed: boolean;
+  /** The server makes up an id for every delta, so a new one proves nothing. */
+  idsVary?: boolean;
 }
 
 export class CallAssembler {
@@ -34,6 +36,7 @@ export class CallAssembler {
     const slot = known && !this.beginsAnother(known, delta) ? known : this.open(delta, known);
     const { call } = slot.text;
     slot.id ||= delta.id;
+    slot.idsVary ||= delta.id !== '' && delta.id !== slot.id;
     slot.justNamed = delta.name !== '' && delta.args === '';
     if (delta.name) this.reply.nameCall(call, delta.name.startsWith(call.name) ? delta.name : call.name + delta.name);
     if (delta.args) slot.text.add(delta.args);
@@ -51,12 +54,11 @@ export class CallAssembler {
     return slot;
   }
 
-  private beginsAnother({ id: knownId, text, justNamed }: Slot, { id, name, args }: Delta): boolean {
-    const newId = id !== '' && knownId !== '' && id !== knownId;
+  private beginsAnother({ id: knownId, text, justNamed, idsVary }: Slot, { id, name, args }: Delta): boolean {
+    const newId = !idsVary && id !== '' && knownId !== '' && id !== knownId;
     if (!name && !justNamed && !newId) return false;
     if (name && !this.continuesName(text.call.name, name)) return true;
-    // A few servers make up an id for every delta, so a new id alone proves nothing.
-    if (newId && name && text.call.name && (!args || !text.call.args)) return !args || opensObject(args);
+    if (newId && name && text.call.name && !args) return true;
     if (!opensObject(args)) return false;
     if (newId) return text.isWhole() || (name !== '' && text.call.args !== '');
     return text.isWhole() && !text.isRestatedBy(args);

@@ -2,7 +2,6 @@
 import { describeError } from '../errors';
 import type { ModelRequest, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
-import type { Ending } from '../session/types';
 import { newId } from '../store/ids';
 import { toolSpec } from '../tools/toolbox';
 import { estimateTokens, messageBytes, promptBudget, trimToFit } from './budget';
@@ -17,11 +16,7 @@ export async function askModel(turn: Turn): Promise<ReplyEnd> {
   const { store, model } = turn;
   const { request, bytes } = fittedRequest(turn);
   store.dispatch(actions.replyStarted({ id: newId(), model: model.name }));
-  const streamed = await stream(turn, request);
-  const end = {
-    ...streamed,
-    ending: blameWindow(streamed.ending, request.maxOutputTokens < model.limits.output.tokens),
-  };
+  const end = await stream(turn, request);
   store.dispatch(actions.replyEnded({ ending: end.ending, usage: end.usage, signed: end.signed, promptBytes: bytes }));
   return end;
 }
@@ -65,11 +60,4 @@ function buildRequest({ store, model, system, tools }: Turn): { request: ModelRe
     bytes,
     tokens,
   };
-}
-
-/** If the output limit had to be lowered to fit the window, the window is what ran out. */
-function blameWindow(ending: Ending, limitWasLowered: boolean): Ending {
-  return ending.kind === 'outOfRoom' && ending.cause === 'output' && limitWasLowered
-    ? { ...ending, cause: 'window' }
-    : ending;
 }

@@ -1,13 +1,16 @@
 // What one wire protocol must supply. Timeouts, retries, limits and the ending are shared, and not its concern.
 import type { IncomingReply } from './incomingReply';
-import type { Connection, ModelRequest } from './types';
+import type { Connection, ModelRequest, Prices } from './types';
 
 export interface ReportedLimits {
   window?: number;
   output?: number;
+  prices?: Prices;
 }
 
 export interface Adapter {
+  /** The names of the server's chat models. Rejects with a `Failure`. */
+  listModels(signal: AbortSignal): Promise<string[]>;
   /** What the server says of the model's limits. It gives up quietly when `signal` aborts. */
   reportedLimits(signal: AbortSignal): Promise<ReportedLimits>;
   /**
@@ -18,6 +21,9 @@ export interface Adapter {
 }
 
 export interface Provider {
+  label: string;
+  /** The vendor's usual variables for its key. A provider that has some needs a key. */
+  keyVariables?: string[];
   /** The address when the user gives none. */
   defaultUrl?: string;
   /** Turns the path of a pasted address into the adapter's base path. Absent where no address is needed. */

@@ -1,5 +1,5 @@
 // What the loop knows of a model: a request goes in, and events and one ending come out.
-import type { Ending, Usage, Wait } from '../session/types';
+import type { Ending, Image, Usage, Wait } from '../session/types';
 
 /** One item of `holdfast.models`. It never holds a key. */
 export interface ModelConfig {
@@ -8,6 +8,16 @@ export interface ModelConfig {
   model: string;
   maxOutputTokens?: number;
   contextLength?: number;
+  /** Sent with every request to this server. */
+  headers?: Record<string, string>;
+  /** Dollars for a million tokens, where the server does not tell. */
+  prices?: Prices;
+}
+
+export interface Prices {
+  input: number;
+  output: number;
+  cached?: number;
 }
 
 /** A call and its result travel together, so that a request cannot hold one without the other. */
@@ -26,7 +36,7 @@ export interface AnsweredCall {
  * each other, and an assistant message without calls is always followed by a user message.
  */
 export type Message =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string; images?: Image[] }
   | { role: 'assistant'; text: string; reasoning: string; calls: AnsweredCall[]; signed?: unknown };
 
 export interface ToolSpec {
@@ -79,6 +89,7 @@ export interface Model {
   /** Tells one model from another in the history. */
   name: string;
   limits: Limits;
+  prices?: Prices;
   /**
    * Calls `emit` synchronously as bytes arrive, and never rejects: a failure is an ending.
    * Aborting closes the connection and ends the reply as `stopped`.
@@ -91,4 +102,14 @@ export interface Connection {
   config: ModelConfig;
   apiKey?: string;
   timeouts: Timeouts;
+  network?: Network;
+}
+
+/** The editor's `http.*` settings. Without a proxy here, the proxy variables apply. */
+export interface Network {
+  proxy?: string;
+  noProxy?: string[];
+  proxyAuthorization?: string;
+  /** Trust the system's certificates as well as Node's own. */
+  systemCertificates?: boolean;
 }

@@ -95,6 +95,12 @@ export interface Reply {
   signed?: unknown;
 }
 
+export interface Image {
+  mediaType: string;
+  /** Base64. */
+  data: string;
+}
+
 export interface UserMessage {
   kind: 'user';
   id: string;

@@ -25,7 +25,7 @@ export function describeEnding(ending: Ending): string {
     case 'stopped':
       return 'The user stopped the reply.';
     case 'refused':
-      return `The provider ended the reply with "${ending.reason}".`;
+      return `The reply was refused (${ending.reason}).`;
     case 'failed':
       return ending.message;
   }

@@ -3,7 +3,8 @@ import { createRequire } from 'node:module';
 import { StringDecoder } from 'node:string_decoder';
 import { Failure } from './failure';
 import { parseJson } from './json';
-import { networkFailure, statusFailure } from './serverErrors';
+import { addressOf, networkFailure, statusFailure } from './serverErrors';
+import type { Connection } from './types';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
@@ -25,6 +26,44 @@ export interface BodyReader {
   end(): void;
 }
 
+/** The one way to reach a server. Each method rejects with a `Failure`, or promptly when `signal` aborts. */
+export interface HttpClient {
+  /** Sends one request and hands a successful response to `reader`. */
+  exchange(request: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void>;
+  /** Asks for one JSON document. */
+  json(request: HttpRequest, signal: AbortSignal): Promise<unknown>;
+  /** For a document that the server may not have. Any failure is `undefined`: the next real request reports it. */
+  optionalJson(request: HttpRequest, signal: AbortSignal): Promise<unknown>;
+}
+
+/** Adds the user's headers, which win over an adapter's, and the proxy and certificates that apply. */
+export function httpClient({ config }: Pick<Connection, 'config' | 'network'>): HttpClient {
+  async function exchange(request: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
+    await transfer({ ...request, headers: { ...request.headers, ...config.headers } }, reader, signal);
+  }
+
+  async function json(request: HttpRequest, signal: AbortSignal): Promise<unknown> {
+    let document: unknown;
+    const reader = wholeBody(MAX_DOCUMENT_BYTES, (text) => {
+      document = parseJson(text);
+    });
+    await exchange(request, reader, signal);
+    if (document !== undefined) return document;
+    throw new Failure('notFound', `${addressOf(request.url)} did not answer with JSON. Check the base URL.`);
+  }
+
+  async function optionalJson(request: HttpRequest, signal: AbortSignal): Promise<unknown> {
+    try {
+      return await json(request, signal);
+    } catch (error) {
+      if (error instanceof Failure || signal.aborted) return undefined;
+      throw error;
+    }
+  }
+
+  return { exchange, json, optionalJson };
+}
+
 /** `base` with `path` added, keeping its query. */
 export function route(base: string, path: string): URL {
   const url = new URL(base);
@@ -32,11 +71,8 @@ export function route(base: string, path: string): URL {
   return url;
 }
 
-/**
- * Sends one request and hands a successful response to `reader`. Nothing here awaits: text left in the socket's
- * buffer would be lost if the connection dropped.
- */
-export function exchange({ url, headers, body }: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
+/** Nothing here awaits: text left in the socket's buffer would be lost if the connection dropped. */
+function transfer({ url, headers, body }: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const http: typeof import('node:http') = loadBuiltin(url.protocol === 'https:' ? 'node:https' : 'node:http');
@@ -76,20 +112,6 @@ export function exchange({ url, headers, body }: HttpRequest, reader: BodyReader
     });
     request.end(body);
   });
-}
-
-/** Asks for a document that the server may not have. Any failure is `undefined`: the next real request reports it. */
-export async function optionalJson(request: HttpRequest, signal: AbortSignal): Promise<unknown> {
-  let json: unknown;
-  const reader = wholeBody(MAX_DOCUMENT_BYTES, (text) => {
-    json = parseJson(text);
-  });
-  try {
-    await exchange(request, reader, signal);
-  } catch (error) {
-    if (!(error instanceof Failure || signal.aborted)) throw error;
-  }
-  return json;
 }
 
 function errorReader(url: URL, { statusCode = 0, headers }: IncomingMessage): BodyReader {

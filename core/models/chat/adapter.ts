@@ -2,14 +2,19 @@
 import type { Adapter } from '../adapter';
 import { eventStream } from '../eventStream';
 import { Failure } from '../failure';
-import { exchange, route } from '../http';
+import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import type { Connection, ModelRequest } from '../types';
 import { ChunkReader } from './chunks';
 import { reportedLimits } from './limits';
 import { type Dialect, dialectAfter, requestBody, USUAL_DIALECT } from './request';
 
-export function createAdapter({ config: { baseUrl = '', model }, apiKey }: Connection): Adapter {
+export function createAdapter(connection: Connection): Adapter {
+  const {
+    config: { baseUrl = '', model },
+    apiKey,
+  } = connection;
+  const http = httpClient(connection);
   const url = route(baseUrl, '/chat/completions');
   const headers: Record<string, string> = apiKey ? { authorization: `Bearer ${apiKey}` } : {};
   let dialect: Dialect = USUAL_DIALECT;
@@ -19,7 +24,7 @@ export function createAdapter({ config: { baseUrl = '', model }, apiKey }: Conne
     const body = JSON.stringify(requestBody(model, request, dialect));
     const reader = eventStream(url, (json) => chunks.read(json));
     try {
-      await exchange({ url, headers, body }, reader, signal);
+      await http.exchange({ url, headers, body }, reader, signal);
     } catch (error) {
       const rejected = error instanceof Failure && error.problem === 'rejected' && reply.pieces === 0;
       const other = rejected && dialectAfter(error.facts.said ?? '', dialect);
@@ -31,5 +36,5 @@ export function createAdapter({ config: { baseUrl = '', model }, apiKey }: Conne
     }
   }
 
-  return { send, reportedLimits: (signal) => reportedLimits(baseUrl, model, headers, signal) };
+  return { send, reportedLimits: (signal) => reportedLimits(http, baseUrl, model, headers, signal) };
 }

@@ -1,9 +1,10 @@
 import type { ReportedLimits } from '../adapter';
-import { optionalJson, route } from '../http';
+import { type HttpClient, route } from '../http';
 import { type Fields, fieldsOf, firstCount, listOf } from '../json';
 
 /** Reads the model list, and llama.cpp's /props. The size a model was trained with is not its limit. */
 export async function reportedLimits(
+  http: HttpClient,
   baseUrl: string,
   model: string,
   headers: Record<string, string>,
@@ -12,7 +13,7 @@ export async function reportedLimits(
   const propsUrl = route(baseUrl, '/props');
   propsUrl.pathname = propsUrl.pathname.replace(/\/v1\/props$/, '/props');
   const [props, list] = await Promise.all(
-    [propsUrl, route(baseUrl, '/models')].map((url) => optionalJson({ url, headers }, signal)),
+    [propsUrl, route(baseUrl, '/models')].map((url) => http.optionalJson({ url, headers }, signal)),
   );
   const entry = entryFor(model, list);
   return {

@@ -1,0 +1,79 @@
+import type { Finish, IncomingReply } from '../incomingReply';
+import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { streamFailure } from '../serverErrors';
+import { ThinkTags } from '../thinkTags';
+import type { ToolSpec } from '../types';
+import { WithheldCall } from './withheldCall';
+
+const DONE_REASONS: Record<string, Finish> = { stop: 'stop', length: 'length' };
+/** Ollama says `stop` even when the model ends its turn in the middle of a call. `calls` makes that a cut. */
+const DONE_REASONS_MID_CALL: Record<string, Finish> = { ...DONE_REASONS, stop: 'calls' };
+
+/** Reads the lines of one reply. */
+export class ChunkReader {
+  private readonly content: ThinkTags;
+  private withheld: WithheldCall;
+  /** Lines that told of a token and showed nothing. */
+  private silentLines = 0;
+
+  constructor(
+    private readonly url: URL,
+    private readonly reply: IncomingReply,
+    private readonly tools: ToolSpec[],
+  ) {
+    this.content = new ThinkTags((type, text) => reply.addProse(type, text));
+    this.withheld = new WithheldCall(reply, tools);
+  }
+
+  /** Returns true after the last line. */
+  read(line: Fields): boolean {
+    if (line.error) throw streamFailure(this.url, line);
+    const message = fieldsOf(line.message);
+    const [thinking, content] = [textOf(message.thinking), textOf(message.content)];
+    this.reply.addProse('reasoning', thinking);
+    if (content) this.content.push(content);
+    this.readTokens(line.logprobs, content || thinking);
+    for (const call of listOf(message.tool_calls)) this.readCall(fieldsOf(fieldsOf(call).function));
+    if (line.done === true) this.finish(line);
+    return line.done === true;
+  }
+
+  flush(): void {
+    this.content.flush();
+  }
+
+  private readTokens(logprobs: unknown, shown: string): void {
+    const tokens = listOf(logprobs).map(fieldsOf);
+    if (tokens.length === 0) return;
+    this.withheld.follow(tokens, shown);
+    if (shown) return;
+    // A slow model may write a call for minutes, and the idle timer must see that it is working.
+    this.reply.pieces++;
+    this.silentLines++;
+  }
+
+  /** A call that Ollama has parsed. Only these can run. */
+  private readCall({ name, arguments: given }: Fields): void {
+    const { reply } = this;
+    const args = typeof given === 'string' ? given : JSON.stringify(given ?? {});
+    const preview = this.withheld.call?.name === name ? this.withheld.call : undefined;
+    if (preview && !args.startsWith(preview.args)) reply.replaceArgs(preview, args.slice(0, -1));
+    reply.onlyFinishedCalls = true;
+    const call = preview ?? reply.startCall(textOf(name));
+    reply.addArgs(call, args.slice(call.args.length));
+    // The next call begins as a preview, which must not be marked as finished.
+    reply.onlyFinishedCalls = false;
+    this.withheld = new WithheldCall(reply, this.tools);
+  }
+
+  private finish(line: Fields): void {
+    const { reply, withheld } = this;
+    this.flush();
+    // With no preview, a cut call is lost. It shows as tokens beyond the pieces, so silent ones must not count.
+    reply.onlyFinishedCalls = !withheld.call;
+    reply.pieces -= this.silentLines;
+    reply.finishWith(textOf(line.done_reason) || 'stop', withheld.isOpen ? DONE_REASONS_MID_CALL : DONE_REASONS);
+    const [input, output] = [firstCount(line.prompt_eval_count) ?? 0, firstCount(line.eval_count) ?? 0];
+    if (input + output > 0) reply.usage = { input, output };
+  }
+}

@@ -1,0 +1,43 @@
+import { checkConfig, checkKey } from '../config';
+import { asFailure, explain, Failure, quote } from '../failure';
+import { httpClient } from '../http';
+import { type Fields, firstCount, textOf } from '../json';
+import type { Connection } from '../types';
+import { endpoint } from './endpoint';
+import { jsonLines } from './jsonLines';
+
+export interface PullProgress {
+  status: string;
+  /** From 0 to 1, of the layer that is being downloaded. The weights are one layer, and nearly all of a model. */
+  fraction?: number;
+}
+
+/** Has Ollama download `config.model`. Rejects with a message fit to show, or with the reason of `signal`. */
+export async function pullModel(
+  given: Connection,
+  onProgress: (progress: PullProgress) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const connection = { ...given, config: checkConfig(given.config), apiKey: checkKey(given.apiKey) };
+  const { config, apiKey } = connection;
+  const request = endpoint(connection, '/api/pull', { model: config.model, stream: true });
+  let succeeded = false;
+  const reader = jsonLines(request.url, (line) => {
+    if (line.error) throw new Failure('server', 'Check its name and the network.', { said: textOf(line.error) });
+    onProgress({ status: quote(textOf(line.status), apiKey), fraction: fractionOf(line) });
+    succeeded = line.status === 'success';
+    return succeeded;
+  });
+  try {
+    await httpClient(connection).exchange(request, reader, signal);
+    if (!succeeded) throw new Failure('server', 'The download ended early. Try again: it goes on where it stopped.');
+  } catch (cause) {
+    signal.throwIfAborted();
+    throw new Error(`Ollama could not download ${config.model}. ${explain(asFailure(cause), apiKey)}`, { cause });
+  }
+}
+
+function fractionOf({ completed, total }: Fields): number | undefined {
+  const size = firstCount(total);
+  return size && Math.min(1, (firstCount(completed) ?? 0) / size);
+}

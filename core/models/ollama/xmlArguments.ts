@@ -1,0 +1,66 @@
+import { fieldsOf } from '../json';
+import type { ToolSpec } from '../types';
+
+/** One line break on each side of a value belongs to the markup. The lookahead waits to see whether it is there. */
+const OPENING = /^\s*<parameter=([\w.-]+)>(?:\n|(?=[^\n]))/;
+const CLOSING = '\n</parameter>';
+const CLOSED = /\n?<\/parameter>/;
+const MAX_OPENING_LENGTH = 256;
+
+/** Turns `<parameter=key>value</parameter>` markup, as it streams, into the members of a JSON object. */
+export class XmlArguments {
+  /** No more parameters will come. */
+  ended = false;
+
+  /** Markup whose meaning depends on what follows. */
+  private held = '';
+  private value: 'string' | 'json' | undefined;
+  private readonly keys = new Set<string>();
+
+  constructor(private readonly tool: ToolSpec) {}
+
+  /** The JSON text that `markup` adds. */
+  toJson(markup: string): string {
+    if (this.ended) return '';
+    this.held += markup;
+    let json = '';
+    let before: string;
+    do {
+      before = this.held;
+      json += this.value ? this.readValue() : this.readOpening();
+    } while (this.held !== before);
+    return json;
+  }
+
+  private readOpening(): string {
+    const [opening = '', key] = OPENING.exec(this.held) ?? [];
+    // A repeated key is a file that quotes this markup, and must not change the path.
+    if (key === undefined || this.keys.has(key)) {
+      this.ended = key !== undefined || this.held.includes('</') || this.held.length > MAX_OPENING_LENGTH;
+      return '';
+    }
+    this.held = this.held.slice(opening.length);
+    this.keys.add(key);
+    const { type = 'string' } = fieldsOf(fieldsOf(this.tool.parameters.properties)[key]);
+    this.value = type === 'string' ? 'string' : 'json';
+    return `${this.keys.size > 1 ? ',' : ''}"${key}":${this.value === 'string' ? '"' : ''}`;
+  }
+
+  private readValue(): string {
+    const closing = CLOSED.exec(this.held);
+    const text = this.held.slice(0, closing?.index ?? certainLength(this.held));
+    this.held = this.held.slice(text.length + (closing?.[0].length ?? 0));
+    const isString = this.value === 'string';
+    if (closing) this.value = undefined;
+    return isString ? JSON.stringify(text).slice(1, closing ? undefined : -1) : text;
+  }
+}
+
+/** Leaves out an end that may turn out to be the closing tag. */
+function certainLength(text: string): number {
+  for (let at = Math.max(0, text.length - CLOSING.length); at < text.length; at++) {
+    const end = text.slice(at);
+    if (CLOSING.startsWith(end) || CLOSING.startsWith(`\n${end}`)) return at;
+  }
+  return text.length;
+}

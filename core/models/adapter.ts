@@ -11,6 +11,8 @@ export interface ReportedLimits {
 export interface Adapter {
   /** The names of the server's chat models. Rejects with a `Failure`. */
   listModels(signal: AbortSignal): Promise<string[]>;
+  /** `reportedLimits` gives prices too, so it is worth asking even when the user gave the limits. */
+  reportsPrices?: boolean;
   /** What the server says of the model's limits. It gives up quietly when `signal` aborts. */
   reportedLimits(signal: AbortSignal): Promise<ReportedLimits>;
   /**
@@ -22,7 +24,7 @@ export interface Adapter {
 
 export interface Provider {
   label: string;
-  /** The vendor's usual variables for its key. A provider that has some needs a key. */
+  /** The vendor's usual variables for its key. A provider that has some needs a key, unless it can sign its requests, as Bedrock can. */
   keyVariables?: string[];
   /** The address when the user gives none. */
   defaultUrl?: string;

@@ -1,20 +1,54 @@
-import { checkConfig, checkKey, providerNamed } from './config';
+import type { Adapter } from './adapter';
+import { checkConfig, checkKey, checkServer, providerNamed } from './config';
+import { asFailure, explain } from './failure';
 import { findLimits } from './limits';
 import { streamReply } from './stream';
-import type { Connection, Model } from './types';
+import type { Connection, Model, ModelConfig } from './types';
 
 export { checkConfig };
+
+const LIST_PATIENCE_SECONDS = 20;
 
 /** Throws only for a bad configuration. A server that is down shows as the ending of the first reply. */
 export async function connect(given: Connection, signal: AbortSignal): Promise<Model> {
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
-  const { createAdapter } = await providerNamed(config.provider).load();
-  const adapter = createAdapter(connection);
-  const limits = await findLimits(config, adapter, signal);
+  const adapter = await adapterFor(connection);
+  const { limits, prices } = await findLimits(config, adapter, signal);
   return {
     name: config.model,
     limits,
+    prices,
     stream: (request, emit, stop) => streamReply({ adapter, connection, limits }, request, emit, stop),
   };
+}
+
+/** The names of a server's chat models. `config.model` may be empty. It rejects with a message fit to show. */
+export async function listModels(given: Connection, signal: AbortSignal): Promise<string[]> {
+  const connection = { ...given, config: checkServer(given.config), apiKey: checkKey(given.apiKey) };
+  const adapter = await adapterFor(connection);
+  const seconds = Math.min(LIST_PATIENCE_SECONDS, connection.timeouts.firstTokenSeconds);
+  const patience = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  try {
+    return [...new Set(await adapter.listModels(AbortSignal.any([signal, patience])))];
+  } catch (error) {
+    signal.throwIfAborted();
+    if (patience.aborted) throw new Error(`The server did not list its models in ${seconds} s. Check the base URL.`);
+    // No cause is attached: the server's own words may hold the key.
+    throw new Error(explain(asFailure(error), connection.apiKey));
+  }
+}
+
+/** Having no key is not an error here: local servers, Bedrock and the editor's models work without one. */
+export function keyFromEnvironment(
+  config: Pick<ModelConfig, 'provider'>,
+  env: Record<string, string | undefined>,
+): string | undefined {
+  const { keyVariables = [] } = providerNamed(config.provider);
+  return ['HOLDFAST_API_KEY', ...keyVariables].map((name) => env[name]?.trim()).find(Boolean);
+}
+
+async function adapterFor(connection: Connection): Promise<Adapter> {
+  const { createAdapter } = await providerNamed(connection.config.provider).load();
+  return createAdapter(connection);
 }

@@ -3,6 +3,7 @@ import type { Problem } from '../session/types';
 import type { ReportedLimits } from './adapter';
 
 const MAX_QUOTE_LENGTH = 300;
+const MIN_SECRET_LENGTH = 6;
 
 interface Facts {
   /** The server's own words. They may be long or hold the key, so they are shown only through `quote`. */
@@ -30,6 +31,14 @@ export class Failure extends Error {
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   return new Failure('server', 'The reply could not be read.', { said: describeError(error) });
+}
+
+/** A server may repeat what it was sent. Values too short to be secrets are left, or they would garble its words. */
+export function withoutValues(failure: Failure, headerValues: string[]): Failure {
+  const secrets = headerValues.flatMap((value) => [value, value.replace(/^(?:Bearer|Basic) +/i, '')]);
+  let { said } = failure.facts;
+  for (const secret of secrets) if (secret.length >= MIN_SECRET_LENGTH) said = said?.replaceAll(secret, '[header]');
+  return new Failure(failure.problem, failure.message, { ...failure.facts, said });
 }
 
 export function explain(failure: Failure, apiKey: string | undefined): string {

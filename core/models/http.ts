@@ -1,10 +1,13 @@
 import type { IncomingMessage } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import { createRequire } from 'node:module';
 import { StringDecoder } from 'node:string_decoder';
-import { Failure } from './failure';
+import { authorities, certificateFailure, identityCheck, type Tls } from './certificates';
+import { Failure, withoutValues } from './failure';
 import { parseJson } from './json';
+import { type ProxyServer, proxyAgent, proxyFor, proxyRefusal, proxyUnreachable } from './proxy';
 import { addressOf, networkFailure, statusFailure } from './serverErrors';
-import type { Connection } from './types';
+import type { Connection, Network } from './types';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
@@ -37,9 +40,15 @@ export interface HttpClient {
 }
 
 /** Adds the user's headers, which win over an adapter's, and the proxy and certificates that apply. */
-export function httpClient({ config }: Pick<Connection, 'config' | 'network'>): HttpClient {
+export function httpClient({ config, network }: Pick<Connection, 'config' | 'network'>): HttpClient {
   async function exchange(request: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
-    await transfer({ ...request, headers: { ...request.headers, ...config.headers } }, reader, signal);
+    const path = await pathTo(request.url, network, signal);
+    try {
+      await transfer({ ...request, headers: { ...request.headers, ...config.headers } }, path, reader, signal);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      throw withoutValues(error, [...Object.values(config.headers ?? {}), path.proxy?.authorization ?? '']);
+    }
   }
 
   async function json(request: HttpRequest, signal: AbortSignal): Promise<unknown> {
@@ -71,12 +80,42 @@ export function route(base: string, path: string): URL {
   return url;
 }
 
+/** How a request gets to its server. */
+interface Path {
+  proxy?: ProxyServer;
+  options: RequestOptions;
+}
+
+async function pathTo(url: URL, network: Network | undefined, signal: AbortSignal): Promise<Path> {
+  const proxy = proxyFor(url, network);
+  const options: RequestOptions = {};
+  let ca: string[] | undefined;
+  if (url.protocol === 'https:' || proxy?.origin.startsWith('https:')) {
+    const tls: Tls = loadBuiltin('node:tls');
+    ca = authorities(tls, network);
+    Object.assign(options, { ca, checkServerIdentity: identityCheck(tls, url) });
+  }
+  if (proxy) options.agent = await proxyAgent(url, proxy, ca, signal);
+  return { proxy, options };
+}
+
+function connectionFailure(url: URL, proxy: ProxyServer | undefined, error: Error): Failure {
+  const peer = proxy ? `${url.origin} (through the proxy ${proxy.origin})` : url.origin;
+  return certificateFailure(peer, error) ?? (proxy && proxyUnreachable(proxy, error)) ?? networkFailure(url, error);
+}
+
 /** Nothing here awaits: text left in the socket's buffer would be lost if the connection dropped. */
-function transfer({ url, headers, body }: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
+function transfer(
+  { url, headers, body }: HttpRequest,
+  { proxy, options }: Path,
+  reader: BodyReader,
+  signal: AbortSignal,
+): Promise<void> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const http: typeof import('node:http') = loadBuiltin(url.protocol === 'https:' ? 'node:https' : 'node:http');
     const request = http.request(url, {
+      ...options,
       method: body === undefined ? 'GET' : 'POST',
       headers: { 'user-agent': 'holdfast', ...(body && { 'content-type': 'application/json' }), ...headers },
     });
@@ -96,10 +135,15 @@ function transfer({ url, headers, body }: HttpRequest, reader: BodyReader, signa
       }
     };
     const onAbort = (): void => close(signal.reason);
-    const onError = (error: Error): void => close(networkFailure(url, error));
+    const onError = (error: Error): void => close(connectionFailure(url, proxy, error));
     signal.addEventListener('abort', onAbort);
     request.on('error', onError);
+    // A refused tunnel is replayed as a response, where its 403 would pass for a refused key.
+    request.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
+      if (proxy && statusCode !== 200) close(proxyRefusal(url, proxy, statusCode));
+    });
     request.on('response', (response) => {
+      if (proxy && response.statusCode === 407) close(proxyRefusal(url, proxy, 407));
       const current = (response.statusCode ?? 0) < 300 ? reader : errorReader(url, response);
       response.on('error', onError);
       response.on('data', (bytes: Buffer) => step(() => current.read(bytes)));

@@ -1,17 +1,12 @@
 // Turns what a server or the network reports into a failure that names the cause and the next step.
 import type { IncomingHttpHeaders } from 'node:http';
 import { describeError, errorCode } from '../errors';
+import { isObject } from '../session/parseArgs';
+import * as wordings from './errorWordings';
 import { Failure } from './failure';
-import { type Fields, fieldsOf, firstCount, parseJson, textOf } from './json';
+import { type Fields, fieldsOf, firstCount, listOf, parseJson, textOf } from './json';
 
 const TEMPORARY_STATUSES = [408, 502, 503, 504, 529];
-const TOO_LARGE_CODES = ['context_length_exceeded', 'exceed_context_size_error', 'request_too_large'];
-
-// Most servers give these errors no code of their own, so their wording is all there is to go by.
-const TOO_LARGE = /context (?:length|size|window)|(?:prompt|input) is too long|maximum number of tokens allowed/i;
-const BAD_HISTORY = /failed to parse tool call arguments|roles must alternate/i;
-const NAMED_WINDOW = /context (?:length|size|window)(?: is| of)?(?: only)? \(?(\d+)|tokens > (\d+) maximum/i;
-const NAMED_OUTPUT = /max_(?:completion_)?tokens.{0,80}?(?:at most|less than or equal to|\[1,) `?(\d+)/i;
 
 /** A response whose status is not a success. */
 export function statusFailure(url: URL, status: number, headers: IncomingHttpHeaders, body: string): Failure {
@@ -22,14 +17,15 @@ export function statusFailure(url: URL, status: number, headers: IncomingHttpHea
   }
   const json = parseJson(body);
   const plain = body.trimStart().startsWith('<') ? '' : body;
-  return classify(url, status, errorIn(json ?? plain), retryAfterSeconds(headers['retry-after']));
+  return classify(url, status, errorIn(json ?? plain), retryAfterSeconds(headers));
 }
 
 /** An error inside a response that began as a success. */
 export function streamFailure(url: URL, body: unknown): Failure {
   const error = errorIn(body);
   const status = [error.code, error.status].map(Number).find((code) => code >= 400 && code < 600);
-  return classify(url, status, error);
+  const named = [error.code, error.type].map((name) => wordings.STATUS_OF_NAME.get(textOf(name).toLowerCase()));
+  return classify(url, status ?? firstCount(...named), error);
 }
 
 export function networkFailure(url: URL, error: unknown): Failure {
@@ -42,6 +38,12 @@ export function networkFailure(url: URL, error: unknown): Failure {
       );
     case 'ENOTFOUND':
       return new Failure('unreachable', `The host ${url.hostname} was not found. Check the base URL and the network.`);
+    case 'EPROTO':
+    case 'ERR_SSL_WRONG_VERSION_NUMBER':
+      return new Failure(
+        'unreachable',
+        `No secure connection to ${url.origin} could be made. If it is a local server, try http://.`,
+      );
     case 'ECONNRESET':
     case 'EPIPE':
       return new Failure('unreachable', `${url.origin} closed the connection before replying. Check its log.`, {
@@ -62,17 +64,18 @@ export function addressOf(url: URL): string {
   return url.origin + url.pathname;
 }
 
-function classify(url: URL, status: number | undefined, error: Fields, retryAfterSeconds?: number): Failure {
-  const said = textOf(error.message) || textOf(error.detail) || describeFields(error);
+function classify(url: URL, status: number | undefined, error: Fields, askedWait?: number): Failure {
+  const said = wordsOf(error);
+  const retryAfterSeconds = askedWait ?? retryDelayIn(error);
   const http = status ? ` (HTTP ${status})` : '';
   const hasCode = (code: string): boolean => error.code === code || error.type === code;
-  if (status === 401 || status === 403) {
+  if (status === 401 || status === 403 || wordings.BAD_KEY.test(said)) {
     return new Failure('key', `The server refused the API key${http}. Set a key that may use this model.`, { said });
   }
-  if (status === 402 || hasCode('insufficient_quota')) {
+  if (status === 402 || hasCode('insufficient_quota') || wordings.NO_CREDIT.test(said)) {
     return new Failure('key', `The API key's account has no credit left${http}. Check its billing.`, { said });
   }
-  if (status === 404 || status === 405) {
+  if (status === 404 || status === 405 || hasCode('model_not_found') || wordings.NO_MODEL.test(said)) {
     const message = `The model or the address ${addressOf(url)} was not found${http}. Check the model name and the base URL.`;
     return new Failure('notFound', message, { said });
   }
@@ -85,14 +88,14 @@ function classify(url: URL, status: number | undefined, error: Fields, retryAfte
     return new Failure('server', `The server is unavailable${http}. Try again later.`, facts);
   }
   // Checked first, because llama.cpp goes on to quote the history, which may say anything.
-  const badHistory = BAD_HISTORY.test(said);
-  if (!badHistory && (status === 413 || TOO_LARGE_CODES.some(hasCode) || TOO_LARGE.test(said))) {
-    const limits = { window: firstCount(error.n_ctx, numberIn(said, NAMED_WINDOW)) };
+  const badHistory = wordings.BAD_HISTORY.test(said);
+  if (!badHistory && (status === 413 || wordings.TOO_LARGE_CODES.some(hasCode) || wordings.TOO_LARGE.test(said))) {
+    const limits = { window: firstCount(error.n_ctx, wordings.windowNamedIn(said)) };
     const message = `The conversation is too large for the model${http}. Start a new one, or use a larger context window.`;
     return new Failure('tooLarge', message, { said, limits });
   }
   if (badHistory || (status && status < 500)) {
-    const limits = { output: numberIn(said, NAMED_OUTPUT) };
+    const limits = { output: wordings.outputNamedIn(said) };
     return new Failure('rejected', `The server rejected the request${http}.`, { said, limits });
   }
   return new Failure('server', `The server reported an error${http}. Check its log, or try again.`, { said });
@@ -101,18 +104,31 @@ function classify(url: URL, status: number | undefined, error: Fields, retryAfte
 function errorIn(body: unknown): Fields {
   const outer = Array.isArray(body) ? body[0] : body;
   const error = fieldsOf(outer).error ?? outer;
-  return typeof error === 'string' ? { message: textOf(fieldsOf(outer).message) || error } : fieldsOf(error);
+  if (typeof error !== 'string') return fieldsOf(error);
+  // Ollama passes on its runner's error as JSON inside the text.
+  const inner = fieldsOf(parseJson(error)).error;
+  return isObject(inner) ? inner : { message: textOf(fieldsOf(outer).message) || error };
+}
+
+function wordsOf(error: Fields): string {
+  const own = textOf(error.message) || textOf(error.Message) || textOf(error.detail) || describeFields(error);
+  // OpenRouter says only that a provider failed, and attaches that provider's answer.
+  const raw = textOf(fieldsOf(error.metadata).raw);
+  return raw ? `${own}: ${wordsOf(errorIn(parseJson(raw) ?? raw))}` : own;
 }
 
 function describeFields(error: Fields): string {
   return Object.values(error).some(Boolean) ? JSON.stringify(error) : '';
 }
 
-function numberIn(text: string, pattern: RegExp): number | undefined {
-  return firstCount(...(pattern.exec(text) ?? []).slice(1).map(Number));
+/** Gemini puts its wait in the body, as "34s". */
+function retryDelayIn(error: Fields): number | undefined {
+  const delays = listOf(error.details).map((detail) => Number.parseFloat(textOf(fieldsOf(detail).retryDelay)));
+  return delays.find((seconds) => seconds >= 0);
 }
 
-function retryAfterSeconds(header: string | undefined): number | undefined {
+function retryAfterSeconds({ 'retry-after': header, 'retry-after-ms': ms }: IncomingHttpHeaders): number | undefined {
+  if (Number(ms) > 0) return Number(ms) / 1000;
   if (!header) return undefined;
   const seconds = Number.isNaN(Number(header)) ? (Date.parse(header) - Date.now()) / 1000 : Number(header);
   return Number.isFinite(seconds) ? Math.max(0, seconds) : undefined;

@@ -5,36 +5,47 @@ import { Failure } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import type { Connection, ModelRequest } from '../types';
+import { listModels, reportedLimits } from './catalog';
 import { ChunkReader } from './chunks';
-import { reportedLimits } from './limits';
-import { type Dialect, dialectAfter, requestBody, USUAL_DIALECT } from './request';
+import { type Dialect, dialectAfter } from './dialect';
+import { keyHeaders, presetFor } from './presets';
+import { requestBody } from './request';
 
 export function createAdapter(connection: Connection): Adapter {
-  const {
-    config: { baseUrl = '', model },
-    apiKey,
-  } = connection;
+  const { provider, baseUrl = '', model } = connection.config;
+  const preset = presetFor(provider);
   const http = httpClient(connection);
+  const headers = keyHeaders(preset, connection.apiKey);
+  const server = { http, baseUrl, headers, preset };
   const url = route(baseUrl, '/chat/completions');
-  const headers: Record<string, string> = apiKey ? { authorization: `Bearer ${apiKey}` } : {};
-  let dialect: Dialect = USUAL_DIALECT;
+  let { dialect } = preset;
 
+  /** A refusal may teach us the server's dialect. No body is sent twice, so the corrections come to an end. */
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
-    const chunks = new ChunkReader(url, reply, request.tools);
-    const body = JSON.stringify(requestBody(model, request, dialect));
-    const reader = eventStream(url, (json) => chunks.read(json));
-    try {
-      await http.exchange({ url, headers, body }, reader, signal);
-    } catch (error) {
-      const rejected = error instanceof Failure && error.problem === 'rejected' && reply.pieces === 0;
-      const other = rejected && dialectAfter(error.facts.said ?? '', dialect);
-      if (!other) throw error;
-      dialect = other;
-      await send(request, reply, signal);
-    } finally {
-      chunks.flush();
+    const bodyIn = (candidate: Dialect): string => JSON.stringify(requestBody(model, request, candidate));
+    const refused = new Set<string>();
+    for (;;) {
+      const body = bodyIn(dialect);
+      const chunks = new ChunkReader(url, reply, request.tools);
+      const reader = eventStream(url, (json) => chunks.read(json));
+      try {
+        return await http.exchange({ url, headers, body }, reader, signal);
+      } catch (error) {
+        if (!(error instanceof Failure) || reply.pieces > 0) throw error;
+        refused.add(body);
+        const other = dialectAfter(error.facts.said ?? '', dialect);
+        if (refused.has(bodyIn(other))) throw error;
+        dialect = other;
+      } finally {
+        chunks.end();
+      }
     }
   }
 
-  return { send, reportedLimits: (signal) => reportedLimits(http, baseUrl, model, headers, signal) };
+  return {
+    send,
+    reportsPrices: preset.listsPrices,
+    reportedLimits: (signal) => reportedLimits(server, model, signal),
+    listModels: (signal) => listModels(server, signal),
+  };
 }

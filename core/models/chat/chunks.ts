@@ -6,6 +6,7 @@ import { streamFailure } from '../serverErrors';
 import { ThinkTags } from '../thinkTags';
 import type { ToolSpec } from '../types';
 import { CallAssembler } from './calls';
+import { ReasoningDetails } from './reasoningDetails';
 
 const FINISH_REASONS: Record<string, Finish> = {
   stop: 'stop',
@@ -30,6 +31,7 @@ const FINISH_REASONS: Record<string, Finish> = {
 export class ChunkReader {
   private readonly calls: CallAssembler;
   private readonly content: ThinkTags;
+  private readonly details = new ReasoningDetails();
 
   constructor(
     private readonly url: URL,
@@ -49,14 +51,17 @@ export class ChunkReader {
     if (chunk.error || chunk.object === 'error') throw streamFailure(this.url, chunk);
     if (choice.error) throw streamFailure(this.url, choice);
     if (choice.finish_reason) {
-      this.flush();
+      this.content.flush();
       this.reply.finishWith(String(choice.finish_reason).toLowerCase(), FINISH_REASONS);
     }
     if (isObject(chunk.usage)) this.reply.usage = usageOf(chunk.usage) ?? this.reply.usage;
   }
 
-  flush(): void {
+  end(): void {
     this.content.flush();
+    const reasoningDetails = this.details.replayable();
+    // A cut reply's last block may be unfinished.
+    if (this.reply.finishedNormally && reasoningDetails.length > 0) this.reply.signed = { reasoningDetails };
   }
 
   private readMessage(message: Fields): void {
@@ -68,7 +73,8 @@ export class ChunkReader {
     // Some servers send the same reasoning under two names at once.
     const reasoning = textOf(delta.reasoning_content || delta.reasoning || delta.reasoning_text || delta.thinking);
     if (delta.reasoning_content) this.reply.signed ??= { reasoningContent: true };
-    this.reply.addProse('reasoning', reasoning || textOfParts(delta.reasoning_details));
+    const detailed = this.details.add(delta.reasoning_details);
+    this.reply.addProse('reasoning', reasoning || detailed);
     if (delta.content) this.readContent(delta.content);
     if (delta.refusal) {
       this.reply.addProse('text', textOf(delta.refusal));

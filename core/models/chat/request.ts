@@ -1,28 +1,19 @@
+import type { Image } from '../../session/types';
 import { type Fields, fieldsOf } from '../json';
 import type { Message, ModelRequest } from '../types';
+import type { Dialect } from './dialect';
 
-export interface Dialect {
-  limitField: 'max_tokens' | 'max_completion_tokens';
-  asksForUsage: boolean;
-}
+type Reply = Extract<Message, { role: 'assistant' }>;
 
-/** Ollama ignores `max_completion_tokens` without a word, so the older name goes first. */
-export const USUAL_DIALECT: Dialect = { limitField: 'max_tokens', asksForUsage: true };
-
-/** The dialect to try after a server has complained of one of our fields. Each change is made only once. */
-export function dialectAfter(complaint: string, dialect: Dialect): Dialect | undefined {
-  if (dialect.limitField === 'max_tokens' && /use .?max_completion_tokens/i.test(complaint)) {
-    return { ...dialect, limitField: 'max_completion_tokens' };
-  }
-  if (dialect.asksForUsage && complaint.includes('stream_options')) return { ...dialect, asksForUsage: false };
-  return undefined;
-}
+/** Stands between a tool's result and the user's next message, for servers that want a reply there. */
+const BRIDGE = { role: 'assistant', content: 'I have the results.' };
+const IMAGES_LEFT_OUT = '[The user attached an image, which this model cannot see. Tell them so.]';
 
 export function requestBody(model: string, request: ModelRequest, dialect: Dialect): Fields {
   const { system, messages, tools, maxOutputTokens } = request;
   return {
     model,
-    messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(wireMessages)],
+    messages: [...(system ? [{ role: 'system', content: system }] : []), ...wireMessages(messages, dialect)],
     tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
     [dialect.limitField]: maxOutputTokens,
     stream: true,
@@ -30,18 +21,52 @@ export function requestBody(model: string, request: ModelRequest, dialect: Diale
   };
 }
 
-function wireMessages(message: Message): Fields[] {
-  if (message.role === 'user') return [{ role: 'user', content: message.text }];
-  const { text, reasoning, calls, signed } = message;
-  if (calls.length === 0) return [{ role: 'assistant', content: text }];
+function wireMessages(messages: Message[], dialect: Dialect): Fields[] {
+  const wire: Fields[] = [];
+  for (const message of messages) {
+    if (message.role === 'assistant') {
+      wire.push(...replyMessages(message, dialect));
+      continue;
+    }
+    if (dialect.strictRoles && wire.at(-1)?.role === 'tool') wire.push(BRIDGE);
+    wire.push({ role: 'user', content: userContent(message.text, message.images ?? [], dialect) });
+  }
+  return wire;
+}
+
+function userContent(text: string, images: Image[], { takesImages }: Dialect): string | Fields[] {
+  if (images.length === 0) return text;
+  if (!takesImages) return `${text}\n\n${IMAGES_LEFT_OUT}`.trimStart();
+  return [
+    ...(text ? [{ type: 'text', text }] : []),
+    ...images.map(({ mediaType, data }) => ({
+      type: 'image_url',
+      image_url: { url: `data:${mediaType};base64,${data}` },
+    })),
+  ];
+}
+
+function replyMessages(reply: Reply, dialect: Dialect): Fields[] {
+  const { text, calls } = reply;
+  const reasoning = reasoningFields(reply, dialect);
+  if (calls.length === 0) return [{ role: 'assistant', content: text, ...reasoning }];
   return [
     {
       role: 'assistant',
       content: text || null,
-      // Servers that send this field want it back beside the calls it led to. Others may reject it.
-      reasoning_content: fieldsOf(signed).reasoningContent ? reasoning : undefined,
+      ...reasoning,
       tool_calls: calls.map(({ id, name, args }) => ({ id, type: 'function', function: { name, arguments: args } })),
     },
     ...calls.map(({ id, result }) => ({ role: 'tool', tool_call_id: id, content: result })),
   ];
+}
+
+function reasoningFields({ reasoning, calls, signed }: Reply, dialect: Dialect): Fields {
+  if (dialect.reasoning === 'never') return {};
+  // DeepSeek wants the field even in a reply that had no reasoning, or that another model gave.
+  if (dialect.reasoning === 'always') return { reasoning_content: reasoning };
+  const { reasoningContent, reasoningDetails } = fieldsOf(signed);
+  if (Array.isArray(reasoningDetails)) return { reasoning_details: reasoningDetails };
+  // Servers that send this field want it back beside the calls it led to. Others may reject it.
+  return reasoningContent && calls.length > 0 ? { reasoning_content: reasoning } : {};
 }

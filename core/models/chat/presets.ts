@@ -1,0 +1,39 @@
+// What is known in advance of each server that speaks Chat Completions.
+import { type Dialect, USUAL_DIALECT } from './dialect';
+
+export interface Preset {
+  dialect: Dialect;
+  /** The header that takes the bare key, where it is not sent as a bearer token. */
+  keyHeader?: string;
+  /** A list of the server's own, beside /v1, that says more than /v1/models. */
+  ownList?: string;
+  /** It may be llama.cpp, whose /props tells the window of one slot. */
+  hasProps?: boolean;
+  /** Its list gives dollars for one token. */
+  listsPrices?: boolean;
+}
+
+const GENERIC: Preset = { dialect: USUAL_DIALECT, hasProps: true };
+
+const PRESETS: Record<string, Preset> = {
+  'llama.cpp': GENERIC,
+  lmstudio: { dialect: USUAL_DIALECT, ownList: '/api/v0/models' },
+  vllm: { dialect: USUAL_DIALECT },
+  openrouter: { dialect: USUAL_DIALECT, listsPrices: true },
+  deepseek: { dialect: { ...USUAL_DIALECT, reasoning: 'always' } },
+  // Mistral refuses fields that it does not know, and reports usage unasked.
+  mistral: { dialect: { ...USUAL_DIALECT, asksForUsage: false, strictRoles: true, reasoning: 'never' } },
+  azure: {
+    dialect: { ...USUAL_DIALECT, limitField: 'max_completion_tokens', reasoning: 'never' },
+    keyHeader: 'api-key',
+  },
+};
+
+export function presetFor(provider: string): Preset {
+  return PRESETS[provider] ?? GENERIC;
+}
+
+export function keyHeaders({ keyHeader }: Preset, apiKey: string | undefined): Record<string, string> {
+  if (!apiKey) return {};
+  return keyHeader ? { [keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` };
+}

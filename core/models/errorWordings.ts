@@ -1,0 +1,64 @@
+// How each vendor words the errors that we act on. Most have no code of their own, so the text is all there is.
+import { firstCount } from './json';
+
+export const TOO_LARGE_CODES = ['context_length_exceeded', 'exceed_context_size_error', 'request_too_large'];
+
+/** An error inside a stream has no status, only a name. */
+export const STATUS_OF_NAME = new Map([
+  // Anthropic
+  ['invalid_request_error', 400],
+  ['authentication_error', 401],
+  ['billing_error', 402],
+  ['permission_error', 403],
+  ['not_found_error', 404],
+  ['rate_limit_error', 429],
+  ['timeout_error', 504],
+  ['overloaded_error', 529],
+  // OpenAI
+  ['invalid_prompt', 400],
+  ['rate_limit_exceeded', 429],
+  ['server_is_overloaded', 503],
+  // Bedrock
+  ['validationexception', 400],
+  ['throttlingexception', 429],
+  ['serviceunavailableexception', 503],
+]);
+
+export const TOO_LARGE =
+  /context (?:length|size|window|limit)|(?:prompt|input) (?:is )?too long|maximum (?:number of tokens allowed|prompt length|model length)|too many input tokens/i;
+export const BAD_HISTORY =
+  /failed to parse tool call arguments|roles must alternate|unexpected role .{1,20} after role/i;
+
+// Some vendors give these three a plain 400, which would pass for a refused history.
+export const BAD_KEY = /^(?:API key (?:not valid|expired)|Incorrect API key)/i;
+export const NO_CREDIT = /^Your credit balance is too low/i;
+export const NO_MODEL = /^Model Not Exist|^Invalid model\b|is not a valid model ID|model identifier is invalid/i;
+
+const NAMED_WINDOW = [
+  /context (?:length|size|window)(?: is| of)?(?: only)? \(?(\d+)/i, // OpenAI, vLLM, LM Studio, llama.cpp
+  /tokens > (\d+) maximum/i, // Anthropic
+  /context limit: \d+ \+ \d+ > (\d+)/i, // Anthropic, counting the output limit
+  /number of tokens allowed \(?(\d+)/i, // Gemini
+  /model with (\d+) maximum context length/i, // Mistral
+  /maximum (?:prompt|model) length (?:is|of) (\d+)/i, // xAI, vLLM
+];
+const NAMED_OUTPUT = [
+  /max_(?:completion_|output_)?tokens.{0,80}?(?:at most|less than or equal to|<=|\[1,) `?(\d+)/i, // OpenAI, DeepSeek
+  /max_tokens: \d+ > (\d+)/i, // Anthropic
+  /maximum tokens you requested exceeds the model limit of (\d+)/i, // Bedrock
+];
+/** Gemini names the first number that is too large. */
+const OUTPUT_RANGE_END = /maxOutputTokens.{0,120}? to (\d+) \(exclusive\)/i;
+
+export function windowNamedIn(said: string): number | undefined {
+  return numberIn(said, NAMED_WINDOW);
+}
+
+export function outputNamedIn(said: string): number | undefined {
+  const rangeEnd = numberIn(said, [OUTPUT_RANGE_END]);
+  return rangeEnd ? rangeEnd - 1 : numberIn(said, NAMED_OUTPUT);
+}
+
+function numberIn(text: string, patterns: RegExp[]): number | undefined {
+  return firstCount(...patterns.map((pattern) => Number(pattern.exec(text)?.[1])));
+}

@@ -1,0 +1,76 @@
+// Google's Gemini API: streamGenerateContent, and the model routes.
+import type { Adapter, ReportedLimits } from '../adapter';
+import { eventStream } from '../eventStream';
+import { Failure } from '../failure';
+import { httpClient, route } from '../http';
+import type { IncomingReply } from '../incomingReply';
+import { fieldsOf, firstCount, listOf, textOf } from '../json';
+import type { Connection, ModelRequest } from '../types';
+import { ChunkReader } from './chunks';
+import { requestBody } from './request';
+
+/** These answer on the same route, with pictures or speech. */
+const NOT_FOR_CHAT = /-(?:image|tts)\b/;
+const CANNOT_THINK = /include_?thoughts|thinking_?config|thinking is not (?:supported|enabled)/i;
+
+export function createAdapter(connection: Connection): Adapter {
+  const { baseUrl = '', model } = connection.config;
+  const http = httpClient(connection);
+  // Never in the address, which proxies log.
+  const headers: Record<string, string> = connection.apiKey ? { 'x-goog-api-key': connection.apiKey } : {};
+  const modelPath = `/models/${encodeURIComponent(shortName(model))}`;
+  let includeThoughts = true;
+
+  async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
+    const url = route(baseUrl, `${modelPath}:streamGenerateContent`);
+    url.searchParams.set('alt', 'sse');
+    const chunks = new ChunkReader(url, reply);
+    const body = JSON.stringify(requestBody(request, includeThoughts));
+    const reader = eventStream(url, (json) => chunks.read(json));
+    try {
+      await http.exchange({ url, headers, body }, reader, signal);
+    } catch (error) {
+      if (!includeThoughts || reply.pieces > 0 || !refusesThoughts(error)) throw error;
+      includeThoughts = false;
+      await send(request, reply, signal);
+    }
+  }
+
+  async function reportedLimits(signal: AbortSignal): Promise<ReportedLimits> {
+    const entry = fieldsOf(await http.optionalJson({ url: route(baseUrl, modelPath), headers }, signal));
+    return { window: firstCount(entry.inputTokenLimit), output: firstCount(entry.outputTokenLimit) };
+  }
+
+  async function listModels(signal: AbortSignal): Promise<string[]> {
+    const url = route(baseUrl, '/models');
+    url.searchParams.set('pageSize', '1000');
+    const names: string[] = [];
+    const tokens = new Set<string>();
+    for (;;) {
+      const page = fieldsOf(await http.json({ url, headers }, signal));
+      names.push(...chatModels(page.models));
+      const token = textOf(page.nextPageToken);
+      if (!token || tokens.has(token)) return names;
+      tokens.add(token);
+      url.searchParams.set('pageToken', token);
+    }
+  }
+
+  return { send, reportedLimits, listModels };
+}
+
+function refusesThoughts(error: unknown): boolean {
+  return error instanceof Failure && error.problem === 'rejected' && CANNOT_THINK.test(error.facts.said ?? '');
+}
+
+function chatModels(models: unknown): string[] {
+  return listOf(models)
+    .map(fieldsOf)
+    .filter((entry) => listOf(entry.supportedGenerationMethods).includes('generateContent'))
+    .map((entry) => shortName(textOf(entry.name)))
+    .filter((name) => !NOT_FOR_CHAT.test(name));
+}
+
+function shortName(model: string): string {
+  return model.replace(/^models\//, '');
+}

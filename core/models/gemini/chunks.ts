@@ -1,0 +1,82 @@
+import { isObject } from '../../session/parseArgs';
+import type { Usage } from '../../session/types';
+import type { Finish, IncomingReply } from '../incomingReply';
+import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { streamFailure } from '../serverErrors';
+
+const FINISH_REASONS: Record<string, Finish> = {
+  STOP: 'stop',
+  MAX_TOKENS: 'length',
+  CONTINUATION: 'length',
+  // A call that is too long to finish ends this way too, and nothing of it is shown.
+  MALFORMED_FUNCTION_CALL: 'length',
+};
+
+/** What must go back with a reply: the signature of its prose, and the id and signature of each call. */
+interface Marks {
+  prose?: string;
+  calls: { id?: string; signature?: string }[];
+}
+
+/** Reads the chunks of one reply. */
+export class ChunkReader {
+  private readonly marks: Marks = { calls: [] };
+  private textBytes = 0;
+  /** The output without the thoughts. */
+  private answerTokens = 0;
+
+  constructor(
+    private readonly url: URL,
+    private readonly reply: IncomingReply,
+  ) {
+    reply.onlyFinishedCalls = true;
+  }
+
+  read(chunk: unknown): void {
+    if (!isObject(chunk)) return;
+    if (chunk.error) throw streamFailure(this.url, chunk);
+    const { content, finishReason } = fieldsOf(listOf(chunk.candidates)[0]);
+    for (const part of listOf(fieldsOf(content).parts)) this.readPart(fieldsOf(part));
+    if (isObject(chunk.usageMetadata)) this.readUsage(chunk.usageMetadata);
+    const blocked = textOf(fieldsOf(chunk.promptFeedback).blockReason);
+    if (blocked) this.reply.finishWith(`prompt blocked: ${blocked}`, FINISH_REASONS);
+    if (finishReason) this.finish(String(finishReason));
+  }
+
+  private readPart(part: Fields): void {
+    const { reply, marks } = this;
+    const signature = textOf(part.thoughtSignature) || undefined;
+    if (isObject(part.functionCall)) {
+      // Only a finished call is sent, and one that takes no arguments may come without the field.
+      const { id, name, args = {} } = part.functionCall;
+      marks.calls.push({ id: textOf(id) || undefined, signature });
+      reply.addArgs(reply.startCall(textOf(name)), JSON.stringify(args));
+    } else {
+      // The signature of prose often comes last, on a part with no text.
+      marks.prose = signature ?? marks.prose;
+      if (!part.thought) this.textBytes += Buffer.byteLength(textOf(part.text));
+      reply.addProse(part.thought ? 'reasoning' : 'text', textOf(part.text));
+    }
+    if (signature || marks.calls.length > 0) reply.signed = { gemini: marks };
+  }
+
+  private readUsage(metadata: Fields): void {
+    this.answerTokens = firstCount(metadata.candidatesTokenCount) ?? this.answerTokens;
+    this.reply.usage = usageOf(metadata) ?? this.reply.usage;
+  }
+
+  private finish(reason: string): void {
+    const { reply } = this;
+    reply.finishWith(reason, FINISH_REASONS);
+    // A chunk holds many tokens, but no token is shorter than a byte: any beyond that went into a call.
+    const lostCall = reason === 'MALFORMED_FUNCTION_CALL' || this.answerTokens > this.textBytes;
+    if (!reply.finishedNormally) reply.onlyFinishedCalls = lostCall || reply.calls.length > 0;
+  }
+}
+
+/** Thoughts are counted apart from the answer, but they use up the same output limit. */
+function usageOf(metadata: Fields): Usage | undefined {
+  const input = firstCount(metadata.promptTokenCount) ?? 0;
+  const output = (firstCount(metadata.candidatesTokenCount) ?? 0) + (firstCount(metadata.thoughtsTokenCount) ?? 0);
+  return input + output > 0 ? { input, output, cached: firstCount(metadata.cachedContentTokenCount) } : undefined;
+}

@@ -1,0 +1,71 @@
+// Amazon Bedrock's ConverseStream.
+import type { Adapter } from '../adapter';
+import { Failure } from '../failure';
+import { httpClient, route } from '../http';
+import type { IncomingReply } from '../incomingReply';
+import type { Connection, ModelRequest } from '../types';
+import { EventReader } from './events';
+import { frameStream } from './frames';
+import { requestBody } from './request';
+import type { Signer } from './signing';
+
+const EXAMPLE_ID = 'us.anthropic.claude-sonnet-4-6';
+/** Bedrock gives these the status and the code of a bad history. */
+const BAD_MODEL_ID = /model identifier is invalid|on-demand throughput isn.t supported/i;
+
+export function createAdapter(connection: Connection): Adapter {
+  const { config, apiKey } = connection;
+  const http = httpClient(connection);
+  const url = route(config.baseUrl ?? '', `/model/${encodeURIComponent(config.model)}/converse-stream`);
+  let sign: Signer | undefined;
+
+  async function authorise(body: string, signal: AbortSignal): Promise<Record<string, string>> {
+    if (apiKey) return { authorization: `Bearer ${apiKey}` };
+    sign ??= (await import('./signing')).signerFor(url);
+    return sign(body, signal);
+  }
+
+  async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
+    const body = JSON.stringify(requestBody(config.model, request));
+    const headers = await authorise(body, signal);
+    const events = new EventReader(reply);
+    const reader = frameStream(url, (type, event) => events.read(type, event));
+    try {
+      await http.exchange({ url, headers, body }, reader, signal);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error.problem !== 'key' || apiKey) throw explainModelId(error);
+      // It may have read credentials that the user is about to replace.
+      sign = undefined;
+      throw refusedCredentials(error, headers['x-amz-security-token']);
+    }
+  }
+
+  return {
+    send,
+    // Converse has no route for either. Limits come from the user, or from Bedrock's errors.
+    reportedLimits: async () => ({}),
+    async listModels() {
+      throw new Failure(
+        'notFound',
+        `Bedrock lists no models at this address. Type the model id, such as ${EXAMPLE_ID}.`,
+      );
+    },
+  };
+}
+
+function explainModelId(failure: Failure): Failure {
+  if (!BAD_MODEL_ID.test(failure.facts.said ?? '')) return failure;
+  const message = `Bedrock does not serve this model id here. Check the region, and whether it needs an inference profile, such as ${EXAMPLE_ID}.`;
+  return new Failure('notFound', message, failure.facts);
+}
+
+/** AWS answers a wrong signature by quoting the request, with its session token. */
+function refusedCredentials({ facts }: Failure, token: string | undefined): Failure {
+  const said = token ? facts.said?.replaceAll(token, '[token]') : facts.said;
+  return new Failure(
+    'key',
+    'Bedrock refused the AWS credentials. Sign in again, or check that they may use this model.',
+    { said },
+  );
+}

@@ -1,4 +1,4 @@
-import { fieldsOf } from '../json';
+import { fieldsOf, textOf } from '../json';
 import type { ToolSpec } from '../types';
 
 /** One line break on each side of a value belongs to the markup. The lookahead waits to see whether it is there. */
@@ -14,7 +14,8 @@ export class XmlArguments {
 
   /** Markup whose meaning depends on what follows. */
   private held = '';
-  private value: 'string' | 'json' | undefined;
+  /** The schema's type for the value that is being read. Any but a string is written as JSON already. */
+  private type: string | undefined;
   private readonly keys = new Set<string>();
 
   constructor(private readonly tool: ToolSpec) {}
@@ -27,7 +28,7 @@ export class XmlArguments {
     let before: string;
     do {
       before = this.held;
-      json += this.value ? this.readValue() : this.readOpening();
+      json += this.type ? this.readValue() : this.readOpening();
     } while (this.held !== before);
     return json;
   }
@@ -41,18 +42,20 @@ export class XmlArguments {
     }
     this.held = this.held.slice(opening.length);
     this.keys.add(key);
-    const { type = 'string' } = fieldsOf(fieldsOf(this.tool.parameters.properties)[key]);
-    this.value = type === 'string' ? 'string' : 'json';
-    return `${this.keys.size > 1 ? ',' : ''}"${key}":${this.value === 'string' ? '"' : ''}`;
+    const { type } = fieldsOf(fieldsOf(this.tool.parameters.properties)[key]);
+    this.type = textOf(type) || 'string';
+    return `${this.keys.size > 1 ? ',' : ''}"${key}":${this.type === 'string' ? '"' : ''}`;
   }
 
   private readValue(): string {
     const closing = CLOSED.exec(this.held);
     const text = this.held.slice(0, closing?.index ?? certainLength(this.held));
     this.held = this.held.slice(text.length + (closing?.[0].length ?? 0));
-    const isString = this.value === 'string';
-    if (closing) this.value = undefined;
-    return isString ? JSON.stringify(text).slice(1, closing ? undefined : -1) : text;
+    const { type } = this;
+    if (closing) this.type = undefined;
+    if (type === 'string') return JSON.stringify(text).slice(1, closing ? undefined : -1);
+    // Some models write `True`, as in Python.
+    return type === 'boolean' ? text.toLowerCase() : text;
   }
 }
 

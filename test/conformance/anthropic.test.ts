@@ -1,0 +1,4 @@
+import { anthropic } from './anthropic.wire';
+import { conformance } from './suite';
+
+conformance(anthropic);

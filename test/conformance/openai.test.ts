@@ -1,0 +1,4 @@
+import { openai } from './openai.wire';
+import { conformance } from './suite';
+
+conformance(openai);

@@ -18,10 +18,6 @@ export const STATUS_OF_NAME = new Map([
   ['invalid_prompt', 400],
   ['rate_limit_exceeded', 429],
   ['server_is_overloaded', 503],
-  // Bedrock
-  ['validationexception', 400],
-  ['throttlingexception', 429],
-  ['serviceunavailableexception', 503],
 ]);
 
 export const TOO_LARGE =

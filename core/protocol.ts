@@ -1,6 +1,7 @@
 // Every message between the sidebar, the extension host and the agent process. Types only.
 import type { WriteRequest, WriteResult } from './files/writer';
 import type { Connection } from './models/types';
+import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from './models/vscode/bridge';
 import type { SessionAction } from './session/slice';
 import type { Session } from './session/types';
 
@@ -54,6 +55,27 @@ export interface HostState {
   /** The model in use; absent when none is set up. */
   model?: { label: string; scripted: boolean };
   maxResumes: number;
+  discovered: Discovered;
+}
+
+export interface FoundServer {
+  id: number;
+  label: string;
+  models: string[];
+  /** For an Ollama with no model: the one on offer to download. */
+  pullable?: string;
+}
+
+export interface PullProgress {
+  status: string;
+  fraction?: number;
+}
+
+/** What the empty sidebar offers while no model is set up. */
+export interface Discovered {
+  searching: boolean;
+  servers: FoundServer[];
+  pull?: PullProgress & { failed?: boolean };
 }
 
 export type ToSidebar =
@@ -70,7 +92,10 @@ export type FromSidebar =
   | { type: 'saveAs'; source: TextRef }
   | { type: 'openFile'; path: string; line?: number }
   | { type: 'copy'; text: string }
-  | { type: 'command'; command: 'newConversation' | 'restart' | 'startTour' | 'endTour' | 'setUpModel' };
+  | { type: 'findModels' }
+  | { type: 'useModel'; serverId: number; model: string }
+  | { type: 'pullModel'; serverId: number }
+  | { type: 'command'; command: 'newConversation' | 'restart' | 'startTour' | 'endTour' | 'setUpModel' | 'pickModel' };
 
 // ---- Extension host and agent process ----
 
@@ -90,6 +115,14 @@ export interface Review {
   seamLines: number[];
 }
 
+export interface ProviderInfo {
+  name: string;
+  label: string;
+  defaultUrl?: string;
+  hasAddress: boolean;
+  hosted: boolean;
+}
+
 /** Requests that the agent process answers. Each goes over the wire as `holdfast/<name>`. */
 export interface AgentApi {
   /** Opens a session, or by default the workspace's latest. `stopped`: the last agent was killed for ignoring Stop. */
@@ -103,6 +136,12 @@ export interface AgentApi {
   original(query: { file: string }): string;
   continueKept(query: { file: string }): void;
   dismissKept(query: { file: string }): void;
+  providers(): ProviderInfo[];
+  listModels(connection: Connection): string[];
+  /** Rejects with the reason if the model does not answer. */
+  testModel(connection: Connection): void;
+  pullModel(connection: Connection): void;
+  editorModelPart(message: { id: string; part: EditorPart }): void;
 }
 
 /** Requests that the extension host answers. */
@@ -117,4 +156,8 @@ export interface EditorApi {
   write(request: WriteRequest): WriteResult;
   openReview(review: Review): void;
   closeReview(query: { callId: string }): void;
+  pullProgress(progress: PullProgress): void;
+  editorModels(): EditorModel[];
+  askEditorModel(request: { id: string } & EditorRequest): EditorFailure | null;
+  cancelEditorModel(query: { id: string }): void;
 }

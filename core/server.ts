@@ -8,6 +8,8 @@ import { remote, serve } from './rpc';
 import { CurrentSession } from './server/currentSession';
 import { editorHost } from './server/editorHost';
 import { KeptFileMarks } from './server/keptFileMarks';
+import { ModelBridge } from './server/modelBridge';
+import { modelSetUp } from './server/modelSetUp';
 import { keptFiles } from './store/keptFiles';
 
 const connection = createConnection(process.stdin, process.stdout);
@@ -21,11 +23,14 @@ connection.listen();
 function start(options: AgentOptions): void {
   const editor = remote<EditorApi>(connection);
   const marks = new KeptFileMarks(connection, options);
-  const host = editorHost(options, editor, () => marks.publish());
+  const bridge = new ModelBridge(editor);
+  const host = editorHost(options, editor, bridge, () => marks.publish());
   const current = new CurrentSession(host, editor);
   connection.onInitialized(() => marks.publish());
 
   serve<AgentApi>(connection, {
+    ...modelSetUp(editor, bridge),
+    editorModelPart: ({ id, part }) => bridge.receive(id, part),
     open: (target) => current.open(target),
     sync: () => current.sync(),
     async intent({ sessionId, intent }) {

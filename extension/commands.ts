@@ -4,8 +4,9 @@ import type { Holdfast } from './holdfast';
 export const COMMANDS = {
   newConversation: (holdfast) => holdfast.newConversation(),
   restart: (holdfast) => holdfast.agent.restart(),
-  setUpModel: (holdfast) => holdfast.models.setUp(),
-  setApiKey: (holdfast) => holdfast.models.askForKey(),
+  setUpModel: (holdfast) => holdfast.modelPickers.add(),
+  pickModel: (holdfast) => holdfast.modelPickers.pick(),
+  setApiKey: (holdfast) => holdfast.modelPickers.changeKey(),
   startTour: (holdfast) => holdfast.startTour(),
   endTour: (holdfast) => holdfast.endTour(),
   async continueKept(holdfast, file: string) {

@@ -7,7 +7,10 @@ import type { EditorApi, FromSidebar, Intent, TextRef } from '../core/protocol';
 import type { Handlers } from '../core/rpc';
 import { dataFolder } from '../core/store/places';
 import { AgentProcess } from './agentProcess';
-import { Models } from './models';
+import { Discovery } from './models/discovery';
+import { editorModelsApi } from './models/editorModels';
+import { Models } from './models/models';
+import { addModel, changeKey, pickModel, type SetUp } from './models/setUp';
 import { Reviews } from './reviews';
 import { readSettings } from './settings';
 import { Sidebar } from './sidebar';
@@ -17,13 +20,23 @@ import { writeInEditor } from './writes';
 export class Holdfast {
   readonly sidebar: Sidebar;
   readonly agent: AgentProcess;
-  readonly models: Models;
+  readonly modelPickers = {
+    add: () => addModel(this.setUp),
+    pick: () => pickModel(this.setUp),
+    changeKey: () => changeKey(this.setUp),
+  };
+  private readonly models: Models;
+  private readonly setUp: SetUp;
+  private readonly discovery: Discovery;
   private readonly reviews: Reviews;
 
-  constructor({ extensionUri, secrets, subscriptions }: vscode.ExtensionContext) {
+  constructor(context: vscode.ExtensionContext) {
+    const { extensionUri, subscriptions } = context;
     const dist = vscode.Uri.joinPath(extensionUri, 'dist');
     const log = vscode.window.createOutputChannel('Holdfast', { log: true });
-    this.models = new Models(secrets);
+    this.models = new Models(context);
+    this.setUp = { models: this.models, agent: (name, ...params) => this.agent.request(name, ...params) };
+    this.discovery = new Discovery(this.setUp, log, () => this.postHostState());
     this.reviews = new Reviews(subscriptions);
     this.sidebar = new Sidebar(dist, (message) => this.receive(message).catch(showError));
     this.agent = new AgentProcess({
@@ -34,6 +47,7 @@ export class Holdfast {
     });
     subscriptions.push(
       log,
+      this.models.onChange(() => this.postHostState()),
       this.agent.onStatus(() => {
         this.postHostState();
         if (this.agent.status.state !== 'ready') this.reviews.closeAll().catch(showError);
@@ -50,21 +64,21 @@ export class Holdfast {
   }
 
   async startTour(): Promise<void> {
-    this.models.touring = true;
-    this.postHostState();
+    this.models.setTouring(true);
     await this.sidebar.reveal();
     await this.newConversation();
     await this.tell('', { type: 'send', text: 'Show me what happens when a write is cut off.' });
   }
 
   async endTour(): Promise<void> {
-    this.models.touring = false;
-    this.postHostState();
+    this.models.setTouring(false);
     await this.newConversation();
   }
 
   private editorApi(): Handlers<EditorApi> {
     return {
+      ...editorModelsApi(this.setUp.agent),
+      pullProgress: (pull) => this.discovery.update({ pull }),
       actions: (batch) => this.sidebar.post({ type: 'actions', ...batch }),
       opened: (snapshot) => {
         this.agent.sessionId = snapshot.session.id;
@@ -85,6 +99,7 @@ export class Holdfast {
   private async receive(message: FromSidebar): Promise<unknown> {
     switch (message.type) {
       case 'sync':
+        if (!this.models.describe()) void this.discovery.search();
         this.postHostState();
         return this.agent.status.state !== 'dead' && this.agent.request('sync');
       case 'intent':
@@ -103,6 +118,12 @@ export class Holdfast {
         return openFile(message.path, message.line);
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
+      case 'findModels':
+        return this.discovery.search();
+      case 'useModel':
+        return this.discovery.use(message.serverId, message.model);
+      case 'pullModel':
+        return this.discovery.pull(message.serverId);
       case 'command':
         return vscode.commands.executeCommand(`holdfast.${message.command}`);
     }
@@ -125,7 +146,7 @@ export class Holdfast {
 
   private postHostState(): void {
     const host = { agent: this.agent.status, model: this.models.describe(), maxResumes: readSettings().maxResumes };
-    this.sidebar.post({ type: 'host', host });
+    this.sidebar.post({ type: 'host', host: { ...host, discovered: this.discovery.state } });
   }
 }
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Timeouts } from '../core/models/types';
+import type { Network, Timeouts } from '../core/models/types';
 import type { Settings } from '../core/protocol';
 
 /** The user's own value. A workspace's is never read, since a cloned repository must not choose it. */
@@ -23,6 +23,16 @@ export function readSettings(): Settings {
 
 export function readTimeouts(): Timeouts {
   return { firstTokenSeconds: numberSetting('firstTokenTimeout'), idleSeconds: numberSetting('idleTimeout') };
+}
+
+export function readNetwork(): Network {
+  const http = vscode.workspace.getConfiguration('http');
+  return {
+    proxy: http.get<string>('proxy') || undefined,
+    noProxy: http.get('noProxy'),
+    proxyAuthorization: http.get<string>('proxyAuthorization') || undefined,
+    systemCertificates: http.get('systemCertificates'),
+  };
 }
 
 /** These are bounds, so a mistyped one falls back to its default rather than to no bound. The settings editor flags it. */

@@ -1,23 +1,56 @@
 // One request to the model, from building it to the reply's ending.
 import { describeError } from '../errors';
-import type { ModelRequest, ReplyEnd } from '../models/types';
+import type { ModelRequest, Prices, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
+import type { Problem, Usage } from '../session/types';
 import { newId } from '../store/ids';
-import { toolSpec } from '../tools/toolbox';
-import { estimateTokens, messageBytes, promptBudget, trimToFit } from './budget';
 import { DeltaBuffer } from './deltas';
-import { buildMessages } from './messages';
+import { buildRequest, fitRequest, type Prepared } from './request';
 import type { Turn } from './turn';
 
-/** With less room than this the estimate may be what is wrong, so the server gets to decide. */
-const LEAST_OUTPUT_TOKENS = 256;
+const MAX_SHRINKS = 3;
+/** A request that the server found too large is sent again at this share of its size, at most. */
+const SHRINK_TO = 0.7;
 
 export async function askModel(turn: Turn): Promise<ReplyEnd> {
   const { store, model } = turn;
-  const { request, bytes } = fittedRequest(turn);
+  let sent = await fitRequest(turn);
   store.dispatch(actions.replyStarted({ id: newId(), model: model.name }));
+  let end = await stream(turn, sent.request);
+
+  for (let shrinks = 0; failedAs(end, 'tooLarge') && shrinks < MAX_SHRINKS; shrinks++) {
+    const smaller = await shrink(turn, sent);
+    if (!smaller) break;
+    sent = smaller;
+    end = await stream(turn, sent.request);
+  }
+  if (failedAs(end, 'rejected')) end = await tryFlattened(turn, sent, end);
+
+  const { ending, usage, signed } = end;
+  const cost = usage && model.prices && costOf(usage, model.prices);
+  store.dispatch(
+    actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window: model.limits.window }),
+  );
+  return end;
+}
+
+/** The adapter has learnt the window if the error named it. Undefined if nothing more can be left out. */
+async function shrink(turn: Turn, refused: Prepared): Promise<Prepared | undefined> {
+  const fitted = await fitRequest(turn);
+  if (fitted.bytes < refused.bytes || fitted.request.maxOutputTokens < refused.request.maxOutputTokens) return fitted;
+  const squeezed = await fitRequest(turn, refused.bytes * SHRINK_TO);
+  return squeezed.bytes < refused.bytes ? squeezed : undefined;
+}
+
+/** Plain text is a history that no server refuses. It only stays that way if it was what helped. */
+async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd): Promise<ReplyEnd> {
+  const { history, trim: current } = turn.store.session;
+  const trim = { ...current, flat: history.length, signed: history.length };
+  const { request } = buildRequest(turn, trim);
+  if (JSON.stringify(request.messages) === JSON.stringify(refused.request.messages)) return rejection;
   const end = await stream(turn, request);
-  store.dispatch(actions.replyEnded({ ending: end.ending, usage: end.usage, signed: end.signed, promptBytes: bytes }));
+  if (end.ending.kind === 'failed') return rejection;
+  turn.store.dispatch(actions.contextTrimmed(trim));
   return end;
 }
 
@@ -35,29 +68,10 @@ async function stream({ store, model, signal }: Turn, request: ModelRequest): Pr
   }
 }
 
-function fittedRequest(turn: Turn): { request: ModelRequest; bytes: number } {
-  const { store, model } = turn;
-  let built = buildRequest(turn);
-  if (built.tokens > promptBudget(model)) {
-    const budgetInBytes = (built.bytes * promptBudget(model)) / built.tokens;
-    store.dispatch(actions.contextTrimmed(trimToFit(store.session, built.bytes, budgetInBytes)));
-    built = buildRequest(turn);
-  }
-  return built;
+function failedAs({ ending }: ReplyEnd, problem: Problem): boolean {
+  return ending.kind === 'failed' && ending.problem === problem;
 }
 
-function buildRequest({ store, model, system, tools }: Turn): { request: ModelRequest; bytes: number; tokens: number } {
-  const specs = tools.map(toolSpec);
-  const messages = buildMessages(store.session, model.name);
-  const bytes = messages.reduce(
-    (sum, message) => sum + messageBytes(message),
-    Buffer.byteLength(system + JSON.stringify(specs)),
-  );
-  const tokens = estimateTokens(store.session.history, model.name, bytes);
-  const left = Math.max(model.limits.window.tokens - tokens, LEAST_OUTPUT_TOKENS);
-  return {
-    request: { system, messages, tools: specs, maxOutputTokens: Math.min(model.limits.output.tokens, left) },
-    bytes,
-    tokens,
-  };
+function costOf({ input, output, cached = 0 }: Usage, prices: Prices): number {
+  return ((input - cached) * prices.input + cached * (prices.cached ?? prices.input) + output * prices.output) / 1e6;
 }

@@ -27,7 +27,8 @@ export function buildMessages({ history, trim }: Pick<Session, 'history' | 'trim
     const message = toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args });
     if (!message) continue;
     const stillSigned = entry.kind === 'reply' && entry.model === modelName && index >= trim.signed;
-    append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
+    if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
+    else append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
   }
   if (needsUser(messages)) append(messages, { role: 'user', text: 'Go on.' });
   return messages;
@@ -37,6 +38,16 @@ export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
   if (entry.kind === 'reply') return fromReply(entry, cuts);
   const text = entry.kind === 'user' ? entry.text : entry.forModel;
   return text?.trim() ? { role: 'user', text: text.toWellFormed() } : undefined;
+}
+
+/** Calls are retold in the user's voice, so that the model does not learn to write them as text. */
+function flattened(message: Message): Message[] {
+  if (message.role === 'user') return [{ role: 'user', text: message.text }];
+  const said: Message[] = message.text ? [{ role: 'assistant', text: message.text, reasoning: '', calls: [] }] : [];
+  const retold = message.calls.map(
+    ({ name, args, result }) => `[Earlier you called ${name} with ${args}. Its result:]\n${result}`,
+  );
+  return [...said, ...retold.map((text): Message => ({ role: 'user', text }))];
 }
 
 function append(messages: Message[], message: Message): void {

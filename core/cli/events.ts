@@ -20,8 +20,10 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
       return text ? [{ type, text }] : [];
     });
   }
-  if (actions.replyEnded.match(action))
-    return [{ type: 'reply', ending: action.payload.ending, usage: action.payload.usage }];
+  if (actions.replyEnded.match(action)) {
+    const { ending, usage } = action.payload;
+    return [{ type: 'reply', ending, usage }, ...assumedWindow(session)];
+  }
   if (actions.toolEnded.match(action)) return callEvent(session, action.payload.id);
   if (actions.abortStream.match(action)) {
     const interrupted = session.reply?.calls.filter(({ result }) => result?.summary === 'Interrupted') ?? [];
@@ -38,6 +40,13 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
 
 export function notice(level: Note['tone'], text: string | undefined): CliEvent[] {
   return text ? [{ type: 'notice', level, text }] : [];
+}
+
+/** Said once, with a session's first reply. */
+function assumedWindow({ history, reply }: Session): CliEvent[] {
+  const news = reply?.window?.source === 'assumed' && reply.ending?.kind !== 'failed' && history.length === 1;
+  const text = `The server does not tell its context window, so ${reply?.window?.tokens} tokens are assumed. See --context-length.`;
+  return notice('info', news ? text : undefined);
 }
 
 function callEvent(session: Session, id: string): CliEvent[] {

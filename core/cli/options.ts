@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { describeError } from '../errors';
 import { checkConfig } from '../models/connect';
+import { PROVIDERS } from '../models/providers';
 import type { ModelConfig, Timeouts } from '../models/types';
 import type { Settings } from '../protocol';
 
@@ -14,6 +15,7 @@ Model
   --provider NAME            default: openai-compatible
   --base-url URL
   --model NAME
+  --header "NAME: VALUE"     sent with every request; may be repeated
   --max-output-tokens N      override what the server reports
   --context-length N         override what the server reports
 
@@ -31,7 +33,8 @@ Sessions and output
   --last, --session ID       carry a session on; with no prompt, settle its waiting draft
   --json                     one JSON event a line
 
-The key is read from HOLDFAST_API_KEY. HOLDFAST_HOME is the data folder.
+Providers: ${Object.keys(PROVIDERS).join(', ')}.
+The key is read from HOLDFAST_API_KEY, or the vendor's usual variable. HOLDFAST_HOME is the data folder.
 Exit codes: 0 finished, 1 failed, 2 bad usage, 3 ended on a cut-off, 130 stopped.
 `;
 
@@ -55,6 +58,7 @@ const OPTIONS = {
   provider: text,
   'base-url': text,
   model: text,
+  header: { type: 'string', multiple: true },
   'max-output-tokens': text,
   'context-length': text,
   approve: text,
@@ -118,8 +122,15 @@ function modelConfig(flags: Flags): ModelConfig | undefined {
     provider: flags.provider ?? 'openai-compatible',
     baseUrl: flags['base-url'],
     model: flags.model,
+    headers: flags.header && Object.fromEntries(flags.header.map(splitHeader)),
     ...limits,
   });
+}
+
+function splitHeader(header: string): [string, string] {
+  const colon = header.indexOf(':');
+  if (colon < 1) throw new Error('--header takes "Name: value".');
+  return [header.slice(0, colon).trim(), header.slice(colon + 1).trim()];
 }
 
 /** The first choice is the default. */

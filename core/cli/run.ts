@@ -4,7 +4,8 @@ import type { TurnOutcome } from '../agent/turn';
 import { attempting, errorCode } from '../errors';
 import { writeGuarded } from '../files/writer';
 import type { Host } from '../host';
-import { connect } from '../models/connect';
+import { connect, keyFromEnvironment } from '../models/connect';
+import type { ModelConfig } from '../models/types';
 import { findCall, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Draft } from '../session/types';
@@ -40,6 +41,7 @@ export async function run(options: RunOptions): Promise<number> {
 }
 
 function commandHost({ model: config, timeouts, settings }: RunOptions): Host {
+  const apiKey = config && takeKey(config);
   return {
     home: dataFolder(),
     roots: [realpathSync(process.cwd())],
@@ -48,9 +50,18 @@ function commandHost({ model: config, timeouts, settings }: RunOptions): Host {
     confirm,
     async model(signal) {
       if (!config) throw new Error(NO_MODEL);
-      return connect({ config, timeouts, apiKey: process.env.HOLDFAST_API_KEY }, signal);
+      return connect({ config, timeouts, apiKey }, signal);
     },
   };
+}
+
+/** Takes the key out of the environment, so that no command can print it into the conversation. */
+function takeKey(config: ModelConfig): string | undefined {
+  const key = keyFromEnvironment(config, process.env);
+  for (const [name, value] of Object.entries(process.env)) {
+    if (key && /KEY|TOKEN/.test(name) && value?.trim() === key.trim()) delete process.env[name];
+  }
+  return key;
 }
 
 function openStore(host: Host, { last, session }: RunOptions): Promise<SessionStore> | SessionStore {

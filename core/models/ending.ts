@@ -36,7 +36,8 @@ export function judgeFinish(reply: IncomingReply, room: Room, apiKey: string | u
     const byWindow = squeezed || (reachedWindow && context.source === 'user');
     return { kind: 'outOfRoom', cause: byWindow ? 'window' : 'output' };
   }
-  if (finish.kind === 'calls' && isUnfinished(calls.at(-1))) return { kind: 'outOfRoom', cause: 'unknown' };
+  const openCall = finish.kind === 'calls' && (reply.lostCall || isUnfinished(calls.at(-1)));
+  if (openCall) return { kind: 'outOfRoom', cause: 'unknown' };
   return { kind: 'normal' };
 }
 
@@ -52,7 +53,7 @@ export function judgeFailure(reply: IncomingReply, failure: Failure, apiKey: str
 /** Whether a cut fell inside a call that was never shown. Prose streams a token a piece, so a gap gives it away. */
 export function withheldCall(reply: IncomingReply, ending: Ending): boolean {
   if (!reply.onlyFinishedCalls || ending.kind !== 'outOfRoom') return false;
-  return reply.calls.length > 0 || (reply.usage?.output ?? 0) > reply.pieces + UNSEEN_TOKENS;
+  return reply.calls.length > 0 || (reply.lostCall ?? (reply.usage?.output ?? 0) > reply.pieces + UNSEEN_TOKENS);
 }
 
 /** Unwraps arguments that were JSON-encoded once too often. Only a normal ending shows that they are all there. */

@@ -31,6 +31,8 @@ export class IncomingReply {
   signed?: unknown;
   /** The server holds each call back until it is finished. */
   onlyFinishedCalls = false;
+  /** Whether the server dropped a call that it never showed, where the adapter can tell. */
+  lostCall?: boolean;
 
   private proseLength = 0;
 

@@ -1,5 +1,8 @@
 // What the loop knows of a model: a request goes in, and events and one ending come out.
-import type { Ending, Image, Usage, Wait } from '../session/types';
+import type { Ending, Image, Limit, Usage, Wait } from '../session/types';
+import type { EditorModels } from './vscode/bridge';
+
+export type { Limit };
 
 /** One item of `holdfast.models`. It never holds a key. */
 export interface ModelConfig {
@@ -70,11 +73,6 @@ export interface ReplyEnd {
   withheld?: boolean;
 }
 
-export interface Limit {
-  tokens: number;
-  source: 'user' | 'server' | 'assumed';
-}
-
 export interface Limits {
   window: Limit;
   output: Limit;
@@ -103,6 +101,8 @@ export interface Connection {
   apiKey?: string;
   timeouts: Timeouts;
   network?: Network;
+  /** Only inside the editor. */
+  editorModels?: EditorModels;
 }
 
 /** The editor's `http.*` settings. Without a proxy here, the proxy variables apply. */

@@ -1,10 +1,16 @@
 import type { Host } from '../host';
 import { connect } from '../models/connect';
+import type { EditorModels } from '../models/vscode/bridge';
 import type { AgentOptions, EditorApi } from '../protocol';
 import type { Remote } from '../rpc';
 
 /** The host inside the editor: settings, keys, unsaved buffers and every write go through the extension. */
-export function editorHost(options: AgentOptions, editor: Remote<EditorApi>, keptFilesChanged: () => void): Host {
+export function editorHost(
+  options: AgentOptions,
+  editor: Remote<EditorApi>,
+  editorModels: EditorModels,
+  keptFilesChanged: () => void,
+): Host {
   return {
     ...options,
     settings: () => editor('settings'),
@@ -14,7 +20,7 @@ export function editorHost(options: AgentOptions, editor: Remote<EditorApi>, kep
       const connection = await editor('connection');
       if (connection === 'tour') return (await import('../tour/tourModel')).tourModel(options.roots);
       if (!connection) throw new Error('No model is set up yet.');
-      return connect(connection, signal);
+      return connect({ ...connection, editorModels }, signal);
     },
     editor: {
       unsavedText: (file) => editor('unsavedText', { file }),

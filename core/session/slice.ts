@@ -34,6 +34,8 @@ export interface CallEnd {
   draft?: DraftUpdate;
 }
 
+type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' | 'signed' | 'promptBytes'>;
+
 const OUTPUT_SHOWN = 8_000;
 
 const STOPPED: ToolResult = { text: 'The user stopped this call. It did not run.', summary: 'Interrupted' };
@@ -47,7 +49,8 @@ export function emptySession(id: string): Session {
     drafts: [],
     changes: [],
     counts: { resumes: 0, idleResumes: 0, failures: 0 },
-    trim: { outputs: 0, args: 0, signed: 0 },
+    trim: { outputs: 0, args: 0, signed: 0, flat: 0 },
+    spent: { input: 0, output: 0, cost: 0 },
   };
 }
 
@@ -108,13 +111,13 @@ export const sessionSlice = createSlice({
       if (call?.status === 'generating') call.args = payload.args;
     },
 
-    replyEnded(
-      session,
-      { payload }: PayloadAction<{ ending: Ending } & Pick<Reply, 'usage' | 'signed' | 'promptBytes'>>,
-    ) {
+    replyEnded(session, { payload }: PayloadAction<ReplyFacts>) {
       if (!session.reply || session.reply.ending) return;
       session.wait = undefined;
       Object.assign(session.reply, payload, { reasoningOpen: false });
+      session.spent.input += payload.usage?.input ?? 0;
+      session.spent.output += payload.usage?.output ?? 0;
+      session.spent.cost += payload.cost ?? 0;
     },
 
     /** The gate: only a whole call of a reply that has ended gets through. */

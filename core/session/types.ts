@@ -21,6 +21,11 @@ export interface Usage {
   cached?: number;
 }
 
+export interface Limit {
+  tokens: number;
+  source: 'user' | 'server' | 'assumed';
+}
+
 export type EndStatus = 'done' | 'errored' | 'canceled' | 'incomplete';
 export type CallStatus = 'generating' | 'generated' | 'calling' | EndStatus;
 
@@ -91,6 +96,9 @@ export interface Reply {
   calls: ToolCall[];
   ending?: Ending;
   usage?: Usage;
+  /** In dollars, where prices are known. */
+  cost?: number;
+  window?: Limit;
   /** What the provider signed and wants back unchanged. Only its adapter looks inside. */
   signed?: unknown;
 }
@@ -184,6 +192,8 @@ export interface Trim {
   args: number;
   /** Signed reasoning is dropped, since what came before it has changed. */
   signed: number;
+  /** Calls and results go as plain text, because a server refused them. */
+  flat: number;
 }
 
 export interface Session {
@@ -201,6 +211,7 @@ export interface Session {
   /** Since the user last typed: resumes, resumes in a row that added nothing, and failed calls in a row. */
   counts: { resumes: number; idleResumes: number; failures: number };
   trim: Trim;
+  spent: { input: number; output: number; cost: number };
   wait?: Wait;
   /** A standing problem with storage, or why the session is read-only. */
   warning?: string;

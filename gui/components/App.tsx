@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Banners } from './Banners';
 import { ChangedFiles } from './ChangedFiles';
 import { Composer } from './Composer';
+import { ContextMeter } from './ContextMeter';
 import { CutOffDialog } from './CutOffDialog';
 import { Transcript } from './transcript/Transcript';
 
@@ -17,6 +18,7 @@ export function App(): ReactNode {
         </div>
         <ChangedFiles />
         <Composer />
+        <ContextMeter />
       </div>
     </main>
   );

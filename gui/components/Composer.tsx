@@ -1,8 +1,8 @@
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { selectIsIdle, selectIsWorking } from '../store/selectors';
 import { useAppDispatch, useAppSelector } from '../store/store';
-import { askAgent, stop } from '../store/thunks';
-import { Icon, onFirstClick } from './controls';
+import { askAgent, runCommand, stop } from '../store/thunks';
+import { Button, Icon, onFirstClick } from './controls';
 
 /** Safari ends a composition before the Enter that confirms it, and marks that key with this code alone. */
 const IME_KEY_CODE = 229;
@@ -46,7 +46,15 @@ export function Composer(): ReactNode {
         onKeyDown={sendOnEnter}
       />
       <div className="composer-bar">
-        <span className="ellipsis quiet small">{model}</span>
+        <Button
+          look="plain"
+          aria-label={`Model: ${model ?? 'none'}`}
+          title="Pick a model"
+          action={runCommand('pickModel')}
+        >
+          <span className="ellipsis quiet small">{model ?? 'Pick a model'}</span>
+          <Icon name="chevron-down" />
+        </Button>
         {working ? (
           <button type="button" className="button secondary" onClick={onFirstClick(stopTurn)}>
             <Icon name="debug-stop" />

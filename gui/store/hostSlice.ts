@@ -2,7 +2,12 @@ import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import type { HostState } from '../../core/protocol';
 
 /** `heard` tells "no model is set up" from "the host has not answered yet". */
-const initialState: HostState & { heard: boolean } = { heard: false, agent: { state: 'starting' }, maxResumes: 0 };
+const initialState: HostState & { heard: boolean } = {
+  heard: false,
+  agent: { state: 'starting' },
+  maxResumes: 0,
+  discovered: { searching: false, servers: [] },
+};
 
 export const hostSlice = createSlice({
   name: 'host',

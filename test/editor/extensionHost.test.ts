@@ -13,12 +13,14 @@ const profile = inject('profile');
 // Inside the extension's folder, which is how the host knows whose `vscode` module to hand it.
 const suite = join(profile.extension, 'suite.cjs');
 
+const SETTINGS = { 'files.autoSave': 'off', 'holdfast.localServers': [] };
+
 /** Long enough for a first download of VS Code. */
 const TIMEOUT_MS = 600_000;
 
 async function runOnDesktop(executable, box) {
   const own = { ...profile, userData: join(box.root, 'editor') };
-  writeSettings(own, {});
+  writeSettings(own, SETTINGS);
   // The runner adds to our environment, so what must go is set to undefined.
   const cleared = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   await runTests({
@@ -31,7 +33,7 @@ async function runOnDesktop(executable, box) {
 }
 
 function runInBrowser(editor, box) {
-  writeSettings(profile, { 'files.autoSave': 'off' });
+  writeSettings(profile, SETTINGS);
   const remote = (path) => `vscode-remote://${new URL(editor.url).host}${pathToFileURL(path).pathname}`;
   const payload = JSON.stringify([
     ['extensionDevelopmentPath', remote(profile.extension)],

@@ -158,7 +158,8 @@ export class World {
     assert.ok(this.agent.store.session.counts.failures < 5, '7: too many failed calls');
     this.count('request');
     const { text, calls, ending, withheld } = this.model.reply(request);
-    const mishap = this.random.chance(8) ? this.random.pick(['stop', 'crash', 'throw']) : undefined;
+    const mishap =
+      ending.kind !== 'refused' && this.random.chance(8) ? this.random.pick(['stop', 'crash', 'throw']) : undefined;
     this.sent = calls.map((call, index) => {
       const struck = mishap && index === calls.length - 1;
       return struck

@@ -50,6 +50,11 @@ test.each([
   expect(got).toMatchObject({ ending: { kind: 'outOfRoom' }, withheld });
 });
 
+test('a malformed call is withheld even with no token count, and is not blamed on the output limit', async () => {
+  const got = await ask(sends(finish('MALFORMED_FUNCTION_CALL')), { config });
+  expect(got).toMatchObject({ ending: { kind: 'outOfRoom', cause: 'unknown' }, withheld: true });
+});
+
 test('a blocked prompt is a refusal with its reason, not an empty reply', async () => {
   const got = await ask(sends(event({ promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } })), { config });
   expect(got.ending).toEqual({ kind: 'refused', reason: 'prompt blocked: PROHIBITED_CONTENT' });

@@ -9,7 +9,7 @@ const FINISH_REASONS: Record<string, Finish> = {
   MAX_TOKENS: 'length',
   CONTINUATION: 'length',
   // A call that is too long to finish ends this way too, and nothing of it is shown.
-  MALFORMED_FUNCTION_CALL: 'length',
+  MALFORMED_FUNCTION_CALL: 'calls',
 };
 
 /** What must go back with a reply: the signature of its prose, and the id and signature of each call. */
@@ -69,8 +69,7 @@ export class ChunkReader {
     const { reply } = this;
     reply.finishWith(reason, FINISH_REASONS);
     // A chunk holds many tokens, but no token is shorter than a byte: any beyond that went into a call.
-    const lostCall = reason === 'MALFORMED_FUNCTION_CALL' || this.answerTokens > this.textBytes;
-    if (!reply.finishedNormally) reply.onlyFinishedCalls = lostCall || reply.calls.length > 0;
+    reply.lostCall = reason === 'MALFORMED_FUNCTION_CALL' || this.answerTokens > this.textBytes;
   }
 }
 

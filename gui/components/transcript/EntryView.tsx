@@ -9,8 +9,6 @@ import { Disclosure } from '../Disclosure';
 import { Notice } from '../Notice';
 import { Markdown } from './Markdown';
 
-const OFFERS = { goOn: 'Go on', retry: 'Retry', setup: 'Set up a model' };
-
 export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): ReactNode {
   switch (entry.kind) {
     case 'user':
@@ -48,9 +46,13 @@ function NoteView({ note }: { note: Note }): ReactNode {
   );
 }
 
-function Offer({ noteId, offer }: { noteId: string; offer: keyof typeof OFFERS }): ReactNode {
+function Offer({ noteId, offer }: { noteId: string; offer: Note['offer'] }): ReactNode {
   const stands = useAppSelector((state) => selectIsIdle(state) && state.session.history.at(-1)?.id === noteId);
   if (!stands) return null;
-  const action = offer === 'setup' ? runCommand('setUpModel') : askAgent({ type: 'goOn', noteId });
-  return <Button action={action}>{OFFERS[offer]}</Button>;
+  return (
+    <div className="buttons">
+      {offer === 'setup' && <Button action={runCommand('pickModel')}>Model and key…</Button>}
+      <Button action={askAgent({ type: 'goOn', noteId })}>{offer === 'goOn' ? 'Go on' : 'Retry'}</Button>
+    </div>
+  );
 }

@@ -27,6 +27,7 @@ export class Editor {
   readonly composer: Locator;
   /** Diff editors, of which a review is one. */
   readonly diffs: Locator;
+  private readonly picker: Locator;
   private settings: Settings = {};
 
   constructor(
@@ -37,6 +38,7 @@ export class Editor {
     this.view = page.frameLocator('iframe.webview').frameLocator('#active-frame');
     this.dialog = this.view.getByRole('alertdialog');
     this.composer = this.view.getByRole('textbox', { name: 'Message' });
+    this.picker = page.locator('.quick-input-widget');
     this.diffs = page.locator('.editor-instance .monaco-diff-editor');
   }
 
@@ -53,7 +55,7 @@ export class Editor {
       ? [{ provider: 'openai-compatible', baseUrl: this.box.model?.url, model: 'scripted', ...limits }]
       : [];
     // code-server saves by itself by default, which a desktop VS Code does not.
-    this.configure({ 'holdfast.models': models, 'files.autoSave': 'off', ...settings });
+    this.configure({ 'holdfast.models': models, 'holdfast.localServers': [], 'files.autoSave': 'off', ...settings });
     await this.page.goto(`${this.server.url}?folder=${encodeURIComponent(this.box.workspace)}`);
     await this.showSidebar();
     return turns;
@@ -104,10 +106,19 @@ export class Editor {
   }
 
   private async quickOpen(query: string, label: string): Promise<void> {
-    const picker = this.page.locator('.quick-input-widget');
     await this.page.locator('.command-center-center').click();
-    await picker.locator('input[type=text]').fill(query);
-    await picker.getByRole('option').filter({ hasText: label }).first().click();
+    await this.picker.locator('input[type=text]').fill(query);
+    await this.pick(label);
+  }
+
+  /** Clicks an item of the open quick pick. */
+  pick = (label: string): Promise<void> => this.picker.getByRole('option').filter({ hasText: label }).first().click();
+
+  /** Waits for the input box that asks `prompt`, and answers it. */
+  async answer(prompt: string, text: string): Promise<void> {
+    await this.picker.getByText(prompt).waitFor();
+    await this.picker.locator('input.input').fill(text);
+    await this.picker.locator('input.input').press('Enter');
   }
 
   async setTheme(theme: keyof typeof THEMES): Promise<void> {

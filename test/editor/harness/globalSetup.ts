@@ -1,4 +1,6 @@
 // Builds Holdfast into a private profile and starts the one code-server that all editor tests of a run share.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { getBrowser } from '../../../scripts/lib/browser.mjs';
 import { getCodeServer, startCodeServer } from '../../../scripts/lib/codeServer.mjs';
@@ -24,6 +26,9 @@ export default async function setUp({ provide }: TestProject): Promise<() => voi
   const profile = createProfile();
   const remove = () => removeProfile(profile);
   provide('profile', profile);
+  cpSync(join(import.meta.dirname, '../modelProvider'), join(profile.extensions, 'scripted-model'), {
+    recursive: true,
+  });
   const codeServer = await attempt(getCodeServer);
   const browser = codeServer.found ? await attempt(getBrowser) : codeServer;
   if (browser.missing) {

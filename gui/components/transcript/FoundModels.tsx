@@ -1,0 +1,62 @@
+import type { ReactNode } from 'react';
+import type { FoundServer } from '../../../core/protocol';
+import { useAppSelector } from '../../store/store';
+import { askEditor } from '../../store/thunks';
+import { Button } from '../controls';
+import { Notice } from '../Notice';
+
+/** The models that were found on this machine and in the editor, each one click from use. */
+export function FoundModels(): ReactNode {
+  const { searching, servers } = useAppSelector((state) => state.host.discovered);
+  if (servers.length > 0) return servers.map((server) => <Server key={server.id} server={server} />);
+  return (
+    <p className="quiet small" role="status">
+      {searching ? 'Looking for local models…' : 'No local model server is running. '}
+      {!searching && (
+        <Button look="link" action={askEditor({ type: 'findModels' })}>
+          Look again
+        </Button>
+      )}
+    </p>
+  );
+}
+
+function Server({ server: { id, label, models, pullable } }: { server: FoundServer }): ReactNode {
+  return (
+    <section className="found" aria-label={label}>
+      <h2 className="quiet small">{pullable ? `${label} is running, with no model yet` : `Found: ${label}`}</h2>
+      <div className="found-models">
+        {models.map((model, index) => (
+          <Button
+            key={model}
+            look={index === 0 ? 'primary' : 'secondary'}
+            action={askEditor({ type: 'useModel', serverId: id, model })}
+          >
+            <span className="ellipsis">Use {model}</span>
+          </Button>
+        ))}
+      </div>
+      {pullable && <Pull serverId={id} model={pullable} />}
+    </section>
+  );
+}
+
+function Pull({ serverId, model }: { serverId: number; model: string }): ReactNode {
+  const pull = useAppSelector((state) => state.host.discovered.pull);
+  if (pull && !pull.failed) {
+    return (
+      <>
+        <progress value={pull.fraction} aria-label={`Downloading ${model}`} />
+        <p className="quiet small ellipsis">{pull.status}</p>
+      </>
+    );
+  }
+  return (
+    <>
+      {pull && <Notice tone="error" text={pull.status} />}
+      <Button look="primary" action={askEditor({ type: 'pullModel', serverId })}>
+        Download {model}
+      </Button>
+    </>
+  );
+}

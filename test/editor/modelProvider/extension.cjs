@@ -1,0 +1,27 @@
+// Gives the editor a language model, as Copilot would, in workspaces that hold a file named "editor-model".
+const { existsSync } = require('node:fs');
+const { setTimeout: sleep } = require('node:timers/promises');
+const vscode = require('vscode');
+
+const MODEL = { id: 'one', name: 'One', family: 'one', version: '1', maxInputTokens: 50_000, maxOutputTokens: 4_000 };
+
+async function respond(_model, messages, { tools }, progress) {
+  const [last] = messages.at(-1).content;
+  if (last instanceof vscode.LanguageModelToolResultPart) {
+    progress.report(new vscode.LanguageModelTextPart(`I was told: ${last.content[0].value}`));
+    // The editor batches parts, and drops the last batch when a provider throws.
+    await sleep(200);
+    throw new Error('Response too long.');
+  }
+  const { name } = tools.find((tool) => tool.name === 'write_file');
+  progress.report(new vscode.LanguageModelToolCallPart('c1', name, { path: 'a.txt', content: last.value }));
+}
+
+exports.activate = () => {
+  const wanted = () => existsSync(`${vscode.workspace.workspaceFolders?.[0].uri.fsPath}/editor-model`);
+  vscode.lm.registerLanguageModelChatProvider('scripted', {
+    provideLanguageModelChatInformation: () => (wanted() ? [{ ...MODEL, capabilities: { toolCalling: true } }] : []),
+    provideLanguageModelChatResponse: respond,
+    provideTokenCount: async () => 1,
+  });
+};

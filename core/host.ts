@@ -1,7 +1,7 @@
 import type { Workspace } from './files/paths';
 import type { WriteRequest, WriteResult } from './files/writer';
 import type { Model } from './models/types';
-import type { Review, Settings } from './protocol';
+import type { Diagnostic, Review, Settings } from './protocol';
 import type { SessionStore } from './store/sessionStore';
 
 /** What core needs from the program it runs in: the editor, or the command. */
@@ -13,6 +13,9 @@ export interface Host extends Workspace {
   /** False when there is nobody to ask. */
   confirm(question: string): Promise<boolean>;
   editor?: {
+    /** Where the editor is installed, with its own ripgrep. */
+    root: string;
+    diagnostics(query: { file?: string; settle?: boolean }): Promise<Diagnostic[]>;
     unsavedText(file: string): Promise<string | null>;
     openReview(review: Review): Promise<void>;
     closeReview(callId: string): Promise<void>;

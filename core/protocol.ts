@@ -3,7 +3,7 @@ import type { WriteRequest, WriteResult } from './files/writer';
 import type { Connection } from './models/types';
 import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from './models/vscode/bridge';
 import type { SessionAction } from './session/slice';
-import type { Session } from './session/types';
+import type { Attachment, Image, Session } from './session/types';
 
 export type ApprovalMode = 'ask' | 'edits' | 'all';
 
@@ -12,6 +12,10 @@ export interface Settings {
   onCutOff: 'ask' | 'continue';
   maxResumes: number;
   maxSteps: number;
+  /** Commands that start with one of these run without asking. */
+  allowedCommands: string[];
+  /** Why only reading tools may run, if that is so. */
+  readOnly?: 'plan' | 'untrusted';
 }
 
 export interface DraftRef {
@@ -24,9 +28,14 @@ export type TextRef = { draftId: string } | { callId: string; replaced?: boolean
 
 /** What the user wants of the agent. A stale or repeated intent is ignored. */
 export type Intent =
-  | { type: 'send'; text: string }
+  /** During a run it is queued. `replaces` first rewinds to that message, whose images and selections it inherits. */
+  | { type: 'send'; text: string; images?: Image[]; attachments?: Attachment[]; replaces?: string }
+  | { type: 'withdraw'; messageId: string }
+  /** Goes back to just before a user's message. With `files`, the writes since then are undone too. */
+  | { type: 'rewind'; messageId: string; files: boolean }
+  | { type: 'compact' }
   | { type: 'stop' }
-  | { type: 'accept'; callId: string }
+  | { type: 'accept'; callId: string; edited?: string }
   | { type: 'reject'; callId: string; reason?: string }
   | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
   /** Takes up the `goOn` or `retry` offer of the latest note. */
@@ -56,6 +65,31 @@ export interface HostState {
   model?: { label: string; scripted: boolean };
   maxResumes: number;
   discovered: Discovered;
+  mode: Mode;
+  trusted: boolean;
+  mcp: McpStatus[];
+}
+
+/** Plan mode lets only reading tools run. */
+export type Mode = ApprovalMode | 'plan';
+
+export interface McpStatus {
+  name: string;
+  origin: 'user' | 'workspace';
+  state: 'needsConsent' | 'starting' | 'ready' | 'failed';
+  /** What it runs or connects to, without secrets. */
+  target: string;
+  /** The number of its tools, or why it failed. */
+  detail: string;
+}
+
+/** One suggestion in the composer. `insert` replaces the word being typed, with its "@" or "/". */
+export interface Completion {
+  insert: string;
+  label: string;
+  detail?: string;
+  /** A codicon's name. */
+  icon: string;
 }
 
 export interface FoundServer {
@@ -95,7 +129,24 @@ export type FromSidebar =
   | { type: 'findModels' }
   | { type: 'useModel'; serverId: number; model: string }
   | { type: 'pullModel'; serverId: number }
-  | { type: 'command'; command: 'newConversation' | 'restart' | 'startTour' | 'endTour' | 'setUpModel' | 'pickModel' };
+  | { type: 'setMode'; mode: Mode }
+  /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */
+  | { type: 'allowCommands'; prefixes: string[] }
+  /** `word` starts with "@", or with "/" at the start of the message. */
+  | { type: 'complete'; word: string }
+  | { type: 'command'; command: SidebarCommand };
+
+export type SidebarCommand =
+  | 'newConversation'
+  | 'showHistory'
+  | 'exportConversation'
+  | 'restart'
+  | 'startTour'
+  | 'endTour'
+  | 'setUpModel'
+  | 'pickModel'
+  | 'showMcpServers'
+  | 'manageTrust';
 
 // ---- Extension host and agent process ----
 
@@ -103,6 +154,24 @@ export interface AgentOptions {
   /** The data folder. */
   home: string;
   roots: string[];
+  /** Where the editor is installed, with its own ripgrep. */
+  editorRoot: string;
+}
+
+export interface SessionSummary {
+  id: string;
+  title: string;
+  modified: number;
+  /** The words round the match, when searching. */
+  match?: string;
+}
+
+export interface Diagnostic {
+  file: string;
+  /** From 1. */
+  line: number;
+  severity: 'error' | 'warning';
+  message: string;
 }
 
 /** A proposed write, for the diff editor. */
@@ -136,6 +205,15 @@ export interface AgentApi {
   original(query: { file: string }): string;
   continueKept(query: { file: string }): void;
   dismissKept(query: { file: string }): void;
+  sessions(query: { search: string }): SessionSummary[];
+  renameSession(message: { sessionId: string; title: string }): void;
+  deleteSession(query: { sessionId: string }): void;
+  markdown(): string;
+  complete(query: { word: string }): Completion[];
+  /** Starts a server again. For a workspace's server, this is also the user's consent. */
+  startMcpServer(query: { name: string }): void;
+  /** Reads the MCP configuration again. */
+  refreshMcp(): void;
   providers(): ProviderInfo[];
   listModels(connection: Connection): string[];
   /** Rejects with the reason if the model does not answer. */
@@ -156,6 +234,9 @@ export interface EditorApi {
   write(request: WriteRequest): WriteResult;
   openReview(review: Review): void;
   closeReview(query: { callId: string }): void;
+  /** `settle`: the file was just written, so wait a moment for its language server. */
+  diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];
+  mcpChanged(message: { servers: McpStatus[] }): void;
   pullProgress(progress: PullProgress): void;
   editorModels(): EditorModel[];
   askEditorModel(request: { id: string } & EditorRequest): EditorFailure | null;

@@ -62,7 +62,14 @@ async function execute(turn: Turn, id: string, tool: Tool, args: unknown): Promi
     if (findCall(store.session, id)?.status !== status) throw new Error('Only a whole call runs, and this one is not.');
   };
   requireStatus('generated');
-  const plan = await tool.plan(args, { host, store, signal, callId: id, room: resultRoom(turn.model) });
+  const plan = await tool.plan(args, {
+    host,
+    store,
+    settings: await host.settings(),
+    signal,
+    callId: id,
+    room: resultRoom(turn.model),
+  });
   const decision = await approve(turn, id, plan);
   if (!decision.accepted) return rejection(decision.reason);
 

@@ -21,6 +21,9 @@ Model
 
 Control
   --approve none|edits|all   what runs without asking; reads always do (default: none)
+  --allow PREFIX             a command prefix that runs without asking; may be repeated
+  --plan                     only reading tools can run
+  --allow-mcp                start the servers in this folder's .mcp.json without asking
   --on-cutoff ask|continue|keep|discard
                              what becomes of a cut-off write (default: ask)
   --max-resumes N            default: 8
@@ -51,6 +54,8 @@ export interface RunOptions {
   last: boolean;
   session?: string;
   json: boolean;
+  /** Start the workspace's MCP servers without asking. */
+  allowMcp: boolean;
 }
 
 const text = { type: 'string' } as const;
@@ -62,6 +67,9 @@ const OPTIONS = {
   'max-output-tokens': text,
   'context-length': text,
   approve: text,
+  allow: { type: 'string', multiple: true },
+  plan: { type: 'boolean' },
+  'allow-mcp': { type: 'boolean' },
   'on-cutoff': text,
   'max-resumes': text,
   'max-steps': text,
@@ -104,11 +112,14 @@ function runOptions(flags: Flags, prompt: string): RunOptions {
       onCutOff: onCutOff === 'continue' ? 'continue' : 'ask',
       maxResumes: count(flags, 'max-resumes', 0) ?? 8,
       maxSteps: count(flags, 'max-steps', 1) ?? 200,
+      allowedCommands: flags.allow ?? [],
+      readOnly: flags.plan ? 'plan' : undefined,
     },
     onCutOff,
     last: flags.last ?? false,
     session: flags.session,
     json: flags.json ?? false,
+    allowMcp: flags['allow-mcp'] ?? false,
   };
 }
 

@@ -36,7 +36,7 @@ export function hashSeen(session: Session, file: string): string | undefined {
 
 function sightingsIn(entry: Entry): (Sighting | undefined)[] {
   if (entry.kind === 'reply') return entry.calls.map(({ result }) => result?.saw);
-  return entry.kind === 'note' ? [entry.saw] : [];
+  return entry.kind === 'note' ? [entry.saw] : (entry.attachments ?? []).map(({ saw }) => saw);
 }
 
 /** Why the model may not be asked to go on again, and what the user can do instead. */

@@ -44,6 +44,7 @@ export function emptySession(id: string): Session {
   return {
     id,
     history: [],
+    queued: [],
     running: false,
     turn: '',
     drafts: [],
@@ -59,9 +60,32 @@ export const sessionSlice = createSlice({
   initialState: emptySession(''),
   reducers: {
     userSpoke(session, { payload: message }: PayloadAction<UserMessage>) {
+      session.queued = session.queued.filter(({ id }) => id !== message.id);
       session.history.push(message);
       session.turn = message.id;
       session.counts = { resumes: 0, idleResumes: 0, failures: 0 };
+    },
+
+    messageQueued(session, { payload: message }: PayloadAction<UserMessage>) {
+      session.queued.push(message);
+    },
+
+    messageWithdrawn(session, { payload }: PayloadAction<{ id: string }>) {
+      session.queued = session.queued.filter(({ id }) => id !== payload.id);
+    },
+
+    /** Forgets a message and all after it, with the drafts that began there. */
+    rewound(session, { payload }: PayloadAction<{ messageId: string; draftIds: string[]; trim: Trim }>) {
+      const index = session.history.findIndex(({ id }) => id === payload.messageId);
+      if (session.reply) return;
+      // The sidebar may hold only the end of the history, all of which then goes.
+      session.history = session.history.slice(0, Math.max(0, index));
+      session.trim = payload.trim;
+      for (const id of payload.draftIds) dropDraft(session, id);
+    },
+
+    titled(session, { payload }: PayloadAction<{ title: string }>) {
+      session.title = payload.title;
     },
 
     noted(session, { payload: note }: PayloadAction<Note>) {
@@ -87,7 +111,7 @@ export const sessionSlice = createSlice({
       session.counts.idleResumes++;
     },
 
-    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model'>>) {
+    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model' | 'setting'>>) {
       session.reply ??= { kind: 'reply', ...payload, reasoning: '', reasoningOpen: false, text: '', calls: [] };
     },
 

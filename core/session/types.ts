@@ -47,6 +47,8 @@ export interface Approval {
   cautions: string[];
   /** Present for a write. */
   diff?: DiffSummary;
+  /** The command prefixes that "Always allow" would add, if any would cover this call. */
+  prefixes?: string[];
 }
 
 /** The version of a file that the model knows. */
@@ -88,6 +90,8 @@ export interface Reply {
   kind: 'reply';
   id: string;
   model: string;
+  /** A hash of the system prompt and the tools, to which signed reasoning is bound. */
+  setting?: string;
   /** The size of the request, which with `usage` tells how this model counts tokens. */
   promptBytes?: number;
   reasoning: string;
@@ -109,10 +113,20 @@ export interface Image {
   data: string;
 }
 
+/** Text that goes to the model with a message: a mention, a selection or a prompt file. */
+export interface Attachment {
+  label: string;
+  text: string;
+  saw?: Sighting;
+}
+
 export interface UserMessage {
   kind: 'user';
   id: string;
+  /** As typed. */
   text: string;
+  attachments?: Attachment[];
+  images?: Image[];
 }
 
 /** Something Holdfast itself says, to the user, the model or both. */
@@ -182,6 +196,7 @@ export interface Change {
 export type Wait =
   | { kind: 'firstToken'; since: number }
   | { kind: 'stalled'; since: number }
+  | { kind: 'compacting'; since: number }
   | { kind: 'retry'; until: number; reason: string };
 
 /** How far into the history requests are shortened: each field counts entries from the start. */
@@ -194,11 +209,17 @@ export interface Trim {
   signed: number;
   /** Calls and results go as plain text, because a server refused them. */
   flat: number;
+  /** The first `upTo` entries are replaced by this text. */
+  summary?: { text: string; upTo: number };
 }
 
 export interface Session {
   id: string;
+  /** Set by renaming. Until then the first message serves. */
+  title?: string;
   history: Entry[];
+  /** Typed during a run, and delivered at the next step. */
+  queued: UserMessage[];
   /** The reply that is streaming or whose calls are being settled. Kept apart, so a delta never touches `history`. */
   reply?: Reply;
   running: boolean;

@@ -7,6 +7,7 @@ import { defineTool } from './tool';
 
 export const editFile = defineTool({
   name: 'edit_file',
+  effect: 'change',
   description:
     'Replace text in a file you have read. Each old_text must occur exactly once in the file as it is now. ' +
     'The edits apply together or not at all.',

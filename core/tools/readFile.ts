@@ -17,6 +17,7 @@ type Page = z.infer<typeof schema>;
 
 export const readFile = defineTool({
   name: 'read_file',
+  effect: 'read',
   description:
     'Read a text file. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
   schema,

@@ -12,6 +12,7 @@ const SHOW_EVERY_MS = 100;
 
 export const runCommand = defineTool({
   name: 'run_command',
+  effect: 'change',
   description: `Run a shell command in the workspace root, with no input. The default time limit is ${DEFAULT_SECONDS} seconds.`,
   schema: z.object({
     command: z.string().check(z.minLength(1)),

@@ -1,12 +1,13 @@
 import type * as z from 'zod/mini';
 import type { Host } from '../host';
-import type { ApprovalMode, Review } from '../protocol';
+import type { ApprovalMode, Review, Settings } from '../protocol';
 import type { Approval, DraftUpdate, ToolResult } from '../session/types';
 import type { SessionStore } from '../store/sessionStore';
 
 export interface ToolContext {
   host: Host;
   store: SessionStore;
+  settings: Settings;
   signal: AbortSignal;
   callId: string;
   /** How many characters of result the model's window can afford. */
@@ -20,16 +21,21 @@ export interface Outcome {
 
 /** What a call would do. Making a plan touches nothing; only `run` does. */
 export interface Plan {
-  /** `waivedBy` is the weakest approval mode that lets it run unasked. Absent for reads. */
+  /** `waivedBy` is the weakest approval mode that lets it run unasked. Absent if it never asks. */
   approval?: Approval & { waivedBy: Exclude<ApprovalMode, 'ask'> };
   review?: Omit<Review, 'callId'>;
-  run(): Promise<Outcome>;
+  /** `edited` is the reviewed text, if the user changed it before accepting. */
+  run(edited?: string): Promise<Outcome>;
 }
 
 export interface Tool<Args = unknown> {
   name: string;
   description: string;
+  /** Only a tool that just reads may run in plan mode or in an untrusted workspace. */
+  effect: 'read' | 'change';
   schema: z.ZodMiniType<Args>;
+  /** The JSON Schema to show the model, where it does not come from `schema`. */
+  parameters?: Record<string, unknown>;
   /** Throws to refuse the call. The error's message becomes the result. */
   plan(args: Args, context: ToolContext): Promise<Plan>;
 }

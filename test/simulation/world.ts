@@ -51,7 +51,7 @@ export class World {
       this.random.pick(['ask', 'edits', 'all'] as const),
       this.random.pick(['ask', 'continue'] as const),
     ];
-    this.settings = { approve, onCutOff, maxResumes: 3, maxSteps: 8 };
+    this.settings = { approve, onCutOff, maxResumes: 3, maxSteps: 8, allowedCommands: [] };
     mkdirSync(this.place.roots[0], { recursive: true });
     writeFileSync(join(this.place.roots[0], 'old.txt'), ORIGINAL['old.txt']);
     this.boot(createSession(this.place));

@@ -22,7 +22,14 @@ interface Options {
 }
 
 export function startAgent(box: Sandbox, options: Options = {}) {
-  const settings: Settings = { approve: 'all', onCutOff: 'ask', maxResumes: 8, maxSteps: 200, ...options.settings };
+  const settings: Settings = {
+    approve: 'all',
+    onCutOff: 'ask',
+    maxResumes: 8,
+    maxSteps: 200,
+    allowedCommands: [],
+    ...options.settings,
+  };
   const limits = { maxOutputTokens: 100_000, contextLength: 1_000_000 };
   const config = () => ({
     provider: 'openai-compatible',

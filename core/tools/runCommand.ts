@@ -1,79 +1,79 @@
-import { stripVTControlCharacters } from 'node:util';
+import { stat } from 'node:fs/promises';
 import * as z from 'zod/mini';
+import { judgeCommand } from '../commands/allowed';
+import { leaveRunning } from '../commands/background';
+import type { Command } from '../commands/shell';
 import { attempting } from '../errors';
+import { contains, locateAllowed, resolveLinks } from '../files/paths';
+import type { Host } from '../host';
 import { actions } from '../session/slice';
-import { HeadAndTail } from './headAndTail';
-import { defineTool, type Outcome, type ToolContext } from './tool';
+import { defineTool, type Outcome, type Plan, type ToolContext } from './tool';
 
 const DEFAULT_SECONDS = 120;
+const START_UP_SECONDS = 10;
 const MAX_SECONDS = 3_600;
 const MAX_OUTPUT = 30_000;
-const SHOW_EVERY_MS = 100;
+const DIALECT = process.platform === 'win32' ? 'powershell' : 'posix';
 
 export const runCommand = defineTool({
   name: 'run_command',
   effect: 'change',
-  description: `Run a shell command in the workspace root, with no input. The default time limit is ${DEFAULT_SECONDS} seconds.`,
+  description:
+    `Run a command in a new shell, in the workspace root or cwd, with no input. The default time limit is ${DEFAULT_SECONDS} seconds. ` +
+    'Set background to leave a server or watcher running.',
   schema: z.object({
     command: z.string().check(z.minLength(1)),
     timeout_seconds: z.optional(z.number().check(z.positive())),
+    cwd: z.optional(z.string()),
+    background: z.optional(z.boolean()),
   }),
-  plan: async ({ command, timeout_seconds = DEFAULT_SECONDS }, context) => ({
-    approval: { cautions: [], waivedBy: 'all' },
-    run: () => attempting('run the command', () => run(command, Math.min(timeout_seconds, MAX_SECONDS), context)),
-  }),
+  async plan({ command, timeout_seconds, cwd: path, background }, context) {
+    const { cwd, outside } = await attempting(`run a command in ${path || 'the workspace'}`, () =>
+      workingFolder(context.host, path || '.'),
+    );
+    const seconds = Math.min(timeout_seconds ?? (background ? START_UP_SECONDS : DEFAULT_SECONDS), MAX_SECONDS);
+    return {
+      approval: outside
+        ? { cautions: [`It runs in ${cwd}, outside the workspace.`], waivedBy: 'all' }
+        : approvalFor(command, context.settings.allowedCommands),
+      run: () => attempting('run the command', () => run({ command, cwd, background }, seconds, context)),
+    };
+  },
 });
 
-async function run(
-  command: string,
-  seconds: number,
-  { host, store, signal, callId, room }: ToolContext,
-): Promise<Outcome> {
-  const [cwd] = host.roots;
-  if (!cwd) throw new Error('no folder is open');
-  const { startCommand } = await import('./shell');
-  signal.throwIfAborted();
-
-  const output = new HeadAndTail(Math.min(room, MAX_OUTPUT));
-  let unshown = '';
-  const shell = startCommand(command, cwd, (text) => {
-    output.add(text);
-    unshown = (unshown + text).slice(-MAX_OUTPUT);
-  });
-  const showing = setInterval(() => {
-    if (unshown) store.dispatch(actions.toolPrinted({ id: callId, text: stripVTControlCharacters(unshown) }));
-    unshown = '';
-  }, SHOW_EVERY_MS);
-
-  const { promise: interrupted, dispose } = interruption(signal, seconds);
-  try {
-    const exited = shell.exited.then((status) => ({
-      summary: typeof status === 'number' ? `Exit code ${status}` : `Ended by ${status}`,
-    }));
-    const ending = await Promise.race([exited, interrupted]);
-    if ('kill' in ending) await shell.kill();
-    const printed = stripVTControlCharacters(output.toString()).trimEnd() || '[No output]';
-    return { result: { text: `${printed}\n[${ending.summary}]`, summary: ending.summary } };
-  } finally {
-    clearInterval(showing);
-    dispose();
-  }
+async function workingFolder(host: Host, path: string): Promise<{ cwd: string; outside: boolean }> {
+  const { file } = await locateAllowed(host, path);
+  if (!(await stat(file)).isDirectory()) throw new Error('it is not a folder');
+  const roots = await Promise.all(host.roots.map(resolveLinks));
+  return { cwd: file, outside: !roots.some((root) => contains(root, file)) };
 }
 
-function interruption(
-  signal: AbortSignal,
-  seconds: number,
-): { promise: Promise<{ summary: string; kill: true }>; dispose(): void } {
-  const done = new AbortController();
-  const promise = new Promise<{ summary: string; kill: true }>((resolve) => {
-    const timer = setTimeout(
-      () => resolve({ summary: `Ended at the time limit of ${seconds} s`, kill: true }),
-      seconds * 1_000,
-    );
-    signal.addEventListener('abort', () => resolve({ summary: 'Stopped by the user', kill: true }), {
-      signal: done.signal,
-    });
-    done.signal.addEventListener('abort', () => clearTimeout(timer));
+function approvalFor(command: string, allowed: string[]): Plan['approval'] {
+  const { covered, ...offer } = judgeCommand(command, allowed, DIALECT);
+  return covered ? undefined : { cautions: [], ...offer, waivedBy: 'all' };
+}
+
+async function run(command: Command, seconds: number, { store, signal, callId, room }: ToolContext): Promise<Outcome> {
+  const { Job } = await import('../commands/job');
+  signal.throwIfAborted();
+  // Recovery must know that it started, also where no approval was needed.
+  store.flush();
+  const job = new Job(command, Math.min(room, MAX_OUTPUT));
+  const outcome = (summary: string, advice = ''): Outcome => ({
+    result: { text: `${job.read() || '[No output]'}\n[${summary}${advice}]`, summary },
   });
-  return { promise, dispose: () => done.abort() };
+
+  const show = (text: string): void => void store.dispatch(actions.toolPrinted({ id: callId, text }));
+  const waited = await job.wait({ seconds, signal, untilQuiet: command.background, show }).catch(async (error) => {
+    await job.kill();
+    throw error;
+  });
+  if (command.background && waited !== 'stopped') {
+    // Even a shell that has exited may have left a server behind.
+    const advice = `. Use command_output with id "${leaveRunning(job)}" to read more or to stop it.`;
+    return outcome(job.ending ?? 'Running in the background', advice);
+  }
+  if (job.ending) return outcome(job.ending);
+  await job.kill();
+  return outcome(waited === 'stopped' ? 'Stopped by the user' : `Ended at the time limit of ${seconds} s`);
 }

@@ -1,0 +1,27 @@
+import * as z from 'zod/mini';
+import { backgroundJob } from '../commands/background';
+import { actions } from '../session/slice';
+import { defineTool } from './tool';
+
+/** Waiting a little for news keeps a polling model from spinning through its steps. */
+const WAIT_SECONDS = 3;
+
+export const commandOutput = defineTool({
+  name: 'command_output',
+  // It can end only what the agent itself started, which plan mode need not prevent.
+  effect: 'read',
+  description: 'Read the new output of a background command. Set stop to end it.',
+  schema: z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
+  async plan({ id, stop }, { store, signal, callId }) {
+    const job = backgroundJob(id);
+    const show = (text: string): void => void store.dispatch(actions.toolPrinted({ id: callId, text }));
+    return {
+      async run() {
+        if (stop) await job.kill();
+        else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show });
+        const summary = job.ending ?? 'Still running';
+        return { result: { text: `${job.read() || '[No new output]'}\n[${summary}]`, summary } };
+      },
+    };
+  },
+});

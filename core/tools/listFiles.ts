@@ -1,0 +1,56 @@
+import * as z from 'zod/mini';
+import { attempting } from '../errors';
+import type { FileList } from '../search/files';
+import type { ToolResult } from '../session/types';
+import { plural } from '../session/wording';
+import { defineTool } from './tool';
+
+const MAX_FILES = 50_000;
+const MAX_CHARACTERS = 12_000;
+const NOTES_ROOM = 200;
+
+export const listFiles = defineTool({
+  name: 'list_files',
+  effect: 'read',
+  description: 'List the files under a folder (default: all roots), without ignored ones. glob: like *.{ts,tsx}.',
+  schema: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
+  plan: async ({ path, glob }, { host, signal, room }) => ({
+    run: () =>
+      attempting(`list ${path || 'the files'}`, async () => {
+        const { workspaceFiles } = await import('../search/files');
+        const found = await workspaceFiles(host, { folder: path, glob, limit: MAX_FILES }, signal);
+        return { result: describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM) };
+      }),
+  }),
+});
+
+function describeFiles({ paths, more, unreadable }: FileList, room: number): ToolResult {
+  const summary = `${more ? 'More than ' : ''}${plural(paths.length, 'file')}`;
+  const whole = paths.join('\n');
+  const lines = [whole.length > room ? overview(paths, room) : whole || '[No files.]'];
+  if (more || whole.length > room) lines.push(`[${summary}, not all shown. For more, give a narrower path or glob.]`);
+  if (unreadable) lines.push('[Some folders could not be read.]');
+  return { text: lines.join('\n'), summary };
+}
+
+/** The shape of a large tree tells more than its first few folders: as many levels as fit, and counts below them. */
+function overview(paths: string[], room: number): string {
+  let fitting = '';
+  for (let depth = 1; ; depth++) {
+    const lines = foldedAt(paths, depth);
+    const text = lines.join('\n');
+    if (text.length <= room) fitting = text;
+    // A single folded line would say nothing about the folder that was asked for.
+    else return fitting.includes('\n') ? fitting : text.slice(0, Math.max(0, text.lastIndexOf('\n', room)));
+  }
+}
+
+function foldedAt(paths: string[], depth: number): string[] {
+  const counts = new Map<string, number>();
+  for (const path of paths) {
+    const names = path.split('/');
+    const entry = names.length > depth ? `${names.slice(0, depth).join('/')}/` : path;
+    counts.set(entry, (counts.get(entry) ?? 0) + 1);
+  }
+  return [...counts].map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${plural(count, 'file')})` : entry));
+}

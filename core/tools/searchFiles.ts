@@ -1,0 +1,71 @@
+import * as z from 'zod/mini';
+import { attempting } from '../errors';
+import type { ToolResult } from '../session/types';
+import { plural } from '../session/wording';
+import { defineTool, type ToolContext } from './tool';
+
+const MAX_CHARACTERS = 20_000;
+const NOTES_ROOM = 200;
+const MAX_COLUMNS = 300;
+const MAX_CONTEXT_LINES = 10;
+const FORMAT = ['--null', '--with-filename', '--line-number', '--crlf', '--max-columns-preview'];
+
+const schema = z.object({
+  pattern: z.string().check(z.minLength(1)),
+  path: z.optional(z.string()),
+  glob: z.optional(z.string()),
+  literal: z.optional(z.boolean()),
+  ignore_case: z.optional(z.boolean()),
+  context: z.optional(z.int().check(z.minimum(0))),
+});
+
+type Query = z.infer<typeof schema>;
+
+export const searchFiles = defineTool({
+  name: 'search_files',
+  effect: 'read',
+  description: 'Search the lines of saved files for a ripgrep regex, or literal text. context: lines round each match.',
+  schema,
+  plan: async (query, context) => ({
+    run: async () => ({
+      result: await attempting(`search ${query.path || 'the files'}`, () => search(query, context)),
+    }),
+  }),
+});
+
+async function search(query: Query, { host, signal, room }: ToolContext): Promise<ToolResult> {
+  const { scan } = await import('../search/scan');
+  const lines: string[] = [];
+  let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
+  let matches = 0;
+  const end = await scan(host, query, toArgs(query), signal, (path, numbered) => {
+    // ripgrep's remark on a binary file is no match, and runs into the file's name.
+    if (!numbered) return true;
+    const isMatch = /^\d+:/.test(numbered);
+    const line = `${path}${isMatch ? ':' : '-'}${numbered.replace(/\r$/, '')}`;
+    left -= line.length + 1;
+    if (left < 0) return false;
+    lines.push(line);
+    if (isMatch) matches++;
+    return true;
+  });
+
+  const summary = `${end === 'cut' ? 'At least ' : ''}${plural(matches, 'matching line')}`;
+  if (end === 'cut') lines.push('[There is more. Give a narrower pattern, path or glob.]');
+  if (lines.length === 0) lines.push('[No matches.]');
+  if (end === 'unreadable') lines.push('[Some files could not be read.]');
+  return { text: lines.join('\n'), summary };
+}
+
+function toArgs({ pattern, literal, ignore_case, context = 0 }: Query): string[] {
+  if (pattern.includes('\0')) throw new Error('the pattern holds a NUL character');
+  return [
+    ...FORMAT,
+    `--max-columns=${MAX_COLUMNS}`,
+    `--context=${Math.min(context, MAX_CONTEXT_LINES)}`,
+    ...(literal ? ['--fixed-strings'] : []),
+    ...(ignore_case ? ['--ignore-case'] : []),
+    '--regexp',
+    pattern,
+  ];
+}

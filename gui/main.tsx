@@ -3,20 +3,23 @@ import './styles/base.css';
 import './styles/transcript.css';
 import './styles/calls.css';
 import './styles/dock.css';
+import './styles/composer.css';
 import { createRoot } from 'react-dom/client';
 import { Provider } from 'react-redux';
 import type { FromSidebar, ToSidebar } from '../core/protocol';
 import { App } from './components/App';
+import { keepUnsent, type ViewState } from './store/keepUnsent';
 import { createStore } from './store/store';
 import { receive, sync } from './store/thunks';
 
-declare function acquireVsCodeApi(): { postMessage(message: FromSidebar): void };
+declare function acquireVsCodeApi(): ViewState & { postMessage(message: FromSidebar): void };
 
 const root = document.getElementById('root');
 if (!root) throw new Error('The sidebar page has no #root element.');
 
 const editor = acquireVsCodeApi();
 const store = createStore((message) => editor.postMessage(message));
+keepUnsent(store, editor);
 window.addEventListener('message', ({ data }: MessageEvent<ToSidebar>) => store.dispatch(receive(data)));
 store.dispatch(sync());
 

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import { Banners } from './Banners';
 import { ChangedFiles } from './ChangedFiles';
-import { Composer } from './Composer';
 import { ContextMeter } from './ContextMeter';
 import { CutOffDialog } from './CutOffDialog';
+import { Composer } from './composer/Composer';
+import { Queue } from './composer/Queue';
+import { McpLine } from './McpLine';
 import { Transcript } from './transcript/Transcript';
 
 export function App(): ReactNode {
@@ -17,8 +19,12 @@ export function App(): ReactNode {
           <CutOffDialog />
         </div>
         <ChangedFiles />
+        <Queue />
         <Composer />
-        <ContextMeter />
+        <div className="dock-status">
+          <McpLine />
+          <ContextMeter />
+        </div>
       </div>
     </main>
   );

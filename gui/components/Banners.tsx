@@ -6,7 +6,7 @@ import { Notice } from './Notice';
 
 /** Standing conditions, above the conversation. */
 export function Banners(): ReactNode {
-  const { agent, model } = useAppSelector((state) => state.host);
+  const { agent, model, trusted } = useAppSelector((state) => state.host);
   const warning = useAppSelector((state) => state.session.warning);
   const readOnly = useAppSelector((state) => state.session.readOnly);
   return (
@@ -15,6 +15,13 @@ export function Banners(): ReactNode {
         <Notice tone="info" text="This is a scripted model. Its replies are fixed; everything else is real.">
           <Button look="link" action={runCommand('endTour')}>
             End the tour
+          </Button>
+        </Notice>
+      )}
+      {!trusted && (
+        <Notice tone="warning" text="This workspace is not trusted, so Holdfast only chats and reads.">
+          <Button look="link" action={runCommand('manageTrust')}>
+            Manage trust
           </Button>
         </Notice>
       )}

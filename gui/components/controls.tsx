@@ -6,7 +6,7 @@ export function Icon({ name, spin }: { name: string; spin?: boolean }): ReactNod
 }
 
 /** The second half of a double click would land on what took the button's place: the next draft's Discard, say. */
-export function onFirstClick(handle: () => void): (event: MouseEvent) => void {
+function onFirstClick(handle: () => void): (event: MouseEvent) => void {
   return (event) => {
     if (event.detail <= 1) handle();
   };

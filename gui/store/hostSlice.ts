@@ -7,6 +7,9 @@ const initialState: HostState & { heard: boolean } = {
   agent: { state: 'starting' },
   maxResumes: 0,
   discovered: { searching: false, servers: [] },
+  mode: 'ask',
+  trusted: true,
+  mcp: [],
 };
 
 export const hostSlice = createSlice({

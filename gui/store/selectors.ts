@@ -1,6 +1,6 @@
 import { createSelector } from '@reduxjs/toolkit';
 import { resumeBlock } from '../../core/session/selectors';
-import type { Change } from '../../core/session/types';
+import type { Change, UserMessage } from '../../core/session/types';
 import type { State } from './store';
 
 /** Whether an agent is there to take intents. If not, nothing may look as if it were in progress. */
@@ -14,6 +14,25 @@ export function selectIsWorking(state: State): boolean {
 
 export function selectIsIdle(state: State): boolean {
   return !state.session.running && selectCanAct(state);
+}
+
+export function selectCanSend(state: State): boolean {
+  return selectCanAct(state) && state.composer.unsent.text.trim() !== '';
+}
+
+/** Until the answer comes, the earlier suggestions that still fit stay, so the list does not flicker. */
+export const selectCompletions = createSelector(
+  [(state: State) => state.composer.completion],
+  ({ asked = '', answered, items }) =>
+    asked === answered
+      ? items
+      : items.filter(({ insert }) => insert.toLowerCase().includes(asked.slice(1).toLowerCase())),
+);
+
+/** The message that began the latest turn. Not while a draft waits, which one click on Retry would drop. */
+export function selectRetryable(state: State): UserMessage | undefined {
+  const { history, drafts } = state.session;
+  return selectIsIdle(state) && drafts.length === 0 ? history.findLast((entry) => entry.kind === 'user') : undefined;
 }
 
 export function selectResumeBlock({ session, host }: State): string | undefined {

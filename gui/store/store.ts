@@ -1,12 +1,18 @@
 import { combineReducers, configureStore, type ThunkAction, type UnknownAction } from '@reduxjs/toolkit';
 import { useDispatch, useSelector } from 'react-redux';
 import type { FromSidebar } from '../../core/protocol';
+import { composerSlice } from './composerSlice';
 import { hostSlice } from './hostSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';
 
 type Post = (message: FromSidebar) => void;
 
-const reducer = combineReducers({ session: mirrorSession, nextSeq: nextSeqSlice.reducer, host: hostSlice.reducer });
+const reducer = combineReducers({
+  session: mirrorSession,
+  nextSeq: nextSeqSlice.reducer,
+  host: hostSlice.reducer,
+  composer: composerSlice.reducer,
+});
 
 export function createStore(post: Post) {
   return configureStore({
@@ -18,8 +24,9 @@ export function createStore(post: Post) {
   });
 }
 
+export type Store = ReturnType<typeof createStore>;
 export type State = ReturnType<typeof reducer>;
 export type Thunk = ThunkAction<void, State, Post, UnknownAction>;
 
 export const useAppSelector = useSelector.withTypes<State>();
-export const useAppDispatch = useDispatch.withTypes<ReturnType<typeof createStore>['dispatch']>();
+export const useAppDispatch = useDispatch.withTypes<Store['dispatch']>();

@@ -1,6 +1,7 @@
 // All traffic with the extension host.
 import type { ActionBatch, FromSidebar, Intent, ToSidebar } from '../../core/protocol';
 import { actions } from '../../core/session/slice';
+import { composerActions } from './composerSlice';
 import { hostChanged } from './hostSlice';
 import { actionsReceived, snapshotReceived, snapshotRequested } from './mirror';
 import type { Thunk } from './store';
@@ -12,6 +13,11 @@ export function receive(message: ToSidebar): Thunk {
     if (message.type === 'host') dispatch(hostChanged(message.host));
     else if (message.type === 'snapshot') dispatch(snapshotReceived(message));
     else if (message.type === 'actions') dispatch(receiveBatch(message));
+    else if (message.type === 'completions') dispatch(composerActions.completionsReceived(message));
+    else if (message.type === 'compose') {
+      const { text, attachment } = message;
+      dispatch(composerActions.composed({ text, attachments: attachment && [attachment] }));
+    }
   };
 }
 
@@ -42,6 +48,13 @@ export function askEditor(request: EditorRequest): Thunk {
 
 export function runCommand(command: Extract<FromSidebar, { type: 'command' }>['command']): Thunk {
   return askEditor({ type: 'command', command });
+}
+
+export function allowAlways(callId: string, prefixes: string[]): Thunk {
+  return (dispatch) => {
+    dispatch(askEditor({ type: 'allowCommands', prefixes }));
+    dispatch(askAgent({ type: 'accept', callId }));
+  };
 }
 
 /** Stop waits for no one. The copy runs ahead of the agent, until the snapshot that answers the intent. */

@@ -1,10 +1,12 @@
 import { type Piece, partialArgs, recoverPiece } from '../../core/salvage/recover';
 import { Scanner } from '../../core/salvage/scanner';
 import type { ToolCall } from '../../core/session/types';
+import { type CallTitle, callTitle } from './callTitle';
 import { hasGrownFrom } from './excerpts';
 
 /** What a card can show of a call's arguments, whole or not. */
 export interface CallPreview {
+  title: CallTitle;
   /** Absent until all of it has arrived. */
   path?: string;
   command?: string;
@@ -35,7 +37,7 @@ export class CallReader {
     const piece = recoverPiece(name, this.scanner);
     const shown = piece?.text ?? command ?? args;
     const leavesOut = this.scanner.error !== undefined || Boolean(piece?.edit?.whole.length);
-    return { path, command, piece, shown, copyable: leavesOut ? args : shown };
+    return { title: callTitle(name, values), path, command, piece, shown, copyable: leavesOut ? args : shown };
   }
 }
 

@@ -1,42 +1,86 @@
-import type { ReactNode } from 'react';
-import type { Approval } from '../../../core/session/types';
+import { type ReactNode, useState } from 'react';
+import type { Approval, ToolCall } from '../../../core/session/types';
 import { selectCanAct } from '../../store/selectors';
-import { useAppSelector } from '../../store/store';
-import { askAgent, askEditor } from '../../store/thunks';
+import { useAppDispatch, useAppSelector } from '../../store/store';
+import { allowAlways, askAgent, askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
 import { revealHidden } from '../../text/excerpts';
 import { Button } from '../controls';
+import { InlineEditor } from '../InlineEditor';
 import { Notice } from '../Notice';
+import { Arguments } from './Arguments';
 import { Diff } from './Diff';
 
 interface Props {
-  callId: string;
+  call: ToolCall;
   approval: Approval;
   preview: CallPreview;
 }
 
-export function ApprovalPrompt({ callId, approval: { cautions, diff }, preview }: Props): ReactNode {
+export function ApprovalPrompt({ call, approval, preview }: Props): ReactNode {
   const canAct = useAppSelector(selectCanAct);
   return (
     <>
-      {/* Nothing is approved unseen: what has no diff to review is shown whole. */}
-      {diff ? <Diff diff={diff} /> : <pre className="code whole">{revealHidden(preview.shown)}</pre>}
-      {cautions.map((caution) => (
+      <Proposal call={call} approval={approval} preview={preview} />
+      {approval.cautions.map((caution) => (
         <Notice key={caution} tone="warning" text={caution} />
       ))}
-      {canAct && (
-        <div className="card-actions">
-          <Button look="primary" action={askAgent({ type: 'accept', callId })}>
-            Accept
-          </Button>
-          <Button action={askAgent({ type: 'reject', callId })}>Reject</Button>
-          {diff && (
-            <Button look="link" title="Open in the diff editor" action={askEditor({ type: 'showReview', callId })}>
-              Review
-            </Button>
-          )}
-        </div>
-      )}
+      {canAct && <Decision callId={call.id} approval={approval} />}
     </>
+  );
+}
+
+/** Nothing is approved unseen: what has no diff to review is shown whole. */
+function Proposal({ call, approval: { diff }, preview: { command } }: Props): ReactNode {
+  if (diff) return <Diff diff={diff} />;
+  return command ? <pre className="code whole">{revealHidden(command)}</pre> : <Arguments args={call.args} />;
+}
+
+function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: string; approval: Approval }): ReactNode {
+  const dispatch = useAppDispatch();
+  const [explaining, setExplaining] = useState(false);
+  if (explaining) {
+    return (
+      <InlineEditor
+        label="What should it do instead?"
+        submitLabel="Reject and tell"
+        onSubmit={(reason) => dispatch(askAgent({ type: 'reject', callId, reason }))}
+        onCancel={() => setExplaining(false)}
+      />
+    );
+  }
+  return (
+    <>
+      <div className="card-actions">
+        <Button look="primary" action={askAgent({ type: 'accept', callId })}>
+          Accept
+        </Button>
+        <Button action={askAgent({ type: 'reject', callId })}>Reject</Button>
+        {diff && (
+          <Button look="link" title="Open in the diff editor" action={askEditor({ type: 'showReview', callId })}>
+            Review
+          </Button>
+        )}
+      </div>
+      <div className="card-more small">
+        {prefixes.length > 0 && <AlwaysAllow callId={callId} prefixes={prefixes} />}
+        <Button look="link" action={() => setExplaining(true)}>
+          Reject with a reason…
+        </Button>
+        {diff && <p className="quiet">In Review you can edit the change before accepting.</p>}
+      </div>
+    </>
+  );
+}
+
+function AlwaysAllow({ callId, prefixes }: { callId: string; prefixes: string[] }): ReactNode {
+  return (
+    <Button
+      look="link"
+      title="Run this, and from now on any command that starts the same way (holdfast.allowedCommands)"
+      action={allowAlways(callId, prefixes)}
+    >
+      Always allow {prefixes.map((prefix) => `“${revealHidden(prefix)}”`).join(', ')}
+    </Button>
   );
 }

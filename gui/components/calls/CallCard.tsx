@@ -16,16 +16,16 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
     <div className={call.approval ? 'card asking' : 'card'} data-status={call.status}>
       <CallHeader call={call} preview={preview} />
       {call.status === 'generating' && <LivePreview preview={preview} />}
-      {call.approval && <ApprovalPrompt callId={call.id} approval={call.approval} preview={preview} />}
+      {call.approval && <ApprovalPrompt call={call} approval={call.approval} preview={preview} />}
       {call.output && <Tail text={call.output} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
     </div>
   );
 });
 
-function LivePreview({ preview: { piece, path, shown } }: { preview: CallPreview }): ReactNode {
+function LivePreview({ preview: { piece, path, title, shown } }: { preview: CallPreview }): ReactNode {
   // Until content arrives, the header says all there is to say.
-  if (!shown || (path && !piece)) return null;
+  if (!shown || (!piece && (path || title.subject))) return null;
   return (
     <>
       <Tail text={shown} />

@@ -7,14 +7,6 @@ import { askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
 import { Button, DiffCounts, FileName, Icon } from '../controls';
 
-const VERBS = new Map([
-  ['read_file', 'Read'],
-  ['write_file', 'Write'],
-  ['continue_file', 'Resume'],
-  ['edit_file', 'Edit'],
-  ['run_command', 'Run'],
-]);
-
 const STATUSES: Record<CallStatus, { icon: string; label: string }> = {
   generating: { icon: 'loading', label: 'Arriving' },
   generated: { icon: 'circle-large-outline', label: 'Waiting' },
@@ -25,14 +17,22 @@ const STATUSES: Record<CallStatus, { icon: string; label: string }> = {
   incomplete: { icon: 'debug-pause', label: 'Cut off' },
 };
 
-export function CallHeader({ call, preview: { path, command } }: { call: ToolCall; preview: CallPreview }): ReactNode {
+export function CallHeader({ call, preview }: { call: ToolCall; preview: CallPreview }): ReactNode {
+  const { path, command, title } = preview;
   const diff = call.approval?.diff ?? call.result?.diff;
   // While a command streams or awaits approval, the card's body shows it.
   const namesCommand = command && call.status !== 'generating' && !call.approval;
   return (
     <div className="card-header">
       {hasEnded(call) ? <StatusIcon {...STATUSES[call.status]} /> : <ProgressIcon status={call.status} />}
-      <span className="verb ellipsis">{VERBS.get(call.name) ?? (call.name.replaceAll('_', ' ') || 'Tool call')}</span>
+      <span className="verb ellipsis" title={call.name}>
+        {title.verb}
+      </span>
+      {title.subject && (
+        <code className="ellipsis" title={title.subject}>
+          {title.subject}
+        </code>
+      )}
       {path && <Target path={path} exists={call.result?.saw !== undefined} />}
       {namesCommand && <code className="ellipsis">{command}</code>}
       {diff && <DiffCounts added={diff.added} removed={diff.removed} />}

@@ -4,6 +4,7 @@ import { askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
 import { Button } from '../controls';
 import { Disclosure } from '../Disclosure';
+import { Arguments } from './Arguments';
 import { Diff } from './Diff';
 
 interface Props {
@@ -21,6 +22,7 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
       {result.diff && <Diff diff={result.diff} />}
       <Disclosure label={<span className="summary">{result.summary}</span>}>
         {preview.command && <pre className="code whole">{preview.command}</pre>}
+        {preview.title.generic && <Arguments args={call.args} />}
         <pre className="code result">{result.text}</pre>
       </Disclosure>
       {(unused || replaced) && (

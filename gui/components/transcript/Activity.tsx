@@ -34,6 +34,8 @@ function describe(wait: Wait): string {
       return 'Waiting for the model';
     case 'stalled':
       return 'The model has gone quiet';
+    case 'compacting':
+      return 'Summarising the conversation to make room';
     case 'retry':
       return `${wait.reason} Trying again`;
   }

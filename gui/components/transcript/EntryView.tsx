@@ -2,17 +2,18 @@ import { memo, type ReactNode } from 'react';
 import type { Entry, Note, Reply } from '../../../core/session/types';
 import { selectIsIdle } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
-import { askAgent, runCommand } from '../../store/thunks';
+import { askAgent, askEditor, runCommand } from '../../store/thunks';
 import { CallCard } from '../calls/CallCard';
-import { Button } from '../controls';
+import { Button, IconButton } from '../controls';
 import { Disclosure } from '../Disclosure';
 import { Notice } from '../Notice';
 import { Markdown } from './Markdown';
+import { UserMessageView } from './UserMessageView';
 
 export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): ReactNode {
   switch (entry.kind) {
     case 'user':
-      return <div className="user-message">{entry.text}</div>;
+      return <UserMessageView message={entry} />;
     case 'reply':
       return <ReplyView reply={entry} />;
     case 'note':
@@ -28,7 +29,14 @@ function ReplyView({ reply }: { reply: Reply }): ReactNode {
           <div className="reasoning">{reply.reasoning}</div>
         </Disclosure>
       )}
-      {reply.text && <Markdown text={reply.text} />}
+      {reply.text && (
+        <div className="with-tools">
+          <Markdown text={reply.text} />
+          <div className="tools">
+            <IconButton icon="copy" label="Copy reply" action={askEditor({ type: 'copy', text: reply.text })} />
+          </div>
+        </div>
+      )}
       {reply.calls.map((call) => (
         <CallCard key={call.id} call={call} />
       ))}

@@ -3,6 +3,7 @@ import type { Entry } from '../../../core/session/types';
 import { useAppSelector } from '../../store/store';
 import { Activity } from './Activity';
 import { EntryView } from './EntryView';
+import { RetryTurn } from './RetryTurn';
 import { useFollowEnd } from './useFollowEnd';
 import { Welcome } from './Welcome';
 
@@ -19,6 +20,7 @@ export function Transcript(): ReactNode {
       <div className="entries">
         {entries.length === 0 && <Welcome />}
         {entries}
+        <RetryTurn />
         <Activity />
       </div>
     </section>

@@ -1,0 +1,60 @@
+import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { Button } from './controls';
+import { plainKey } from './keys';
+
+interface Props {
+  label: string;
+  initial?: string;
+  hint?: string;
+  submitLabel: string;
+  disabled?: boolean;
+  onSubmit(text: string): void;
+  onCancel(): void;
+}
+
+function focusAtEnd(box: HTMLTextAreaElement | null): void {
+  box?.focus();
+  box?.setSelectionRange(box.value.length, box.value.length);
+}
+
+/** A text box that the user opened in place. Enter submits and Escape cancels. */
+export function InlineEditor({
+  label,
+  initial = '',
+  hint,
+  submitLabel,
+  disabled,
+  onSubmit,
+  onCancel,
+}: Props): ReactNode {
+  const [text, setText] = useState(initial);
+  const canSubmit = !disabled && text.trim() !== '';
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const key = plainKey(event);
+    if (key === 'Escape') onCancel();
+    if (key !== 'Enter') return;
+    event.preventDefault();
+    if (canSubmit) onSubmit(text);
+  }
+
+  return (
+    <div className="inline-editor">
+      <textarea
+        ref={focusAtEnd}
+        aria-label={label}
+        placeholder={label}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      {hint && <p className="quiet small">{hint}</p>}
+      <div className="buttons">
+        <Button look="primary" disabled={!canSubmit} action={() => onSubmit(text)}>
+          {submitLabel}
+        </Button>
+        <Button action={onCancel}>Cancel</Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { type DragEvent, type ReactNode, useRef } from 'react';
+import { composerActions } from '../../store/composerSlice';
+import { sendUnsent } from '../../store/composing';
+import { selectCanSend, selectIsWorking } from '../../store/selectors';
+import { useAppDispatch, useAppSelector } from '../../store/store';
+import { stop } from '../../store/thunks';
+import { Attached } from '../Attached';
+import { Button, Icon, IconButton } from '../controls';
+import { Notice } from '../Notice';
+import { attachImages } from './images';
+import { MessageBox } from './MessageBox';
+import { ModelPicker, ModePicker } from './Pickers';
+
+export function Composer(): ReactNode {
+  const dispatch = useAppDispatch();
+  const images = useAppSelector((state) => state.composer.unsent.images);
+  const attachments = useAppSelector((state) => state.composer.unsent.attachments);
+  const input = useRef<HTMLTextAreaElement>(null);
+
+  function takeFiles(event: DragEvent): void {
+    if (!event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    // Otherwise the editor takes the drag over, to open the file.
+    event.stopPropagation();
+    if (event.type === 'drop') dispatch(attachImages([...event.dataTransfer.files]));
+  }
+
+  return (
+    <section
+      className="composer"
+      aria-label="Composer"
+      onDragEnter={takeFiles}
+      onDragOver={takeFiles}
+      onDrop={takeFiles}
+    >
+      <Refusals />
+      <Attached images={images} attachments={attachments} removable />
+      <MessageBox input={input} />
+      <div className="composer-bar">
+        <ModePicker />
+        <ModelPicker />
+        <SendOrStop refocus={() => input.current?.focus()} />
+      </div>
+    </section>
+  );
+}
+
+function SendOrStop({ refocus }: { refocus: () => void }): ReactNode {
+  const dispatch = useAppDispatch();
+  const working = useAppSelector(selectIsWorking);
+  const canSend = useAppSelector(selectCanSend);
+
+  function stopTurn(): void {
+    dispatch(stop());
+    refocus();
+  }
+
+  return (
+    <div className="composer-actions">
+      {working && canSend && <IconButton look="primary" icon="send" label="Queue" action={sendUnsent()} />}
+      {working ? (
+        <Button action={stopTurn}>
+          <Icon name="debug-stop" />
+          Stop
+        </Button>
+      ) : (
+        <Button look="primary" disabled={!canSend} action={sendUnsent()}>
+          <Icon name="send" />
+          Send
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Refusals(): ReactNode {
+  const refusals = useAppSelector((state) => state.composer.refusals);
+  if (refusals.length === 0) return null;
+  return (
+    <div className="refusals small" role="alert">
+      <Notice tone="warning" text={refusals.join('\n')} />
+      <IconButton icon="close" label="Dismiss" action={(dispatch) => dispatch(composerActions.imagesRefused([]))} />
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import type { Mode } from '../../../core/protocol';
+import { useAppDispatch, useAppSelector } from '../../store/store';
+import { askEditor, runCommand } from '../../store/thunks';
+import { Button, Icon } from '../controls';
+
+const MODES: Record<Mode, { label: string; effect: string }> = {
+  plan: { label: 'Plan', effect: 'Only reading tools run' },
+  ask: { label: 'Ask', effect: 'Writes and commands ask first' },
+  edits: { label: 'Edits', effect: 'Ordinary writes go ahead; commands ask first' },
+  all: { label: 'All', effect: 'Nothing asks first' },
+};
+
+/** Shows the mode that the host reports, so it never claims one that is not in force. */
+export function ModePicker(): ReactNode {
+  const dispatch = useAppDispatch();
+  const mode = useAppSelector((state) => state.host.mode);
+  return (
+    <span className="mode quiet small">
+      <select
+        aria-label="Mode"
+        title={MODES[mode].effect}
+        value={mode}
+        onChange={(event) => dispatch(askEditor({ type: 'setMode', mode: event.target.value as Mode }))}
+      >
+        {Object.entries(MODES).map(([value, { label, effect }]) => (
+          <option key={value} value={value} title={effect}>
+            {label}
+          </option>
+        ))}
+      </select>
+      <Icon name="chevron-down" />
+    </span>
+  );
+}
+
+export function ModelPicker(): ReactNode {
+  const model = useAppSelector((state) => state.host.model?.label);
+  const name = `Model: ${model ?? 'none'}`;
+  return (
+    <Button look="plain" aria-label={name} title={name} action={runCommand('pickModel')}>
+      <span className="ellipsis quiet small">{model ?? 'Pick a model'}</span>
+      <Icon name="chevron-down" />
+    </Button>
+  );
+}

@@ -1,0 +1,10 @@
+import type { KeyboardEvent } from 'react';
+
+/** Safari ends a composition before the Enter that confirms it, and marks that key with this code alone. */
+const IME_KEY_CODE = 229;
+
+/** The key, unless it is modified by Shift or belongs to an input method. */
+export function plainKey(event: KeyboardEvent): string | undefined {
+  const composing = event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
+  return composing || event.shiftKey ? undefined : event.key;
+}

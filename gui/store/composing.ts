@@ -1,0 +1,41 @@
+// Sending a message, and taking one back.
+import type { UserMessage } from '../../core/session/types';
+import { composerActions } from './composerSlice';
+import { selectCanSend } from './selectors';
+import type { Thunk } from './store';
+import { askAgent, askEditor } from './thunks';
+
+export function sendUnsent(): Thunk {
+  return (dispatch, getState) => {
+    if (!selectCanSend(getState())) return;
+    dispatch(askAgent({ type: 'send', ...getState().composer.unsent }));
+    dispatch(composerActions.sent());
+  };
+}
+
+export function complete(word: string | undefined): Thunk {
+  return (dispatch) => {
+    dispatch(composerActions.wordChanged(word));
+    if (word) dispatch(askEditor({ type: 'complete', word }));
+  };
+}
+
+export function editQueued(message: UserMessage): Thunk {
+  return (dispatch) => {
+    dispatch(askAgent({ type: 'withdraw', messageId: message.id }));
+    dispatch(takeBack(message));
+  };
+}
+
+export function rewind(message: UserMessage, files: boolean): Thunk {
+  return (dispatch) => {
+    dispatch(askAgent({ type: 'rewind', messageId: message.id, files }));
+    dispatch(takeBack(message));
+  };
+}
+
+/** Mentions and prompt files stay behind: the text names them, so they are read afresh when it is sent. */
+function takeBack({ text, images, attachments }: UserMessage): Thunk {
+  const selections = attachments?.filter(({ label }) => !/^[@/]/.test(label));
+  return (dispatch) => dispatch(composerActions.composed({ text, images, attachments: selections }));
+}

@@ -1,0 +1,38 @@
+/** How a card names its call. */
+export interface CallTitle {
+  verb: string;
+  /** What the call is about, besides its path. */
+  subject?: string;
+  /** The tool has no card of its own, so its arguments are listed. */
+  generic?: boolean;
+}
+
+export function callTitle(name: string, args: Record<string, unknown>): CallTitle {
+  switch (name) {
+    case 'read_file':
+      return { verb: 'Read' };
+    case 'write_file':
+      return { verb: 'Write' };
+    case 'continue_file':
+      return { verb: 'Resume' };
+    case 'edit_file':
+      return { verb: 'Edit' };
+    case 'run_command':
+      return { verb: 'Run' };
+    case 'list_files':
+      return { verb: args.path || args.glob ? 'List' : 'List files', subject: asWord(args.glob) };
+    case 'search_files':
+      return { verb: 'Search', subject: asWord(args.pattern) };
+    case 'get_diagnostics':
+      return { verb: args.path ? 'Problems in' : 'Problems' };
+    case 'command_output':
+      return { verb: args.stop ? 'End command' : 'Output of command', subject: asWord(args.id) };
+    default:
+      // Two underscores part an MCP server's name from its tool's.
+      return { verb: name.replaceAll('__', ' · ').replaceAll('_', ' ') || 'Tool call', generic: true };
+  }
+}
+
+function asWord(value: unknown): string | undefined {
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+}

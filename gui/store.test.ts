@@ -1,6 +1,14 @@
 import { expect, test } from 'vitest';
 import { actions, emptySession } from '../core/session/slice';
-import { selectChangesByFile, selectChangesByTurn, selectIsIdle, selectIsWorking } from './store/selectors';
+import { complete } from './store/composing';
+import {
+  selectChangesByFile,
+  selectChangesByTurn,
+  selectCompletions,
+  selectIsIdle,
+  selectIsWorking,
+  selectRetryable,
+} from './store/selectors';
 import { createStore } from './store/store';
 import { askAgent, receive, stop } from './store/thunks';
 
@@ -109,4 +117,28 @@ test('Undo names only the changes that still stand', () => {
     { prompt: 'ask t2', ids: ['3', '4'] },
     { prompt: 'ask t1', ids: ['1'] },
   ]);
+});
+
+test('a late answer to an older word is not offered', () => {
+  const { store } = sidebar();
+  const answer = (word, insert) => store.dispatch(receive({ type: 'completions', word, items: [{ insert }] }));
+  store.dispatch(complete('@a'));
+  store.dispatch(complete('@ab'));
+  answer('@ab', '@abc.ts');
+  answer('@a', '@ab-older.ts');
+  expect(selectCompletions(store.getState())).toEqual([{ insert: '@abc.ts' }]);
+  store.dispatch(complete('@abx'));
+  expect(selectCompletions(store.getState())).toEqual([]);
+});
+
+test('text from the editor never replaces what is being typed', () => {
+  const { store } = sidebar();
+  for (const text of ['first', 'second']) store.dispatch(receive({ type: 'compose', text }));
+  expect(store.getState().composer.unsent.text).toBe('first\nsecond');
+});
+
+test('Retry is not offered where it would drop a waiting draft', () => {
+  const history = [{ kind: 'user', id: 't', text: 'hi' }];
+  expect(selectRetryable(sidebar({ history }).store.getState())?.id).toBe('t');
+  expect(selectRetryable(sidebar({ history, drafts: [{ id: 'd' }] }).store.getState())).toBeUndefined();
 });

@@ -28,8 +28,15 @@ export function callTitle(name: string, args: Record<string, unknown>): CallTitl
     case 'command_output':
       return { verb: args.stop ? 'End command' : 'Output of command', subject: asWord(args.id) };
     default:
-      // Two underscores part an MCP server's name from its tool's.
-      return { verb: name.replaceAll('__', ' · ').replaceAll('_', ' ') || 'Tool call', generic: true };
+      // An MCP tool is named mcp__server__tool.
+      return {
+        verb:
+          name
+            .replace(/^mcp__/, '')
+            .replaceAll('__', ' · ')
+            .replaceAll('_', ' ') || 'Tool call',
+        generic: true,
+      };
   }
 }
 

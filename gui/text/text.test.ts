@@ -3,6 +3,7 @@ import { Scanner } from '../../core/salvage/scanner';
 import { BlockSplitter } from './blocks';
 import { CallReader } from './callPreview';
 import { lastLines, revealHidden } from './excerpts';
+import { replaceWord, wordAt } from './words';
 
 test.each([
   ['paragraphs', ['one\n\n', 'two\n\n\n', '# three\n']],
@@ -54,4 +55,20 @@ test('the last lines stay small, even of one enormous line', () => {
 
 test('a command cannot hide characters from its approval', () => {
   expect(revealHidden('a\u202eb\r\n\tc')).toBe('a\\u{202e}b\\u{d}\n\tc');
+});
+
+// "|" is the caret.
+test.each([
+  ['see @sr|', '@src/', 'see @src/|'],
+  ['see @src/a| please', '@src/a.ts', 'see @src/a.ts |please'],
+  ['one\n@a|bc\ntwo', '@abd', 'one\n@abd |\ntwo'],
+  ['/co|', '/compact', '/compact |'],
+])('a completion replaces only its own word: %j', (before, insert, after) => {
+  const typed = before.replace('|', '');
+  const { text, caret } = replaceWord(typed, wordAt(typed, before.indexOf('|')), insert);
+  expect(`${text.slice(0, caret)}|${text.slice(caret)}`).toBe(after);
+});
+
+test.each(['me@example', 'look in /usr', '@done ', ''])('%j opens no completion', (text) => {
+  expect(wordAt(text, text.length)).toBeUndefined();
 });

@@ -113,7 +113,12 @@ export interface Discovered {
 }
 
 export type ToSidebar =
-  { type: 'host'; host: HostState } | ({ type: 'snapshot' } & Snapshot) | ({ type: 'actions' } & ActionBatch);
+  | { type: 'host'; host: HostState }
+  | ({ type: 'snapshot' } & Snapshot)
+  | ({ type: 'actions' } & ActionBatch)
+  | { type: 'completions'; word: string; items: Completion[] }
+  /** Adds to the composer and focuses it: a selection, or the text of a message that could not be sent. */
+  | { type: 'compose'; text?: string; attachment?: Attachment };
 
 export type FromSidebar =
   /** Sent on load and after a gap. Answered with `host` and `snapshot`. */

@@ -27,7 +27,7 @@ const programs = [
   },
   {
     ...node,
-    entryPoints: { extension: 'extension/activate.ts' },
+    entryPoints: { extension: 'extension/activate.ts', main: 'extension/main.ts' },
     format: 'cjs',
     external: ['vscode'],
     outExtension: { '.js': '.cjs' },

@@ -241,6 +241,7 @@ export interface EditorApi {
   closeReview(query: { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */
   diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];
+  keptFilesChanged(message: { any: boolean }): void;
   mcpChanged(message: { servers: McpStatus[] }): void;
   pullProgress(progress: PullProgress): void;
   editorModels(): EditorModel[];

@@ -1,8 +1,11 @@
 // The agent process: a language server, so it cannot block the editor and is restarted after a crash.
 import { createConnection } from 'vscode-languageserver/node';
 import { findText } from './agent/choices';
-import { originalText } from './agent/undo';
+import { Completions } from './conversation/completions';
+import { toMarkdown } from './conversation/markdown';
+import { originalText } from './conversation/undo';
 import { clearKeptMark } from './files/changes';
+import { McpServers } from './mcp/servers';
 import type { AgentApi, AgentOptions, EditorApi } from './protocol';
 import { remote, serve } from './rpc';
 import { CurrentSession } from './server/currentSession';
@@ -10,6 +13,8 @@ import { editorHost } from './server/editorHost';
 import { KeptFileMarks } from './server/keptFileMarks';
 import { ModelBridge } from './server/modelBridge';
 import { modelSetUp } from './server/modelSetUp';
+import { actions } from './session/slice';
+import { deleteStored, listSessions, renameStored } from './store/history';
 import { keptFiles } from './store/keptFiles';
 
 const connection = createConnection(process.stdin, process.stdout);
@@ -25,8 +30,13 @@ function start(options: AgentOptions): void {
   const marks = new KeptFileMarks(connection, options);
   const bridge = new ModelBridge(editor);
   const host = editorHost(options, editor, bridge, () => marks.publish());
-  const current = new CurrentSession(host, editor);
+  const mcp = new McpServers(host, (servers) => void editor('mcpChanged', { servers }).catch(console.error));
+  const refreshMcp = async (): Promise<void> =>
+    mcp.refresh({ trusted: (await host.settings()).readOnly !== 'untrusted' });
+  const current = new CurrentSession(host, editor, mcp);
+  const completions = new Completions(host);
   connection.onInitialized(() => marks.publish());
+  connection.onShutdown(() => mcp.close());
 
   serve<AgentApi>(connection, {
     ...modelSetUp(editor, bridge),
@@ -37,6 +47,20 @@ function start(options: AgentOptions): void {
       const agent = await current.agent();
       if (sessionId === '' || sessionId === agent.store.session.id) void agent.handle(intent);
     },
+    sessions: ({ search }) => listSessions(host, search),
+    async renameSession({ sessionId, title }) {
+      const { store } = await current.agent();
+      if (sessionId === store.session.id && !store.session.readOnly) store.dispatch(actions.titled({ title }));
+      else renameStored(host, sessionId, title);
+    },
+    async deleteSession({ sessionId }) {
+      if (sessionId === (await current.agent()).store.session.id) await current.open({ fresh: true });
+      deleteStored(host, sessionId);
+    },
+    markdown: async () => toMarkdown((await current.agent()).store.session),
+    complete: ({ word }) => completions.for(word),
+    refreshMcp,
+    startMcpServer: ({ name }) => mcp.start(name),
     text: async (source) => findText((await current.agent()).store.session, source) ?? null,
     original: async ({ file }) => originalText(await current.agent(), file),
     async continueKept({ file }) {

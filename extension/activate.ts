@@ -1,38 +1,30 @@
-// Activation only registers. The agent starts on first use.
-import { existsSync, readdirSync } from 'node:fs';
+// Activation only registers. The rest is loaded, and the agent started, on first use.
+import { createRequire } from 'node:module';
 import * as vscode from 'vscode';
-import { dataFolder, keptFolder } from '../core/store/places';
-import { COMMANDS } from './commands';
-import type { Holdfast } from './holdfast';
-import { workspaceRoots } from './workspace';
+import { COMMAND_NAMES } from './commandNames';
+import type { Started } from './main';
+import { HAS_KEPT_FILES } from './workspace';
 
-let started: Promise<Holdfast> | undefined;
+let started: Started | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const holdfast = (): Promise<Holdfast> => {
-    started ??= import('./holdfast').then(({ Holdfast }) => new Holdfast(context));
+  const holdfast = (): Started => {
+    const main: typeof import('./main') = createRequire(__filename)('./main.cjs');
+    started ??= main.start(context);
     return started;
   };
-  const sidebar: vscode.WebviewViewProvider = {
-    resolveWebviewView: async (view) => (await holdfast()).sidebar.attach(view),
-  };
+  const sidebar: vscode.WebviewViewProvider = { resolveWebviewView: (view) => holdfast().attach(view) };
+  const options = { webviewOptions: { retainContextWhenHidden: true } };
   context.subscriptions.push(
-    vscode.window.registerWebviewViewProvider('holdfast.chat', sidebar, {
-      webviewOptions: { retainContextWhenHidden: true },
-    }),
-    ...Object.entries(COMMANDS).map(([name, run]) =>
-      vscode.commands.registerCommand(`holdfast.${name}`, async (argument: never) => run(await holdfast(), argument)),
+    vscode.window.registerWebviewViewProvider('holdfast.chat', sidebar, options),
+    ...COMMAND_NAMES.map((name) =>
+      vscode.commands.registerCommand(`holdfast.${name}`, (argument: never) => holdfast().run(name, argument)),
     ),
   );
   // Their warning must show even if the sidebar stays closed.
-  if (hasKeptFiles()) void holdfast();
+  if (context.workspaceState.get(HAS_KEPT_FILES)) holdfast();
 }
 
 export async function deactivate(): Promise<void> {
-  await (await started)?.agent.stop();
-}
-
-function hasKeptFiles(): boolean {
-  const folder = keptFolder({ home: dataFolder(), roots: workspaceRoots() });
-  return existsSync(folder) && readdirSync(folder).length > 0;
+  await started?.stop();
 }

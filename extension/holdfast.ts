@@ -1,162 +1,132 @@
 // Joins the sidebar, the agent process and the editor.
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { describeError } from '../core/errors';
-import { absolutePath } from '../core/files/paths';
-import type { EditorApi, FromSidebar, Intent, TextRef } from '../core/protocol';
+import type { EditorApi, FromSidebar, McpStatus, Mode, Settings } from '../core/protocol';
 import type { Handlers } from '../core/rpc';
 import { dataFolder } from '../core/store/places';
 import { AgentProcess } from './agentProcess';
+import { Attention } from './attention';
+import { readDiagnostics } from './diagnostics';
+import { showError } from './messages';
 import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
 import { Models } from './models/models';
-import { addModel, changeKey, pickModel, type SetUp } from './models/setUp';
+import type { SetUp } from './models/setUp';
 import { Reviews } from './reviews';
-import { readSettings } from './settings';
+import { readSettings, saveSetting } from './settings';
 import { Sidebar } from './sidebar';
-import { unsavedDocument, workspaceRoots } from './workspace';
+import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
 import { writeInEditor } from './writes';
+
+const PLANNING = 'planning';
 
 export class Holdfast {
   readonly sidebar: Sidebar;
   readonly agent: AgentProcess;
-  readonly modelPickers = {
-    add: () => addModel(this.setUp),
-    pick: () => pickModel(this.setUp),
-    changeKey: () => changeKey(this.setUp),
-  };
-  private readonly models: Models;
-  private readonly setUp: SetUp;
-  private readonly discovery: Discovery;
-  private readonly reviews: Reviews;
+  readonly models: Models;
+  readonly setUp: SetUp;
+  readonly discovery: Discovery;
+  readonly reviews: Reviews;
+  readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
+  mcp: McpStatus[] = [];
 
-  constructor(context: vscode.ExtensionContext) {
-    const { extensionUri, subscriptions } = context;
-    const dist = vscode.Uri.joinPath(extensionUri, 'dist');
-    const log = vscode.window.createOutputChannel('Holdfast', { log: true });
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    receive: (holdfast: Holdfast, message: FromSidebar) => Promise<unknown>,
+  ) {
+    const dist = vscode.Uri.joinPath(context.extensionUri, 'dist');
+    const changed = (): void => this.postHostState();
     this.models = new Models(context);
     this.setUp = { models: this.models, agent: (name, ...params) => this.agent.request(name, ...params) };
-    this.discovery = new Discovery(this.setUp, log, () => this.postHostState());
-    this.reviews = new Reviews(subscriptions);
-    this.sidebar = new Sidebar(dist, (message) => this.receive(message).catch(showError));
+    this.discovery = new Discovery(this.setUp, this.log, changed);
+    this.reviews = new Reviews(context.subscriptions);
+    this.sidebar = new Sidebar(dist, (message) => receive(this, message).catch(showError));
     this.agent = new AgentProcess({
       script: vscode.Uri.joinPath(dist, 'agent.mjs').fsPath,
-      log,
-      options: () => ({ home: dataFolder(), roots: workspaceRoots() }),
+      log: this.log,
+      options: () => ({ home: dataFolder(), roots: workspaceRoots(), editorRoot: vscode.env.appRoot }),
       handlers: this.editorApi(),
     });
-    subscriptions.push(
-      log,
-      this.models.onChange(() => this.postHostState()),
-      this.agent.onStatus(() => {
-        this.postHostState();
-        if (this.agent.status.state !== 'ready') this.reviews.closeAll().catch(showError);
-      }),
-      vscode.workspace.onDidChangeConfiguration(
-        (change) => change.affectsConfiguration('holdfast') && this.postHostState(),
-      ),
+    const refreshMcp = (): void => void this.agent.request('refreshMcp').catch(showError);
+    context.subscriptions.push(
+      this.log,
+      this.models.onChange(changed),
+      this.agent.onStatus(() => this.agentChanged()),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('holdfast') && changed()),
+      vscode.workspace.onDidGrantWorkspaceTrust(changed),
+      vscode.workspace.onDidGrantWorkspaceTrust(refreshMcp),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('mcp.json') && refreshMcp()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.agent.restart()),
     );
   }
 
-  async newConversation(): Promise<void> {
-    await this.agent.request('open', { fresh: true });
+  get mode(): Mode {
+    return this.context.workspaceState.get(PLANNING) ? 'plan' : readSettings().approve;
   }
 
-  async startTour(): Promise<void> {
-    this.models.setTouring(true);
-    await this.sidebar.reveal();
-    await this.newConversation();
-    await this.tell('', { type: 'send', text: 'Show me what happens when a write is cut off.' });
+  async setMode(mode: Mode): Promise<void> {
+    // The approval mode first, so that leaving plan mode never passes through a looser one.
+    if (mode !== 'plan' && mode !== readSettings().approve) await saveSetting('approve', mode);
+    await this.context.workspaceState.update(PLANNING, mode === 'plan');
+    this.postHostState();
   }
 
-  async endTour(): Promise<void> {
-    this.models.setTouring(false);
-    await this.newConversation();
+  postHostState(): void {
+    const host = {
+      agent: this.agent.status,
+      model: this.models.describe(),
+      maxResumes: readSettings().maxResumes,
+      discovered: this.discovery.state,
+      mode: this.mode,
+      trusted: vscode.workspace.isTrusted,
+      mcp: this.mcp,
+    };
+    this.sidebar.post({ type: 'host', host });
+  }
+
+  private agentChanged(): void {
+    if (this.agent.status.state !== 'ready') {
+      this.mcp = [];
+      this.reviews.closeAll().catch(showError);
+    }
+    this.postHostState();
+  }
+
+  private settings(): Settings {
+    const planning = this.mode === 'plan' ? 'plan' : undefined;
+    return { ...readSettings(), readOnly: vscode.workspace.isTrusted ? planning : 'untrusted' };
   }
 
   private editorApi(): Handlers<EditorApi> {
+    const attention = new Attention(this.sidebar);
     return {
       ...editorModelsApi(this.setUp.agent),
-      pullProgress: (pull) => this.discovery.update({ pull }),
-      actions: (batch) => this.sidebar.post({ type: 'actions', ...batch }),
+      actions: (batch) => {
+        this.sidebar.post({ type: 'actions', ...batch });
+        attention.watch(batch.actions);
+      },
       opened: (snapshot) => {
         this.agent.sessionId = snapshot.session.id;
         this.sidebar.post({ type: 'snapshot', ...snapshot });
       },
-      settings: readSettings,
+      mcpChanged: ({ servers }) => {
+        this.mcp = servers;
+        this.postHostState();
+      },
+      write: (request) => {
+        if (!vscode.workspace.isTrusted) return { ok: false, error: 'this workspace is not trusted' };
+        if (request.byModel && this.agent.stopping) return { ok: false, error: 'the user pressed Stop' };
+        return writeInEditor(request);
+      },
+      settings: () => this.settings(),
       connection: () => this.models.connection(),
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
-      write: (request) =>
-        request.byModel && this.agent.stopping ? { ok: false, error: 'the user pressed Stop' } : writeInEditor(request),
+      diagnostics: readDiagnostics,
       confirm: async ({ question }) =>
-        (await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')) === 'Yes',
+        Boolean(await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')),
       openReview: (review) => this.reviews.start(review),
       closeReview: ({ callId }) => this.reviews.close(callId),
+      keptFilesChanged: ({ any }) => void this.context.workspaceState.update(HAS_KEPT_FILES, any),
+      pullProgress: (pull) => this.discovery.update({ pull }),
     };
   }
-
-  private async receive(message: FromSidebar): Promise<unknown> {
-    switch (message.type) {
-      case 'sync':
-        if (!this.models.describe()) void this.discovery.search();
-        this.postHostState();
-        return this.agent.status.state !== 'dead' && this.agent.request('sync');
-      case 'intent':
-        return this.tell(message.sessionId, message.intent);
-      case 'showReview':
-        return this.reviews.show(message.callId);
-      case 'showChanges':
-        return this.reviews.showChanges(message.file, await this.agent.request('original', { file: message.file }));
-      case 'showText': {
-        const found = await this.agent.request('text', message.source);
-        return found && this.reviews.showText(found.path ?? 'text', found.text);
-      }
-      case 'saveAs':
-        return this.saveAs(message.source);
-      case 'openFile':
-        return openFile(message.path, message.line);
-      case 'copy':
-        return vscode.env.clipboard.writeText(message.text);
-      case 'findModels':
-        return this.discovery.search();
-      case 'useModel':
-        return this.discovery.use(message.serverId, message.model);
-      case 'pullModel':
-        return this.discovery.pull(message.serverId);
-      case 'command':
-        return vscode.commands.executeCommand(`holdfast.${message.command}`);
-    }
-  }
-
-  private async tell(sessionId: string, intent: Intent): Promise<void> {
-    if (intent.type === 'stop') await Promise.all([this.agent.stopTurn(sessionId), this.reviews.closeAll()]);
-    else await this.agent.request('intent', { sessionId, intent });
-  }
-
-  private async saveAs(source: TextRef): Promise<void> {
-    const found = await this.agent.request('text', source);
-    const [root] = workspaceRoots();
-    const defaultUri = root
-      ? vscode.Uri.joinPath(vscode.Uri.file(root), basename(found?.path ?? 'recovered.txt'))
-      : undefined;
-    const chosen = found && (await vscode.window.showSaveDialog({ defaultUri, title: 'Save the recovered text' }));
-    if (chosen) await this.tell('', { type: 'saveText', source, file: chosen.fsPath });
-  }
-
-  private postHostState(): void {
-    const host = { agent: this.agent.status, model: this.models.describe(), maxResumes: readSettings().maxResumes };
-    this.sidebar.post({ type: 'host', host: { ...host, discovered: this.discovery.state } });
-  }
-}
-
-async function openFile(path: string, line: number | undefined): Promise<void> {
-  const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
-  await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(absolutePath(workspaceRoots(), path)), {
-    selection,
-  });
-}
-
-function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(`Holdfast: ${describeError(error)}`);
 }

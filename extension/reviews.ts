@@ -1,12 +1,15 @@
 // Proposed changes and drafts as virtual documents. Nothing here touches the disk or takes the keyboard.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { withLineFeeds } from '../core/files/lineEndings';
 import type { Review } from '../core/protocol';
+import { PROPOSAL_SCHEME, Proposals } from './proposals';
 
 const SCHEME = 'holdfast';
 
 export class Reviews implements vscode.TextDocumentContentProvider {
   private readonly texts = new Map<string, string>();
+  private readonly proposals = new Proposals();
   private readonly open = new Map<string, Review>();
   private readonly seamMark = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
@@ -23,6 +26,7 @@ export class Reviews implements vscode.TextDocumentContentProvider {
     subscriptions.push(
       this.seamMark,
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this.proposals, { isCaseSensitive: true }),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
       vscode.window.onDidChangeVisibleTextEditors(() => this.markSeams()),
     );
@@ -34,6 +38,8 @@ export class Reviews implements vscode.TextDocumentContentProvider {
 
   async start(review: Review): Promise<void> {
     this.open.set(review.callId, review);
+    // The mark makes the editor read it as UTF-8, whatever its default encoding.
+    this.proposals.contents.set(review.callId, Buffer.from(`\ufeff${review.after}`));
     await this.show(review.callId);
   }
 
@@ -44,7 +50,7 @@ export class Reviews implements vscode.TextDocumentContentProvider {
     await vscode.commands.executeCommand(
       'vscode.diff',
       this.document(review.path, review.before, `${callId}-before`),
-      this.document(review.path, review.after, callId),
+      uriOf(PROPOSAL_SCHEME, review.path, callId),
       `${basename(review.path)} (proposed)`,
       {
         preserveFocus: true,
@@ -57,11 +63,23 @@ export class Reviews implements vscode.TextDocumentContentProvider {
     if (!this.open.has(callId)) await this.close(callId);
   }
 
+  /** The proposal as the user has edited it, saved or not. Undefined if it is as the model sent it. */
+  editedText(callId: string): string | undefined {
+    const saved = this.proposals.contents.get(callId);
+    const text = proposalDocument(callId)?.getText() ?? (saved && new TextDecoder().decode(saved));
+    const proposed = this.open.get(callId)?.after ?? '';
+    return text === undefined || withLineFeeds(text) === withLineFeeds(proposed) ? undefined : text;
+  }
+
   async close(callId: string): Promise<void> {
     this.open.delete(callId);
+    // Closing an edited one would ask whether to save it.
+    const document = proposalDocument(callId);
+    if (document?.isDirty) await document.save();
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     const own = tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === callId);
     await vscode.window.tabGroups.close(own, true);
+    this.proposals.contents.delete(callId);
   }
 
   async closeAll(): Promise<void> {
@@ -79,18 +97,24 @@ export class Reviews implements vscode.TextDocumentContentProvider {
 
   private document(path: string, text: string, key: string = crypto.randomUUID()): vscode.Uri {
     this.texts.set(key, text);
-    // The name's ending picks the language.
-    return vscode.Uri.from({ scheme: SCHEME, path: `/${path.replace(/^[/\\]+/, '')}`, query: key });
+    return uriOf(SCHEME, path, key);
   }
 
   private markSeams(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const lines = this.open.get(editor.document.uri.query)?.seamLines;
-      if (lines)
-        editor.setDecorations(
-          this.seamMark,
-          lines.map((line) => new vscode.Range(line, 0, line, 0)),
-        );
+      const ranges = this.open
+        .get(editor.document.uri.query)
+        ?.seamLines.map((line) => new vscode.Range(line, 0, line, 0));
+      if (ranges) editor.setDecorations(this.seamMark, ranges);
     }
   }
+}
+
+/** The path's ending picks the language. */
+function uriOf(scheme: string, path: string, key: string): vscode.Uri {
+  return vscode.Uri.from({ scheme, path: `/${path.replace(/^[/\\]+/, '')}`, query: key });
+}
+
+function proposalDocument(callId: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === PROPOSAL_SCHEME && uri.query === callId);
 }

@@ -18,6 +18,7 @@ export function readSettings(): Settings {
     onCutOff: userSetting('onCutOff'),
     maxResumes: numberSetting('maxResumes'),
     maxSteps: numberSetting('maxSteps'),
+    allowedCommands: [userSetting('allowedCommands')].flat().filter((prefix) => typeof prefix === 'string'),
   };
 }
 

@@ -4,6 +4,9 @@ import type { FromSidebar, ToSidebar } from '../core/protocol';
 /** The webview. It holds no state of its own, so it may be closed at any moment and sync again later. */
 export class Sidebar {
   private view: vscode.WebviewView | undefined;
+  private listening = false;
+  /** What a sync would not bring back, kept until the page has loaded. */
+  private readonly held: ToSidebar[] = [];
 
   constructor(
     private readonly dist: vscode.Uri,
@@ -15,13 +18,29 @@ export class Sidebar {
     view.onDidDispose(() => {
       if (this.view === view) this.view = undefined;
     });
-    view.webview.onDidReceiveMessage(this.receive);
+    view.onDidChangeVisibility(() => {
+      if (view.visible) view.badge = { value: 0, tooltip: '' };
+    });
+    this.listening = false;
+    view.webview.onDidReceiveMessage((message: FromSidebar) => {
+      this.listening = true;
+      for (const held of this.held.splice(0)) this.post(held);
+      this.receive(message);
+    });
     view.webview.options = { enableScripts: true, localResourceRoots: [this.dist] };
     view.webview.html = this.page(view.webview);
   }
 
   post(message: ToSidebar): void {
-    void this.view?.webview.postMessage(message);
+    if (this.view && this.listening) void this.view.webview.postMessage(message);
+    else if (message.type === 'compose') this.held.push(message);
+  }
+
+  /** Puts a badge on the activity bar, unless the sidebar is in view. */
+  flagIfHidden(tooltip: string): boolean {
+    if (this.view?.visible) return false;
+    if (this.view) this.view.badge = { value: 1, tooltip };
+    return true;
   }
 
   async reveal(): Promise<void> {
@@ -32,7 +51,7 @@ export class Sidebar {
     const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.dist, name)).toString();
     const nonce = crypto.randomUUID();
     const own = webview.cspSource;
-    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${own}; font-src ${own}; base-uri 'none'; form-action 'none'`;
+    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${own}; font-src ${own}; img-src data:; base-uri 'none'; form-action 'none'`;
     return `<!DOCTYPE html>
 <html lang="en">
   <head>

@@ -1,6 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
 
+/** The key of a workspace's flag, which lets activation know without reading the data folder. */
+export const HAS_KEPT_FILES = 'hasKeptFiles';
+
 /** The open folders, with links resolved as the command resolves them, so that both find the same sessions. */
 export function workspaceRoots(): string[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
@@ -14,6 +17,6 @@ export function unsavedDocument(file: string): vscode.TextDocument | undefined {
   );
 }
 
-function realPath(path: string): string {
+export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : path;
 }

@@ -1,19 +1,22 @@
+import { composeMessage, handAttached, type Typed } from '../conversation/compose';
+import { rewind } from '../conversation/rewind';
+import { undoChanges } from '../conversation/undo';
 import { describeError } from '../errors';
 import type { Context, Host } from '../host';
+import type { McpServers } from '../mcp/servers';
 import type { DraftRef, Intent } from '../protocol';
 import { resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Draft } from '../session/types';
 import { newId } from '../store/ids';
 import type { SessionStore } from '../store/sessionStore';
-import { builtInTools } from '../tools/toolbox';
 import { discardDraft, draftFromFile, keepDraft, saveText } from './choices';
+import { compact } from './compaction';
 import { runLoop } from './loop';
 import { CRASH, recover } from './recovery';
 import { resumeDraft, resumeReply } from './resume';
-import { systemPrompt } from './systemPrompt';
-import { type Controls, type Decision, note, type TurnOutcome } from './turn';
-import { undoChanges } from './undo';
+import { turnSetting } from './setting';
+import { type Decision, deliverQueued, note, type Turn, type TurnOutcome } from './turn';
 
 /** Undefined when there was nothing to do, or no turn was run. */
 type Done = Promise<TurnOutcome | undefined>;
@@ -27,6 +30,7 @@ export class Agent implements Context {
   constructor(
     readonly host: Host,
     readonly store: SessionStore,
+    private readonly mcp?: McpServers,
   ) {}
 
   /** Settles what an earlier process left open. `stopped`: it was ended for not answering Stop. */
@@ -43,11 +47,19 @@ export class Agent implements Context {
       case 'stop':
         return this.stop();
       case 'accept':
-        return this.answer(intent.callId, { accepted: true });
+        return this.answer(intent.callId, { accepted: true, edited: intent.edited });
       case 'reject':
         return this.answer(intent.callId, { accepted: false, reason: intent.reason });
       case 'send':
-        return this.inOrder((signal) => this.send(intent.text, signal));
+        if (!intent.text.trim() && !intent.images?.length && !intent.attachments?.length) return undefined;
+        if (this.store.session.running && !intent.replaces) return this.queue(intent);
+        return this.inOrder((signal) => this.send(intent, signal));
+      case 'withdraw':
+        return void this.store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
+      case 'rewind':
+        return this.inOrder(async () => void (await rewind(this, intent.messageId, intent.files)));
+      case 'compact':
+        return this.inOrder((signal) => this.inTurn(signal, compactAll));
       case 'goOn':
         return this.inOrder((signal) => this.goOn(intent.noteId, signal));
       case 'continue':
@@ -59,7 +71,7 @@ export class Agent implements Context {
       case 'saveText':
         return this.inOrder(() => saveText(this, intent.source, intent.file));
       case 'undo':
-        return this.inOrder(() => undoChanges(this, intent.changeIds));
+        return this.inOrder(() => undoChanges(this, intent.changeIds, { tellModel: true }));
     }
   }
 
@@ -91,10 +103,23 @@ export class Agent implements Context {
     if (this.asking?.callId === callId) this.asking.answer(decision);
   }
 
-  private async send(text: string, signal: AbortSignal): Done {
-    if (!text.trim()) return undefined;
-    this.store.dispatch(actions.userSpoke({ kind: 'user', id: newId(), text }));
+  private async send({ replaces, ...typed }: Typed & { replaces?: string }, signal: AbortSignal): Done {
+    const replaced = replaces ? await rewind(this, replaces, false) : undefined;
+    if (replaces && !replaced) return undefined;
+    const inherited = replaced && { images: replaced.images, attachments: handAttached(replaced) };
+    const message = await composeMessage(this.host, { ...typed, ...inherited });
+    deliverQueued(this);
+    this.store.dispatch(actions.userSpoke(message));
     return this.runTurn(signal);
+  }
+
+  /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
+  private async queue(typed: Typed): Done {
+    const { work, stopper } = this;
+    this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed)));
+    // After Stop, a failure or a cut the user has something to look at first, so the message waits.
+    if ((await work) !== 'finished' || stopper.signal.aborted) return undefined;
+    return this.inOrder(async (signal) => (this.store.session.queued.length > 0 ? this.runTurn(signal) : undefined));
   }
 
   private async goOn(noteId: string, signal: AbortSignal): Done {
@@ -111,16 +136,20 @@ export class Agent implements Context {
     return this.runTurn(signal, draft);
   }
 
-  private async runTurn(signal: AbortSignal, resuming?: Draft): Promise<TurnOutcome> {
+  private runTurn(signal: AbortSignal, resuming?: Draft): Promise<TurnOutcome> {
+    return this.inTurn(signal, (turn) => runLoop(turn, resuming));
+  }
+
+  private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
     const { host, store } = this;
     if (signal.aborted) return 'stopped';
     store.dispatch(actions.turnStarted());
-    const model = await host.model(signal).catch((error: unknown) => {
+    const connecting = host.model(signal).catch((error: unknown) => {
       if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
     });
-    const controls: Controls = { signal, decision: (callId) => this.decision(callId) };
-    const turn = model && { ...controls, host, store, model, system: await systemPrompt(host), tools: builtInTools };
-    const outcome = turn ? await runLoop(turn, resuming) : 'failed';
+    const [model, setting] = await Promise.all([connecting, turnSetting(host, this.mcp, signal)]);
+    const decision = (callId: string): Promise<Decision> => this.decision(callId);
+    const outcome = model ? await act({ host, store, signal, model, decision, ...setting }) : 'failed';
     store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }
@@ -163,4 +192,10 @@ export class Agent implements Context {
     note(this, { tone: 'error', forUser: detail, offer: wasRunning ? 'retry' : undefined });
     return 'failed';
   }
+}
+
+async function compactAll(turn: Turn): Promise<TurnOutcome> {
+  const compacted = await compact(turn, turn.store.session.history.length);
+  if (!compacted && !turn.signal.aborted) note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
+  return 'finished';
 }

@@ -15,7 +15,7 @@ const SHRINK_TO = 0.7;
 export async function askModel(turn: Turn): Promise<ReplyEnd> {
   const { store, model } = turn;
   let sent = await fitRequest(turn);
-  store.dispatch(actions.replyStarted({ id: newId(), model: model.name }));
+  store.dispatch(actions.replyStarted({ id: newId(), model: model.name, setting: turn.setting }));
   let end = await stream(turn, sent.request);
 
   for (let shrinks = 0; failedAs(end, 'tooLarge') && shrinks < MAX_SHRINKS; shrinks++) {

@@ -6,17 +6,19 @@ import { type Cuts, toMessage } from './messages';
 /** Code runs at a little over three bytes a token. Erring low only wastes some room. */
 const BYTES_PER_TOKEN = 3;
 const FRAMING_BYTES = 60;
+/** An image costs about 1,600 tokens, whatever its file size. */
+const IMAGE_BYTES = 1_600 * BYTES_PER_TOKEN;
 /** Trimming goes this far under the budget, so that the next requests can append and the prompt cache holds. */
 const SLACK = 0.7;
 const MAX_RESULT_CHARACTERS = 60_000;
 
 export function messageBytes(message: Message | undefined): number {
   if (!message) return 0;
-  const texts =
-    message.role === 'user' ? [] : [message.reasoning, ...message.calls.flatMap(({ args, result }) => [args, result])];
-  return texts.reduce(
-    (sum, text) => sum + Buffer.byteLength(text) + FRAMING_BYTES,
-    Buffer.byteLength(message.text) + FRAMING_BYTES,
+  const size = (text: string): number => Buffer.byteLength(text) + FRAMING_BYTES;
+  if (message.role === 'user') return size(message.text) + (message.images?.length ?? 0) * IMAGE_BYTES;
+  return message.calls.reduce(
+    (sum, { args, result }) => sum + size(args) + size(result),
+    size(message.text) + size(message.reasoning),
   );
 }
 
@@ -43,8 +45,8 @@ export function resultRoom({ limits }: Model): number {
 }
 
 /**
- * The trim that brings `bytes` of request down to `budget`, oldest entries first: reasoning and tool output,
- * then arguments, and only then the results that the model has not seen yet. It may not be enough.
+ * The trim that brings `bytes` of request down to `budget`, oldest entries first: reasoning and tool output, then
+ * arguments. The results that the model has not seen yet are spared, so it may not be enough.
  */
 export function trimToFit(
   { history, trim: current }: Pick<Session, 'history' | 'trim'>,
@@ -55,7 +57,8 @@ export function trimToFit(
   let left = bytes;
   const size = (index: number): number => {
     const entry = history[index];
-    return entry ? messageBytes(toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args })) : 0;
+    if (!entry || index < (trim.summary?.upTo ?? 0)) return 0;
+    return messageBytes(toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args }));
   };
   const advance = (cut: keyof Cuts, end: number): void => {
     if (left <= budget) return;
@@ -64,11 +67,12 @@ export function trimToFit(
       left += size(trim[cut]++) - before;
     }
   };
-  advance(
-    'outputs',
-    history.findLastIndex(({ kind }) => kind === 'reply'),
-  );
+  advance('outputs', latestReply(history));
   advance('args', history.length);
-  advance('outputs', history.length);
   return left === bytes ? current : { ...trim, signed: history.length };
+}
+
+/** Its index; -1 if there is none. */
+export function latestReply(history: Entry[]): number {
+  return history.findLastIndex(({ kind }) => kind === 'reply');
 }

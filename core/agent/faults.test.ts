@@ -12,6 +12,7 @@ function editorSpy(overrides = {}) {
     unsavedText: async () => null,
     openReview: async ({ callId }) => void open.add(callId),
     closeReview: async (callId: string) => void open.delete(callId),
+    diagnostics: async () => [],
     keptFilesChanged: vi.fn(),
     ...overrides,
   };

@@ -1,24 +1,16 @@
 // The loop: ask, settle the calls, and decide whether to go on. It always ends, and with a reason.
 import { leaksCall } from '../models/leaks';
 import type { ReplyEnd } from '../models/types';
-import { withReason } from '../salvage/drafts';
-import { isCutEnding, resumeBlock } from '../session/selectors';
+import { isCutEnding } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Draft, Ending, Reply } from '../session/types';
+import type { Draft, Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
+import { afterCut, explainDraft } from './afterCut';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
-import { resumeDraft, resumeReply } from './resume';
-import { note, type Turn, type TurnOutcome } from './turn';
+import { deliverQueued, type Next, note, type Turn, type TurnOutcome } from './turn';
 
 const MAX_FAILURES_IN_A_ROW = 5;
-
-const IN_PIECES =
-  'The server did not pass on the call you were writing, so it is lost. Send a long file in pieces of at most 60 lines: ' +
-  'write_file with "more": true, then continue_file.';
-
-/** The turn's outcome, or one more step, in which the model may have been asked for the rest of a draft. */
-type Next = TurnOutcome | { resuming?: Draft };
 
 export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOutcome> {
   const { maxSteps } = await turn.host.settings();
@@ -26,6 +18,7 @@ export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOu
   for (let step = 0; typeof next !== 'string'; step++) {
     if (turn.signal.aborted) return 'stopped';
     if (step === maxSteps) return fail(turn, `Paused after ${maxSteps} steps in one turn.`, 'goOn');
+    deliverQueued(turn);
     const end = await askModel(turn);
     await settleCalls(turn);
     next = await decide(turn, end, next.resuming);
@@ -42,11 +35,7 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draf
     return 'stopped';
   }
   if (ending.kind === 'failed' || ending.kind === 'refused') return failReply(turn, ending);
-
-  const current = store.session.drafts.find(({ id }) => id === resuming?.id);
-  const gaveUp = isCutEnding(ending) || reply.calls.length === 0;
-  if (gaveUp && resuming && current && current.text.length <= resuming.text.length)
-    store.dispatch(actions.resumeAddedNothing());
+  if (resuming && addedNothing(turn, reply, resuming)) store.dispatch(actions.resumeAddedNothing());
 
   if (ending.kind === 'normal' && reply.calls.length === 0 && !leaked(turn, reply)) {
     explainDraft(turn, reply, resuming, 'The model answered without sending the rest.');
@@ -55,57 +44,19 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draf
   if (store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) {
     return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed calls in a row.`, 'goOn');
   }
-  return isCutEnding(ending) ? afterCut(turn, reply, describeEnding(ending), { resuming, withheld }) : {};
+  return isCutEnding(ending) ? afterCut(turn, reply, { cause: describeEnding(ending), resuming, withheld }) : {};
 }
 
-async function afterCut(
-  turn: Turn,
-  reply: Reply,
-  cause: string,
-  { resuming, withheld }: { resuming?: Draft; withheld?: boolean },
-): Promise<Next> {
-  const { store } = turn;
-  const { onCutOff, maxResumes } = await turn.host.settings();
-  explainDraft(turn, reply, resuming, cause);
-  const draftId = reply.calls.findLast(({ status }) => status === 'incomplete')?.draftId ?? resuming?.id;
-  const draft = store.session.drafts.find(({ id }) => id === draftId);
-  const block = resumeBlock(store.session, maxResumes);
-
-  if (withheld || reply.calls.length === 0) {
-    const lost = withheld
-      ? ' This server holds back a call until it is finished, so the cut one could not be saved.'
-      : '';
-    const forModel = `Your reply was cut off. ${cause}${withheld ? ` ${IN_PIECES}` : ''}`;
-    const waits = !draft && !block && onCutOff === 'ask' && reply.calls.length === 0;
-    note(turn, { tone: 'warning', forUser: `Cut off. ${cause}${lost}`, forModel, offer: waits ? 'goOn' : undefined });
-    if (waits) return 'cut';
-  }
-  if (draft) return onCutOff === 'continue' && !block && (await resumeDraft(turn, draft)) ? { resuming: draft } : 'cut';
-  if (block) {
-    note(turn, { tone: 'warning', forUser: block });
-    return 'cut';
-  }
-  // A cut call's own result has told the model what to do.
-  if (reply.calls.length === 0) resumeReply(turn);
-  store.dispatch(actions.resumed());
-  return {};
-}
-
-/** A resume that never touched its draft leaves the dialog a reason all the same. */
-function explainDraft({ store }: Turn, reply: Reply, resuming: Draft | undefined, reason: string): void {
-  const draft = store.session.drafts.find(({ id }) => id === resuming?.id);
-  if (draft && !reply.calls.some(({ draftId }) => draftId === draft.id))
-    store.dispatch(actions.draftUpdated(withReason(draft, reason)));
+/** A whole call, such as a read, may be on its way to the rest, so it is not held against the resume. */
+function addedNothing({ store }: Turn, reply: Reply, resuming: Draft): boolean {
+  const now = store.session.drafts.find(({ id }) => id === resuming.id);
+  const gaveUp = isCutEnding(reply.ending) || reply.calls.length === 0;
+  return gaveUp && now !== undefined && now.text.length <= resuming.text.length;
 }
 
 function leaked(turn: Turn, reply: Reply): boolean {
-  if (
-    !leaksCall(
-      reply.text,
-      turn.tools.map(({ name }) => name),
-    )
-  )
-    return false;
+  const toolNames = turn.tools.map(({ name }) => name);
+  if (!leaksCall(reply.text, toolNames)) return false;
   turn.store.dispatch(actions.callLeaked());
   note(turn, {
     tone: 'warning',
@@ -120,7 +71,7 @@ function failReply(turn: Turn, ending: Ending): TurnOutcome {
   return fail(turn, describeEnding(ending), needsSetUp ? 'setup' : 'retry');
 }
 
-function fail(turn: Turn, forUser: string, offer: 'goOn' | 'retry' | 'setup'): TurnOutcome {
+function fail(turn: Turn, forUser: string, offer: Note['offer']): TurnOutcome {
   note(turn, { tone: 'error', forUser, offer });
   return 'failed';
 }

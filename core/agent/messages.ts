@@ -4,7 +4,7 @@ import { remembered } from '../remembered';
 import { partialArgs, recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
-import type { Entry, Reply, Session, ToolCall } from '../session/types';
+import type { Entry, Reply, Session, ToolCall, UserMessage } from '../session/types';
 import { outline } from './outline';
 
 const SHORT_OUTPUT = 600;
@@ -21,12 +21,19 @@ export interface Cuts {
   args: boolean;
 }
 
-export function buildMessages({ history, trim }: Pick<Session, 'history' | 'trim'>, modelName: string): Message[] {
-  const messages: Message[] = [];
+/** `setting` is that of the request: reasoning that was signed under another one is left out. */
+export function buildMessages(
+  { history, trim }: Pick<Session, 'history' | 'trim'>,
+  modelName: string,
+  setting?: string,
+): Message[] {
+  const messages: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
   for (const [index, entry] of history.entries()) {
+    if (index < (trim.summary?.upTo ?? 0)) continue;
     const message = toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args });
     if (!message) continue;
-    const stillSigned = entry.kind === 'reply' && entry.model === modelName && index >= trim.signed;
+    const stillSigned =
+      entry.kind === 'reply' && entry.model === modelName && entry.setting === setting && index >= trim.signed;
     if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
     else append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
   }
@@ -36,8 +43,26 @@ export function buildMessages({ history, trim }: Pick<Session, 'history' | 'trim
 
 export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
   if (entry.kind === 'reply') return fromReply(entry, cuts);
-  const text = entry.kind === 'user' ? entry.text : entry.forModel;
-  return text?.trim() ? { role: 'user', text: text.toWellFormed() } : undefined;
+  if (entry.kind === 'user') return fromUser(entry, cuts);
+  return entry.forModel ? { role: 'user', text: entry.forModel.toWellFormed() } : undefined;
+}
+
+function fromUser({ text, attachments = [], images }: UserMessage, cuts: Cuts): Message {
+  const attached = attachments.map(({ label, text: content }) => {
+    // A prompt file is the user's instruction, not reference material.
+    const shown = cuts.outputs && !label.startsWith('/') ? shortened(content) : content;
+    return `<attachment name=${JSON.stringify(label)}>\n${shown}\n</attachment>`;
+  });
+  const said = text.trim() ? text : 'See what is attached.';
+  return {
+    role: 'user',
+    text: [said, ...attached].join('\n\n').toWellFormed(),
+    images: cuts.outputs ? undefined : images,
+  };
+}
+
+function shortened(output: string): string {
+  return output.length > SHORT_OUTPUT ? `${output.slice(0, VALUE_START)}\n${DROPPED}` : output;
 }
 
 /** Calls are retold in the user's voice, so that the model does not learn to write them as text. */
@@ -53,7 +78,8 @@ function flattened(message: Message): Message[] {
 function append(messages: Message[], message: Message): void {
   const last = messages.at(-1);
   if (message.role === 'user' && last?.role === 'user') {
-    messages[messages.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}` };
+    const images = message.images ? [...(last.images ?? []), ...message.images] : last.images;
+    messages[messages.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}`, images };
     return;
   }
   if (message.role === 'assistant' && needsUser(messages)) messages.push({ role: 'user', text: 'Go on.' });
@@ -76,12 +102,10 @@ function answered(call: ToolCall, cuts: Cuts): AnsweredCall {
   let args = validArgs(call);
   let result = call.result?.text || 'No result.';
   // A draft's result holds the anchor, which must stay whole.
-  if (cuts.outputs && result.length > SHORT_OUTPUT && !call.draftId)
-    result = `${result.slice(0, VALUE_START)}\n${DROPPED}`;
+  if (cuts.outputs && !call.draftId) result = shortened(result);
   if (cuts.args && args.length > SHORT_ARGS) {
-    const shortened = abridged(call);
-    args = shortened.args;
-    result = `${shortened.remark}\n${result}`;
+    args = abridged(call).args;
+    result = `${abridged(call).remark}\n${result}`;
   }
   return {
     id: call.id,

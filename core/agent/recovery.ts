@@ -7,13 +7,11 @@ import type { Context } from '../host';
 import { recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { hasEnded } from '../session/selectors';
-import { actions, type CallEnd } from '../session/slice';
+import { actions, type CallOutcome } from '../session/slice';
 import type { Change, Ending, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { salvage } from './salvage';
 import { note } from './turn';
-
-type End = Omit<CallEnd, 'id'>;
 
 export const CRASH: Ending = { kind: 'interrupted', cause: 'crash' };
 
@@ -25,7 +23,7 @@ export async function recover(context: Context, interruption: Ending): Promise<v
   store.dispatch(actions.replyEnded({ ending: interruption }));
   const { reply } = store.session;
   const open = reply?.calls.filter((call) => !hasEnded(call)) ?? [];
-  const ends: End[] = [];
+  const ends: CallOutcome[] = [];
   for (const call of open) {
     const end = await settleOpenCall(context, call, reply?.ending ?? interruption, describeEnding(interruption));
     store.dispatch(actions.toolEnded({ id: call.id, ...end }));
@@ -45,7 +43,7 @@ export async function recover(context: Context, interruption: Ending): Promise<v
   });
 }
 
-async function settleOpenCall(context: Context, call: ToolCall, ending: Ending, cause: string): Promise<End> {
+async function settleOpenCall(context: Context, call: ToolCall, ending: Ending, cause: string): Promise<CallOutcome> {
   const change = context.store.session.changes.find(({ callId }) => callId === call.id);
   if (change) {
     const saw = { file: change.file, hash: change.after };

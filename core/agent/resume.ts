@@ -4,6 +4,7 @@ import { currentContents } from '../files/changes';
 import { locateAllowed } from '../files/paths';
 import { checkWritable } from '../files/writer';
 import type { Context } from '../host';
+import { refuseIfReadOnly } from '../readOnly';
 import { taggedAnchor } from '../salvage/anchor';
 import { withReason } from '../salvage/drafts';
 import { hashSeen } from '../session/selectors';
@@ -44,6 +45,7 @@ export function resumeReply(context: Context): void {
 }
 
 async function checkTarget({ host }: Context, draft: Draft): Promise<string | null> {
+  refuseIfReadOnly(await host.settings());
   const { file } = await locateAllowed(host, draft.file);
   const contents = await currentContents(host, file);
   if (draft.edit && !contents) throw new Error('it no longer exists');

@@ -6,16 +6,14 @@ import { taggedAnchor } from '../salvage/anchor';
 import { type Joined, joinPiece, withReason } from '../salvage/drafts';
 import { type Piece, recoverPiece } from '../salvage/recover';
 import { scan, withoutHalfPair } from '../salvage/scanner';
-import type { CallEnd } from '../session/slice';
+import type { CallOutcome } from '../session/slice';
 import type { ToolCall } from '../session/types';
 import { describeSize } from '../session/wording';
 import { draftsOf, draftUpdate } from '../tools/draftUpdate';
 import { seamRemarks } from '../tools/planPiece';
 
-type End = Omit<CallEnd, 'id'>;
-
 /** Ends a cut call. `cause` is the true cause, as a sentence. The result states facts and asks for nothing. */
-export async function salvage(context: Context, call: ToolCall, cause: string): Promise<End> {
+export async function salvage(context: Context, call: ToolCall, cause: string): Promise<CallOutcome> {
   const piece = recoverPiece(call.name, scan(call.args));
   if (!piece?.path) {
     return notRun(cause, piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.');
@@ -42,13 +40,13 @@ export async function salvage(context: Context, call: ToolCall, cause: string): 
   return { status: 'incomplete', result: { text, summary: cause }, draft };
 }
 
-function notRun(cause: string, advice: string): End {
+function notRun(cause: string, advice: string): CallOutcome {
   const text = `This call was cut off and did not run. ${cause} ${advice}`;
   return { status: 'errored', result: { text, summary: `Cut off, and not run. ${cause}` } };
 }
 
 /** A whole piece of a draft was rejected or could not be written. The draft stays, with the reason. */
-export async function holdPiece(context: Context, call: ToolCall, end: End): Promise<End> {
+export async function holdPiece(context: Context, call: ToolCall, end: CallOutcome): Promise<CallOutcome> {
   const piece = context.store.session.drafts.length > 0 ? recoverPiece(call.name, scan(call.args)) : undefined;
   if (!piece?.path) return end;
   const { target, joined } = await join(context, call, piece.path, piece, false);

@@ -13,6 +13,7 @@ import { dataFolder } from '../store/places';
 import type { SessionStore } from '../store/sessionStore';
 import { createSession, openSession, storedSessions } from '../store/sessions';
 import { eventsOf, notice } from './events';
+import { askMcpConsent, commandMcp } from './mcp';
 import { EXIT, type RunOptions, UsageError } from './options';
 import { jsonOutput, type Output, plainOutput } from './output';
 import { askAboutDraft, askApproval } from './questions';
@@ -24,14 +25,16 @@ export async function run(options: RunOptions): Promise<number> {
   if (!options.prompt.trim() && !options.last && !options.session) throw new UsageError('Give a prompt.');
   if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
   const host = commandHost(options);
-  const agent = new Agent(host, await openStore(host, options));
   const output = options.json ? jsonOutput : plainOutput();
+  const mcp = commandMcp(host, output);
+  const agent = new Agent(host, await openStore(host, options), mcp);
   const interrupted = stopOnSignals(agent);
   report(agent, output);
 
   await agent.recover();
+  await askMcpConsent(mcp, options, output);
   const outcome = await work(agent, options, output, interrupted);
-  await agent.close();
+  await Promise.all([agent.close(), mcp.close()]);
 
   for (const { path, text, reason } of agent.store.session.drafts)
     output({ type: 'draft', path, characters: text.length, reason });
@@ -109,7 +112,9 @@ async function work(agent: Agent, options: RunOptions, output: Output, interrupt
   // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
   const passedOver = new Set(options.prompt ? store.session.drafts : []);
   let outcome = options.prompt
-    ? await agent.handle({ type: 'send', text: options.prompt })
+    ? await agent.handle(
+        options.prompt.trim() === '/compact' ? { type: 'compact' } : { type: 'send', text: options.prompt },
+      )
     : await takeUpOffer(agent, options);
   let mayContinue = !options.prompt || options.onCutOff === 'ask';
 

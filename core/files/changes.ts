@@ -1,6 +1,7 @@
 // Every write by Holdfast: announced in the journal, backed by a before-image, done by the host.
 import { describeError } from '../errors';
 import type { Context, Host } from '../host';
+import { refuseIfReadOnly } from '../readOnly';
 import { actions } from '../session/slice';
 import type { Change, DiffSummary } from '../session/types';
 import { newId } from '../store/ids';
@@ -44,6 +45,7 @@ export async function commit(
 ): Promise<string> {
   const { host, store } = context;
   const { target, before, content, newFolder, diff } = proposal;
+  refuseIfReadOnly(await host.settings());
   if (before) await keepBeforeImage(context, before);
   signal?.throwIfAborted();
 

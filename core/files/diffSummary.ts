@@ -20,6 +20,15 @@ export async function summariseDiff(before: string, after: string): Promise<Diff
   return { added: count('added'), removed: count('removed'), lines: lines.slice(0, LINES_SHOWN) };
 }
 
+/** A unified diff for the model. */
+export async function patchText(before: string, after: string, room: number): Promise<string> {
+  const { structuredPatch } = await import('diff');
+  const options = { context: 1, maxEditLength: MAX_DISTANCE };
+  const patch = structuredPatch('', '', withLineFeeds(before), withLineFeeds(after), '', '', options);
+  const text = patch?.hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join('\n');
+  return text !== undefined && text.length <= room ? text : '[Too much to show. Read the file again.]';
+}
+
 function asRewrite(before: string, after: string): DiffSummary {
   const added = countLines(after);
   const lines = after.split('\n', Math.min(added, LINES_SHOWN)).map((text) => diffLine('added', text));

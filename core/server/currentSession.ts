@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
+import { utimes } from 'node:fs/promises';
 import { Agent } from '../agent/agent';
 import { describeError } from '../errors';
 import type { Host } from '../host';
+import type { McpServers } from '../mcp/servers';
 import type { ActionBatch, AgentApi, EditorApi } from '../protocol';
 import type { Remote } from '../rpc';
 import { actions, type SessionAction } from '../session/slice';
@@ -24,6 +26,7 @@ export class CurrentSession {
   constructor(
     private readonly host: Host,
     private readonly editor: Remote<EditorApi>,
+    private readonly mcp: McpServers,
   ) {
     process.once('exit', () => this.opened?.store.close());
   }
@@ -52,7 +55,7 @@ export class CurrentSession {
     clearInterval(this.following);
     await this.opened?.close();
 
-    const agent = new Agent(this.host, this.openStore(target));
+    const agent = new Agent(this.host, this.openStore(target), this.mcp);
     await agent.recover(target.stopped);
     this.opened = agent;
     agent.store.subscribe((action, seq) => this.forward(agent.store.session.id, action, seq));
@@ -65,7 +68,13 @@ export class CurrentSession {
     try {
       const stored = fresh ? [] : storedSessions(this.host);
       const wanted = sessionId ? stored.find(({ id }) => id === sessionId) : stored[0];
-      return wanted ? openSession(this.host, wanted.id) : createSession(this.host);
+      if (!wanted) return createSession(this.host);
+      const store = openSession(this.host, wanted.id);
+      // The latest journal is the one that reopens, so choosing one makes it the latest.
+      if (wanted !== stored[0] && store.session.id === wanted.id && !store.session.readOnly) {
+        utimes(wanted.file, new Date(), new Date()).catch(report);
+      }
+      return store;
     } catch (error) {
       const store = createSession(this.host);
       store.dispatch(actions.warned({ warning: `The conversation could not be opened: ${describeError(error)}.` }));

@@ -23,6 +23,8 @@ export function editorHost(
       return connect({ ...connection, editorModels }, signal);
     },
     editor: {
+      root: options.editorRoot,
+      diagnostics: (query) => editor('diagnostics', query),
       unsavedText: (file) => editor('unsavedText', { file }),
       openReview: (review) => editor('openReview', review),
       closeReview: (callId) => editor('closeReview', { callId }),

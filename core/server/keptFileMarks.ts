@@ -2,6 +2,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type CodeLens, type Connection, DiagnosticSeverity, Range } from 'vscode-languageserver/node';
 import { describeError } from '../errors';
 import { resolveLinks, type Workspace } from '../files/paths';
+import type { EditorApi } from '../protocol';
+import { remote } from '../rpc';
 import { keptFiles } from '../store/keptFiles';
 
 const FIRST_LINE = Range.create(0, 0, 0, 1_000);
@@ -34,6 +36,7 @@ export class KeptFileMarks {
       const diagnostics = this.marked.includes(file) ? [UNFINISHED] : [];
       await this.connection.sendDiagnostics({ uri: pathToFileURL(file).href, diagnostics });
     }
+    await remote<EditorApi>(this.connection)('keptFilesChanged', { any: this.marked.length > 0 });
     await this.connection.sendRequest('workspace/codeLens/refresh');
   }
 

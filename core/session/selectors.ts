@@ -1,6 +1,7 @@
 import type { Ending, Entry, Reply, Session, Sighting, ToolCall } from './types';
 
 const MAX_IDLE_RESUMES = 2;
+const TITLE_LENGTH = 80;
 
 /** A call of the current reply. Calls in the history have ended and never change. */
 export function findCall(session: Session, id: string): ToolCall | undefined {
@@ -45,4 +46,9 @@ export function resumeBlock({ counts }: Pick<Session, 'counts'>, maxResumes: num
   if (counts.resumes >= maxResumes) return `The limit of ${maxResumes} resumes is reached. ${wayOn}`;
   if (counts.idleResumes >= MAX_IDLE_RESUMES) return `The last two resumes added nothing. ${wayOn}`;
   return undefined;
+}
+
+export function titleOf({ title, history }: Session): string {
+  const first = history.find((entry) => entry.kind === 'user');
+  return title || first?.text.trim().split('\n', 1)[0]?.slice(0, TITLE_LENGTH) || 'New conversation';
 }

@@ -26,8 +26,7 @@ export interface Delta {
   calls?: { id: string; name: string; args: string; finished?: boolean }[];
 }
 
-export interface CallEnd {
-  id: string;
+export interface CallOutcome {
   status: EndStatus;
   result: ToolResult;
   /** Part of the same action, so that no crash can fall between a call's end and its draft. */
@@ -168,7 +167,7 @@ export const sessionSlice = createSlice({
       if (call?.status === 'calling') call.output = ((call.output ?? '') + payload.text).slice(-OUTPUT_SHOWN);
     },
 
-    toolEnded(session, { payload: { id, status, result, draft } }: PayloadAction<CallEnd>) {
+    toolEnded(session, { payload: { id, status, result, draft } }: PayloadAction<{ id: string } & CallOutcome>) {
       const call = findCall(session, id);
       if (!call || hasEnded(call) || (status === 'done' && call.status !== 'calling')) return;
       end(call, status, result);

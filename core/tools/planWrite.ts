@@ -1,7 +1,8 @@
 // The guards and the approval that all writing tools share.
 import { attempting } from '../errors';
-import { clearKeptMark, commit, currentContents, type Origin, propose } from '../files/changes';
+import { clearKeptMark, commit, currentContents, type Origin, type Proposal, propose } from '../files/changes';
 import type { Contents } from '../files/contents';
+import { patchText } from '../files/diffSummary';
 import { applyEdits } from '../files/edits';
 import { withEndingsOf } from '../files/lineEndings';
 import { findPlaceholder, shrinksALot } from '../files/losses';
@@ -9,6 +10,7 @@ import type { Target } from '../files/paths';
 import { hashSeen } from '../session/selectors';
 import type { Edit } from '../session/types';
 import { countLines, plural } from '../session/wording';
+import { watchErrors } from './getDiagnostics';
 import type { Outcome, Plan, ToolContext } from './tool';
 
 export interface Write {
@@ -28,33 +30,53 @@ export function planWrite(write: Write, context: ToolContext): Promise<Plan> {
     const before = await contentsAsRead(target, context);
     const text = newText(before, change);
     const proposal = await propose(target, before, text);
-
-    const cautions = target.caution ? [target.caution] : [];
-    if (before && shrinksALot(before.text, text)) {
-      cautions.push(
-        `The file shrinks by more than half, from ${plural(countLines(before.text), 'line')} to ${countLines(text)}.`,
-      );
-    }
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
-    for (const line of seamLines)
-      cautions.push(`Check the seam at line ${line + 1}: the model did not show that it resumed in the right place.`);
-
-    const run = async (): Promise<Outcome> => {
-      const origin = { ...write.draft, callId: context.callId };
-      const hash = await attempting(`write ${target.path}`, () => commit(context, proposal, origin, context.signal));
-      await clearKeptMark(context, target.file);
-      const verb = before ? 'Updated' : 'Created';
-      const told = [`${verb} ${target.path}, now ${plural(countLines(text), 'line')}.`, ...(write.remarks ?? [])];
-      return {
-        result: { text: told.join('\n'), summary: verb, diff: proposal.diff, saw: { file: target.file, hash } },
-      };
-    };
+    const cautions = cautionsFor(proposal, seamLines);
     return {
       approval: { cautions, diff: proposal.diff, waivedBy: cautions.length > 0 ? 'all' : 'edits' },
       review: { path: target.path, before: before?.text ?? '', after: text, seamLines },
-      run,
+      run: (edited) => attempting(`write ${target.path}`, () => perform(write, proposal, edited, context)),
     };
   });
+}
+
+function cautionsFor({ target, before, content: { text } }: Proposal, seamLines: number[]): string[] {
+  const cautions = target.caution ? [target.caution] : [];
+  if (before && shrinksALot(before.text, text)) {
+    const was = plural(countLines(before.text), 'line');
+    cautions.push(`The file shrinks by more than half, from ${was} to ${countLines(text)}.`);
+  }
+  const unproved = 'the model did not show that it resumed in the right place';
+  return [...cautions, ...seamLines.map((line) => `Check the seam at line ${line + 1}: ${unproved}.`)];
+}
+
+async function perform(
+  write: Write,
+  planned: Proposal,
+  edited: string | undefined,
+  context: ToolContext,
+): Promise<Outcome> {
+  const { target, before, content } = planned;
+  // The diff editor gives all lines one ending.
+  const proposal = edited === undefined ? planned : await propose(target, before, withEndingsOf(content.text, edited));
+  const { text } = proposal.content;
+  const newErrors = await watchErrors(context.host, target.file, before !== undefined);
+  const hash = await commit(context, proposal, { ...write.draft, callId: context.callId }, context.signal);
+  await clearKeptMark(context, target.file);
+
+  const verb = before ? 'Updated' : 'Created';
+  const told = [
+    `${verb} ${target.path}, now ${plural(countLines(text), 'line')}.`,
+    ...(write.remarks ?? []),
+    text === content.text
+      ? ''
+      : `The user edited your version before accepting it:\n${await patchText(content.text, text, context.room)}`,
+    await newErrors(),
+  ];
+  const summary = text === content.text ? verb : `${verb}, with your edits`;
+  return {
+    result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw: { file: target.file, hash } },
+  };
 }
 
 /** The model may only replace what it has seen. */
@@ -72,10 +94,8 @@ function newText(before: Contents | undefined, change: Write['change']): string 
   const pairs = typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : change;
   for (const { old_text, new_text } of pairs) {
     const placeholder = findPlaceholder(old_text, new_text);
-    if (placeholder)
-      throw new Error(
-        `the placeholder "${placeholder}" would replace real code. Write the code out, or edit only the part that changes.`,
-      );
+    const advice = 'Write the code out, or edit only the part that changes.';
+    if (placeholder) throw new Error(`the placeholder "${placeholder}" would replace real code. ${advice}`);
   }
   return typeof change === 'string' ? withEndingsOf(before.text, change) : applyEdits(before.text, change);
 }

@@ -3,10 +3,14 @@ import english from 'zod/v4/locales/en.js';
 import type { ToolSpec } from '../models/types';
 import { remembered } from '../remembered';
 import type { Args } from '../session/parseArgs';
+import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';
 import { editFile } from './editFile';
+import { getDiagnostics } from './getDiagnostics';
+import { listFiles } from './listFiles';
 import { readFile } from './readFile';
 import { runCommand } from './runCommand';
+import { searchFiles } from './searchFiles';
 import type { Tool } from './tool';
 import { writeFile } from './writeFile';
 
@@ -14,9 +18,20 @@ z.config(english());
 
 const MISTAKES_NAMED = 5;
 
-export const builtInTools: Tool[] = [readFile, writeFile, continueFile, editFile, runCommand];
+export const builtInTools: Tool[] = [
+  readFile,
+  listFiles,
+  searchFiles,
+  getDiagnostics,
+  writeFile,
+  continueFile,
+  editFile,
+  runCommand,
+  commandOutput,
+];
 
-export const toolSpec = remembered(({ name, description, schema }: Tool): ToolSpec => {
+export const toolSpec = remembered(({ name, description, schema, parameters: given }: Tool): ToolSpec => {
+  if (given) return { name, description, parameters: given };
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     // Bounds cost tokens in every request, and a call that breaks one is told so.

@@ -4,6 +4,7 @@ import { describeError } from '../../core/errors';
 import type { ModelConfig } from '../../core/models/types';
 import type { AgentApi, ProviderInfo } from '../../core/protocol';
 import type { Remote } from '../../core/rpc';
+import { plain } from '../messages';
 import type { Models } from './models';
 
 export interface SetUp {
@@ -18,7 +19,7 @@ export async function pickModel(setUp: SetUp): Promise<void> {
   const current = JSON.stringify(models.current());
   if (!current) return addModel(setUp);
   const choices = models.configured().map((config) => ({
-    label: `$(${JSON.stringify(config) === current ? 'check' : 'blank'}) ${config.model}`,
+    label: `$(${JSON.stringify(config) === current ? 'check' : 'blank'}) ${plain(String(config.model))}`,
     description: [config.provider, config.baseUrl].filter(Boolean).join(' · '),
     run: () => models.use(config),
   }));
@@ -82,7 +83,7 @@ async function askForModel({ models, agent }: SetUp, server: ModelConfig, key?: 
   try {
     names = await withProgress('Asking for the models…', agent('listModels', await models.connectionTo(server, key)));
   } catch (error) {
-    return typeName(describeError(error));
+    return typeName(plain(describeError(error)));
   }
   const another = '$(edit) Another name…';
   const picked = await vscode.window.showQuickPick([...names, another], { ...STEP, placeHolder: 'Which model?' });

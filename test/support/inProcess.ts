@@ -3,6 +3,7 @@ import { onTestFinished } from 'vitest';
 import { Agent } from '../../core/agent/agent';
 import { writeGuarded } from '../../core/files/writer';
 import type { Host } from '../../core/host';
+import type { McpServers } from '../../core/mcp/servers';
 import { connect } from '../../core/models/connect';
 import type { ModelConfig } from '../../core/models/types';
 import type { Intent, Settings } from '../../core/protocol';
@@ -17,6 +18,7 @@ interface Options {
   config?: Partial<ModelConfig>;
   host?: Partial<Host>;
   sessionId?: string;
+  mcp?: McpServers;
   /** Answers each request for approval. The default rejects. */
   answer?: (callId: string) => Intent;
 }
@@ -48,7 +50,7 @@ export function startAgent(box: Sandbox, options: Options = {}) {
     ...options.host,
   };
   const store = options.sessionId ? openSession(host, options.sessionId) : createSession(host);
-  const agent = new Agent(host, store);
+  const agent = new Agent(host, store, options.mcp);
   onTestFinished(() => agent.close());
 
   const asked: Approval[] = [];

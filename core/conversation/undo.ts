@@ -1,3 +1,4 @@
+import { note } from '../agent/turn';
 import { attempting, describeError } from '../errors';
 import { loadBeforeImage } from '../files/beforeImages';
 import { clearKeptMark, currentContents } from '../files/changes';
@@ -6,10 +7,13 @@ import type { Context } from '../host';
 import { actions } from '../session/slice';
 import type { Change } from '../session/types';
 import { newId } from '../store/ids';
-import { note } from './turn';
 
 /** Restores before-images, newest first, and only where the file still holds what Holdfast wrote. */
-export async function undoChanges(context: Context, changeIds: string[]): Promise<void> {
+export async function undoChanges(
+  context: Context,
+  changeIds: string[],
+  { tellModel }: { tellModel: boolean },
+): Promise<void> {
   const changes = context.store.session.changes.filter(({ id, undone }) => !undone && changeIds.includes(id));
   const restored = new Set<string>();
   const refusals = new Map<string, string>();
@@ -27,7 +31,7 @@ export async function undoChanges(context: Context, changeIds: string[]): Promis
     note(context, {
       tone: 'info',
       forUser: `Undid changes to ${paths}.`,
-      forModel: `The user undid your changes to ${paths}.`,
+      forModel: tellModel ? `The user undid your changes to ${paths}.` : undefined,
     });
   }
   for (const forUser of refusals.values()) note(context, { tone: 'warning', forUser });

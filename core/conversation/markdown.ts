@@ -1,0 +1,33 @@
+import { allEntries, titleOf } from '../session/selectors';
+import type { Entry, Session, ToolCall } from '../session/types';
+
+export function toMarkdown(session: Session): string {
+  return `${[`# ${titleOf(session)}`, ...allEntries(session).flatMap(paragraphsOf)].filter(Boolean).join('\n\n')}\n`;
+}
+
+function paragraphsOf(entry: Entry): string[] {
+  switch (entry.kind) {
+    case 'user': {
+      const attached = [
+        ...(entry.attachments ?? []).map(({ label }) => label),
+        ...(entry.images ?? []).map(() => 'an image'),
+      ];
+      return ['## You', entry.text, attached.length > 0 ? `Attached: ${attached.join(', ')}` : '', '## Holdfast'];
+    }
+    case 'reply':
+      return [entry.text.trim(), ...entry.calls.flatMap(callParagraphs)];
+    case 'note':
+      return [entry.forUser?.replace(/^/gm, '> ') ?? ''];
+  }
+}
+
+function callParagraphs({ name, status, args, result }: ToolCall): string[] {
+  return [`**${name}** (${status})`, fenced(args, 'json'), result ? fenced(result.text, 'text') : ''];
+}
+
+/** The fence is longer than any run of backticks inside. */
+function fenced(text: string, language: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

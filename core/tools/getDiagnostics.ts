@@ -1,0 +1,71 @@
+import * as z from 'zod/mini';
+import { attempting, describeError } from '../errors';
+import { locate, locateAllowed } from '../files/paths';
+import type { Host } from '../host';
+import type { Diagnostic } from '../protocol';
+import type { ToolResult } from '../session/types';
+import { plural } from '../session/wording';
+import { defineTool } from './tool';
+
+const SHOWN = 50;
+const MESSAGE_LENGTH = 300;
+
+export const getDiagnostics = defineTool({
+  name: 'get_diagnostics',
+  effect: 'read',
+  description: "The editor's current errors and warnings, for one file or for all.",
+  schema: z.object({ path: z.optional(z.string()) }),
+  plan: async ({ path }, { host }) => ({ run: async () => ({ result: await describeDiagnostics(host, path) }) }),
+});
+
+export async function describeDiagnostics(host: Host, path: string | undefined): Promise<ToolResult> {
+  if (!host.editor) {
+    return {
+      text: "Diagnostics come from the editor, and there is none here. Run the project's own checks instead.",
+      summary: 'No editor',
+    };
+  }
+  const target = path && path !== '.' ? await attempting(`check ${path}`, () => locateAllowed(host, path)) : undefined;
+  const found = await host.editor.diagnostics({ file: target?.file, settle: target !== undefined });
+  if (found.length === 0) return { text: 'The editor reports no problems.', summary: 'No problems' };
+  return {
+    text: (await listed(host, found)) || 'The editor reports no problems.',
+    summary: plural(found.length, 'problem'),
+  };
+}
+
+/** Call before a write. The function it gives tells, after the write, the errors that are new. It never throws. */
+export async function watchErrors(host: Host, file: string, exists: boolean): Promise<() => Promise<string>> {
+  const { editor } = host;
+  if (!editor) return async () => '';
+  const errors = async (settle: boolean): Promise<Diagnostic[]> =>
+    (await editor.diagnostics({ file, settle }).catch(reportUnavailable)).filter(
+      ({ severity }) => severity === 'error',
+    );
+  // Lines move, so an error is known by its message.
+  const known = exists ? (await errors(false)).map(({ message }) => message) : [];
+  const isNew = ({ message }: Diagnostic): boolean =>
+    !known.includes(message) || known.splice(known.indexOf(message), 1).length === 0;
+  return async () => {
+    const fresh = (await errors(true)).filter(isNew);
+    return fresh.length > 0 ? `New errors in this file:\n${await listed(host, fresh)}` : '';
+  };
+}
+
+/** Errors first. A message can quote code, so ignored files are left out. */
+async function listed(host: Host, diagnostics: Diagnostic[]): Promise<string> {
+  const shown = diagnostics.toSorted((a, b) => a.severity.localeCompare(b.severity)).slice(0, SHOWN);
+  const lines = await Promise.all(
+    shown.map(async ({ file, line, severity, message }) => {
+      const { path, ignored } = await locate(host, file);
+      return ignored ? [] : [`${path}:${line} ${severity}: ${message.slice(0, MESSAGE_LENGTH)}`];
+    }),
+  );
+  const more = diagnostics.length > SHOWN ? [`[and ${diagnostics.length - SHOWN} more]`] : [];
+  return [...lines.flat(), ...more].join('\n');
+}
+
+function reportUnavailable(error: unknown): Diagnostic[] {
+  console.error(`Diagnostics are unavailable: ${describeError(error)}`);
+  return [];
+}

@@ -1,0 +1,28 @@
+// What the sidebar and the commands ask of the editor itself.
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { absolutePath, shownPath } from '../core/files/paths';
+import type { Attachment } from '../core/session/types';
+import { realPath, workspaceRoots } from './workspace';
+
+export async function openFile(path: string, line: number | undefined): Promise<void> {
+  const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+  const uri = vscode.Uri.file(absolutePath(workspaceRoots(), path));
+  await vscode.commands.executeCommand('vscode.open', uri, { selection });
+}
+
+export async function askWhereToSave(path = 'recovered.txt'): Promise<string | undefined> {
+  const [root] = workspaceRoots();
+  const defaultUri = root ? vscode.Uri.joinPath(vscode.Uri.file(root), basename(path)) : undefined;
+  return (await vscode.window.showSaveDialog({ defaultUri, title: 'Save the recovered text' }))?.fsPath;
+}
+
+export function selectedText(): Attachment {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || editor.selection.isEmpty) throw new Error('Select some text in an editor first.');
+  const { document, selection } = editor;
+  const last = selection.end.character === 0 ? selection.end.line : selection.end.line + 1;
+  const lines = `${selection.start.line + 1}-${last}`;
+  const path = shownPath(workspaceRoots(), realPath(document.uri.fsPath));
+  return { label: `${basename(path)}:${lines}`, text: `${path}, lines ${lines}:\n${document.getText(selection)}` };
+}

@@ -1,0 +1,28 @@
+// All of the extension beyond registering. It is a bundle of its own, which activation loads on first use.
+import type * as vscode from 'vscode';
+import type { CommandName } from './commandNames';
+import { COMMANDS } from './commands';
+import { receive } from './fromSidebar';
+import { Holdfast } from './holdfast';
+import { showError } from './messages';
+
+export interface Started {
+  attach(view: vscode.WebviewView): void;
+  run(command: CommandName, argument: never): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export function start(context: vscode.ExtensionContext): Started {
+  const holdfast = new Holdfast(context, receive);
+  return {
+    attach: (view) => holdfast.sidebar.attach(view),
+    async run(command, argument) {
+      try {
+        await COMMANDS[command](holdfast, argument);
+      } catch (error) {
+        showError(error);
+      }
+    },
+    stop: () => holdfast.agent.stop(),
+  };
+}

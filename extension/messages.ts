@@ -1,0 +1,11 @@
+import * as vscode from 'vscode';
+import { describeError } from '../core/errors';
+
+/** Notifications turn `[text](command:…)` into a link, and pickers turn `$(name)` into an icon. This keeps both as text. */
+export function plain(text: string): string {
+  return text.replace(/([\]$])\(/g, '$1\u200b(');
+}
+
+export function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(plain(`Holdfast: ${describeError(error)}`));
+}

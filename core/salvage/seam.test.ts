@@ -21,6 +21,8 @@ test.each([
   ['the piece is cut inside the anchor', ANCHOR.slice(0, 50), { cut: true }, DRAFT, 'behind'],
   ['the piece is fenced', `\`\`\`py\n${REST}\`\`\`\n`, {}, FILE, 'verified'],
   ['a fenced piece is cut', `\`\`\`\n${REST.slice(0, -9)}`, { cut: true }, FILE.slice(0, -9), 'verified'],
+  ['the piece is cut inside its opening fence', '```py', { cut: true }, DRAFT, 'behind'],
+  ['a fenced piece goes far back', `\`\`\`\n${fromLine(10)}\`\`\``, {}, FILE, 'verified'],
   ['the model starts over', FILE, {}, FILE, 'verified'],
   ['it starts over and goes another way', OTHER_ENDING, {}, OTHER_ENDING, 'verified'],
   ['it starts over and gets less far', FILE.slice(0, 500), { cut: true }, DRAFT, 'behind'],

@@ -4,6 +4,9 @@ const FRESH_START_LENGTH = 200;
 /** Fewer matching characters than this, not counting white space at the ends, could be chance. */
 const CONVINCING_MATCH = 8;
 
+const OPENING_FENCE = /^(`{3,}|~{3,})[^\n`]*\n/;
+const OPENING_FENCE_SO_FAR = /^(?:`{1,2}|(?:`{3,}|~{3,})[\w+#.-]*\n?)$/;
+
 /** How a piece joins a draft: the first `keep` characters of the draft, then `append`. */
 export interface Seam {
   keep: number;
@@ -20,9 +23,17 @@ export interface SeamOptions {
 }
 
 /** Joins a piece to a draft by the first rule that fits. The rules are in docs/cut-offs.md. */
-export function findSeam(draft: string, sent: string, { cut, otherwise }: SeamOptions): Seam {
+export function findSeam(draft: string, piece: string, options: SeamOptions): Seam {
+  const asSent = applyRules(draft, piece, options);
+  if (asSent.verdict !== 'unverified') return asSent;
+  if (options.cut && OPENING_FENCE_SO_FAR.test(piece)) return { keep: draft.length, append: '', verdict: 'behind' };
+  // A fence is only dropped if what it holds proves to fit, since it may be the file's own.
+  const unfenced = applyRules(draft, withoutFence(piece), options);
+  return unfenced.verdict === 'unverified' ? asSent : unfenced;
+}
+
+function applyRules(draft: string, piece: string, { cut, otherwise }: SeamOptions): Seam {
   const anchor = anchorOf(draft);
-  const piece = withoutFence(sent, anchor);
   const joined = (repeated: number, verdict: Seam['verdict']): Seam => ({
     keep: draft.length,
     append: piece.slice(repeated),
@@ -46,14 +57,13 @@ export function findSeam(draft: string, sent: string, { cut, otherwise }: SeamOp
   return otherwise === 'append' ? joined(0, 'unverified') : { keep: 0, append: piece, verdict: 'unverified' };
 }
 
-function withoutFence(piece: string, anchor: string): string {
-  const [opening, fence] = /^(`{3,}|~{3,})[^\n`]*\n/.exec(piece) ?? [];
-  if (!opening || piece.startsWith(anchor)) return piece;
+/** The newline before the closing fence is content. */
+function withoutFence(piece: string): string {
+  const [opening, fence = ''] = OPENING_FENCE.exec(piece) ?? [];
+  if (!opening) return piece;
   const inner = piece.slice(opening.length);
-  if (!inner.startsWith(anchor) && !anchor.startsWith(inner)) return piece;
   const trimmed = inner.trimEnd();
-  const closing = trimmed.length - (fence?.length ?? 0);
-  return closing >= anchor.length && trimmed.endsWith(`\n${fence}`) ? trimmed.slice(0, closing) : inner;
+  return trimmed.endsWith(`\n${fence}`) ? trimmed.slice(0, -fence.length) : inner;
 }
 
 /** The length of the longest end of `draft` that starts a line and that `piece` begins with. Linear (KMP). */

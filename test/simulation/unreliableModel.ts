@@ -101,7 +101,7 @@ export class UnreliableModel {
     const lineStart = (at: number) => text.lastIndexOf('\n', Math.max(0, at - 1)) + 1;
     const from = (at: number) => call('continue_file', { path, content: text.slice(at) });
     // The draft may be another version's by now, and then no piece can fit it.
-    if (this.versions.findLast((other) => other.path === path) !== version) this.doubtful.add(path);
+    if (this.versions.some((other) => other.path === path && other !== version)) this.doubtful.add(path);
     const unprovable = (at: number) => {
       this.doubtful.add(path);
       return from(at);

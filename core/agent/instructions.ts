@@ -7,6 +7,7 @@ import { withLineFeeds } from '../files/lineEndings';
 import { contains, locate, resolveLinks, shownPath } from '../files/paths';
 import type { Context, Host } from '../host';
 import type { Settings } from '../protocol';
+import { withoutHalfPair } from '../salvage/scanner';
 import { gitRoot } from '../search/gitRoot';
 import { allEntries } from '../session/selectors';
 import type { Session } from '../session/types';
@@ -55,7 +56,7 @@ async function readInstructions(host: Host, file: string, path: string): Promise
     if ((await locate(host, file)).ignored) return '';
     const text = withLineFeeds((await readContents(file))?.text ?? '').trim();
     const rest = text.length > MAX_FILE_CHARACTERS ? '\n[The file goes on. Use read_file for the rest.]' : '';
-    const kept = text.slice(0, MAX_FILE_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
+    const kept = withoutHalfPair(text.slice(0, MAX_FILE_CHARACTERS));
     return text && `<instructions from=${JSON.stringify(path)}>\n${kept}${rest}\n</instructions>`;
   } catch (error) {
     return `[The instructions in ${path} could not be read: ${describeError(error)}. Tell the user.]`;

@@ -10,7 +10,7 @@ const NEVER_OFFERED = names(`
   node(js)? deno tsx ts-node py (python|pypy|ruby|perl|php|lua)[\\d.]* java rscript osascript [gmn]?awk sed find fd rg
   npx pnpx bunx uvx pipx rm rmdir unlink shred del erase rd ri mv move cp copy ln dd tee truncate install tar sort
   chmod chown chgrp mkfs.* kill killall pkill taskkill shutdown reboot crontab curl wget ssh scp rsync nc ncat socat
-  export set unset declare typeset local readonly let read printf test hash enable pushd popd iex icm iwr irm saps
+  export set unset declare typeset local readonly let read printf test hash enable iex icm iwr irm saps
   (invoke|remove|start|stop|set|new|move|copy|clear|add|out)-.*
 `);
 /** The first word says too little about these. */

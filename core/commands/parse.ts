@@ -20,6 +20,8 @@ const SYNTAX: Record<Dialect, Syntax> = {
 const SEPARATOR = /^(?:&&|\|\||[;|\n])/;
 const KEYWORD =
   /^(?:if|then|else|elif|fi|for|foreach|while|until|do|done|case|esac|select|function|time|coproc|switch|try)$/i;
+/** The words do not show where a folder's name leads, and the commands that follow would run there. */
+const CHANGES_FOLDER = /^(?:cd|cd\.\.|chdir|pushd|popd|sl|\w+-location|[a-z]:)$/i;
 
 /** The words of each simple command in a line, or undefined if any of it is not plainly understood. */
 export function parseCommand(command: string, dialect: Dialect): string[][] | undefined {
@@ -41,8 +43,6 @@ export function parseCommand(command: string, dialect: Dialect): string[][] | un
   return commands.length > 0 && commands.every(isPlain) ? commands : undefined;
 }
 
-function isPlain([program = '', ...args]: string[]): boolean {
-  if (program.includes('=') || KEYWORD.test(program)) return false;
-  // Anywhere but further down, the commands that follow would run outside the workspace.
-  return program !== 'cd' || (args.length === 1 && !/^$|^[/-]|:|\.\./.test(args.join('')));
+function isPlain([program = '']: string[]): boolean {
+  return !program.includes('=') && !KEYWORD.test(program) && !CHANGES_FOLDER.test(program);
 }

@@ -22,6 +22,9 @@ const NOT_INTERACTIVE = {
   PYTHONUNBUFFERED: '1',
 };
 
+/** A process that is killed runs no exit handler, but its end of a pipe closes. That ends the command's group. */
+const TETHER = '( (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
+
 export interface Shell {
   /** The exit code, or the name of the signal that ended it. Rejects if the shell could not start. */
   exited: Promise<number | string>;
@@ -44,16 +47,19 @@ process.once('exit', () => {
 export function startShell({ command, cwd, background }: Command, onOutput: (text: string) => void): Shell {
   const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
   const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
-  const child = spawn(shellName(), shellArgs(command), {
+  const tethered = background && process.platform !== 'win32';
+  const args = shellArgs(command);
+  const child = spawn(shellName(), tethered ? ['-c', TETHER, 'holdfast', shellName(), ...args] : args, {
     cwd,
     env: { ...Object.fromEntries(inherited), ...NOT_INTERACTIVE, [mark]: '1' },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: ['ignore', 'pipe', 'pipe', tethered ? 'pipe' : 'ignore'],
     // Its own session: one signal reaches the group, and no prompt reaches the user's terminal.
     detached: process.platform !== 'win32',
     windowsHide: true,
   });
   const pipes = [child.stdout, child.stderr] as Socket[];
   for (const pipe of pipes) pipe.setEncoding('utf8').on('data', onOutput).unref();
+  (child.stdio[3] as Socket | null)?.unref();
   child.unref();
 
   const tree = new ProcessTree(child, mark);

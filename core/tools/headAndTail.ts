@@ -1,3 +1,4 @@
+import { withoutHalfPair } from '../salvage/scanner';
 import { plural } from '../session/wording';
 
 /** Collects any amount of output in bounded memory, keeping its start and its end. */
@@ -18,9 +19,9 @@ export class HeadAndTail {
   }
 
   toString(): string {
-    const omitted = this.length - this.head.length - this.tail.length;
-    return omitted > 0
-      ? `${this.head}\n[${plural(omitted, 'character')} left out]\n${this.tail}`
-      : this.head + this.tail;
+    if (this.length === this.head.length + this.tail.length) return this.head + this.tail;
+    // Strict servers refuse half a surrogate pair.
+    const [head, tail] = [withoutHalfPair(this.head), this.tail.replace(/^[\udc00-\udfff]/, '')];
+    return `${head}\n[${plural(this.length - head.length - tail.length, 'character')} left out]\n${tail}`;
   }
 }

@@ -52,7 +52,7 @@ async function search(query: Query, { host, signal, room }: ToolContext): Promis
 
   const summary = `${end === 'cut' ? 'At least ' : ''}${plural(matches, 'matching line')}`;
   if (end === 'cut') lines.push('[There is more. Give a narrower pattern, path or glob.]');
-  if (lines.length === 0) lines.push('[No matches.]');
+  if (lines.length === 0) lines.push('[No matches. Binary and ignored files are not searched.]');
   if (end === 'unreadable') lines.push('[Some files could not be read.]');
   return { text: lines.join('\n'), summary };
 }

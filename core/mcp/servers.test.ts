@@ -1,8 +1,15 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect } from 'vitest';
 import { configureUser, httpEntry, serverLog, startMcp, stdioEntry } from '../../test/support/mcpServer';
 import { test } from '../../test/support/sandbox';
 
 const PATIENT = { timeout: 20_000 };
+
+/** An orphan can stay a zombie in a container, and a signal would still find it. */
+function isRunning(pid) {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', `${pid}`], { encoding: 'utf8' });
+  return /^[^Z]/.test(stdout.trim());
+}
 
 async function started(box, entry) {
   configureUser(box, { s: entry });
@@ -99,4 +106,15 @@ test('an unchanged server keeps its process, and closing leaves none behind', as
   await mcp.close();
   expect(() => process.kill(pid, 0)).toThrow('ESRCH');
   expect(await nextTurn()).toEqual([]);
+});
+
+const hasPs = spawnSync('ps', ['-A']).status === 0;
+
+test.runIf(hasPs)('a server behind a wrapper such as npx does not outlive it', async ({ box }) => {
+  const { args } = stdioEntry(box, { flags: ['--linger'] });
+  const wrapper = `child_process.spawn(process.execPath, ${JSON.stringify(args)}, { stdio: 'inherit' })`;
+  const { mcp, use } = await started(box, node(wrapper));
+  const { pid } = JSON.parse(await use('process'));
+  await mcp.close();
+  await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
 });

@@ -1,24 +1,20 @@
 // The SDK's transports, with what it leaves to its user: stderr, and no process left behind.
 import { existsSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { attempting, errorCode } from '../errors';
+import { attempting } from '../errors';
 import type { Address, Program } from './launch';
+import { processTree, signalAll } from './processTree';
 
 const STDERR_KEPT = 1_000;
+/** How long a server has to end by itself once its input is closed. */
+const POLITE_MS = 1_000;
 
 const running = new Set<number>();
-process.once('exit', () => {
-  for (const pid of running) {
-    try {
-      process.kill(pid, 'SIGKILL');
-    } catch (error) {
-      if (errorCode(error) !== 'ESRCH') throw error;
-    }
-  }
-});
+process.once('exit', () => signalAll([...running].flatMap(processTree), 'SIGKILL'));
 
 /** Of this process's environment, the SDK hands on only a few harmless variables such as PATH and HOME. */
 export class ProgramTransport extends StdioClientTransport {
@@ -53,8 +49,19 @@ export class ProgramTransport extends StdioClientTransport {
 
   /** The SDK closes by itself after a failed start, and a second call would not wait for the process. */
   override close(): Promise<void> {
-    this.closing ??= super.close();
+    this.closing ??= this.end();
     return this.closing;
+  }
+
+  private async end(): Promise<void> {
+    const { pid } = this;
+    const closed = super.close();
+    await Promise.race([closed, sleep(POLITE_MS, null, { ref: false })]);
+    if (pid === null || !running.has(pid)) return;
+    const tree = processTree(pid);
+    signalAll(tree, 'SIGTERM');
+    await closed;
+    if (running.has(pid)) signalAll(tree, 'SIGKILL');
   }
 }
 

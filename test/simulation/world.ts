@@ -154,6 +154,11 @@ export class World {
 
   private readonly stream: Model['stream'] = async (request, emit, signal) => {
     checkRequest(request);
+    if (request.tools.length === 0) {
+      this.count('compaction');
+      emit({ type: 'text', text: 'A summary \ud83d' });
+      return { ending: this.random.chance(50) ? { kind: 'normal' } : { kind: 'interrupted', cause: 'drop' } };
+    }
     assert.ok(++this.requests <= this.settings.maxSteps, '7: too many steps');
     assert.ok(this.agent.store.session.counts.failures < 5, '7: too many failed calls');
     this.count('request');

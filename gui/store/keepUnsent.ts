@@ -19,11 +19,11 @@ export function keepUnsent(store: Store, view: ViewState): void {
   store.subscribe(() => {
     const { unsent } = store.getState().composer;
     if (unsent === latest) return;
-    const sameImages = unsent.images.length > 0 && unsent.images === latest.images;
+    const onlyTyped = unsent.images === latest.images && unsent.attachments === latest.attachments;
     latest = unsent;
     window.clearTimeout(timer);
     // Saving megabytes of images at every key would slow typing down.
-    if (sameImages) timer = window.setTimeout(save, PAUSE_MS);
+    if (onlyTyped && unsent.images.length > 0) timer = window.setTimeout(save, PAUSE_MS);
     else save();
   });
   window.addEventListener('blur', save);

@@ -8,11 +8,12 @@ import { IconButton } from '../controls';
 /** Messages that were typed during a run and have not reached the model yet. */
 export function Queue(): ReactNode {
   const queued = useAppSelector((state) => state.session.queued);
+  const running = useAppSelector((state) => state.session.running);
   const disabled = !useAppSelector(selectCanAct);
   if (queued.length === 0) return null;
   return (
     <section className="queue" aria-label="Queued">
-      <h2 className="quiet small">Queued for the next step</h2>
+      <h2 className="quiet small">Queued for the next {running ? 'step' : 'turn'}</h2>
       <ul>
         {queued.map((message) => (
           <li key={message.id}>

@@ -23,9 +23,15 @@ function followEnd(viewport: HTMLElement): () => void {
     lastTop = viewport.scrollTop;
   });
   for (const element of [viewport, ...viewport.children]) observer.observe(element);
+  // Content that shrinks pulls the position up. If it grows again within the frame, that would look like the user.
+  const shrinking = new MutationObserver(() => {
+    lastTop = Math.min(lastTop, viewport.scrollHeight - viewport.clientHeight - 1);
+  });
+  shrinking.observe(viewport, { childList: true, subtree: true });
   viewport.addEventListener('scroll', onScroll);
   return () => {
     observer.disconnect();
+    shrinking.disconnect();
     viewport.removeEventListener('scroll', onScroll);
   };
 }

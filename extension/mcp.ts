@@ -22,7 +22,11 @@ export async function showMcpServers(agent: Remote<AgentApi>, servers: McpStatus
     run: () => start(agent, server),
   }));
   const edit = { label: '$(edit) Edit your servers…', run: openUserConfig };
-  await (await vscode.window.showQuickPick([...items, edit], { title: 'Holdfast: MCP servers' }))?.run();
+  await (
+    await vscode.window.showQuickPick([...items, edit], {
+      title: `Holdfast: MCP servers${vscode.workspace.isTrusted ? '' : ' (none runs in an untrusted workspace)'}`,
+    })
+  )?.run();
 }
 
 async function start(agent: Remote<AgentApi>, { name, state, target }: McpStatus): Promise<void> {

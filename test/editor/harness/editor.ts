@@ -27,7 +27,7 @@ export class Editor {
   readonly composer: Locator;
   /** Diff editors, of which a review is one. */
   readonly diffs: Locator;
-  private readonly picker: Locator;
+  readonly picker: Locator;
   private settings: Settings = {};
 
   constructor(
@@ -113,6 +113,16 @@ export class Editor {
 
   /** Clicks an item of the open quick pick. */
   pick = (label: string): Promise<void> => this.picker.getByRole('option').filter({ hasText: label }).first().click();
+
+  /** Clicks one of the buttons on an item of the open quick pick. */
+  async pickerButton(label: string, button: string): Promise<void> {
+    const item = this.picker.getByRole('option').filter({ hasText: label });
+    await item.hover();
+    await item.getByLabel(button, { exact: true }).click();
+  }
+
+  /** Answers a modal question. */
+  confirm = (name: string): Promise<void> => this.page.getByRole('dialog').getByRole('button', { name }).click();
 
   /** Waits for the input box that asks `prompt`, and answers it. */
   async answer(prompt: string, text: string): Promise<void> {

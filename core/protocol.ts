@@ -3,7 +3,7 @@ import type { WriteRequest, WriteResult } from './files/writer';
 import type { Connection } from './models/types';
 import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from './models/vscode/bridge';
 import type { SessionAction } from './session/slice';
-import type { Attachment, Image, Session } from './session/types';
+import type { Attachment, Entry, Image, Session } from './session/types';
 
 export type ApprovalMode = 'ask' | 'edits' | 'all';
 
@@ -53,7 +53,18 @@ export interface ActionBatch {
 /** The session as it stands; the next action will have the number `seq`. */
 export interface Snapshot {
   seq: number;
+  /** Its history is only the newest page, so that a long conversation opens as fast as a short one. */
   session: Session;
+  /** How many entries come before that page. */
+  earlier: number;
+}
+
+/** The entries just before number `before`, of which `earlier` more remain. */
+export interface HistoryPage {
+  sessionId: string;
+  before: number;
+  entries: Entry[];
+  earlier: number;
 }
 
 // ---- Sidebar and extension host ----
@@ -112,10 +123,15 @@ export interface Discovered {
   pull?: PullProgress & { failed?: boolean };
 }
 
+export type Shortcut = 'focus' | 'stop' | 'accept' | 'reject' | 'continue';
+
 export type ToSidebar =
   | { type: 'host'; host: HostState }
   | ({ type: 'snapshot' } & Snapshot)
   | ({ type: 'actions' } & ActionBatch)
+  | ({ type: 'page' } & HistoryPage)
+  /** From a key binding. It does what the button would, if that button is there. */
+  | { type: 'shortcut'; name: Shortcut }
   | { type: 'completions'; word: string; items: Completion[] }
   /** Adds to the composer and focuses it: a selection, or the text of a message that could not be sent. */
   | { type: 'compose'; text?: string; attachment?: Attachment };
@@ -131,6 +147,9 @@ export type FromSidebar =
   | { type: 'saveAs'; source: TextRef }
   | { type: 'openFile'; path: string; line?: number }
   | { type: 'copy'; text: string }
+  /** Puts text at the cursor of the active editor. */
+  | { type: 'insert'; text: string }
+  | { type: 'loadEarlier'; before: number }
   | { type: 'findModels' }
   | { type: 'useModel'; serverId: number; model: string }
   | { type: 'pullModel'; serverId: number }
@@ -203,6 +222,7 @@ export interface AgentApi {
   open(target: { sessionId?: string; fresh?: boolean; stopped?: boolean }): void;
   /** Asks for an `opened`, which keeps its place among the actions as a response would not. */
   sync(): void;
+  page(query: { before: number }): HistoryPage;
   /** Returns once the intent is taken, not once its work is done. */
   intent(message: { sessionId: string; intent: Intent }): void;
   text(source: TextRef): { path?: string; text: string } | null;

@@ -8,7 +8,7 @@ import { clearKeptMark } from './files/changes';
 import { McpServers } from './mcp/servers';
 import type { AgentApi, AgentOptions, EditorApi } from './protocol';
 import { remote, serve } from './rpc';
-import { CurrentSession } from './server/currentSession';
+import { CurrentSession, pageOf } from './server/currentSession';
 import { editorHost } from './server/editorHost';
 import { KeptFileMarks } from './server/keptFileMarks';
 import { ModelBridge } from './server/modelBridge';
@@ -43,6 +43,7 @@ function start(options: AgentOptions): void {
     editorModelPart: ({ id, part }) => bridge.receive(id, part),
     open: (target) => current.open(target),
     sync: () => current.sync(),
+    page: async ({ before }) => pageOf((await current.agent()).store.session, before),
     async intent({ sessionId, intent }) {
       const agent = await current.agent();
       if (sessionId === '' || sessionId === agent.store.session.id) void agent.handle(intent);

@@ -1,5 +1,11 @@
 /** Each is registered as `holdfast.<name>`. They stand apart from their code, which is loaded on first use. */
 export const COMMAND_NAMES = [
+  'focus',
+  'stop',
+  'accept',
+  'reject',
+  'continue',
+  'showLog',
   'newConversation',
   'showHistory',
   'exportConversation',

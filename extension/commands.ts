@@ -9,6 +9,15 @@ import { addModel, changeKey, pickModel } from './models/setUp';
 import { readSettings } from './settings';
 
 export const COMMANDS: Record<CommandName, (holdfast: Holdfast, argument: never) => unknown> = {
+  async focus({ sidebar }) {
+    await sidebar.reveal();
+    sidebar.post({ type: 'shortcut', name: 'focus' });
+  },
+  stop: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'stop' }),
+  accept: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'accept' }),
+  reject: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'reject' }),
+  continue: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'continue' }),
+  showLog: ({ log }) => log.show(),
   newConversation,
   showHistory: ({ agent, sidebar }) => showHistory(agent.request, () => sidebar.reveal()),
   exportConversation: ({ agent }) => exportConversation(agent.request),

@@ -11,6 +11,13 @@ export async function openFile(path: string, line: number | undefined): Promise<
   await vscode.commands.executeCommand('vscode.open', uri, { selection });
 }
 
+export async function insertAtCursor(text: string): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) throw new Error('Open a file and put the cursor where the code should go.');
+  if (!(await editor.edit((edit) => edit.replace(editor.selection, text))))
+    throw new Error('That editor is read-only.');
+}
+
 export async function askWhereToSave(path = 'recovered.txt'): Promise<string | undefined> {
   const [root] = workspaceRoots();
   const defaultUri = root ? vscode.Uri.joinPath(vscode.Uri.file(root), basename(path)) : undefined;

@@ -1,7 +1,7 @@
 // What each message from the sidebar does.
 import * as vscode from 'vscode';
 import type { FromSidebar, Intent } from '../core/protocol';
-import { askWhereToSave, openFile } from './editorActions';
+import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
 import { saveSetting, userSetting } from './settings';
 import { completeSlash, runSlash } from './slashCommands';
@@ -32,6 +32,10 @@ export async function receive(holdfast: Holdfast, message: FromSidebar): Promise
       return openFile(message.path, message.line);
     case 'copy':
       return vscode.env.clipboard.writeText(message.text);
+    case 'insert':
+      return insertAtCursor(message.text);
+    case 'loadEarlier':
+      return sidebar.post({ type: 'page', ...(await agent.request('page', { before: message.before })) });
     case 'findModels':
       return discovery.search();
     case 'useModel':

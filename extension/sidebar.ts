@@ -33,7 +33,8 @@ export class Sidebar {
 
   post(message: ToSidebar): void {
     if (this.view && this.listening) void this.view.webview.postMessage(message);
-    else if (message.type === 'compose') this.held.push(message);
+    else if (message.type === 'compose' || (message.type === 'shortcut' && message.name === 'focus'))
+      this.held.push(message);
   }
 
   /** Puts a badge on the activity bar, unless the sidebar is in view. */

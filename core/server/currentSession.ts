@@ -4,15 +4,17 @@ import { Agent } from '../agent/agent';
 import { describeError } from '../errors';
 import type { Host } from '../host';
 import type { McpServers } from '../mcp/servers';
-import type { ActionBatch, AgentApi, EditorApi } from '../protocol';
+import type { ActionBatch, AgentApi, EditorApi, HistoryPage } from '../protocol';
 import type { Remote } from '../rpc';
 import { actions, type SessionAction } from '../session/slice';
+import type { Session } from '../session/types';
 import { tryLock } from '../store/lock';
 import { journalFile } from '../store/places';
 import type { SessionStore } from '../store/sessionStore';
 import { createSession, openSession, storedSessions } from '../store/sessions';
 
 const FOLLOW_EVERY_MS = 500;
+const PAGE_ENTRIES = 80;
 
 type Target = Parameters<AgentApi['open']>[0];
 
@@ -109,8 +111,15 @@ export class CurrentSession {
   private sendSnapshot(): void {
     this.sendBatch();
     const store = this.opened?.store;
-    if (store) this.editor('opened', { seq: store.seq, session: store.session }).catch(report);
+    if (!store) return;
+    const { entries: history, earlier } = pageOf(store.session, store.session.history.length);
+    this.editor('opened', { seq: store.seq, session: { ...store.session, history }, earlier }).catch(report);
   }
+}
+
+export function pageOf({ id, history }: Session, before: number): HistoryPage {
+  const earlier = Math.max(0, before - PAGE_ENTRIES);
+  return { sessionId: id, before, entries: history.slice(earlier, before), earlier };
 }
 
 function report(error: unknown): void {

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { FromSidebar, Intent } from '../core/protocol';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
-import { saveSetting, userSetting } from './settings';
+import { allowCommands } from './settings';
 import { completeSlash, runSlash } from './slashCommands';
 
 export async function receive(holdfast: Holdfast, message: FromSidebar): Promise<unknown> {
@@ -45,9 +45,7 @@ export async function receive(holdfast: Holdfast, message: FromSidebar): Promise
     case 'setMode':
       return holdfast.setMode(message.mode);
     case 'allowCommands':
-      return saveSetting('allowedCommands', [
-        ...new Set([...userSetting<string[]>('allowedCommands'), ...message.prefixes]),
-      ]);
+      return allowCommands(message.prefixes);
     case 'complete': {
       const { word } = message;
       return sidebar.post({

@@ -12,7 +12,7 @@ import { editorModelsApi } from './models/editorModels';
 import { Models } from './models/models';
 import type { SetUp } from './models/setUp';
 import { Reviews } from './reviews';
-import { readSettings, saveSetting } from './settings';
+import { readSettings, saveSetting, settingsSaved } from './settings';
 import { Sidebar } from './sidebar';
 import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
 import { writeInEditor } from './writes';
@@ -91,7 +91,8 @@ export class Holdfast {
     this.postHostState();
   }
 
-  private settings(): Settings {
+  private async settings(): Promise<Settings> {
+    await settingsSaved();
     const planning = this.mode === 'plan' ? 'plan' : undefined;
     return { ...readSettings(), readOnly: vscode.workspace.isTrusted ? planning : 'untrusted' };
   }

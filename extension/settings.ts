@@ -8,8 +8,21 @@ export function userSetting<T>(name: string): T {
   return (globalValue ?? defaultValue) as T;
 }
 
+let saving: Promise<unknown> = Promise.resolve();
+
 export async function saveSetting(name: string, value: unknown): Promise<void> {
-  await vscode.workspace.getConfiguration('holdfast').update(name, value, vscode.ConfigurationTarget.Global);
+  const saved = vscode.workspace.getConfiguration('holdfast').update(name, value, vscode.ConfigurationTarget.Global);
+  saving = Promise.allSettled([saving, saved]);
+  await saved;
+}
+
+/** The editor takes a moment to save a setting, and the agent must not act on the one before. */
+export function settingsSaved(): Promise<unknown> {
+  return saving;
+}
+
+export function allowCommands(prefixes: string[]): Promise<void> {
+  return saveSetting('allowedCommands', [...new Set([...readSettings().allowedCommands, ...prefixes])]);
 }
 
 export function readSettings(): Settings {

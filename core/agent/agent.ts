@@ -1,11 +1,11 @@
-import { composeMessage, handAttached, type Typed } from '../conversation/compose';
+import { composeMessage, type Typed } from '../conversation/compose';
 import { rewind } from '../conversation/rewind';
 import { undoChanges } from '../conversation/undo';
 import { describeError } from '../errors';
 import type { Context, Host } from '../host';
 import type { McpServers } from '../mcp/servers';
 import type { DraftRef, Intent } from '../protocol';
-import { resumeBlock } from '../session/selectors';
+import { handAttached, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Draft } from '../session/types';
 import { newId } from '../store/ids';

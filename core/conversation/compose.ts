@@ -32,11 +32,6 @@ export async function composeMessage(host: Host, { text, images, attachments = [
   };
 }
 
-/** What the user attached by hand, as opposed to what the text gives and is read afresh for a resend. */
-export function handAttached({ attachments = [] }: UserMessage): Attachment[] {
-  return attachments.filter(({ label }) => !/^[@/]/.test(label));
-}
-
 async function mention(host: Host, name: string): Promise<Attachment[]> {
   try {
     const content = await contentOf(host, name);

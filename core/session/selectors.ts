@@ -1,4 +1,4 @@
-import type { Ending, Entry, Reply, Session, Sighting, ToolCall } from './types';
+import type { Attachment, Ending, Entry, Reply, Session, Sighting, ToolCall, UserMessage } from './types';
 
 const MAX_IDLE_RESUMES = 2;
 const TITLE_LENGTH = 80;
@@ -51,4 +51,9 @@ export function resumeBlock({ counts }: Pick<Session, 'counts'>, maxResumes: num
 export function titleOf({ title, history }: Session): string {
   const first = history.find((entry) => entry.kind === 'user');
   return title || first?.text.trim().split('\n', 1)[0]?.slice(0, TITLE_LENGTH) || 'New conversation';
+}
+
+/** What the user attached by hand, as opposed to what the text gives and is read afresh for a resend. */
+export function handAttached({ attachments = [] }: UserMessage): Attachment[] {
+  return attachments.filter(({ label }) => !/^[@/]/.test(label));
 }

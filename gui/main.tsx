@@ -1,6 +1,7 @@
 import '@vscode/codicons/dist/codicon.css';
 import './styles/base.css';
 import './styles/transcript.css';
+import './styles/code.css';
 import './styles/calls.css';
 import './styles/dock.css';
 import './styles/composer.css';

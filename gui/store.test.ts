@@ -19,7 +19,7 @@ function sidebar(session = {}) {
   const posted = [];
   const store = createStore((message) => posted.push(message));
   const snapshot = (seq, fields = {}) =>
-    store.dispatch(receive({ type: 'snapshot', seq, session: { ...emptySession('s'), ...fields } }));
+    store.dispatch(receive({ type: 'snapshot', seq, earlier: 0, session: { ...emptySession('s'), ...fields } }));
   const batch = (seq, list, sessionId = 's') =>
     store.dispatch(receive({ type: 'actions', sessionId, seq, actions: list }));
   snapshot(0, session);

@@ -1,13 +1,11 @@
 import type { CSSProperties, ReactNode } from 'react';
-import type { Entry, Reply } from '../../core/session/types';
 import { plural } from '../../core/session/wording';
+import { selectLatestMeasured } from '../store/selectors';
 import { useAppSelector } from '../store/store';
-
-const isMeasured = (entry: Entry): entry is Reply => entry.kind === 'reply' && entry.usage !== undefined;
 
 /** How full the window is, by the server's own count for the latest reply. */
 export function ContextMeter(): ReactNode {
-  const latest = useAppSelector(({ session }) => session.history.findLast(isMeasured));
+  const latest = useAppSelector(selectLatestMeasured);
   const spent = useAppSelector(({ session }) => session.spent);
   if (!latest?.usage || !latest.window) return null;
   const used = latest.usage.input + latest.usage.output;

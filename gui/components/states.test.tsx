@@ -10,7 +10,7 @@ import { App } from './App';
 function draw({ host = {}, session = {} }) {
   const store = createStore(() => {});
   store.dispatch(receive({ type: 'host', host: { ...store.getState().host, agent: { state: 'ready' }, ...host } }));
-  store.dispatch(receive({ type: 'snapshot', seq: 0, session: { ...emptySession('s'), ...session } }));
+  store.dispatch(receive({ type: 'snapshot', seq: 0, earlier: 0, session: { ...emptySession('s'), ...session } }));
   return renderToStaticMarkup(
     <Provider store={store}>
       <App />

@@ -1,4 +1,5 @@
 // Sending a message, and taking one back.
+import { handAttached } from '../../core/session/selectors';
 import type { UserMessage } from '../../core/session/types';
 import { composerActions } from './composerSlice';
 import { selectCanSend } from './selectors';
@@ -34,8 +35,7 @@ export function rewind(message: UserMessage, files: boolean): Thunk {
   };
 }
 
-/** Mentions and prompt files stay behind: the text names them, so they are read afresh when it is sent. */
-function takeBack({ text, images, attachments }: UserMessage): Thunk {
-  const selections = attachments?.filter(({ label }) => !/^[@/]/.test(label));
-  return (dispatch) => dispatch(composerActions.composed({ text, images, attachments: selections }));
+function takeBack(message: UserMessage): Thunk {
+  const { text, images } = message;
+  return (dispatch) => dispatch(composerActions.composed({ text, images, attachments: handAttached(message) }));
 }

@@ -1,6 +1,6 @@
 import { createSelector } from '@reduxjs/toolkit';
 import { resumeBlock } from '../../core/session/selectors';
-import type { Change, UserMessage } from '../../core/session/types';
+import type { Change, Entry, Reply, UserMessage } from '../../core/session/types';
 import type { State } from './store';
 
 /** Whether an agent is there to take intents. If not, nothing may look as if it were in progress. */
@@ -29,10 +29,31 @@ export const selectCompletions = createSelector(
       : items.filter(({ insert }) => insert.toLowerCase().includes(asked.slice(1).toLowerCase())),
 );
 
+// Whatever reads the history is memoised on it, so that no delta and no key press walks it.
+const selectHistory = (state: State): Entry[] => state.session.history;
+
+/** What the transcript lists. The row of the current reply is not `settled`. */
+export const selectRows = createSelector(
+  [selectHistory, (state: State) => state.session.reply?.id],
+  (history, replyId): { id: string; settled?: Entry }[] => [
+    ...history
+      .filter((entry) => entry.kind !== 'note' || entry.forUser)
+      .map((settled) => ({ id: settled.id, settled })),
+    ...(replyId === undefined ? [] : [{ id: replyId }]),
+  ],
+);
+
+export const selectLatestMeasured = createSelector([selectHistory], (history) =>
+  history.findLast((entry): entry is Reply => entry.kind === 'reply' && entry.usage !== undefined),
+);
+
+const selectLatestMessage = createSelector([selectHistory], (history) =>
+  history.findLast((entry) => entry.kind === 'user'),
+);
+
 /** The message that began the latest turn. Not while a draft waits, which one click on Retry would drop. */
 export function selectRetryable(state: State): UserMessage | undefined {
-  const { history, drafts } = state.session;
-  return selectIsIdle(state) && drafts.length === 0 ? history.findLast((entry) => entry.kind === 'user') : undefined;
+  return selectIsIdle(state) && state.session.drafts.length === 0 ? selectLatestMessage(state) : undefined;
 }
 
 export function selectResumeBlock({ session, host }: State): string | undefined {
@@ -64,13 +85,11 @@ const selectChanges = (state: State): Change[] => state.session.changes;
 export const selectChangesByFile = createSelector([selectChanges], (changes) => groupChanges(changes, 'file'));
 
 /** Newest first, each with the message that led to it. */
-export const selectChangesByTurn = createSelector(
-  [selectChanges, (state: State) => state.session.history],
-  (changes, history) =>
-    groupChanges(changes, 'turn')
-      .reverse()
-      .map((group) => {
-        const message = history.findLast(({ id }) => id === group.first.turn);
-        return { ...group, prompt: message?.kind === 'user' ? message.text : 'Before the first message' };
-      }),
+export const selectChangesByTurn = createSelector([selectChanges, selectHistory], (changes, history) =>
+  groupChanges(changes, 'turn')
+    .reverse()
+    .map((group) => {
+      const message = history.findLast(({ id }) => id === group.first.turn);
+      return { ...group, prompt: message?.kind === 'user' ? message.text : 'An earlier turn' };
+    }),
 );

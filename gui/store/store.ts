@@ -4,12 +4,14 @@ import type { FromSidebar } from '../../core/protocol';
 import { composerSlice } from './composerSlice';
 import { hostSlice } from './hostSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';
+import { pagingSlice } from './paging';
 
 type Post = (message: FromSidebar) => void;
 
 const reducer = combineReducers({
   session: mirrorSession,
   nextSeq: nextSeqSlice.reducer,
+  paging: pagingSlice.reducer,
   host: hostSlice.reducer,
   composer: composerSlice.reducer,
 });

@@ -1,17 +1,20 @@
 // All traffic with the extension host.
-import type { ActionBatch, FromSidebar, Intent, ToSidebar } from '../../core/protocol';
+import type { ActionBatch, FromSidebar, HistoryPage, Intent, ToSidebar } from '../../core/protocol';
 import { actions } from '../../core/session/slice';
 import { composerActions } from './composerSlice';
 import { hostChanged } from './hostSlice';
-import { actionsReceived, snapshotReceived, snapshotRequested } from './mirror';
-import type { Thunk } from './store';
+import { actionsReceived, pageReceived, snapshotReceived, snapshotRequested } from './mirror';
+import { keepHeldEntries, pageRequested } from './paging';
+import type { State, Thunk } from './store';
 
 type EditorRequest = Exclude<FromSidebar, { type: 'sync' | 'intent' }>;
 
 export function receive(message: ToSidebar): Thunk {
-  return (dispatch) => {
+  return (dispatch, getState) => {
+    const { session, paging } = getState();
     if (message.type === 'host') dispatch(hostChanged(message.host));
-    else if (message.type === 'snapshot') dispatch(snapshotReceived(message));
+    else if (message.type === 'snapshot') dispatch(snapshotReceived(keepHeldEntries(session, paging.earlier, message)));
+    else if (message.type === 'page') dispatch(receivePage(message));
     else if (message.type === 'actions') dispatch(receiveBatch(message));
     else if (message.type === 'completions') dispatch(composerActions.completionsReceived(message));
     else if (message.type === 'compose') {
@@ -25,9 +28,34 @@ function receiveBatch(batch: ActionBatch): Thunk {
   return (dispatch, getState) => {
     const { session, nextSeq } = getState();
     if (nextSeq === null) return;
-    if (batch.sessionId !== session.id || batch.seq > nextSeq) dispatch(sync());
+    if (batch.sessionId !== session.id || batch.seq > nextSeq || rewindsPastStart(batch, getState())) dispatch(sync());
     // A snapshot may already hold the first actions of the batch that follows it.
     else dispatch(actionsReceived(batch.actions.slice(nextSeq - batch.seq)));
+  };
+}
+
+/** Then the count of earlier entries no longer holds. */
+function rewindsPastStart(batch: ActionBatch, { session, paging }: State): boolean {
+  const isHeld = (messageId: string): boolean => session.history.some(({ id }) => id === messageId);
+  return (
+    paging.earlier > 0 &&
+    batch.actions.some((action) => actions.rewound.match(action) && !isHeld(action.payload.messageId))
+  );
+}
+
+function receivePage(page: HistoryPage): Thunk {
+  return (dispatch, getState) => {
+    const { session, paging } = getState();
+    if (page.sessionId === session.id && page.before === paging.earlier) dispatch(pageReceived(page));
+  };
+}
+
+export function loadEarlier(): Thunk {
+  return (dispatch, getState, post) => {
+    const { paging, host } = getState();
+    if (paging.earlier === 0 || paging.loading || host.agent.state === 'dead') return;
+    dispatch(pageRequested());
+    post({ type: 'loadEarlier', before: paging.earlier });
   };
 }
 

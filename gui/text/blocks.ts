@@ -10,41 +10,59 @@ export interface Block {
   text: string;
 }
 
+export interface Code {
+  code: string;
+  language?: string;
+}
+
 /** Splits streaming Markdown into blocks that parse on their own. Only the last can still change. */
 export class BlockSplitter {
   private settled: Block[] = [];
-  private settledText = '';
+  private start = 0;
+  /** Whole lines only, so that no later character can take a boundary back. */
+  private scanned = '';
+  private fence: Fence | undefined;
+  private mayEnd = false;
 
   split(text: string): Block[] {
-    if (!hasGrownFrom(this.settledText, text)) {
-      this.settled = [];
-      this.settledText = '';
+    if (!hasGrownFrom(this.scanned, text)) Object.assign(this, new BlockSplitter());
+    let at = this.scanned.length;
+    for (let end = text.indexOf('\n', at); end >= 0; at = end + 1, end = text.indexOf('\n', at)) {
+      if (!this.beginsBlock(text.slice(at, end)) || at === this.start) continue;
+      this.settled.push({ start: this.start, text: detach(text.slice(this.start, at)) });
+      this.start = at;
     }
-    let start = this.settledText.length;
-    for (const end of blockStarts(text, start)) {
-      this.settled.push({ start, text: text.slice(start, end) });
-      start = end;
+    this.scanned = text.slice(0, at);
+    return [...this.settled, { start: this.start, text: text.slice(this.start) }];
+  }
+
+  private beginsBlock(line: string): boolean {
+    const { fence, mayEnd } = this;
+    if (fence) {
+      if (closes(fence, line)) this.fence = undefined;
+      this.mayEnd = fence.indent === 0;
+      return false;
     }
-    this.settledText = text.slice(0, start);
-    return [...this.settled, { start, text: text.slice(start) }];
+    const blank = line.trim() === '';
+    this.fence = matchFence(FENCE_OPENING, line);
+    this.mayEnd = blank;
+    return this.fence?.indent === 0 || (mayEnd && !blank && !CONTINUATION.test(line));
   }
 }
 
-/** Judges whole lines only, so that no later character can take a boundary back. */
-function* blockStarts(text: string, from: number): Generator<number> {
-  let fence: Fence | undefined;
-  let afterBlank = false;
-  for (let at = from, end = text.indexOf('\n', at); end >= 0; at = end + 1, end = text.indexOf('\n', at)) {
-    const line = text.slice(at, end);
-    const blank = line.trim() === '';
-    if (fence) {
-      if (closes(fence, line)) fence = undefined;
-    } else {
-      if (afterBlank && !blank && !CONTINUATION.test(line)) yield at;
-      fence = matchFence(FENCE_OPENING, line);
-    }
-    afterBlank = blank;
-  }
+/** A slice keeps the whole string alive, and every delta makes a new whole. */
+function detach(slice: string): string {
+  return structuredClone(slice);
+}
+
+/** The code of a block that begins with a fence, and what follows it. This spares the parser a huge block. */
+export function leadingCode(block: string): (Code & { rest: string }) | undefined {
+  const [opening, marker, language] = /^(`{3,}(?!.*`)|~{3,})[ \t]*(\S*).*\r?\n/.exec(block) ?? [];
+  if (!opening || !marker) return undefined;
+  const body = block.slice(opening.length);
+  const closing = new RegExp(`^ {0,3}${marker}+[ \\t]*$`, 'm').exec(body);
+  const code = body.slice(0, closing?.index).replace(/\r?\n$/, '');
+  return { code, language, rest: closing ? body.slice(closing.index + closing[0].length) : '' };
 }
 
 interface Fence {

@@ -7,6 +7,12 @@ export function lastLines(text: string, count: number): string {
   return tail.split('\n').slice(-count).join('\n');
 }
 
+/** The whole lines among the first `characters`, or all of those if there is no line break. */
+export function firstLines(text: string, characters: number): string {
+  const head = text.slice(0, characters).replace(/[\ud800-\udbff]$/, '');
+  return head.slice(0, head.lastIndexOf('\n') + 1) || head;
+}
+
 /** Spells out control and direction characters, which could make a command look like another. */
 export function revealHidden(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);

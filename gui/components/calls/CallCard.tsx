@@ -1,8 +1,9 @@
-import { memo, type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useMemo, useState } from 'react';
 import type { ToolCall } from '../../../core/session/types';
-import { plural } from '../../../core/session/wording';
+import { countLines, plural } from '../../../core/session/wording';
 import { type CallPreview, CallReader } from '../../text/callPreview';
 import { lastLines } from '../../text/excerpts';
+import { usePaced } from '../usePaced';
 import { ApprovalPrompt } from './ApprovalPrompt';
 import { CallHeader } from './CallHeader';
 import { CallOutcome } from './CallOutcome';
@@ -11,7 +12,8 @@ const LINES_SHOWN = 12;
 
 export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): ReactNode {
   const [reader] = useState(() => new CallReader());
-  const preview = reader.read(call);
+  const args = usePaced(call.args, call.status === 'generating');
+  const preview = useMemo(() => reader.read({ name: call.name, args }), [reader, call.name, args]);
   return (
     <div className={call.approval ? 'card asking' : 'card'} data-status={call.status}>
       <CallHeader call={call} preview={preview} />
@@ -23,14 +25,30 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
   );
 });
 
-function LivePreview({ preview: { piece, path, title, shown } }: { preview: CallPreview }): ReactNode {
+const LivePreview = memo(function LivePreview({
+  preview: { piece, path, title, shown },
+}: {
+  preview: CallPreview;
+}): ReactNode {
   // Until content arrives, the header says all there is to say.
   if (!shown || (!piece && (path || title.subject))) return null;
   return (
     <>
       <Tail text={shown} />
-      {piece && <p className="card-line quiet small">{plural(piece.text.length, 'character')} so far</p>}
+      {piece && <Progress text={piece.text} />}
     </>
+  );
+});
+
+function Progress({ text }: { text: string }): ReactNode {
+  const [first] = useState(() => ({ at: performance.now(), length: text.length }));
+  const seconds = (performance.now() - first.at) / 1000;
+  const speed = Math.round((text.length - first.length) / seconds);
+  return (
+    <p className="card-line progress quiet small">
+      <span>{plural(countLines(text), 'line')}</span>
+      {seconds > 1 && speed > 0 && <span>{plural(speed, 'character')}/s</span>}
+    </p>
   );
 }
 

@@ -2,11 +2,14 @@ import { memo, type ReactNode } from 'react';
 import type { Entry, Note, Reply } from '../../../core/session/types';
 import { selectIsIdle } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
-import { askAgent, askEditor, runCommand } from '../../store/thunks';
+import { askAgent, runCommand } from '../../store/thunks';
+import { CopyButton } from '../CopyButton';
 import { CallCard } from '../calls/CallCard';
-import { Button, IconButton } from '../controls';
+import { Button } from '../controls';
 import { Disclosure } from '../Disclosure';
 import { Notice } from '../Notice';
+import { usePaced } from '../usePaced';
+import { LongText } from './LongText';
 import { Markdown } from './Markdown';
 import { UserMessageView } from './UserMessageView';
 
@@ -22,18 +25,21 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): R
 });
 
 function ReplyView({ reply }: { reply: Reply }): ReactNode {
+  const text = usePaced(reply.text, !reply.ending);
   return (
     <div className="reply">
       {reply.reasoning && (
         <Disclosure label={reply.reasoningOpen ? 'Thinking…' : 'Reasoning'}>
-          <div className="reasoning">{reply.reasoning}</div>
+          <div className="reasoning">
+            <LongText text={reply.reasoning} />
+          </div>
         </Disclosure>
       )}
-      {reply.text && (
+      {text && (
         <div className="with-tools">
-          <Markdown text={reply.text} />
+          <Markdown text={text} />
           <div className="tools">
-            <IconButton icon="copy" label="Copy reply" action={askEditor({ type: 'copy', text: reply.text })} />
+            <CopyButton label="Copy reply" text={reply.text} />
           </div>
         </div>
       )}

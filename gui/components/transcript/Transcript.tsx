@@ -1,32 +1,91 @@
-import { type ReactNode, useMemo } from 'react';
+import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { Virtualizer } from 'virtua';
 import type { Entry } from '../../../core/session/types';
-import { useAppSelector } from '../../store/store';
+import { selectRows } from '../../store/selectors';
+import { useAppDispatch, useAppSelector } from '../../store/store';
+import { loadEarlier } from '../../store/thunks';
+import { Icon, IconButton } from '../controls';
 import { Activity } from './Activity';
 import { EntryView } from './EntryView';
 import { RetryTurn } from './RetryTurn';
 import { useFollowEnd } from './useFollowEnd';
 import { Welcome } from './Welcome';
 
+const LOAD_AHEAD_PIXELS = 1200;
+const DRAW_AHEAD_PIXELS = 600;
+
 export function Transcript(): ReactNode {
-  const history = useAppSelector((state) => state.session.history);
-  const reply = useAppSelector((state) => state.session.reply);
-  const turn = useAppSelector((state) => `${state.session.id}/${state.session.turn}`);
-  const viewport = useFollowEnd(turn);
-  // React skips elements it has seen. One flat list lets the reply keep its state when it joins the history.
-  const settled = useMemo(() => history.map(view), [history]);
-  const entries = reply ? [...settled, view(reply)] : settled;
+  const sessionId = useAppSelector((state) => state.session.id);
+  return <Conversation key={sessionId} />;
+}
+
+/** Draws only the rows near the viewport. A delta does not reach it: the streaming row reads the store itself. */
+function Conversation(): ReactNode {
+  const dispatch = useAppDispatch();
+  const rows = useAppSelector(selectRows);
+  const turn = useAppSelector((state) => state.session.turn);
+  const { earlier, loading, prepended } = useAppSelector((state) => state.paging);
+  const viewport = useRef<HTMLElement>(null);
+  const { following, resume } = useFollowEnd(viewport, turn);
+  const [focusedId, setFocusedId] = useState<string>();
+  // Scrolling away must not take the focus, a half-typed edit or a waiting approval with it.
+  const keepMounted = useMemo(
+    () => [rows.findLastIndex(({ id }) => id === focusedId), rows.length - 1].filter((index) => index >= 0),
+    [rows, focusedId],
+  );
+
+  function loadIfNearStart(): void {
+    if (earlier === 0 || !viewport.current) return;
+    const { scrollTop, scrollHeight, clientHeight } = viewport.current;
+    if (following ? scrollHeight <= clientHeight : scrollTop < LOAD_AHEAD_PIXELS) dispatch(loadEarlier());
+  }
+  useEffect(loadIfNearStart);
+
   return (
-    <section className="transcript" ref={viewport} aria-label="Conversation">
-      <div className="entries">
-        {entries.length === 0 && <Welcome />}
-        {entries}
-        <RetryTurn />
-        <Activity />
-      </div>
-    </section>
+    <div className="transcript-frame">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <section className="transcript" ref={viewport} aria-label="Conversation" tabIndex={0}>
+        <Virtualizer
+          data={rows}
+          shift={prepended}
+          bufferSize={DRAW_AHEAD_PIXELS}
+          keepMounted={keepMounted}
+          onScroll={loadIfNearStart}
+        >
+          {({ id, settled }) => <RowView key={id} id={id} settled={settled} onFocus={setFocusedId} />}
+        </Virtualizer>
+        <div className="row transcript-end">
+          {rows.length === 0 && earlier === 0 && <Welcome />}
+          <RetryTurn />
+          <Activity />
+        </div>
+      </section>
+      {loading && (
+        <p className="floating at-start quiet small">
+          <Icon name="loading" spin /> Loading earlier messages
+        </p>
+      )}
+      {!following && (
+        <div className="floating at-end">
+          <IconButton icon="arrow-down" label="Go to the latest" action={resume} />
+        </div>
+      )}
+    </div>
   );
 }
 
-function view(entry: Entry): ReactNode {
-  return <EntryView key={entry.id} entry={entry} />;
+interface RowProps {
+  id: string;
+  settled?: Entry;
+  onFocus(id: string): void;
 }
+
+/** One component for both kinds of row, so that a reply keeps its state when it joins the history. */
+const RowView = memo(function RowView({ id, settled, onFocus }: RowProps): ReactNode {
+  const entry = useAppSelector((state) => settled ?? state.session.reply);
+  return (
+    <div className="row" onFocusCapture={() => onFocus(id)}>
+      {entry && <EntryView entry={entry} />}
+    </div>
+  );
+});

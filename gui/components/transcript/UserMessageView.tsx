@@ -3,8 +3,9 @@ import type { UserMessage } from '../../../core/session/types';
 import { rewind } from '../../store/composing';
 import { selectIsIdle } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
-import { askAgent, askEditor } from '../../store/thunks';
+import { askAgent } from '../../store/thunks';
 import { Attached } from '../Attached';
+import { CopyButton } from '../CopyButton';
 import { Button, IconButton } from '../controls';
 import { InlineEditor } from '../InlineEditor';
 
@@ -25,7 +26,7 @@ export function UserMessageView({ message }: { message: UserMessage }): ReactNod
         <Attached images={message.images} attachments={message.attachments} />
         <div className="tools">
           <IconButton icon="edit" label="Edit and resend" disabled={!idle} action={() => setDoing('edit')} />
-          <IconButton icon="copy" label="Copy" action={askEditor({ type: 'copy', text: message.text })} />
+          <CopyButton label="Copy" text={message.text} />
           <IconButton icon="discard" label="Rewind" disabled={!idle} action={() => setDoing('rewind')} />
         </div>
       </div>

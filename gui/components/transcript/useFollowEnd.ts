@@ -1,37 +1,68 @@
-import { type RefCallback, useCallback } from 'react';
+import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from 'react';
 
+const AT_END_PIXELS = 2;
 const NEAR_END_PIXELS = 24;
 
-/** Keeps a scrolling element at its end until the user scrolls up. A new `restartKey` goes back to the end. */
-export function useFollowEnd(restartKey: string): RefCallback<HTMLElement> {
-  // React attaches a new callback afresh, which is all that the dependency is for.
-  return useCallback((viewport) => (viewport ? followEnd(viewport) : undefined), [restartKey]);
+interface Follower {
+  resume(): void;
+  stop(): void;
 }
 
-function followEnd(viewport: HTMLElement): () => void {
+/** Keeps a scrolling element at its end until the user scrolls up. A new `restartKey` goes back to the end. */
+export function useFollowEnd(
+  viewport: RefObject<HTMLElement | null>,
+  restartKey: string,
+): { following: boolean; resume(): void } {
+  const [following, setFollowing] = useState(true);
+  const follower = useRef<Follower>(null);
+  useLayoutEffect(() => {
+    follower.current = viewport.current && followEnd(viewport.current, setFollowing);
+    follower.current?.resume();
+    return follower.current?.stop;
+  }, [viewport, restartKey]);
+  return { following, resume: useCallback(() => follower.current?.resume(), []) };
+}
+
+function followEnd(viewport: HTMLElement, report: (following: boolean) => void): Follower {
   let following = true;
   let lastTop = viewport.scrollTop;
-  const onScroll = (): void => {
+
+  function setFollowing(value: boolean): void {
+    following = value;
+    report(value);
+  }
+
+  function onScroll({ target }: Event): void {
+    if (target !== viewport) return;
     const { scrollTop, scrollHeight, clientHeight } = viewport;
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS) following = true;
-    else if (scrollTop < lastTop) following = false;
+    const unseen = scrollHeight - scrollTop - clientHeight;
+    if (scrollTop < lastTop && unseen > AT_END_PIXELS) setFollowing(false);
+    else if (unseen < NEAR_END_PIXELS) setFollowing(true);
     lastTop = scrollTop;
-  };
-  const observer = new ResizeObserver(() => {
+  }
+
+  function pin(): void {
     if (!following) return;
     viewport.scrollTop = viewport.scrollHeight;
     lastTop = viewport.scrollTop;
-  });
-  for (const element of [viewport, ...viewport.children]) observer.observe(element);
-  // Content that shrinks pulls the position up. If it grows again within the frame, that would look like the user.
-  const shrinking = new MutationObserver(() => {
-    lastTop = Math.min(lastTop, viewport.scrollHeight - viewport.clientHeight - 1);
-  });
-  shrinking.observe(viewport, { childList: true, subtree: true });
-  viewport.addEventListener('scroll', onScroll);
-  return () => {
-    observer.disconnect();
-    shrinking.disconnect();
-    viewport.removeEventListener('scroll', onScroll);
+  }
+
+  const resizing = new ResizeObserver(pin);
+  for (const element of [viewport, ...viewport.children]) resizing.observe(element);
+  // The virtual list sets its height after measuring its rows, too late for a resize to be seen in that frame.
+  const restyling = new MutationObserver(pin);
+  restyling.observe(viewport, { attributeFilter: ['style'], subtree: true });
+  // Captured, to see the user's move before the list redraws for it.
+  viewport.addEventListener('scroll', onScroll, true);
+  return {
+    resume() {
+      setFollowing(true);
+      pin();
+    },
+    stop() {
+      resizing.disconnect();
+      restyling.disconnect();
+      viewport.removeEventListener('scroll', onScroll, true);
+    },
   };
 }

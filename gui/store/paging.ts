@@ -1,0 +1,48 @@
+// The sidebar holds only the end of a long history, and asks for more as the user scrolls up.
+import { createSlice } from '@reduxjs/toolkit';
+import type { Snapshot } from '../../core/protocol';
+import type { Session } from '../../core/session/types';
+import { actionsReceived, pageReceived, snapshotReceived } from './mirror';
+
+export const pagingSlice = createSlice({
+  name: 'paging',
+  initialState: {
+    /** How many entries come before those that are held. */
+    earlier: 0,
+    loading: false,
+    /** The latest change was at the start, so the list must hold its place from the end. */
+    prepended: false,
+  },
+  reducers: {
+    pageRequested(paging) {
+      paging.loading = true;
+    },
+  },
+  extraReducers: (builder) =>
+    builder
+      .addCase(snapshotReceived, (_, { payload }) => ({ earlier: payload.earlier, loading: false, prepended: false }))
+      .addCase(pageReceived, (_, { payload }) => ({ earlier: payload.earlier, loading: false, prepended: true }))
+      .addCase(actionsReceived, (paging) => {
+        paging.prepended = false;
+      }),
+});
+
+export const { pageRequested } = pagingSlice.actions;
+
+/** Settled entries never change, so those already held stand in for their copies, and loaded pages stay. */
+export function keepHeldEntries(held: Session, earlier: number, snapshot: Snapshot): Snapshot {
+  if (held.id !== snapshot.session.id) return snapshot;
+  const offset = snapshot.earlier - earlier;
+  const page = snapshot.session.history.map((entry, index) => {
+    const twin = held.history[offset + index];
+    return twin?.id === entry.id ? twin : entry;
+  });
+  const joins = offset >= 0 && page.length > 0 && page[0] === held.history[offset];
+  const history = joins ? [...held.history.slice(0, offset), ...page] : page;
+  const unchanged = history.length === held.history.length && history.at(-1) === held.history.at(-1);
+  return {
+    seq: snapshot.seq,
+    earlier: joins ? earlier : snapshot.earlier,
+    session: { ...snapshot.session, history: unchanged ? held.history : history },
+  };
+}

@@ -1,8 +1,36 @@
-// Builds the three programs into dist/: the agent (language server and command), the extension and the sidebar.
+// Builds the programs into dist/: the agent (language server and command), the extension and the sidebar.
 import { rmSync } from 'node:fs';
 import { build, context } from 'esbuild';
 
 const watching = process.argv.includes('--watch');
+
+/** Libraries that few runs need. Each is a file of its own, so that start-up does not even parse it. */
+const HEAVY = {
+  'iconv-lite': 'iconv-lite',
+  chardet: 'chardet',
+  diff: 'diff',
+  jsonc: 'jsonc-parser',
+  'http-proxy': 'http-proxy-agent',
+  'https-proxy': 'https-proxy-agent',
+  'aws-credentials': '@aws-sdk/credential-provider-node',
+  'aws-events': '@smithy/eventstream-codec',
+  mcp: './core/mcp/sdk.ts',
+};
+
+const heavyApart = {
+  name: 'heavy libraries apart',
+  setup({ onResolve, onLoad }) {
+    const nameOf = (path) => (path === './sdk' ? 'mcp' : Object.keys(HEAVY).find((name) => HEAVY[name] === path));
+    onResolve({ filter: /^\.\/lib\//, namespace: 'heavy' }, () => ({ external: true }));
+    onResolve(
+      { filter: /^[@a-z]|^\.\/sdk$/ },
+      ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
+    );
+    onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({
+      contents: `module.exports = require('./lib/${path}.cjs');`,
+    }));
+  },
+};
 
 const common = {
   bundle: true,
@@ -12,26 +40,30 @@ const common = {
   logLevel: watching ? 'info' : 'warning',
   define: { 'process.env.NODE_ENV': '"production"' },
 };
-const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
+// One CommonJS file starts a sixth faster than the same code as ES modules.
+const node = {
+  ...common,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  mainFields: ['module', 'main'],
+  outExtension: { '.js': '.cjs' },
+  external: ['vscode', '@vscode/ripgrep'],
+};
 
 const programs = [
   {
     ...node,
-    entryPoints: { agent: 'core/server.ts', holdfast: 'core/cli.ts' },
-    // Split, so that what is imported on first use is not even parsed before.
-    format: 'esm',
-    splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
-    outExtension: { '.js': '.mjs' },
-    banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
+    entryPoints: {
+      agent: 'core/server.ts',
+      holdfast: 'core/cli.ts',
+      extension: 'extension/activate.ts',
+      main: 'extension/main.ts',
+    },
+    plugins: [heavyApart],
   },
-  {
-    ...node,
-    entryPoints: { extension: 'extension/activate.ts', main: 'extension/main.ts' },
-    format: 'cjs',
-    external: ['vscode'],
-    outExtension: { '.js': '.cjs' },
-  },
+  { ...node, entryPoints: HEAVY, outdir: 'dist/lib' },
   {
     ...common,
     entryPoints: { sidebar: 'gui/main.tsx' },

@@ -1,21 +1,27 @@
 #!/usr/bin/env node
 // The `holdfast` command: a thin host over core, in one process.
-import { EXIT, HELP, parseCommand, UsageError } from './cli/options';
+import { version } from '../package.json';
+import { type Command, EXIT, HELP, parseCommand, UsageError } from './cli/options';
 import { run } from './cli/run';
+import { printSessions } from './cli/sessions';
+import { printable } from './cli/terminal';
 import { describeError } from './errors';
 
-async function main(): Promise<number> {
+async function perform(command: Command): Promise<number> {
+  if (command.name === 'run') return run(command);
+  if (command.name === 'sessions') printSessions(command);
+  else process.stdout.write(command.name === 'help' ? HELP : `${version}\n`);
+  return EXIT.finished;
+}
+
+async function main(): Promise<void> {
   try {
-    const command = parseCommand(process.argv.slice(2));
-    if (command.name === 'run') return await run(command);
-    process.stdout.write(HELP);
-    return EXIT.finished;
+    process.exitCode = await perform(parseCommand(process.argv.slice(2)));
   } catch (error) {
-    console.error(`holdfast: ${describeError(error)}`);
-    if (!(error instanceof UsageError)) return EXIT.failed;
-    console.error('See "holdfast --help".');
-    return EXIT.usage;
+    const misuse = error instanceof UsageError;
+    console.error(printable(`holdfast: ${describeError(error)}${misuse ? '\nSee "holdfast --help".' : ''}`));
+    process.exitCode = misuse ? EXIT.usage : EXIT.failed;
   }
 }
 
-process.exitCode = await main();
+void main();

@@ -41,7 +41,7 @@ export class Holdfast {
     this.reviews = new Reviews(context.subscriptions);
     this.sidebar = new Sidebar(dist, (message) => receive(this, message).catch(showError));
     this.agent = new AgentProcess({
-      script: vscode.Uri.joinPath(dist, 'agent.mjs').fsPath,
+      script: vscode.Uri.joinPath(dist, 'agent.cjs').fsPath,
       log: this.log,
       options: () => ({ home: dataFolder(), roots: workspaceRoots(), editorRoot: vscode.env.appRoot }),
       handlers: this.editorApi(),

@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 const [runs = 100_000, firstSeed = 0] = process.argv.slice(2).map(Number);
 const folder = mkdtempSync(join(tmpdir(), 'holdfast-'));
 const outfile = join(folder, 'simulation.cjs');
-const define = { 'process.env.NODE_ENV': '"production"', 'import.meta.url': JSON.stringify(import.meta.url) };
+const define = { 'process.env.NODE_ENV': '"production"' };
 await build({ entryPoints: ['test/simulation/run.ts'], outfile, bundle: true, platform: 'node', define });
 const { simulate } = createRequire(import.meta.url)(outfile);
 rmSync(folder, { recursive: true });

@@ -8,8 +8,10 @@ import type { Settings } from '../protocol';
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
 export const HELP = `Usage: holdfast run [options] [prompt]
+       holdfast sessions [--json] [words to search for]
+       holdfast --help | --version
 
-Works on the current folder.
+Works on the current folder. With no prompt, or the prompt "-", it is read from standard input.
 
 Model
   --provider NAME            default: openai-compatible
@@ -36,7 +38,9 @@ Sessions and output
   --last, --session ID       carry a session on; with no prompt, settle its waiting draft
   --json                     one JSON event a line
 
-Providers: ${Object.keys(PROVIDERS).join(', ')}.
+Providers: ${Object.keys(PROVIDERS)
+  .join(', ')
+  .replace(/(.{60,}?,) /g, '$1\n  ')}.
 The key is read from HOLDFAST_API_KEY, or the vendor's usual variable. HOLDFAST_HOME is the data folder.
 Exit codes: 0 finished, 1 failed, 2 bad usage, 3 ended on a cut-off, 130 stopped.
 `;
@@ -78,16 +82,21 @@ const OPTIONS = {
   session: text,
   last: { type: 'boolean' },
   json: { type: 'boolean' },
+  version: { type: 'boolean', short: 'v' },
   help: { type: 'boolean', short: 'h' },
 } as const;
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 
-export function parseCommand(args: string[]): RunOptions | { name: 'help' } {
+export type Command = RunOptions | { name: 'help' | 'version' } | { name: 'sessions'; search: string; json: boolean };
+
+export function parseCommand(args: string[]): Command {
   try {
     const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
     const [name, ...words] = positionals;
     if (values.help || name === 'help') return { name: 'help' };
+    if (values.version) return { name: 'version' };
+    if (name === 'sessions') return { name, search: words.join(' '), json: values.json ?? false };
     if (name !== 'run') throw new Error(name ? `There is no command "${name}".` : 'Name a command.');
     return runOptions(values, words.join(' '));
   } catch (error) {

@@ -2,7 +2,7 @@ import { partialArgs } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { plural } from '../session/wording';
 import type { CliEvent } from './events';
-import { printable } from './terminal';
+import { printLine, printWords } from './terminal';
 
 const SUBJECT_LENGTH = 200;
 
@@ -11,21 +11,10 @@ export type Output = (event: CliEvent) => void;
 export const jsonOutput: Output = (event) => process.stdout.write(`${JSON.stringify(event)}\n`);
 
 /** The model's words go to standard output, and all else to standard error. */
-export function plainOutput(): Output {
-  let midLine = false;
-  return (event) => {
-    if (event.type === 'reasoning') return;
-    if (event.type === 'text') {
-      process.stdout.write(process.stdout.isTTY ? printable(event.text) : event.text);
-      midLine = !event.text.endsWith('\n');
-      return;
-    }
-    if (midLine) process.stdout.write('\n');
-    midLine = false;
-    const line = statusLine(event);
-    if (line) process.stderr.write(`${printable(line)}\n`);
-  };
-}
+export const plainOutput: Output = (event) => {
+  if (event.type === 'text') printWords(event.text);
+  else if (event.type !== 'reasoning') printLine(statusLine(event));
+};
 
 function statusLine(event: CliEvent): string | undefined {
   switch (event.type) {

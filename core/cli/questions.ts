@@ -3,7 +3,7 @@ import type { Intent } from '../protocol';
 import { parseArgs } from '../session/parseArgs';
 import type { Approval, DiffLine, Draft, ToolCall } from '../session/types';
 import { describeSize } from '../session/wording';
-import { ask, confirm, hasTerminal, printable } from './terminal';
+import { ask, confirm, hasTerminal, printLine } from './terminal';
 
 const LAST_LINES = 5;
 const MARKS: Record<DiffLine['kind'], string> = { added: '+', removed: '-', context: ' ', gap: '…' };
@@ -21,7 +21,7 @@ export async function askApproval(call: ToolCall, { cautions, diff }: Approval):
         ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
       ]
     : [`${call.name} ${call.name === 'run_command' ? command : call.args}`];
-  console.error(printable([...lines, ...cautions].join('\n')));
+  printLine([...lines, ...cautions].join('\n'));
   return { type: (await confirm('Allow it?')) ? 'accept' : 'reject', callId: call.id };
 }
 
@@ -33,7 +33,7 @@ export async function askAboutDraft(
   if (!hasTerminal()) return undefined;
   const lastLines = draft.text.slice(-1_000).split('\n').slice(-LAST_LINES);
   const heading = `${draft.path} is unfinished (${describeSize(draft.text)}). ${draft.reason} Nothing has been written.`;
-  console.error(printable([heading, ...lastLines.map((line) => `  │ ${line}`), block ?? ''].join('\n').trimEnd()));
+  printLine([heading, ...lastLines.map((line) => `  │ ${line}`), block ?? ''].join('\n').trimEnd());
   const choices = block ? (['discard', 'keep'] as const) : (['continue', 'discard', 'keep'] as const);
   const answer = (await ask(`${choices.join(', ')}, or Enter to decide later? `)).toLowerCase();
   return answer ? choices.find((choice) => choice.startsWith(answer)) : undefined;

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { Agent } from '../agent/agent';
 import type { TurnOutcome } from '../agent/turn';
 import { attempting, errorCode } from '../errors';
+import { decode } from '../files/encoding';
 import { writeGuarded } from '../files/writer';
 import type { Host } from '../host';
 import { connect, keyFromEnvironment } from '../models/connect';
@@ -16,18 +17,22 @@ import { eventsOf, notice } from './events';
 import { askMcpConsent, commandMcp } from './mcp';
 import { EXIT, type RunOptions, UsageError } from './options';
 import { jsonOutput, type Output, plainOutput } from './output';
+import { showProgress } from './progress';
 import { askAboutDraft, askApproval } from './questions';
 import { confirm } from './terminal';
 
 const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
 
-export async function run(options: RunOptions): Promise<number> {
-  if (!options.prompt.trim() && !options.last && !options.session) throw new UsageError('Give a prompt.');
+export async function run(given: RunOptions): Promise<number> {
+  const options = { ...given, prompt: await readPrompt(given) };
+  if (!options.prompt && !options.last && !options.session) throw new UsageError('Give a prompt.');
   if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
   const host = commandHost(options);
-  const output = options.json ? jsonOutput : plainOutput();
+  const store = await openStore(host, options);
+  const output = options.json ? jsonOutput : plainOutput;
+  if (!options.json && process.stderr.isTTY) showProgress(() => store.session);
   const mcp = commandMcp(host, output);
-  const agent = new Agent(host, await openStore(host, options), mcp);
+  const agent = new Agent(host, store, mcp);
   const interrupted = stopOnSignals(agent);
   report(agent, output);
 
@@ -41,6 +46,15 @@ export async function run(options: RunOptions): Promise<number> {
   const exitCode = interrupted.aborted ? EXIT.stopped : EXIT[outcome];
   output({ type: 'end', exitCode });
   return exitCode;
+}
+
+/** With --last or --session no prompt has a meaning of its own, so there only "-" reads the input. */
+async function readPrompt({ prompt, last, session }: RunOptions): Promise<string> {
+  const piped = prompt === '-' || (prompt === '' && !last && !session && !process.stdin.isTTY);
+  if (!piped) return prompt.trim();
+  const decoded = await decode(Buffer.concat(await process.stdin.toArray()));
+  if (!decoded) throw new UsageError('The prompt on standard input is not text.');
+  return decoded.text.trim();
 }
 
 function commandHost({ model: config, timeouts, settings }: RunOptions): Host {
@@ -112,9 +126,7 @@ async function work(agent: Agent, options: RunOptions, output: Output, interrupt
   // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
   const passedOver = new Set(options.prompt ? store.session.drafts : []);
   let outcome = options.prompt
-    ? await agent.handle(
-        options.prompt.trim() === '/compact' ? { type: 'compact' } : { type: 'send', text: options.prompt },
-      )
+    ? await agent.handle(options.prompt === '/compact' ? { type: 'compact' } : { type: 'send', text: options.prompt })
     : await takeUpOffer(agent, options);
   let mayContinue = !options.prompt || options.onCutOff === 'ask';
 

@@ -1,3 +1,31 @@
+/** What the current line holds: the model's unfinished line, or a status that the next output replaces. */
+let onLine: 'words' | 'status' | undefined;
+
+export function printWords(text: string): void {
+  if (onLine === 'status') printLine();
+  process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+  onLine = text.endsWith('\n') ? undefined : 'words';
+}
+
+/** Ends the current line, and prints `text` on standard error if there is any. */
+export function printLine(text?: string): void {
+  if (onLine === 'words') process.stdout.write('\n');
+  if (onLine === 'status') process.stderr.write('\r\x1b[K');
+  onLine = undefined;
+  if (text) process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printStatus(text: string | undefined): void {
+  if (text || onLine === 'status') printLine();
+  if (!text) return;
+  process.stderr.write(
+    printable(text)
+      .replace(/\s+/g, ' ')
+      .slice(0, (process.stderr.columns || 80) - 1),
+  );
+  onLine = 'status';
+}
+
 export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }

@@ -1,18 +1,18 @@
 // One conversation with a server, through the SDK. Loaded only when a server starts.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import {
-  type CallToolResult,
-  CallToolResultSchema,
-  ErrorCode,
-  McpError,
-  ToolListChangedNotificationSchema,
-} from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod/mini';
 import { name, version } from '../../package.json';
 import { describeError } from '../errors';
 import type { Launch } from './launch';
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  Client,
+  ErrorCode,
+  McpError,
+  StreamableHTTPError,
+  ToolListChangedNotificationSchema,
+} from './sdk';
 import { ProgramTransport, transportFor } from './transport';
 
 const MAX_PAGES = 100;

@@ -1,6 +1,7 @@
 // A tool's JSON Schema, as the gate checks it and as a model's server accepts it.
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+
 import * as z from 'zod/mini';
+import { AjvJsonSchemaValidator } from './sdk';
 
 type Schema = Record<string, unknown>;
 

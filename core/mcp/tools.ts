@@ -1,11 +1,12 @@
 // A server's tools as Holdfast's own, so that they pass the same gate, approval and journal.
-import { type CallToolResult, type ContentBlock, ToolSchema } from '@modelcontextprotocol/sdk/types.js';
+
 import { describeError } from '../errors';
 import { hashOf } from '../files/contents';
 import { describeSize } from '../session/wording';
 import { HeadAndTail } from '../tools/headAndTail';
 import type { Outcome, Tool, ToolContext } from '../tools/tool';
 import { forModel, schemaCompiler } from './inputSchema';
+import { type CallToolResult, type ContentBlock, ToolSchema } from './sdk';
 
 const MAX_NAME = 64;
 const HASH_LENGTH = 8;

@@ -3,11 +3,10 @@ import { existsSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { attempting } from '../errors';
 import type { Address, Program } from './launch';
 import { processTree, signalAll } from './processTree';
+import { StdioClientTransport, StreamableHTTPClientTransport } from './sdk';
 
 const STDERR_KEPT = 1_000;
 /** How long a server has to end by itself once its input is closed. */

@@ -1,7 +1,6 @@
 // Finding ripgrep, and reading its output line by line.
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { errorCode } from '../errors';
 
 const PROGRAM = process.platform === 'win32' ? 'rg.exe' : 'rg';
@@ -28,14 +27,11 @@ function firstIn(folders: string[]): string | undefined {
 
 /** Resolved at run time: the package holds a binary, so it is neither bundled nor part of the extension. */
 async function fromPackage(): Promise<string | undefined> {
-  const { createRequire } = await import('node:module');
-  const { resolve } = createRequire(import.meta.url);
   try {
-    const { rgPath }: { rgPath: string } = await import(pathToFileURL(resolve('@vscode/ripgrep')).href);
-    return rgPath;
+    return (await import('@vscode/ripgrep')).rgPath;
   } catch (error) {
     // The package throws an error without a code when it has no binary for this platform.
-    if ((errorCode(error) ?? 'MODULE_NOT_FOUND') === 'MODULE_NOT_FOUND') return undefined;
+    if ((errorCode(error) ?? 'ERR_MODULE_NOT_FOUND') === 'ERR_MODULE_NOT_FOUND') return undefined;
     throw error;
   }
 }

@@ -33,6 +33,9 @@ export function openSession(workspace: Workspace, id: string): SessionStore {
   const { taken, release, failure } = lock(file);
   try {
     const { session, readable, damagedLine } = replayJournal(file, id);
+    // Immer walks all that is not frozen, and stops at what is: this keeps it out of a long history.
+    Object.freeze(session.history);
+    for (const entry of session.history) Object.freeze(entry);
     if (taken) return new SessionStore({ ...session, running: false, readOnly: true, warning: IN_USE });
     // Without the lock, writing could collide with an owner.
     if (failure) return new SessionStore({ ...session, warning: notSavedWarning(failure) });

@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
+import { version } from '../../package.json';
 import { call, contentOf, DONE, escaped, inOrder, sampleFile, writer } from '../support/replies';
-import { test } from '../support/sandbox';
+import { holdfastBin, test } from '../support/sandbox';
 
 const FILE = sampleFile(6_000);
 const CUT = escaped({ path: 'a.py', content: FILE }).slice(0, 3_000);
@@ -76,4 +78,24 @@ test('--json prints nothing but events', async ({ box }) => {
     { type: 'draft', path: 'a.py', characters: contentOf(CUT).length },
     { type: 'end', exitCode: 3 },
   ]);
+});
+
+test('a prompt comes from standard input, and its session is listed', async ({ box }) => {
+  const turns = await box.serve(() => DONE);
+  await box.run({ prompt: '', input: '\ufeffPiped words.\n' });
+  await box.run({ prompt: '-', last: true, input: 'More.' });
+  expect(turns.map(({ told }) => told)).toEqual(['Piped words.', 'More.']);
+  const options = { cwd: box.workspace, env: { HOLDFAST_HOME: box.home }, encoding: 'utf8' } as const;
+  const holdfast = (...words: string[]) => execFileSync(process.execPath, [holdfastBin(), ...words], options);
+  const { id, title } = JSON.parse(holdfast('sessions', '--json'));
+  expect([title, holdfast('sessions', 'more')]).toEqual(['Piped words.', expect.stringContaining(id)]);
+  expect(holdfast('--version')).toBe(`${version}\n`);
+});
+
+test('a command cannot print the key that Holdfast uses', async ({ box }) => {
+  const turns = await box.serve(inOrder([call('run_command', { command: 'env' })]));
+  await box.run({ provider: 'DeepSeek', env: { DEEPSEEK_API_KEY: ' dummy-key ' } });
+  expect(turns[0].headers.authorization).toBe('Bearer dummy-key');
+  expect(turns[1].told).toContain('PATH=');
+  expect(turns[1].told).not.toContain('dummy-key');
 });

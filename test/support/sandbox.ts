@@ -12,7 +12,7 @@ import { type Script, type ScriptedModel, startModel, type Turn } from './script
 const STALL_MS = 30_000;
 
 export function holdfastBin(): string {
-  const bin = fileURLToPath(new URL('../../dist/holdfast.mjs', import.meta.url));
+  const bin = fileURLToPath(new URL('../../dist/holdfast.cjs', import.meta.url));
   assert.ok(fs.existsSync(bin), 'This test runs the built command. Run `npm run build` first.');
   return bin;
 }
@@ -23,6 +23,12 @@ interface RunOptions {
   prompt?: string;
   /** The exit codes or signals to accept. */
   exit?: Exit | Exit[];
+  /** Added to the command's otherwise bare environment. */
+  env?: Record<string, string>;
+  /** Its standard input. */
+  input?: string;
+  /** False if the scripted model is not expected to get a request. */
+  asks?: boolean;
   /** Any other key is a flag: `true` gives it bare, and `undefined` drops a default. */
   [flag: string]: unknown;
 }
@@ -72,7 +78,14 @@ export class Sandbox {
   }
 
   /** Runs `holdfast run` and returns its output. Fails on any request that a real server would refuse. */
-  async run({ prompt = 'Do the task.', exit = 0, ...flags }: RunOptions = {}): Promise<string> {
+  async run({
+    prompt = 'Do the task.',
+    exit = 0,
+    env,
+    input,
+    asks = true,
+    ...flags
+  }: RunOptions = {}): Promise<string> {
     const words = toWords({
       'base-url': this.model?.url,
       model: 'scripted',
@@ -84,9 +97,9 @@ export class Sandbox {
     });
     const child = spawn(process.execPath, [holdfastBin(), 'run', ...words, ...(prompt ? [prompt] : [])], {
       cwd: this.workspace,
-      env: { PATH: process.env.PATH, HOME: this.root, HOLDFAST_HOME: this.home },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      env: { PATH: process.env.PATH, HOME: this.root, HOLDFAST_HOME: this.home, ...env },
     });
+    child.stdin.end(input);
     this.child = child;
     let output = '';
     for (const pipe of [child.stdout, child.stderr]) {
@@ -100,7 +113,7 @@ export class Sandbox {
     const status = code ?? signal;
     assert.deepEqual(this.model?.faults ?? [], []);
     assert.ok([exit].flat().includes(status), `exit ${status}, expected ${exit}: ${output.slice(-300)}`);
-    assert.ok(status === 2 || this.model?.turns.length !== 0, 'the model was never asked');
+    assert.ok(status === 2 || !asks || this.model?.turns.length !== 0, 'the model was never asked');
     return output;
   }
 

@@ -159,7 +159,7 @@ export class Editor {
   }
 
   /** The ids of this window's agent processes: one, or none while it is down. */
-  agents = (): number[] => processesOf(this.server, join('dist', 'agent.mjs'));
+  agents = (): number[] => processesOf(this.server, join('dist', 'agent.cjs'));
 
   /** Sends `signal` to the agent process, and returns its id. */
   signalAgent(signal: NodeJS.Signals): number {

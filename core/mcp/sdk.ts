@@ -1,0 +1,14 @@
+// All that Holdfast uses of the MCP SDK, in one place so that the build can put it in a file of its own.
+export { Client } from '@modelcontextprotocol/sdk/client/index.js';
+export { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+export { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+export {
+  type CallToolResult,
+  CallToolResultSchema,
+  type ContentBlock,
+  ErrorCode,
+  McpError,
+  ToolListChangedNotificationSchema,
+  ToolSchema,
+} from '@modelcontextprotocol/sdk/types.js';
+export { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';

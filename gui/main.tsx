@@ -5,10 +5,12 @@ import './styles/code.css';
 import './styles/calls.css';
 import './styles/dock.css';
 import './styles/composer.css';
+import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import { Provider } from 'react-redux';
 import type { FromSidebar, ToSidebar } from '../core/protocol';
 import { App } from './components/App';
+import { catchLostFocus, pressShortcut, stopOnEscape } from './keyboard';
 import { keepUnsent, type ViewState } from './store/keepUnsent';
 import { createStore } from './store/store';
 import { receive, sync } from './store/thunks';
@@ -21,11 +23,19 @@ if (!root) throw new Error('The sidebar page has no #root element.');
 const editor = acquireVsCodeApi();
 const store = createStore((message) => editor.postMessage(message));
 keepUnsent(store, editor);
-window.addEventListener('message', ({ data }: MessageEvent<ToSidebar>) => store.dispatch(receive(data)));
+window.addEventListener('message', ({ data }: MessageEvent<ToSidebar>) => {
+  if (data.type === 'shortcut') pressShortcut(data.name);
+  else store.dispatch(receive(data));
+});
 store.dispatch(sync());
+stopOnEscape();
+catchLostFocus(root);
 
-createRoot(root).render(
-  <Provider store={store}>
-    <App />
-  </Provider>,
+// Drawn at once, since the first message may be a shortcut that needs its control.
+flushSync(() =>
+  createRoot(root).render(
+    <Provider store={store}>
+      <App />
+    </Provider>,
+  ),
 );

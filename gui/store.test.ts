@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { actions, emptySession } from '../core/session/slice';
+import { selectAnnouncement } from './store/announcement';
 import { complete } from './store/composing';
 import {
   selectChangesByFile,
@@ -8,9 +9,10 @@ import {
   selectIsIdle,
   selectIsWorking,
   selectRetryable,
+  selectRows,
 } from './store/selectors';
 import { createStore } from './store/store';
-import { askAgent, receive, stop } from './store/thunks';
+import { askAgent, loadEarlier, receive, stop } from './store/thunks';
 
 const START = [actions.turnStarted(), actions.replyStarted({ id: 'r', model: 'm', promptBytes: 0 })];
 const says = (text) => actions.replyGrew({ text });
@@ -141,4 +143,65 @@ test('Retry is not offered where it would drop a waiting draft', () => {
   const history = [{ kind: 'user', id: 't', text: 'hi' }];
   expect(selectRetryable(sidebar({ history }).store.getState())?.id).toBe('t');
   expect(selectRetryable(sidebar({ history, drafts: [{ id: 'd' }] }).store.getState())).toBeUndefined();
+});
+
+const entries = (from, to) =>
+  Array.from({ length: to - from }, (_, n) => ({ kind: 'user', id: `m${from + n}`, text: 'hi' }));
+
+/** A sidebar that was opened on entries 4 and 5 of six. */
+function paged() {
+  const view = sidebar();
+  const { dispatch, getState } = view.store;
+  const open = (earlier, history, id = 's') =>
+    dispatch(receive({ type: 'snapshot', seq: 0, earlier, session: { ...emptySession(id), history } }));
+  const page = (earlier, before, sessionId = 's') =>
+    dispatch(receive({ type: 'page', sessionId, before, earlier, entries: entries(earlier, before) }));
+  open(4, entries(4, 6));
+  return { ...view, open, page, held: () => [getState().paging.earlier, view.session().history] };
+}
+
+test('a page is asked for once, and one that does not adjoin is dropped', () => {
+  const { store, posted, page, held } = paged();
+  store.dispatch(loadEarlier());
+  store.dispatch(loadEarlier());
+  expect(posted).toEqual([{ type: 'loadEarlier', before: 4 }]);
+  page(0, 4, 'other');
+  page(2, 4);
+  page(2, 4);
+  expect(held()).toEqual([2, entries(2, 6)]);
+});
+
+test('the snapshot after Stop keeps the loaded pages, and gives nothing new to draw', () => {
+  const { store, open, page } = paged();
+  page(2, 4);
+  const rows = selectRows(store.getState());
+  open(4, entries(4, 6));
+  expect(selectRows(store.getState())).toBe(rows);
+});
+
+test.each([
+  ['has grown', [5, entries(5, 7)], [4, entries(4, 7)]],
+  ['has grown past a gap', [7, entries(7, 9)], [7, entries(7, 9)]],
+  ['was rewound', [3, entries(3, 5)], [3, entries(3, 5)]],
+  ['was rewritten', [5, entries(8, 9)], [5, entries(8, 9)]],
+  ['is another', [5, entries(5, 7), 'other'], [5, entries(5, 7)]],
+])('the history has no hole after a snapshot of a session that %s', (_, snapshot, expected) => {
+  const { open, held } = paged();
+  open(...snapshot);
+  expect(held()).toEqual(expected);
+});
+
+test('a rewind to a message that is not held asks for a snapshot', () => {
+  const { batch, posted } = paged();
+  batch(0, [actions.rewound({ messageId: 'm1', draftIds: [], trim: {} })]);
+  expect(posted).toEqual([{ type: 'sync' }]);
+});
+
+test('deltas and steps change neither the rows nor what a screen reader is told', () => {
+  const { store, batch } = paged();
+  batch(0, START);
+  const [rows, told] = [selectRows(store.getState()), selectAnnouncement(store.getState())];
+  batch(2, [says('a'), actions.waitChanged({ wait: { kind: 'firstToken', since: 0 } })]);
+  expect(selectRows(store.getState())).toBe(rows);
+  expect(selectAnnouncement(store.getState())).toBe(told);
 });

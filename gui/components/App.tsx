@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Announcer } from './Announcer';
 import { Banners } from './Banners';
 import { ChangedFiles } from './ChangedFiles';
 import { ContextMeter } from './ContextMeter';
@@ -14,8 +15,7 @@ export function App(): ReactNode {
       <Banners />
       <Transcript />
       <div className="dock">
-        {/* The dialog never takes focus, so a live region announces it. */}
-        <div className="dock-dialog" aria-live="polite">
+        <div className="dock-dialog">
           <CutOffDialog />
         </div>
         <ChangedFiles />
@@ -26,6 +26,7 @@ export function App(): ReactNode {
           <ContextMeter />
         </div>
       </div>
+      <Announcer />
     </main>
   );
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { Draft } from '../../core/session/types';
 import { describeSize, plural } from '../../core/session/wording';
 import { selectCanAct, selectResumeBlock } from '../store/selectors';
@@ -15,7 +15,6 @@ export function CutOffDialog(): ReactNode {
   const running = useAppSelector((state) => state.session.running);
   const draft = drafts.at(-1);
   if (running || !draft) return null;
-  const source = { draftId: draft.id };
   return (
     <section
       key={draft.id}
@@ -35,28 +34,38 @@ export function CutOffDialog(): ReactNode {
       <p id="cut-off-cause">
         {draft.reason} <strong>Nothing has been written.</strong>
       </p>
-      <figure className="excerpt">
-        <figcaption>{describeSize(draft.text)}</figcaption>
-        <pre className="code tail">
-          <span>
-            {lastLines(draft.text, LINES_SHOWN)}
-            <span className="cut-mark" />
-          </span>
-        </pre>
-      </figure>
-      <div className="links">
-        <Button look="link" action={askEditor({ type: 'showText', source })}>
-          Open full draft
-        </Button>
-        <Button look="link" action={askEditor({ type: 'saveAs', source })}>
-          Save as…
-        </Button>
-      </div>
+      <Recovered draft={draft} />
       <Choices draft={draft} />
       {drafts.length > 1 && <p className="quiet small">{plural(drafts.length - 1, 'more draft')} waiting</p>}
     </section>
   );
 }
+
+/** Memoised, since counting a large draft's lines takes a moment. */
+const Recovered = memo(function Recovered({ draft }: { draft: Draft }): ReactNode {
+  const source = { draftId: draft.id };
+  return (
+    <figure className="excerpt">
+      <pre className="code tail">
+        <span>
+          {lastLines(draft.text, LINES_SHOWN)}
+          <span className="cut-mark" />
+        </span>
+      </pre>
+      <figcaption>
+        <span>{describeSize(draft.text)}</span>
+        <span className="links">
+          <Button look="link" action={askEditor({ type: 'showText', source })}>
+            Open full draft
+          </Button>
+          <Button look="link" action={askEditor({ type: 'saveAs', source })}>
+            Save as…
+          </Button>
+        </span>
+      </figcaption>
+    </figure>
+  );
+});
 
 function Choices({ draft }: { draft: Draft }): ReactNode {
   const canAct = useAppSelector(selectCanAct);
@@ -73,6 +82,7 @@ function Choices({ draft }: { draft: Draft }): ReactNode {
         <div className="choice" key={type}>
           <Button
             look={type === 'continue' ? 'primary' : 'secondary'}
+            data-shortcut={type === 'continue' ? type : undefined}
             disabled={!canAct || (type === 'continue' && block !== undefined)}
             aria-describedby={`effect-of-${type}`}
             action={askAgent({ type, draftId: draft.id, revision: draft.revision })}

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { Button } from './controls';
-import { plainKey } from './keys';
+import { onEscape, plainKey } from './keys';
 
 interface Props {
   label: string;
@@ -31,15 +31,13 @@ export function InlineEditor({
   const canSubmit = !disabled && text.trim() !== '';
 
   function onKeyDown(event: KeyboardEvent): void {
-    const key = plainKey(event);
-    if (key === 'Escape') onCancel();
-    if (key !== 'Enter') return;
+    if (plainKey(event) !== 'Enter') return;
     event.preventDefault();
     if (canSubmit) onSubmit(text);
   }
 
   return (
-    <div className="inline-editor">
+    <div className="inline-editor" onKeyDownCapture={onEscape(onCancel)}>
       <textarea
         ref={focusAtEnd}
         aria-label={label}

@@ -6,6 +6,7 @@ import { emptySession } from '../../core/session/slice';
 import { createStore } from '../store/store';
 import { receive } from '../store/thunks';
 import { App } from './App';
+import { Markdown } from './transcript/Markdown';
 
 function draw({ host = {}, session = {} }) {
   const store = createStore(() => {});
@@ -24,4 +25,17 @@ test.each([
 ])('"%s" shows only when it applies', (text, state) => {
   expect(draw(state)).toContain(text);
   expect(draw({})).not.toContain(text);
+});
+
+test.each([
+  ['code', `\`\`\`js\n${'const a = 1;\n'.repeat(80_000)}`],
+  ['one line', 'word '.repeat(200_000)],
+])('a megabyte of %s draws only its start and end', (_, text) => {
+  const markup = renderToStaticMarkup(
+    <Provider store={createStore(() => {})}>
+      <Markdown text={`${text}last`} />
+    </Provider>,
+  );
+  expect(markup).toMatch(/more characters.*last/s);
+  expect(markup.length).toBeLessThan(50_000);
 });

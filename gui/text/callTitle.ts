@@ -5,12 +5,14 @@ export interface CallTitle {
   subject?: string;
   /** The tool has no card of its own, so its arguments are listed. */
   generic?: boolean;
+  /** It only looks, so once it is done one line says enough. */
+  compact?: boolean;
 }
 
 export function callTitle(name: string, args: Record<string, unknown>): CallTitle {
   switch (name) {
     case 'read_file':
-      return { verb: 'Read' };
+      return { verb: 'Read', compact: true };
     case 'write_file':
       return { verb: 'Write' };
     case 'continue_file':
@@ -20,11 +22,11 @@ export function callTitle(name: string, args: Record<string, unknown>): CallTitl
     case 'run_command':
       return { verb: 'Run' };
     case 'list_files':
-      return { verb: args.path || args.glob ? 'List' : 'List files', subject: asWord(args.glob) };
+      return { verb: args.path || args.glob ? 'List' : 'List files', subject: asWord(args.glob), compact: true };
     case 'search_files':
-      return { verb: 'Search', subject: asWord(args.pattern) };
+      return { verb: 'Search', subject: asWord(args.pattern), compact: true };
     case 'get_diagnostics':
-      return { verb: args.path ? 'Problems in' : 'Problems' };
+      return { verb: args.path ? 'Problems in' : 'Problems', compact: true };
     case 'command_output':
       return { verb: args.stop ? 'End command' : 'Output of command', subject: asWord(args.id) };
     default:

@@ -1,8 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { Scanner } from '../../core/salvage/scanner';
-import { BlockSplitter } from './blocks';
+import { BlockSplitter, leadingCode } from './blocks';
 import { CallReader } from './callPreview';
 import { lastLines, revealHidden } from './excerpts';
+import { fileReference } from './fileReference';
 import { replaceWord, wordAt } from './words';
 
 test.each([
@@ -11,6 +12,7 @@ test.each([
   ['a fence inside a longer one', ['````\n```\n\nb\n```\n\nc\n````\n\n', 'after\n']],
   ['a fence on a list item', ['- ```\n  a\n  ```\n\n', '```\n\nb\n```\n']],
   ['inline code that looks like a fence', ['```a``` b\n\n', 'after\n']],
+  ['a fence with no blank line round it', ['See:\n', '```\na\n```\n', 'after\n']],
   ['a loose list', ['1. a\n\n   more\n\n2. b\n\n', 'after\n']],
 ])('Markdown splits the same, streamed or whole: %s', (_, blocks) => {
   const text = blocks.join('');
@@ -71,4 +73,24 @@ test.each([
 
 test.each(['me@example', 'look in /usr', '@done ', ''])('%j opens no completion', (text) => {
   expect(wordAt(text, text.length)).toBeUndefined();
+});
+
+test.each([
+  ['```ts title\na\n\nb\n```\n- next', { code: 'a\n\nb', language: 'ts', rest: '\n- next' }],
+  ['````\n```\na\n```\n````', { code: '```\na\n```', language: '', rest: '' }],
+  ['~~~py\r\nstill open\r\n', { code: 'still open', language: 'py', rest: '' }],
+  ['```a``` b\n', undefined],
+])('Copy and Insert get exactly the code of %j', (block, expected) => {
+  expect(leadingCode(block)).toEqual(expected);
+});
+
+test.each([
+  ['src/a.test.ts:12:3', { path: 'src/a.test.ts', line: 12 }],
+  ['README.md', { path: 'README.md' }],
+  ['console.log', undefined],
+  ['cat a.txt', undefined],
+  ['https://example.com/a.js', undefined],
+  ['//server/share/a.js', undefined],
+])('inline code opens a file only if it names one: %s', (code, expected) => {
+  expect(fileReference(code)).toEqual(expected);
 });

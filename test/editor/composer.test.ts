@@ -114,7 +114,7 @@ test('a message can be queued, copied, retried, resent and rewound', async ({ ed
   const answers = ['First answer.', 'Second answer.', 'Third answer.'].map((text) => ({ text }));
   const turns = await editor.ask(inOrder([write, ...answers]));
   await editor.setSidebarWidth(NARROW);
-  await editor.says('In Review you can edit the change before accepting.');
+  await editor.button('Review').waitFor();
 
   const queued = editor.view.getByRole('region', { name: 'Queued' }).getByRole('listitem');
   await editor.composer.fill('Never mind this.');

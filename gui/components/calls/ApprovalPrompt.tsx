@@ -5,7 +5,7 @@ import { useAppDispatch, useAppSelector } from '../../store/store';
 import { allowAlways, askAgent, askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
 import { revealHidden } from '../../text/excerpts';
-import { Button } from '../controls';
+import { Button, IconButton } from '../controls';
 import { InlineEditor } from '../InlineEditor';
 import { Notice } from '../Notice';
 import { Arguments } from './Arguments';
@@ -52,23 +52,28 @@ function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: strin
   return (
     <>
       <div className="card-actions">
-        <Button look="primary" action={askAgent({ type: 'accept', callId })}>
+        <Button look="primary" data-shortcut="accept" action={askAgent({ type: 'accept', callId })}>
           Accept
         </Button>
-        <Button action={askAgent({ type: 'reject', callId })}>Reject</Button>
+        <Button data-shortcut="reject" action={askAgent({ type: 'reject', callId })}>
+          Reject
+        </Button>
+        <IconButton icon="comment" label="Reject with a reason…" action={() => setExplaining(true)} />
         {diff && (
-          <Button look="link" title="Open in the diff editor" action={askEditor({ type: 'showReview', callId })}>
+          <Button
+            look="link"
+            title="Open in the diff editor, where you can edit the change before accepting"
+            action={askEditor({ type: 'showReview', callId })}
+          >
             Review
           </Button>
         )}
       </div>
-      <div className="card-more small">
-        {prefixes.length > 0 && <AlwaysAllow callId={callId} prefixes={prefixes} />}
-        <Button look="link" action={() => setExplaining(true)}>
-          Reject with a reason…
-        </Button>
-        {diff && <p className="quiet">In Review you can edit the change before accepting.</p>}
-      </div>
+      {prefixes.length > 0 && (
+        <div className="card-more small">
+          <AlwaysAllow callId={callId} prefixes={prefixes} />
+        </div>
+      )}
     </>
   );
 }

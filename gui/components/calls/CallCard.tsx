@@ -15,15 +15,20 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
   const args = usePaced(call.args, call.status === 'generating');
   const preview = useMemo(() => reader.read({ name: call.name, args }), [reader, call.name, args]);
   return (
-    <div className={call.approval ? 'card asking' : 'card'} data-status={call.status}>
+    <div className={`card ${lookOf(call, preview)}`} data-status={call.status}>
       <CallHeader call={call} preview={preview} />
-      {call.status === 'generating' && <LivePreview preview={preview} />}
+      {call.status === 'generating' && !preview.title.compact && <LivePreview preview={preview} />}
       {call.approval && <ApprovalPrompt call={call} approval={call.approval} preview={preview} />}
       {call.output && <Tail text={call.output} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
     </div>
   );
 });
+
+function lookOf({ approval, status }: ToolCall, { title }: CallPreview): string {
+  if (approval) return 'asking';
+  return title.compact && status !== 'errored' && status !== 'canceled' ? 'compact' : '';
+}
 
 const LivePreview = memo(function LivePreview({
   preview: { piece, path, title, shown },

@@ -4,6 +4,7 @@ import { askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
 import { Button } from '../controls';
 import { Disclosure } from '../Disclosure';
+import { Scrollable } from '../Scrollable';
 import { Arguments } from './Arguments';
 import { Diff } from './Diff';
 
@@ -23,7 +24,7 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
       <Disclosure label={<span className="summary">{result.summary}</span>}>
         {preview.command && <pre className="code whole">{preview.command}</pre>}
         {preview.title.generic && <Arguments args={call.args} />}
-        <pre className="code result">{result.text}</pre>
+        <Scrollable className="result">{result.text}</Scrollable>
       </Disclosure>
       {(unused || replaced) && (
         <div className="card-line links">

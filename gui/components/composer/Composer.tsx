@@ -1,4 +1,4 @@
-import { type DragEvent, type ReactNode, useRef } from 'react';
+import type { DragEvent, ReactNode } from 'react';
 import { composerActions } from '../../store/composerSlice';
 import { sendUnsent } from '../../store/composing';
 import { selectCanSend, selectIsWorking } from '../../store/selectors';
@@ -15,7 +15,6 @@ export function Composer(): ReactNode {
   const dispatch = useAppDispatch();
   const images = useAppSelector((state) => state.composer.unsent.images);
   const attachments = useAppSelector((state) => state.composer.unsent.attachments);
-  const input = useRef<HTMLTextAreaElement>(null);
 
   function takeFiles(event: DragEvent): void {
     if (!event.dataTransfer.types.includes('Files')) return;
@@ -35,31 +34,25 @@ export function Composer(): ReactNode {
     >
       <Refusals />
       <Attached images={images} attachments={attachments} removable />
-      <MessageBox input={input} />
+      <MessageBox />
       <div className="composer-bar">
         <ModePicker />
         <ModelPicker />
-        <SendOrStop refocus={() => input.current?.focus()} />
+        <SendOrStop />
       </div>
     </section>
   );
 }
 
-function SendOrStop({ refocus }: { refocus: () => void }): ReactNode {
-  const dispatch = useAppDispatch();
+function SendOrStop(): ReactNode {
   const working = useAppSelector(selectIsWorking);
   const canSend = useAppSelector(selectCanSend);
-
-  function stopTurn(): void {
-    dispatch(stop());
-    refocus();
-  }
 
   return (
     <div className="composer-actions">
       {working && canSend && <IconButton look="primary" icon="send" label="Queue" action={sendUnsent()} />}
       {working ? (
-        <Button action={stopTurn}>
+        <Button key="stop" data-shortcut="stop" title="Stop (Escape)" action={stop()}>
           <Icon name="debug-stop" />
           Stop
         </Button>

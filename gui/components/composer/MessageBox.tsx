@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, type RefObject, useEffect } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import { composerActions } from '../../store/composerSlice';
 import { sendUnsent } from '../../store/composing';
 import { selectIsWorking } from '../../store/selectors';
@@ -8,7 +8,8 @@ import { CompletionList, LIST_ID, optionId } from './CompletionList';
 import { attachImages } from './images';
 import { useCompletion } from './useCompletion';
 
-export function MessageBox({ input }: { input: RefObject<HTMLTextAreaElement | null> }): ReactNode {
+export function MessageBox(): ReactNode {
+  const input = useRef<HTMLTextAreaElement>(null);
   const dispatch = useAppDispatch();
   const text = useAppSelector((state) => state.composer.unsent.text);
   const focusRequests = useAppSelector((state) => state.composer.focusRequests);
@@ -18,7 +19,7 @@ export function MessageBox({ input }: { input: RefObject<HTMLTextAreaElement | n
 
   useEffect(() => {
     if (focusRequests > 0) input.current?.focus();
-  }, [focusRequests, input]);
+  }, [focusRequests]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (completing.takeKey(event)) event.preventDefault();
@@ -35,6 +36,7 @@ export function MessageBox({ input }: { input: RefObject<HTMLTextAreaElement | n
       <textarea
         ref={input}
         aria-label="Message"
+        data-shortcut="focus"
         aria-autocomplete="list"
         aria-controls={listing ? LIST_ID : undefined}
         aria-activedescendant={listing ? optionId(completing.active) : undefined}

@@ -3,6 +3,7 @@ import { askEditor } from '../../store/thunks';
 import type { Code } from '../../text/blocks';
 import { CopyButton } from '../CopyButton';
 import { IconButton } from '../controls';
+import { Scrollable } from '../Scrollable';
 import { LongText } from './LongText';
 
 export function CodeBlock({ code, language }: Code): ReactNode {
@@ -13,10 +14,9 @@ export function CodeBlock({ code, language }: Code): ReactNode {
         <IconButton icon="insert" label="Insert at the cursor" action={askEditor({ type: 'insert', text: code })} />
         <CopyButton label="Copy code" text={code} />
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <pre className="code" tabIndex={0}>
+      <Scrollable>
         <LongText text={code} language={language} />
-      </pre>
+      </Scrollable>
     </div>
   );
 }

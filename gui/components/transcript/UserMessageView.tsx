@@ -8,6 +8,7 @@ import { Attached } from '../Attached';
 import { CopyButton } from '../CopyButton';
 import { Button, IconButton } from '../controls';
 import { InlineEditor } from '../InlineEditor';
+import { onEscape } from '../keys';
 
 interface Props {
   message: UserMessage;
@@ -61,7 +62,7 @@ function RewindChoice({ message, close }: Props): ReactNode {
     dispatch(rewind(message, files));
   };
   return (
-    <div className="rewind">
+    <div className="rewind" onKeyDownCapture={onEscape(close)}>
       <p className="small">Go back to just before this message? What commands did is not undone.</p>
       <div className="buttons">
         <Button autoFocus action={choose(false)}>

@@ -1,0 +1,42 @@
+import type { Session, ToolCall, Wait } from '../../core/session/types';
+import { callTitle } from '../text/callTitle';
+import { selectIsWorking } from './selectors';
+import type { State } from './store';
+
+export function describeWait(wait: Wait): string {
+  switch (wait.kind) {
+    case 'firstToken':
+      return 'Waiting for the model';
+    case 'stalled':
+      return 'The model has gone quiet';
+    case 'compacting':
+      return 'Summarising the conversation to make room';
+    case 'retry':
+      return `${wait.reason} Trying again`;
+  }
+}
+
+/** The state in one sentence for a screen reader. Deltas and ordinary steps leave it as it is. */
+export function selectAnnouncement(state: State): string {
+  const { reply, wait } = state.session;
+  if (!selectIsWorking(state)) return describeRest(state.session);
+  const asking = reply?.calls.find(({ approval }) => approval);
+  if (asking) return describeApproval(asking, reply?.calls ?? []);
+  return wait && wait.kind !== 'firstToken' ? describeWait(wait) : 'Holdfast is working';
+}
+
+/** The position tells two like calls in a row apart, so that both are announced. */
+function describeApproval(call: ToolCall, calls: ToolCall[]): string {
+  const position = calls.length > 1 ? `, ${calls.indexOf(call) + 1} of ${calls.length}` : '';
+  return `Approval needed: ${callTitle(call.name, {}).verb}${position}`;
+}
+
+function describeRest({ drafts, history, reply }: Session): string {
+  const draft = drafts.at(-1);
+  const latest = reply ?? history.at(-1);
+  if (draft) return `A draft of ${draft.path} is waiting for your decision`;
+  if (latest?.kind === 'note') return latest.forUser ?? '';
+  if (latest?.kind !== 'reply' || !latest.ending) return '';
+  const stopped = latest.ending.kind === 'stopped' || latest.calls.at(-1)?.status === 'canceled';
+  return stopped ? 'Holdfast has stopped' : 'Holdfast has replied';
+}

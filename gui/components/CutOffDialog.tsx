@@ -48,7 +48,7 @@ const Recovered = memo(function Recovered({ draft }: { draft: Draft }): ReactNod
     <figure className="excerpt">
       <pre className="code tail">
         <span>
-          {lastLines(draft.text, LINES_SHOWN)}
+          {lastLines(draft.text, LINES_SHOWN).replace(/^\s*\n/, '')}
           <span className="cut-mark" />
         </span>
       </pre>

@@ -40,12 +40,13 @@ export function DiffCounts({ added, removed }: { added: number; removed: number 
   );
 }
 
-/** The name first, so that a narrow sidebar cuts the folder instead. */
+/** A narrow sidebar cuts the folder before the name. */
 export function FileName({ path }: { path: string }): ReactNode {
   const nameStart = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1;
   return (
-    <span className="ellipsis" title={path}>
-      {path.slice(nameStart)} <span className="quiet">{path.slice(0, nameStart)}</span>
+    <span className="file-name" title={path}>
+      <span className="ellipsis quiet">{path.slice(0, nameStart)}</span>
+      <span className="ellipsis">{path.slice(nameStart)}</span>
     </span>
   );
 }

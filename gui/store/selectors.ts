@@ -53,6 +53,9 @@ const selectLatestMessage = createSelector([selectHistory], (history) =>
 
 /** The message that began the latest turn. Not while a draft waits, which one click on Retry would drop. */
 export function selectRetryable(state: State): UserMessage | undefined {
+  const latest = state.session.history.at(-1);
+  // A note that offers its own next step needs no second one under it.
+  if (latest?.kind === 'note' && latest.offer) return undefined;
   return selectIsIdle(state) && state.session.drafts.length === 0 ? selectLatestMessage(state) : undefined;
 }
 

@@ -60,13 +60,12 @@ function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: strin
         </Button>
         <IconButton icon="comment" label="Reject with a reason…" action={() => setExplaining(true)} />
         {diff && (
-          <Button
-            look="link"
-            title="Open in the diff editor, where you can edit the change before accepting"
+          <IconButton
+            icon="diff"
+            label="Review"
+            title="Review in the diff editor, where you can edit it before accepting"
             action={askEditor({ type: 'showReview', callId })}
-          >
-            Review
-          </Button>
+          />
         )}
       </div>
       {prefixes.length > 0 && (

@@ -16,7 +16,7 @@ interface Props {
 
 /** How a call ended, and the ways to get at any text that it did not write. */
 export function CallOutcome({ call, result, preview }: Props): ReactNode {
-  const unused = call.status !== 'done' && preview.copyable !== '';
+  const unused = call.status !== 'done' && !preview.title.compact && preview.copyable !== '';
   const replaced = call.replacedDraft !== undefined;
   return (
     <>

@@ -8,9 +8,32 @@ export function pressShortcut(name: Shortcut): void {
   else control?.click();
 }
 
-/** Whatever closes on Escape prevents its default, and so comes first. */
-export function stopOnEscape(): void {
-  window.addEventListener('keydown', ({ key, defaultPrevented, isComposing, repeat }) => {
+/** The bindings of package.json again: the editor's `focusedView` does not hold while the focus is inside a webview. */
+const CHORDS: Record<string, Shortcut> = { y: 'accept', n: 'reject', enter: 'continue' };
+
+function chordOf(event: KeyboardEvent): Shortcut | undefined {
+  if (!event.altKey || event.shiftKey) return undefined;
+  // Option changes the character on macOS. Elsewhere a changed character means AltGr, which is typing.
+  if (event.metaKey) return CHORDS[event.code.replace('Key', '').toLowerCase()];
+  return event.ctrlKey ? CHORDS[event.key.toLowerCase()] : undefined;
+}
+
+export function listenForKeys(): void {
+  // Captured, so that neither the message box nor the editor takes the chord for something else.
+  document.addEventListener(
+    'keydown',
+    (event) => {
+      const name = chordOf(event);
+      if (!name) return;
+      event.preventDefault();
+      event.stopPropagation();
+      // A held key must not approve the next call too.
+      if (!event.repeat) pressShortcut(name);
+    },
+    true,
+  );
+  // Whatever closes on Escape prevents its default, and so comes first.
+  document.addEventListener('keydown', ({ key, defaultPrevented, isComposing, repeat }) => {
     if (key === 'Escape' && !defaultPrevented && !isComposing && !repeat) pressShortcut('stop');
   });
 }

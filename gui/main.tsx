@@ -10,7 +10,7 @@ import { createRoot } from 'react-dom/client';
 import { Provider } from 'react-redux';
 import type { FromSidebar, ToSidebar } from '../core/protocol';
 import { App } from './components/App';
-import { catchLostFocus, pressShortcut, stopOnEscape } from './keyboard';
+import { catchLostFocus, listenForKeys, pressShortcut } from './keyboard';
 import { keepUnsent, type ViewState } from './store/keepUnsent';
 import { createStore } from './store/store';
 import { receive, sync } from './store/thunks';
@@ -28,7 +28,7 @@ window.addEventListener('message', ({ data }: MessageEvent<ToSidebar>) => {
   else store.dispatch(receive(data));
 });
 store.dispatch(sync());
-stopOnEscape();
+listenForKeys();
 catchLostFocus(root);
 
 // Drawn at once, since the first message may be a shortcut that needs its control.

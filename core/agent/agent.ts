@@ -144,12 +144,12 @@ export class Agent implements Context {
     const { host, store } = this;
     if (signal.aborted) return 'stopped';
     store.dispatch(actions.turnStarted());
-    const connecting = host.model(signal).catch((error: unknown) => {
+    const model = await host.model(signal).catch((error: unknown) => {
       if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
     });
-    const [model, setting] = await Promise.all([connecting, turnSetting(host, this.mcp, signal)]);
     const decision = (callId: string): Promise<Decision> => this.decision(callId);
-    const outcome = model ? await act({ host, store, signal, model, decision, ...setting }) : 'failed';
+    const setting = model && (await turnSetting(host, model, this.mcp, signal));
+    const outcome = model && setting ? await act({ host, store, signal, model, decision, ...setting }) : 'failed';
     store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }

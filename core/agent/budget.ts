@@ -44,6 +44,11 @@ export function resultRoom({ limits }: Model): number {
   return Math.min(MAX_RESULT_CHARACTERS, Math.floor((limits.window.tokens * BYTES_PER_TOKEN) / 4));
 }
 
+/** How many characters of AGENTS.md files go in at once. */
+export function instructionsRoom(model: Model): number {
+  return Math.floor(resultRoom(model) / 2);
+}
+
 /**
  * The trim that brings `bytes` of request down to `budget`, oldest entries first: reasoning and tool output, then
  * arguments. The results that the model has not seen yet are spared, so it may not be enough.

@@ -1,6 +1,7 @@
 // Once a reply has ended: each of its calls is judged, and ends exactly once.
 import { describeError } from '../errors';
 import { refuseIfReadOnly } from '../readOnly';
+import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
 import { findCall, isCutEnding, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
@@ -38,7 +39,10 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, call: ToolCa
   if (needsNoArguments) store.dispatch(actions.argsDecoded({ id: call.id, args: '{}' }));
 
   const parsed = parseArgs(needsNoArguments ? '{}' : call.args);
-  if (isCutEnding(ending) && !(mayRun(reply, call) && parsed.ok)) return salvage(turn, call, describeEnding(ending));
+  // An earlier call can be unfinished where calls interleave. One with a mistake in it is malformed, not cut.
+  const isUnfinished = (): boolean => !parsed.ok && scan(call.args).error === undefined;
+  if (isCutEnding(ending) && (!mayRun(reply, call) || isUnfinished()))
+    return salvage(turn, call, describeEnding(ending));
   if (!mayRun(reply, call)) throw new Error(`${describeEnding(ending)} No call of that reply was run.`);
   if (!parsed.ok) {
     throw new Error(`The arguments could not be parsed, so the call did not run: ${parsed.error}.\nSend valid JSON.`);

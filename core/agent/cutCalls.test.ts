@@ -228,3 +228,43 @@ test('an abridged draft has its outline in the result, and every request leaves 
   expect(JSON.stringify(messages.filter(({ role }) => role === 'tool'))).toContain('Outline');
   expect(JSON.stringify(messages.filter(({ role }) => role === 'assistant'))).not.toContain('Outline');
 });
+
+test('the rest of a cut edit, sent through write_file, never replaces the file', async ({ box }) => {
+  box.write('a.py', 'A\nTODO\n');
+  const cutEdit = cut(
+    'edit_file',
+    escaped({ path: 'a.py', edits: [{ old_text: 'TODO\n', new_text: FILE }] }).slice(0, 2_000),
+  );
+  const wrongTool = (turn) => ({ calls: [{ ...rest(turn).calls[0], name: 'write_file' }] });
+  const other = call('write_file', { path: 'a.py', content: 'something else' });
+  await box.serve(inOrder([call('read_file', { path: 'a.py' }), cutEdit, wrongTool, other]));
+  const user = startAgent(box, { settings: { approve: 'edits', onCutOff: 'continue' } });
+  await user.send();
+  expect(user.calls().map(({ status }) => status)).toEqual(['done', 'incomplete', 'errored', 'canceled']);
+  box.expectFile('a.py', 'A\nTODO\n');
+});
+
+test('a malformed call before a cut one is an error, not a draft', async ({ box }) => {
+  const malformed = { name: 'write_file', args: '{"path":"b.py","content":"print("hi")"}' };
+  await box.serve(inOrder([{ ...cutWrite, calls: [malformed, ...cutWrite.calls] }]));
+  const user = startAgent(box);
+  await user.send();
+  expect([user.calls()[0].result.text, user.session().drafts.length]).toEqual([expect.stringContaining('position'), 1]);
+});
+
+test.for([
+  ['long prose', { text: 'Many words. '.repeat(2_000), finish: 'length' }],
+  [
+    'many small edits',
+    cut(
+      'edit_file',
+      JSON.stringify({ path: 'a', edits: Array(400).fill({ old_text: 'one thing', new_text: 'another' }) }),
+    ),
+  ],
+] as const)('neither a cut in %s nor a long AGENTS.md crowds a small window', async ([, reply], { box }) => {
+  box.write('a', 'one thing');
+  box.write('AGENTS.md', 'A rule.\n'.repeat(2_000));
+  const turns = await box.serve(inOrder([reply]));
+  await startAgent(box, { settings: { onCutOff: 'continue' }, config: { contextLength: 6_000 } }).send();
+  expect(turns.map(({ maxTokens }) => maxTokens >= 2_000)).toEqual([true, true]);
+});

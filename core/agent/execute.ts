@@ -5,7 +5,7 @@ import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
 import type { Plan, Tool } from '../tools/tool';
-import { resultRoom } from './budget';
+import { instructionsRoom, resultRoom } from './budget';
 import { nestedInstructions } from './instructions';
 import type { Decision, Turn } from './turn';
 
@@ -51,7 +51,7 @@ async function askUser(turn: Turn, callId: string, { approval, review }: Plan): 
 
 /** A folder's AGENTS.md reaches the model with the first file that it touches there. */
 async function withInstructions(turn: Turn, result: ToolResult): Promise<ToolResult> {
-  const instructions = result.saw && (await nestedInstructions(turn, result.saw.file));
+  const instructions = result.saw && (await nestedInstructions(turn, result.saw.file, instructionsRoom(turn.model)));
   return instructions ? { ...result, text: `${result.text}\n\n${instructions}` } : result;
 }
 

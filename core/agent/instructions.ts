@@ -15,19 +15,19 @@ import type { Session } from '../session/types';
 const MAX_FILE_CHARACTERS = 16_000;
 
 /** For the system prompt: the user's file, then each root's from the top of its repository down. */
-export async function standingInstructions(host: Host, { readOnly }: Settings): Promise<string> {
+export async function standingInstructions(host: Host, { readOnly }: Settings, room: number): Promise<string> {
   const roots = await Promise.all(host.roots.map(resolveLinks));
   const ofProject = readOnly === 'untrusted' ? [] : roots.flatMap((root) => foldersDown(gitRoot(root) ?? root, root));
-  return (await instructionsIn([...new Set([host.home, ...ofProject])], host, roots)).join('\n');
+  return (await instructionsIn([...new Set([host.home, ...ofProject])], host, roots, room)).join('\n');
 }
 
 /** The instructions of the folders between a root and `file`, except those that the model has already. */
-export async function nestedInstructions({ host, store }: Context, file: string): Promise<string> {
+export async function nestedInstructions({ host, store }: Context, file: string, room: number): Promise<string> {
   const roots = await Promise.all(host.roots.map(resolveLinks));
   const root = roots.find((folder) => folder !== file && contains(folder, file));
   if (root === undefined) return '';
   const folders = foldersDown(root, dirname(file)).filter((folder) => !roots.includes(folder));
-  const found = await instructionsIn(folders, host, roots);
+  const found = await instructionsIn(folders, host, roots, room);
   if (found.length === 0 || (await host.settings()).readOnly === 'untrusted') return '';
   const results = resultsInView(store.session);
   return found.filter((text) => !results.some((result) => result.includes(text))).join('\n');
@@ -45,18 +45,20 @@ function foldersDown(top: string, folder: string): string[] {
   return contains(folder, top) ? [folder] : [...foldersDown(top, dirname(folder)), folder];
 }
 
-async function instructionsIn(folders: string[], host: Host, roots: string[]): Promise<string[]> {
+/** The files share `room`, which keeps them from crowding a small window. */
+async function instructionsIn(folders: string[], host: Host, roots: string[], room: number): Promise<string[]> {
   const files = folders.map((folder) => join(folder, 'AGENTS.md')).filter((file) => existsSync(file));
-  const texts = await Promise.all(files.map((file) => readInstructions(host, file, shownPath(roots, file))));
+  const share = Math.min(MAX_FILE_CHARACTERS, Math.floor(room / files.length));
+  const texts = await Promise.all(files.map((file) => readInstructions(host, file, shownPath(roots, file), share)));
   return texts.filter(Boolean);
 }
 
-async function readInstructions(host: Host, file: string, path: string): Promise<string> {
+async function readInstructions(host: Host, file: string, path: string, room: number): Promise<string> {
   try {
     if ((await locate(host, file)).ignored) return '';
     const text = withLineFeeds((await readContents(file))?.text ?? '').trim();
-    const rest = text.length > MAX_FILE_CHARACTERS ? '\n[The file goes on. Use read_file for the rest.]' : '';
-    const kept = withoutHalfPair(text.slice(0, MAX_FILE_CHARACTERS));
+    const rest = text.length > room ? '\n[The file goes on. Use read_file for the rest.]' : '';
+    const kept = withoutHalfPair(text.slice(0, room));
     return text && `<instructions from=${JSON.stringify(path)}>\n${kept}${rest}\n</instructions>`;
   } catch (error) {
     return `[The instructions in ${path} could not be read: ${describeError(error)}. Tell the user.]`;

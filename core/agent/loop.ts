@@ -56,7 +56,7 @@ function addedNothing({ store }: Turn, reply: Reply, resuming: Draft): boolean {
 
 function leaked(turn: Turn, reply: Reply): boolean {
   const toolNames = turn.tools.map(({ name }) => name);
-  if (!leaksCall(reply.text, toolNames)) return false;
+  if (!leaksCall(reply.text.trim() || reply.reasoning, toolNames)) return false;
   turn.store.dispatch(actions.callLeaked());
   note(turn, {
     tone: 'warning',

@@ -5,11 +5,14 @@ import { partialArgs, recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
 import type { Entry, Reply, Session, ToolCall, UserMessage } from '../session/types';
+import { HeadAndTail } from '../tools/headAndTail';
 import { outline } from './outline';
 
 const SHORT_OUTPUT = 600;
 const SHORT_ARGS = 1_200;
 const VALUE_START = 240;
+const LIST_START = 3;
+const LONG_PROSE = 3_000;
 const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
 
 const DROPPED =
@@ -92,7 +95,8 @@ function needsUser(messages: Message[]): boolean {
 }
 
 function fromReply(reply: Reply, cuts: Cuts): Message | undefined {
-  const text = reply.text.trim() ? reply.text.toWellFormed() : '';
+  const prose = cuts.args ? new HeadAndTail(LONG_PROSE).add(reply.text).toString() : reply.text;
+  const text = prose.trim() ? prose.toWellFormed() : '';
   if (!text && reply.calls.length === 0) return undefined;
   const reasoning = cuts.outputs ? '' : reply.reasoning.toWellFormed();
   return { role: 'assistant', text, reasoning, calls: reply.calls.map((call) => answered(call, cuts)) };
@@ -120,20 +124,25 @@ function answered(call: ToolCall, cuts: Cuts): AnsweredCall {
 const validArgs = remembered((call: ToolCall): string => {
   const parsed = parseArgs(call.args);
   if (parsed.ok && call.args.isWellFormed() && !ESCAPED_SURROGATE.test(call.args)) return call.args;
-  return stringify(parsed.ok ? parsed.args : partialArgs(scan(call.args)), (text) => text);
+  return stringify(parsed.ok ? parsed.args : partialArgs(scan(call.args)));
 });
 
 /** The outline goes in the result: in the arguments it would teach the model to write placeholders. */
 const abridged = remembered((call: ToolCall): { args: string; remark: string } => {
   const scanner = scan(call.args);
-  const args = stringify(partialArgs(scanner), (text) => text.slice(0, VALUE_START));
+  const args = stringify(partialArgs(scanner), startOf);
   const piece = recoverPiece(call.name, scanner);
   const remark = '[To make room, only the start of the arguments is shown above. All that you sent was received.]';
   return { args, remark: piece ? `${remark}\n${outline(piece.text)}` : remark };
 });
 
-function stringify(args: unknown, shorten: (text: string) => string): string {
-  const json = JSON.stringify(args, (_key, value) => (typeof value === 'string' ? shorten(value) : value));
+function startOf(_key: string, value: unknown): unknown {
+  if (Array.isArray(value)) return value.slice(0, LIST_START);
+  return typeof value === 'string' ? value.slice(0, VALUE_START) : value;
+}
+
+function stringify(args: unknown, replacer?: typeof startOf): string {
+  const json = JSON.stringify(args, replacer);
   // JSON.stringify escapes a surrogate only when it is alone, in keys as in values.
   return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escaped) => (escaped === '\\\\' ? escaped : '\ufffd'));
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { locate, type Target } from '../files/paths';
 import type { Context } from '../host';
 import { taggedAnchor } from '../salvage/anchor';
-import { type Joined, joinPiece, withReason } from '../salvage/drafts';
+import { type Joined, joinPiece, whyMisplaced, withReason } from '../salvage/drafts';
 import { type Piece, recoverPiece } from '../salvage/recover';
 import { scan, withoutHalfPair } from '../salvage/scanner';
 import type { CallOutcome } from '../session/slice';
@@ -25,10 +25,8 @@ export async function salvage(context: Context, call: ToolCall, cause: string): 
     { ...piece, text: withoutHalfPair(piece.text) },
     true,
   );
-  // With no draft before it, this is only the tail of some file, and finishing it would write that tail.
-  if (call.name === 'continue_file' && !joined.draft) {
-    return notRun(cause, `There is no draft of ${target.path} to continue. Use write_file or edit_file.`);
-  }
+  const misplaced = whyMisplaced(draftsOf(context.store.session, target.file), call.name, piece, true);
+  if (misplaced) return notRun(cause, misplaced);
   const what = joined.edit ? `the new text of an edit to ${target.path}` : target.path;
   const text = [
     `This call was cut off, and nothing was written. ${cause}`,

@@ -6,12 +6,17 @@ import { builtInTools, toolSpec } from '../tools/toolbox';
 import { nestedInstructions } from './instructions';
 import { systemPrompt } from './systemPrompt';
 
-const prompt = (box, settings = {}, roots = [box.workspace]) => systemPrompt({ home: box.home, roots }, settings);
+const prompt = (box, settings = {}, roots = [box.workspace]) =>
+  systemPrompt({ home: box.home, roots }, settings, 60_000);
 
 function nested(box, path, { given = [], trim = {}, settings = {} } = {}) {
   const history = given.map((text) => ({ kind: 'reply', calls: [{ result: { text } }] }));
   const host = { home: box.home, roots: [box.workspace], settings: async () => settings };
-  return nestedInstructions({ host, store: { session: { history, trim: { outputs: 0, ...trim } } } }, box.path(path));
+  return nestedInstructions(
+    { host, store: { session: { history, trim: { outputs: 0, ...trim } } } },
+    box.path(path),
+    60_000,
+  );
 }
 
 test('the prompt and the built-in tools fit 2,000 tokens', async ({ box }) => {

@@ -22,12 +22,12 @@ const READ_ONLY = {
 
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', linux: 'Linux', win32: 'Windows' };
 
-export async function systemPrompt(host: Host, settings: Settings): Promise<string> {
+export async function systemPrompt(host: Host, settings: Settings, room: number): Promise<string> {
   const system = SYSTEMS[process.platform] ?? process.platform;
   return [
     CONDUCT,
     `System: ${system}. Shell: ${shellName()}. Date: ${today()}.\n${describeRoots(host.roots)}`,
-    await standingInstructions(host, settings),
+    await standingInstructions(host, settings, room),
     settings.readOnly && READ_ONLY[settings.readOnly],
   ]
     .filter(Boolean)

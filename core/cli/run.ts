@@ -1,27 +1,19 @@
-import { realpathSync } from 'node:fs';
 import { Agent } from '../agent/agent';
-import type { TurnOutcome } from '../agent/turn';
 import { attempting, errorCode } from '../errors';
 import { decode } from '../files/encoding';
-import { writeGuarded } from '../files/writer';
 import type { Host } from '../host';
-import { connect, keyFromEnvironment } from '../models/connect';
-import type { ModelConfig } from '../models/types';
-import { findCall, resumeBlock } from '../session/selectors';
+import { findCall } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Draft } from '../session/types';
-import { dataFolder } from '../store/places';
 import type { SessionStore } from '../store/sessionStore';
 import { createSession, openSession, storedSessions } from '../store/sessions';
+import { commandHost, NO_MODEL } from './commandHost';
 import { eventsOf, notice } from './events';
 import { askMcpConsent, commandMcp } from './mcp';
 import { EXIT, type RunOptions, UsageError } from './options';
 import { jsonOutput, type Output, plainOutput } from './output';
 import { showProgress } from './progress';
-import { askAboutDraft, askApproval } from './questions';
-import { confirm } from './terminal';
-
-const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
+import { askApproval } from './questions';
+import { work } from './work';
 
 export async function run(given: RunOptions): Promise<number> {
   const options = { ...given, prompt: await readPrompt(given) };
@@ -55,30 +47,6 @@ async function readPrompt({ prompt, last, session }: RunOptions): Promise<string
   const decoded = await decode(Buffer.concat(await process.stdin.toArray()));
   if (!decoded) throw new UsageError('The prompt on standard input is not text.');
   return decoded.text.trim();
-}
-
-function commandHost({ model: config, timeouts, settings }: RunOptions): Host {
-  const apiKey = config && takeKey(config);
-  return {
-    home: dataFolder(),
-    roots: [realpathSync(process.cwd())],
-    settings: async () => settings,
-    write: writeGuarded,
-    confirm,
-    async model(signal) {
-      if (!config) throw new Error(NO_MODEL);
-      return connect({ config, timeouts, apiKey }, signal);
-    },
-  };
-}
-
-/** Takes the key out of the environment, so that no command can print it into the conversation. */
-function takeKey(config: ModelConfig): string | undefined {
-  const key = keyFromEnvironment(config, process.env);
-  for (const [name, value] of Object.entries(process.env)) {
-    if (key && /KEY|TOKEN/.test(name) && value?.trim() === key.trim()) delete process.env[name];
-  }
-  return key;
 }
 
 function openStore(host: Host, { last, session }: RunOptions): Promise<SessionStore> | SessionStore {
@@ -119,38 +87,4 @@ function report(agent: Agent, output: Output): void {
     const call = findCall(store.session, action.payload.id);
     if (call) void askApproval(call, action.payload.approval).then((intent) => agent.handle(intent));
   });
-}
-
-async function work(agent: Agent, options: RunOptions, output: Output, interrupted: AbortSignal): Promise<TurnOutcome> {
-  const { store } = agent;
-  // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
-  const passedOver = new Set(options.prompt ? store.session.drafts : []);
-  let outcome = options.prompt
-    ? await agent.handle(options.prompt === '/compact' ? { type: 'compact' } : { type: 'send', text: options.prompt })
-    : await takeUpOffer(agent, options);
-  let mayContinue = !options.prompt || options.onCutOff === 'ask';
-
-  const nextDraft = (): Draft | undefined => store.session.drafts.findLast((draft) => !passedOver.has(draft));
-  for (let draft = nextDraft(); draft && outcome !== 'failed' && !interrupted.aborted; draft = nextDraft()) {
-    passedOver.add(draft);
-    const block = resumeBlock(store.session, options.settings.maxResumes);
-    const choice = options.onCutOff === 'ask' ? await askAboutDraft(draft, block) : options.onCutOff;
-    if (choice === 'continue') notice('warning', block).forEach(output);
-    outcome = 'cut';
-    if (!choice || (choice === 'continue' && !mayContinue)) continue;
-    outcome = (await agent.handle({ type: choice, draftId: draft.id, revision: draft.revision })) ?? 'cut';
-    // From here the loop resumes by itself; what it leaves waiting needs a person.
-    mayContinue = options.onCutOff === 'ask';
-  }
-  if (!outcome) notice('info', 'Nothing is waiting in this session.').forEach(output);
-  return outcome ?? 'finished';
-}
-
-/** A session that ended on a cut with no draft goes on under `--on-cutoff continue`. */
-async function takeUpOffer(agent: Agent, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
-  const { history, drafts } = agent.store.session;
-  const last = history.at(-1);
-  if (drafts.length > 0 || last?.kind !== 'note' || !last.offer) return undefined;
-  if (onCutOff === 'continue') return agent.handle({ type: 'goOn', noteId: last.id });
-  return last.forModel ? 'cut' : undefined;
 }

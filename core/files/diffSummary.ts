@@ -9,23 +9,29 @@ const MAX_DISTANCE = 1_500;
 
 const KINDS: Record<string, DiffLine['kind']> = { '+': 'added', '-': 'removed', ' ': 'context' };
 
-export async function summariseDiff(before: string, after: string): Promise<DiffSummary> {
-  if (before === '') return asRewrite(before, after);
+/** Undefined if the two are too far apart to diff. */
+export async function hunksBetween(
+  before: string,
+  after: string,
+  context: number,
+): Promise<{ newStart: number; lines: string[] }[] | undefined> {
   const { structuredPatch } = await import('diff');
-  const options = { context: 2, maxEditLength: MAX_DISTANCE };
-  const patch = structuredPatch('', '', withLineFeeds(before), withLineFeeds(after), '', '', options);
-  if (!patch) return asRewrite(before, after);
-  const lines = patch.hunks.flatMap((hunk) => [diffLine('gap', ''), ...hunk.lines.flatMap(parseLine)]).slice(1);
+  const options = { context, maxEditLength: MAX_DISTANCE };
+  return structuredPatch('', '', withLineFeeds(before), withLineFeeds(after), '', '', options)?.hunks;
+}
+
+export async function summariseDiff(before: string, after: string): Promise<DiffSummary> {
+  const hunks = before !== '' && (await hunksBetween(before, after, 2));
+  if (!hunks) return asRewrite(before, after);
+  const lines = hunks.flatMap((hunk) => [diffLine('gap', ''), ...hunk.lines.flatMap(parseLine)]).slice(1);
   const count = (kind: DiffLine['kind']): number => lines.filter((line) => line.kind === kind).length;
   return { added: count('added'), removed: count('removed'), lines: lines.slice(0, LINES_SHOWN) };
 }
 
 /** A unified diff for the model. */
 export async function patchText(before: string, after: string, room: number): Promise<string> {
-  const { structuredPatch } = await import('diff');
-  const options = { context: 1, maxEditLength: MAX_DISTANCE };
-  const patch = structuredPatch('', '', withLineFeeds(before), withLineFeeds(after), '', '', options);
-  const text = patch?.hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join('\n');
+  const hunks = await hunksBetween(before, after, 1);
+  const text = hunks?.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join('\n');
   return text !== undefined && text.length <= room ? text : '[Too much to show. Read the file again.]';
 }
 

@@ -68,17 +68,28 @@ test.each([
   ['/* previous methods omitted for brevity */', true],
   ['... (unchanged)', true],
   ['// rest of the code', true],
+  ['rest unchanged', true],
+  ['function a() { /* ... unchanged ... */ }', true],
+  ['# b through z remain unchanged', true],
+  ['# ... more functions ...', true],
   ['...rest,', false],
   ['...otherProps', false],
   ['# The rest of the bytes are padding', false],
   ['// Loading...', false],
   ['print("rest of the file unchanged")', false],
-])('%j is a placeholder: %s', (line, expected) => {
-  expect(findPlaceholder(CODE, `def a():\n  ${line}\n`) !== undefined).toBe(expected);
+])('%j in place of code is a placeholder: %s', async (line, expected) => {
+  expect((await findPlaceholder(CODE, `def a():\n  ${line}\n`)) !== undefined).toBe(expected);
 });
 
-test('a placeholder that replaces nothing, or was there before, is only text', () => {
+test.each(['# Keep the order the same', '// keep waiting...', '* Existing users are unchanged'])(
+  '%j in place of one line is only a comment',
+  async (line) => {
+    expect(await findPlaceholder(CODE, CODE.replace('def b():', line))).toBeUndefined();
+  },
+);
+
+test('a placeholder that replaces nothing, or was there before, is only text', async () => {
   const line = '// ... existing code ...\n';
-  expect(findPlaceholder(CODE, CODE + line)).toBeUndefined();
-  expect(findPlaceholder(CODE + line, line)).toBeUndefined();
+  expect(await findPlaceholder(CODE, CODE + line)).toBeUndefined();
+  expect(await findPlaceholder(CODE + line, line)).toBeUndefined();
 });

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { decodeWithStrays, encodeWithStrays, isMostlyUtf8, WITH_STRAY_BYTES } from './strayBytes';
 
 /** How text is stored. A file's format is only ever one that gives its bytes back exactly. */
 export interface Format {
@@ -50,7 +51,8 @@ async function likelyEncodings(bytes: Buffer): Promise<string[]> {
   const sample = bytes.subarray(0, SAMPLE_BYTES);
   if (sample.includes(0)) return unmarkedUtf16(sample);
   if (isUtf8(bytes)) return ['utf-8'];
-  return sample.filter(isControl).length > sample.length / 20 ? [] : legacyEncodings(bytes);
+  if (sample.filter(isControl).length > sample.length / 20) return [];
+  return [...(isMostlyUtf8(bytes) ? [WITH_STRAY_BYTES] : []), ...(await legacyEncodings(bytes))];
 }
 
 function isControl(byte: number): boolean {
@@ -80,10 +82,12 @@ async function legacyEncodings(bytes: Buffer): Promise<string[]> {
 
 async function toText(bytes: Buffer, encoding: string): Promise<string> {
   if (encoding === 'utf-8') return bytes.toString();
+  if (encoding === WITH_STRAY_BYTES) return decodeWithStrays(bytes);
   return (await import('iconv-lite')).default.decode(bytes, encoding, { stripBOM: false });
 }
 
 async function toBytes(text: string, encoding: string): Promise<Buffer> {
   if (encoding === 'utf-8') return Buffer.from(text);
+  if (encoding === WITH_STRAY_BYTES) return encodeWithStrays(text);
   return (await import('iconv-lite')).default.encode(text, encoding);
 }

@@ -12,6 +12,14 @@ export async function ignoreRules(root: string): Promise<(path: string) => boole
   if (!contents) return () => false;
   const { default: ignore } = await import('ignore');
   const rules = ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true });
-  rules.add(withLineFeeds(contents.text));
+  rules.add(withLineFeeds(contents.text).split('\n').map(asMeant));
   return (path) => path !== '' && rules.ignores(path);
+}
+
+/** Git lets an indent, a leading "./" or a Windows path match nothing. In a file that guards secrets, they must work. */
+function asMeant(line: string): string {
+  return line
+    .trimStart()
+    .replace(/\\(?=[\w.]|$)/g, '/')
+    .replace(/^(!?)\.\//, '$1/');
 }

@@ -1,36 +1,65 @@
 // Signs that a rewrite loses code that the model meant to keep.
+import { hunksBetween } from './diffSummary';
 
 const SMALL_FILE = 500;
-const LONGEST_PLACEHOLDER = 160;
+const LONGEST_LINE = 200;
+/** A vaguer remark is only taken for a placeholder where this many more lines go than come. */
+const CLEAR_LOSS = 3;
 
 const OPENS_COMMENT = /^(?:\{?\/[/*]|[#*;%[(…]|--|<!--|\.\.\.|"""|''')/;
+const TRAILING_COMMENT = /\s(?:\/[/*]|#|<!--)(.*)/;
+/** "...rest," and "...otherProps" are code. */
+const SPREAD = /^[[(]?\.\.\.[\w$.]+(?:[,;)\]]|$)/;
 const ELLIPSIS = /\.\.\.|…/;
-const SUBJECT =
-  /^(?:the |all |your )?(?:rest|remainder|remaining|existing|previous|original|other|same|keep|unchanged|everything else|no changes?|omitted|truncated)\b/;
-const LEFT_OUT = /\b(?:unchanged|same|as before|as is|as above|omitted|here|for brevity|untouched)(?: below| above)?$/;
-const BARE = /^(?:(?:the )?rest of (?:the |your )?(?:file|code|class|function|implementation)|existing code)$/;
 
-/** A new line like "// ... rest unchanged", in a rewrite that drops lines. */
-export function findPlaceholder(before: string, after: string): string | undefined {
-  const [oldLines, newLines] = [trimmedLines(before), trimmedLines(after)];
-  if ([...oldLines].every((line) => newLines.has(line))) return undefined;
-  return [...newLines].find((line) => !oldLines.has(line) && isPlaceholder(line));
+const THE_REST = /\b(?:rest|remainder|remaining|existing|previous|original|other|more|everything else)\b/;
+const CODE = /\b(?:file|code|class|functions?|methods?|implementation|content|imports|lines)\b/;
+const LEFT_OUT = /\b(?:unchanged|omitted|truncated|untouched|for brevity)\b/;
+const AS_IT_WAS = /\b(?:same|as (?:before|is|above|it was)|here)\b/;
+const BARE = /^(?:the )?(?:rest of (?:the |your )?\w+|existing code|rest (?:\w+ ){0,3}(?:unchanged|the same))$/;
+
+/** A new line like "// ... rest unchanged", standing where code was dropped. */
+export async function findPlaceholder(before: string, after: string): Promise<string | undefined> {
+  const oldLines = new Set(filledLines(before.split('\n')));
+  const isSuspect = (line: string): boolean => likeness(line) !== undefined && !oldLines.has(line);
+  if (!filledLines(after.split('\n')).some(isSuspect)) return undefined;
+
+  const everything = [...before.split('\n').map((line) => `-${line}`), ...after.split('\n').map((line) => `+${line}`)];
+  for (const { lines } of (await hunksBetween(`${before}\n`, `${after}\n`, 2)) ?? [{ lines: everything }]) {
+    const marked = (sign: string): string[] =>
+      filledLines(lines.filter((line) => line[0] === sign).map((line) => line.slice(1)));
+    const [gone, added] = [marked('-').filter((line) => !OPENS_COMMENT.test(line)), marked('+')];
+    const clearLoss = gone.length - added.filter((line) => !isSuspect(line)).length >= CLEAR_LOSS;
+    const found = added.find(
+      (line) => isSuspect(line) && (clearLoss || (gone.length > 0 && likeness(line) === 'plain')),
+    );
+    if (found) return found;
+  }
+  return undefined;
 }
 
 export function shrinksALot(before: string, after: string): boolean {
   return before.length > SMALL_FILE && after.length < before.length / 2;
 }
 
-function trimmedLines(text: string): Set<string> {
-  return new Set(text.split('\n').flatMap((line) => line.trim() || []));
+function filledLines(lines: string[]): string[] {
+  return lines.flatMap((line) => line.trim() || []);
 }
 
-function isPlaceholder(line: string): boolean {
-  // "...rest," and "...otherProps" are code.
-  if (line.length > LONGEST_PLACEHOLDER || !OPENS_COMMENT.test(line) || /^[[(]?\.\.\.[\w$.]+(?:[,;)\]]|$)/.test(line)) {
-    return false;
-  }
-  const words = (line.toLowerCase().match(/[a-z]+/g) ?? []).join(' ');
-  const [trailsOff, hasSubject, leavesOut] = [ELLIPSIS.test(line), SUBJECT.test(words), LEFT_OUT.test(words)];
-  return BARE.test(words) || [trailsOff, hasSubject, leavesOut].filter(Boolean).length >= 2;
+/** `plain`: it can hardly be anything but a placeholder. `vague`: an honest comment might say it too. */
+function likeness(line: string): 'plain' | 'vague' | undefined {
+  if (line.length > LONGEST_LINE || SPREAD.test(line)) return undefined;
+  const standsAlone = OPENS_COMMENT.test(line);
+  const comment = standsAlone ? line : TRAILING_COMMENT.exec(line)?.[1];
+  const words = ((comment ?? line).toLowerCase().match(/[a-z]+/g) ?? []).join(' ');
+  if (comment === undefined) return /^[a-z ]+\.?$/i.test(line) && BARE.test(words) ? 'vague' : undefined;
+
+  const [trailsOff, theRest, code] = [ELLIPSIS.test(comment), THE_REST.test(words), CODE.test(words)];
+  const leftOut = LEFT_OUT.test(words);
+  const keptAsIs = leftOut || AS_IT_WAS.test(words);
+  const plain = BARE.test(words) || (trailsOff && (leftOut || (theRest && code))) || (theRest && code && keptAsIs);
+  if (plain && standsAlone) return 'plain';
+  return plain || leftOut || (theRest && (trailsOff || keptAsIs)) || (trailsOff && (keptAsIs || code))
+    ? 'vague'
+    : undefined;
 }

@@ -23,6 +23,7 @@ export interface Target {
 
 /** Writing to these can make the editor, git or Holdfast run code or drop a guard. */
 const PROTECTED = /^(?:\.git|\.vscode|\.holdfast|\.holdfastignore|\.mcp\.json|.*\.code-workspace)[. ]*$/i;
+const LINKABLE = ['.git', '.git/hooks', '.vscode', '.holdfast', '.holdfastignore', '.mcp.json'];
 const CANNOT_EXIST = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
 
 /** Where a path leads and which rules apply there. Both the path as given and its real place are judged. */
@@ -41,10 +42,18 @@ export async function locate(workspace: Workspace, path: string): Promise<Target
 
   let caution: string | undefined;
   if (!roots.some((root) => contains(root, file))) caution = `${file} is outside the workspace.`;
-  else if (names.some((name) => PROTECTED.test(name)) || contains(await resolveLinks(workspace.home), file)) {
+  else if (names.some((name) => PROTECTED.test(name)) || (await isConfiguration(workspace.home, roots, file))) {
     caution = `${shownPath(roots, file)} configures the editor, git or Holdfast.`;
   }
   return { file, path: shownPath(roots, file), caution, ignored: ignored.includes(true) };
+}
+
+/** The data folder, and wherever a root's configuration is a link to. */
+async function isConfiguration(home: string, roots: string[], file: string): Promise<boolean> {
+  const linkable = roots
+    .flatMap((root) => LINKABLE.map((name) => join(root, name)))
+    .filter((place) => existsSync(place));
+  return (await Promise.all([home, ...linkable].map(resolveLinks))).some((place) => contains(place, file));
 }
 
 /** Like `locate`, but refuses what `.holdfastignore` lists. */

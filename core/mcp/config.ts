@@ -20,7 +20,7 @@ export type ServerConfig = Pick<McpStatus, 'name' | 'origin' | 'target'> & {
 } & ({ launch: Launch } | { mistake: string });
 
 /** The user's comes first. */
-export function mcpConfigFiles({ home, roots }: Workspace): string[] {
+function mcpConfigFiles({ home, roots }: Workspace): string[] {
   return [join(home, 'mcp.json'), ...roots.map((root) => join(root, '.mcp.json'))];
 }
 

@@ -8,8 +8,6 @@ import { readConfig } from './config';
 import { hasConsent, storeConsent } from './consent';
 import { Server } from './server';
 
-export { mcpConfigFiles } from './config';
-
 export class McpServers {
   private servers: Server[] = [];
   private trusted = false;

@@ -28,6 +28,10 @@ export class Failure extends Error {
   }
 }
 
+export function isRejection(error: unknown): error is Failure {
+  return error instanceof Failure && error.problem === 'rejected';
+}
+
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   return new Failure('server', 'The reply could not be read.', { said: describeError(error) });

@@ -5,13 +5,17 @@ const INLINE_CODE = /`[^`\n]*`/g;
 
 /** Each captures the name of the tool. */
 const MARKUP = [
-  /<tool_call>\s*\{\s*"name"\s*:\s*"([\w.-]+)"/g,
+  /<(?:tool_call|tools|function_call)>\s*\{\s*"name"\s*:\s*"([\w.-]+)"/g,
   /<tool_call>\s*\{\s*"arguments"\s*:.*?"name"\s*:\s*"([\w.-]+)"/g,
   /<tool_call>\s*([\w.-]+)\s*<arg_key>/g,
   /<function=([\w.-]+)>\s*(?:<parameter=|<\/function>|\{)/g,
   /<invoke name="([\w.-]+)">\s*<(?:parameter|\/invoke)/g,
   /\[TOOL_CALLS\]\s*\[?\s*\{\s*"name"\s*:\s*"([\w.-]+)"/g,
   /\[TOOL_CALLS\]\s*([\w.-]+)\s*(?:\[ARGS\]|\[CALL_ID\]|\{)/g,
+  /<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?([\w.-]+)/g,
+  /<\|channel\|>\w+ to=functions\.([\w.-]+)/g,
+  // A bare call on lines of its own, which ends the reply.
+  /\n\{\s*"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"\s*:.*\}$/gs,
 ];
 const JSON_START = /^(?:<\|python_tag\|>)?\[?\s*\{/;
 const JSON_NAME = /"(?:name|tool|function)"\s*:\s*"([\w.-]+)"/;

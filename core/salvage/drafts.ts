@@ -1,6 +1,10 @@
 import type { Draft, DraftUpdate } from '../session/types';
+import { taggedAnchor } from './anchor';
 import type { Piece } from './recover';
 import { findSeam, type Seam } from './seam';
+
+/** A shorter draft could begin any file. */
+const TELLING_LENGTH = 20;
 
 /** A piece together with the draft that it extends, if there is one. */
 export interface Joined extends Seam {
@@ -16,9 +20,9 @@ export function joinPiece(drafts: Draft[], toolName: string, piece: Piece, cut: 
   const draft = continuing
     ? draftToContinue(drafts, piece, cut)
     : drafts.findLast(({ edit }) => edit?.oldText === piece.edit?.oldText);
-  if (!draft)
-    return { keep: 0, append: piece.text, verdict: 'verified', text: piece.text, edit: piece.edit, seams: [] };
-  const seam = findSeam(draft.text, piece.text, { cut, otherwise: continuing ? 'append' : 'replace' });
+  if (!draft) return firstPiece(piece, !piece.edit && drafts.length > 0);
+  const otherwise = continuing ? 'append' : 'replace';
+  const seam = findSeam(draft.text, piece.text, { cut, otherwise, mayBeWhole: draft.growing });
   const seams = seam.keep > 0 ? draft.seams : [];
   return {
     ...seam,
@@ -27,6 +31,36 @@ export function joinPiece(drafts: Draft[], toolName: string, piece: Piece, cut: 
     edit: piece.edit ?? draft.edit,
     seams: seam.verdict === 'unverified' ? [...seams, seam.keep] : seams,
   };
+}
+
+/** `doubtful`: a whole file is sent while an edit to it is cut, and may be only the rest of that edit. */
+function firstPiece({ text, edit }: Piece, doubtful: boolean): Joined {
+  return {
+    keep: 0,
+    append: text,
+    text,
+    edit,
+    verdict: doubtful ? 'unverified' : 'verified',
+    seams: doubtful ? [0] : [],
+  };
+}
+
+/**
+ * Why a piece must not be taken at all, if that is so. In each case it is a fragment, and taking it would end with
+ * that fragment as the file.
+ */
+export function whyMisplaced(drafts: Draft[], toolName: string, piece: Piece, cut: boolean): string | undefined {
+  if (toolName === 'continue_file' && drafts.length === 0) {
+    return 'There is no draft of this file to continue. Use write_file or edit_file.';
+  }
+  const fits = ({ edit, text }: Draft): boolean =>
+    edit !== undefined &&
+    text.length >= TELLING_LENGTH &&
+    findSeam(text, piece.text, { cut, otherwise: 'replace' }).verdict === 'verified';
+  const draft = toolName === 'write_file' ? drafts.findLast(fits) : undefined;
+  if (!draft) return undefined;
+  const advice = 'Call continue_file, and begin its content by repeating the end of the draft:';
+  return `This is the text of the cut edit, and write_file would replace the whole file with it.\n${advice}\n${taggedAnchor(draft.text)}`;
 }
 
 /** A file can have several drafts, one for each cut edit. The piece goes to the one it fits, else to the newest. */

@@ -23,6 +23,10 @@ test.each([
   ['a fenced piece is cut', `\`\`\`\n${REST.slice(0, -9)}`, { cut: true }, FILE.slice(0, -9), 'verified'],
   ['the piece is cut inside its opening fence', '```py', { cut: true }, DRAFT, 'behind'],
   ['a fenced piece goes far back', `\`\`\`\n${fromLine(10)}\`\`\``, {}, FILE, 'verified'],
+  ['the piece is cut inside its closing fence', `\`\`\`\n${REST}\`\``, { cut: true }, FILE, 'verified'],
+  ['the anchor comes without its indent', REST.trimStart(), {}, FILE, 'verified'],
+  ['nothing is added to a cut draft', '', {}, DRAFT, 'unverified'],
+  ['nothing is added after "more"', '', { mayBeWhole: true }, DRAFT, 'verified'],
   ['the model starts over', FILE, {}, FILE, 'verified'],
   ['it starts over and goes another way', OTHER_ENDING, {}, OTHER_ENDING, 'verified'],
   ['it starts over and gets less far', FILE.slice(0, 500), { cut: true }, DRAFT, 'behind'],
@@ -35,9 +39,18 @@ test.each([
   expect(check(DRAFT, piece, options)).toEqual([text, verdict]);
 });
 
-test('a match of a few characters is joined, but is no proof', () => {
-  const draft = FILE.slice(0, FILE.indexOf('value_40') + 3);
+test.each([3, -2])('a match of a few characters, or of some indent, is joined but is no proof: %i', (into) => {
+  const draft = FILE.slice(0, FILE.indexOf('value_40') + into);
   expect(check(draft, fromLine(40))).toEqual([FILE, 'unverified']);
+});
+
+test('a chance match does not glue a new file onto the draft', () => {
+  expect(check(`${FILE}i`, 'import sys\n', { otherwise: 'replace' })).toEqual(['import sys\n', 'unverified']);
+});
+
+test('a fence round the piece is dropped even when the draft ends in the same fence', () => {
+  const draft = `${'Prose.\n'.repeat(50)}\`\`\`python\n`;
+  expect(check(draft, `\`\`\`python\n${anchorOf(draft)}x\n\`\`\``)).toEqual([`${draft}x\n`, 'verified']);
 });
 
 test('repetitive text is not mistaken for overlap', () => {

@@ -3,6 +3,7 @@ import { anchorOf } from './anchor';
 const FRESH_START_LENGTH = 200;
 /** Fewer matching characters than this, not counting white space at the ends, could be chance. */
 const CONVINCING_MATCH = 8;
+const CONVINCING_ANCHOR = 50;
 
 const OPENING_FENCE = /^(`{3,}|~{3,})[^\n`]*\n/;
 const OPENING_FENCE_SO_FAR = /^(?:`{1,2}|(?:`{3,}|~{3,})[\w+#.-]*\n?)$/;
@@ -20,19 +21,24 @@ export interface SeamOptions {
   cut: boolean;
   /** What becomes of a piece that fits no rule: `continue_file` appends, `write_file` replaces. */
   otherwise: 'append' | 'replace';
+  /** The model ended the draft's last piece itself, so having nothing to add is believable. */
+  mayBeWhole?: boolean;
 }
 
 /** Joins a piece to a draft by the first rule that fits. The rules are in docs/cut-offs.md. */
 export function findSeam(draft: string, piece: string, options: SeamOptions): Seam {
+  const anchor = anchorOf(draft);
+  const inner = withoutFence(piece, options.cut);
+  if (!piece.startsWith(anchor) && inner.startsWith(anchor)) return applyRules(draft, inner, options);
   const asSent = applyRules(draft, piece, options);
   if (asSent.verdict !== 'unverified') return asSent;
   if (options.cut && OPENING_FENCE_SO_FAR.test(piece)) return { keep: draft.length, append: '', verdict: 'behind' };
   // A fence is only dropped if what it holds proves to fit, since it may be the file's own.
-  const unfenced = applyRules(draft, withoutFence(piece), options);
+  const unfenced = applyRules(draft, inner, options);
   return unfenced.verdict === 'unverified' ? asSent : unfenced;
 }
 
-function applyRules(draft: string, piece: string, { cut, otherwise }: SeamOptions): Seam {
+function applyRules(draft: string, piece: string, { cut, otherwise, mayBeWhole }: SeamOptions): Seam {
   const anchor = anchorOf(draft);
   const joined = (repeated: number, verdict: Seam['verdict']): Seam => ({
     keep: draft.length,
@@ -42,7 +48,10 @@ function applyRules(draft: string, piece: string, { cut, otherwise }: SeamOption
   const behind = joined(piece.length, 'behind');
 
   if (piece.startsWith(anchor)) return joined(anchor.length, 'verified');
-  if (piece === anchor.trimEnd()) return joined(piece.length, 'verified');
+  const unindented = anchor.trimStart();
+  if (unindented.length >= CONVINCING_ANCHOR && piece.startsWith(unindented))
+    return joined(unindented.length, 'verified');
+  if (piece === anchor.trimEnd() || (piece === '' && mayBeWhole)) return joined(piece.length, 'verified');
   if (piece !== '' && (anchor.startsWith(piece) || draft.startsWith(piece))) return behind;
 
   if (piece.startsWith(draft)) return joined(draft.length, 'verified');
@@ -52,18 +61,18 @@ function applyRules(draft: string, piece: string, { cut, otherwise }: SeamOption
   const evidence = piece.slice(0, repeated).trim().length;
   if (evidence >= CONVINCING_MATCH) return joined(repeated, 'verified');
   if ((cut || piece.length >= FRESH_START_LENGTH) && draft.includes(`\n${piece}`)) return behind;
-  if (evidence > 0) return joined(repeated, 'unverified');
-
-  return otherwise === 'append' ? joined(0, 'unverified') : { keep: 0, append: piece, verdict: 'unverified' };
+  return otherwise === 'append' ? joined(repeated, 'unverified') : { keep: 0, append: piece, verdict: 'unverified' };
 }
 
 /** The newline before the closing fence is content. */
-function withoutFence(piece: string): string {
+function withoutFence(piece: string, cut: boolean): string {
   const [opening, fence = ''] = OPENING_FENCE.exec(piece) ?? [];
   if (!opening) return piece;
   const inner = piece.slice(opening.length);
   const trimmed = inner.trimEnd();
-  return trimmed.endsWith(`\n${fence}`) ? trimmed.slice(0, -fence.length) : inner;
+  const lastLine = trimmed.slice(trimmed.lastIndexOf('\n') + 1);
+  const closes = cut ? lastLine !== '' && fence.startsWith(lastLine) : lastLine === fence;
+  return closes ? trimmed.slice(0, -lastLine.length) : inner;
 }
 
 /** The length of the longest end of `draft` that starts a line and that `piece` begins with. Linear (KMP). */

@@ -164,6 +164,8 @@ export interface Draft {
   edit?: { whole: Edit[]; oldText: string };
   /** Offsets in `text` where a piece was joined without proof that it belongs there. */
   seams: number[];
+  /** Its last piece came whole, with `more`. */
+  growing?: boolean;
   /** Why the draft is waiting, as a sentence. */
   reason: string;
 }
@@ -203,7 +205,7 @@ export type Wait =
 export interface Trim {
   /** Reasoning and long tool output are dropped. */
   outputs: number;
-  /** Long arguments are abridged. */
+  /** Long arguments and very long prose are abridged. */
   args: number;
   /** Signed reasoning is dropped, since what came before it has changed. */
   signed: number;

@@ -13,7 +13,7 @@ import { dirname } from 'node:path';
 import { emptySession, type SessionAction, sessionSlice } from '../session/slice';
 import type { Session } from '../session/types';
 
-export const JOURNAL_VERSION = 1;
+const JOURNAL_VERSION = 1;
 
 const NEWLINE = 0x0a;
 
@@ -25,7 +25,7 @@ export interface Replayed {
   damagedLine?: number;
 }
 
-export class NewerJournalError extends Error {}
+class NewerJournalError extends Error {}
 
 export function replayJournal(file: string, sessionId: string): Replayed {
   const bytes = readFileSync(file);

@@ -76,9 +76,12 @@ test.for([
   '.vscode/tasks.json',
   '.holdfastignore',
   'alias/x',
+  'conf/tasks.json',
 ])('a write to %s needs its own approval', async (path, { box }) => {
   fs.mkdirSync(box.path('.git'));
   fs.symlinkSync('.git', box.path('alias'));
+  fs.mkdirSync(box.path('conf'));
+  fs.symlinkSync('conf', box.path('.vscode'));
   fs.symlinkSync(box.root, box.path('door'));
   fs.symlinkSync(join(box.root, 'not-yet'), box.path('dangling'));
   const { asked, session } = await play(box, [write('x', path)], { settings: { approve: 'edits' } });
@@ -128,4 +131,25 @@ test('Undo removes a new file with its folders, and leaves a file that the user 
   await agent.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
   expect([box.list(), box.read('b')]).toEqual([['b'], 'mine']);
   expect(notes().at(-1)).toMatch(/b: it has changed since/);
+});
+
+test('one stray byte does not turn a UTF-8 file into Latin-1', async ({ box }) => {
+  const stored = (word: string) => Buffer.concat([Buffer.from(`naïve 弾道 ${word} `), Buffer.of(0xff)]);
+  box.write('a', stored('x'));
+  await play(box, [read(), edit('弾道 x', '弾道 é')]);
+  expect(box.bytes('a')).toEqual(stored('é'));
+});
+
+test.for(['./secret/', 'secret\\key', '  secret/'])(
+  'the ignore line %j protects what it means',
+  async (line, { box }) => {
+    box.write('.holdfastignore', line);
+    box.write('secret/key', 'hunter2');
+    expect((await play(box, [read('secret/key')])).results[0]).toContain('.holdfastignore');
+  },
+);
+
+test('null stands for an optional argument left out, and a folder is no file name', async ({ box }) => {
+  await play(box, [call('write_file', { path: 'a', content: 'x', more: null }), write('x', 'folder/')]);
+  expect(box.list()).toEqual(['a']);
 });

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { attempting } from '../errors';
 import { locateAllowed, type Target } from '../files/paths';
 import { taggedAnchor } from '../salvage/anchor';
-import { aroundSeam, type Joined, joinPiece } from '../salvage/drafts';
+import { aroundSeam, type Joined, joinPiece, whyMisplaced } from '../salvage/drafts';
 import { withoutHalfPair } from '../salvage/scanner';
 import { describeSize } from '../session/wording';
 import { draftsOf, draftUpdate } from './draftUpdate';
@@ -16,6 +16,9 @@ export const pieceSchema = z.object({
   more: z.optional(z.boolean()),
 });
 
+const LATER_EDITS =
+  'The edits up to the cut one were applied together. Any later edits of that call never arrived; send them again.';
+
 type PieceArgs = z.infer<typeof pieceSchema>;
 
 export async function planPiece(
@@ -23,12 +26,14 @@ export async function planPiece(
   { path, content, more }: PieceArgs,
   context: ToolContext,
 ): Promise<Plan> {
+  if (/[/\\]$/.test(path))
+    throw new Error(`Cannot write ${path}: that names a folder. Folders are made with their first file.`);
   const target = await attempting(`write ${path}`, () => locateAllowed(context.host, path));
   const drafts = draftsOf(context.store.session, target.file);
-  const joined = joinPiece(drafts, toolName, { text: more ? withoutHalfPair(content) : content }, false);
-  if (toolName === 'continue_file' && !joined.draft) {
-    throw new Error(`There is no draft of ${target.path} to continue. Use write_file or edit_file.`);
-  }
+  const piece = { text: more ? withoutHalfPair(content) : content };
+  const misplaced = whyMisplaced(drafts, toolName, piece, false);
+  if (misplaced) throw new Error(misplaced);
+  const joined = joinPiece(drafts, toolName, piece, false);
   if (joined.verdict === 'behind') {
     throw new Error(
       `This only repeats text that the draft of ${target.path} already has, and ends before it does. Nothing was written.\n` +
@@ -41,10 +46,7 @@ export async function planPiece(
   const draft = joined.draft ?? drafts.at(-1);
   const { edit, text, seams } = joined;
   const remarks = seamRemarks(joined);
-  if (edit)
-    remarks.push(
-      'The edits up to the cut one were applied together. Any later edits of that call never arrived; send them again.',
-    );
+  if (edit) remarks.push(LATER_EDITS);
   return planWrite(
     {
       target,
@@ -64,7 +66,7 @@ async function planGrowth(target: Target, joined: Joined, context: ToolContext):
     ...seamRemarks(joined),
     `Send the next piece with continue_file, and begin its content by repeating this exactly:\n${taggedAnchor(joined.text)}`,
   ].join('\n');
-  return { run: async () => ({ result: { text, summary: 'Added to the draft' }, draft }) };
+  return { run: async () => ({ result: { text, summary: 'Added to the draft' }, draft: { ...draft, growing: true } }) };
 }
 
 export function seamRemarks({ verdict, keep, text }: Joined): string[] {

@@ -28,7 +28,7 @@ export function planWrite(write: Write, context: ToolContext): Promise<Plan> {
   return attempting(`write ${write.target.path}`, async () => {
     const { target, change, seams = [] } = write;
     const before = await contentsAsRead(target, context);
-    const text = newText(before, change);
+    const text = await newText(before, change);
     const proposal = await propose(target, before, text);
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
     const cautions = cautionsFor(proposal, seamLines);
@@ -88,12 +88,12 @@ async function contentsAsRead({ file }: Target, { host, store }: ToolContext): P
   throw new Error(`${why}. Read it with read_file first.`);
 }
 
-function newText(before: Contents | undefined, change: Write['change']): string {
+async function newText(before: Contents | undefined, change: Write['change']): Promise<string> {
   if (!before && typeof change === 'string') return change;
   if (!before) throw new Error('it does not exist. Create it with write_file.');
   const pairs = typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : change;
   for (const { old_text, new_text } of pairs) {
-    const placeholder = findPlaceholder(old_text, new_text);
+    const placeholder = await findPlaceholder(old_text, new_text);
     const advice = 'Write the code out, or edit only the part that changes.';
     if (placeholder) throw new Error(`the placeholder "${placeholder}" would replace real code. ${advice}`);
   }

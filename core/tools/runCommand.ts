@@ -56,8 +56,6 @@ function approvalFor(command: string, allowed: string[]): Plan['approval'] {
 async function run(command: Command, seconds: number, { store, signal, callId, room }: ToolContext): Promise<Outcome> {
   const { Job } = await import('../commands/job');
   signal.throwIfAborted();
-  // Recovery must know that it started, also where no approval was needed.
-  store.flush();
   const job = new Job(command, Math.min(room, MAX_OUTPUT));
   const outcome = (summary: string, advice = ''): Outcome => ({
     result: { text: `${job.read() || '[No output]'}\n[${summary}${advice}]`, summary },

@@ -46,6 +46,9 @@ export const toolSpec = remembered(({ name, description, schema, parameters: giv
 export function checkArgs(tool: Tool, args: Args): unknown {
   const checked = tool.schema.safeParse(args);
   if (checked.success) return checked.data;
+  // Models send null for an optional argument that they mean to leave out.
+  const given = tool.schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
+  if (given.success) return given.data;
   const mistakes = checked.error.issues
     .slice(0, MISTAKES_NAMED)
     .map(({ path, message }) => `${path.join('.')}: ${message}`);

@@ -3,7 +3,7 @@ import type { Adapter, ReportedLimits } from '../adapter';
 import { reportedLimits as localLimits } from '../chat/catalog';
 import { presetFor } from '../chat/presets';
 import { eventStream } from '../eventStream';
-import { Failure } from '../failure';
+import { isRejection } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
@@ -37,8 +37,7 @@ export function createAdapter(connection: Connection): Adapter {
     try {
       await http.exchange({ url, headers: { ...headers, ...beta }, body: JSON.stringify(body) }, reader, signal);
     } catch (error) {
-      const rejected = error instanceof Failure && error.problem === 'rejected' && reply.pieces === 0;
-      const other = rejected && dialectAfter(error.facts.said ?? '', dialect);
+      const other = isRejection(error) && reply.pieces === 0 && dialectAfter(error.facts.said ?? '', dialect);
       if (!other) throw error;
       dialect = other;
       await send(request, reply, signal);

@@ -61,7 +61,9 @@ export class CallAssembler {
     if (newId && name && text.call.name && !args) return true;
     if (!opensObject(args)) return false;
     if (newId) return text.isWhole() || (name !== '' && text.call.args !== '');
-    return text.isWhole() && !text.isRestatedBy(args);
+    // Reading "a" and then "a.txt" is two calls. Only where half a call could do harm is it taken for a snapshot.
+    const readsAnother = name === 'read_file' && args !== text.call.args;
+    return text.isWhole() && (readsAnother || !text.isRestatedBy(args));
   }
 
   private continuesName(known: string, name: string): boolean {

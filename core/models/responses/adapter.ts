@@ -3,7 +3,7 @@ import type { Adapter } from '../adapter';
 import { listModels, reportedLimits } from '../chat/catalog';
 import { presetFor } from '../chat/presets';
 import { eventStream } from '../eventStream';
-import { Failure } from '../failure';
+import { isRejection } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { fieldsOf } from '../json';
@@ -30,8 +30,7 @@ export function createAdapter(connection: Connection): Adapter {
     try {
       await http.exchange({ url, headers, body }, reader, signal);
     } catch (error) {
-      const rejected = error instanceof Failure && error.problem === 'rejected' && reply.pieces === 0;
-      const other = rejected && dialectAfter(error.facts.said ?? '', dialect);
+      const other = isRejection(error) && reply.pieces === 0 && dialectAfter(error.facts.said ?? '', dialect);
       if (!other) throw error;
       dialect = other;
       await send(request, reply, signal);

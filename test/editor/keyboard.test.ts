@@ -1,0 +1,96 @@
+import { expect, inject } from 'vitest';
+import { actions } from '../../core/session/slice';
+import { createSession } from '../../core/store/sessions';
+import manifest from '../../package.json';
+import { call, inOrder } from '../support/replies';
+import { cutOnce, FILE } from './harness/calculator';
+import { test } from './harness/journey';
+
+const ENTRIES = 5_000;
+const MOST_ELEMENTS = 1_500;
+
+/** The key that package.json binds to a command, as Playwright spells it. */
+function chord(name) {
+  const { key, mac } = manifest.contributes.keybindings.find(({ command }) => command === `holdfast.${name}`);
+  const names = { ctrl: 'Control', cmd: 'Meta', alt: 'Alt', enter: 'Enter' };
+  return (process.platform === 'darwin' ? mac : key).replace(/\w+/g, (part) => names[part] ?? part);
+}
+
+function writeLongJournal(box) {
+  const store = createSession({ home: inject('profile').home, roots: [box.workspace] });
+  for (let n = 0; n < ENTRIES; n++)
+    store.dispatch(actions.userSpoke({ kind: 'user', id: `m${n}`, text: `Entry ${n}.` }));
+  store.close();
+}
+
+test('a long conversation is carried on, and read to its start, by keyboard alone', { timeout: 300_000 }, async ({
+  editor,
+  box,
+}) => {
+  const { keyboard } = editor.page;
+  const transcript = editor.view.getByRole('region', { name: 'Conversation' });
+  const hasFocus = (control) => control.evaluate((element) => document.hasFocus() && element.matches(':focus'));
+  const announces = (text) => editor.view.getByRole('status').getByText(text).waitFor();
+  async function tabBackTo(control) {
+    for (let presses = 0; presses < 15 && !(await hasFocus(control)); presses++) await keyboard.press('Shift+Tab');
+    expect(await hasFocus(control)).toBe(true);
+  }
+  async function say(text) {
+    await keyboard.type(text);
+    await keyboard.press('Enter');
+  }
+
+  writeLongJournal(box);
+  const script = inOrder(
+    [call('run_command', { command: 'mkdir unwanted' }), { text: 'Thinking aloud', end: 'hang' }],
+    cutOnce(),
+  );
+  const turns = await editor.open({ script });
+  await editor.says(`Entry ${ENTRIES - 1}.`);
+  await keyboard.press(chord('focus'));
+  await expect.poll(() => hasFocus(editor.composer)).toBe(true);
+
+  const input = await editor.page.context().newCDPSession(editor.page);
+  await input.send('Input.imeSetComposition', { text: 'だんどう', selectionStart: 4, selectionEnd: 4 });
+  await input.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
+  await input.send('Input.insertText', { text: '弾道' });
+  await say(' calculator');
+  await announces('Approval needed: Run');
+  expect(turns[0].told).toContain('弾道 calculator');
+
+  // Escape closes what is open before it stops anything, and the focus comes back from what has vanished.
+  await tabBackTo(editor.button('Reject with a reason…'));
+  await keyboard.press('Enter');
+  await keyboard.press('Escape');
+  await editor.button('Reject').waitFor();
+  expect(await hasFocus(editor.composer)).toBe(true);
+  await keyboard.press(chord('reject'));
+  await editor.says('Thinking aloud');
+  await keyboard.press('Escape');
+  await announces('Holdfast has stopped');
+
+  await say('Write it.');
+  await announces('A draft of calc.py is waiting');
+  expect(await hasFocus(editor.composer)).toBe(true);
+  await keyboard.press(chord('accept'));
+  await keyboard.press(chord('continue'));
+  await editor.button('Accept').waitFor();
+  expect(box.list()).toEqual([]);
+  await keyboard.press(chord('accept'));
+  await editor.says('All done.');
+  box.expectFile('calc.py', FILE);
+
+  await tabBackTo(editor.button('Retry this turn'));
+  const first = editor.view.getByText('Entry 0.');
+  while (!(await first.isVisible())) {
+    await keyboard.press('Home', { delay: 200 });
+    expect(await transcript.locator('*').count()).toBeLessThan(MOST_ELEMENTS);
+  }
+  await keyboard.press(chord('focus'));
+  await expect.poll(() => hasFocus(editor.composer)).toBe(true);
+  await tabBackTo(editor.button('Go to the latest'));
+  await keyboard.press('Enter');
+  const unseen = (view) => view.scrollHeight - view.scrollTop - view.clientHeight;
+  await expect.poll(() => transcript.evaluate(unseen)).toBeLessThan(2);
+  expect(await first.count()).toBe(0);
+});

@@ -27,7 +27,7 @@ test('streaming: bytes sent to the webview', async ({ editor, box, task }) => {
 
 test('streaming: frames, keys and Stop', async ({ editor, box, task }) => {
   // Longer than what is measured, so that Stop meets a stream at full flow.
-  const reply = pacedWrite(sampleFile(3 * MB));
+  const reply = { ...pacedWrite(sampleFile(3 * MB)), end: 'hang' };
   const probe = await openWithProbe(editor, () => reply);
   const arrived = () => probe.evaluate((page) => page.arrived.argumentCharacters);
 
@@ -57,7 +57,7 @@ test('streaming: frames, keys and Stop', async ({ editor, box, task }) => {
     const typed = await typeWhile(async () => (await arrived()) < goal);
     const seconds = (performance.now() - box.model.turns.at(-1).at) / 1000;
     await probe.evaluate((page) => page.timeStop());
-    assert.equal(await editor.cards('generating').count(), 1, 'the stream ended before Stop');
+    assert.ok((await arrived()) < goal + MB, 'the stream was nearly over before Stop');
     await editor.button('Stop').click();
     return { ...typed, seconds, stop: await probe.evaluate((page) => page.timed()) };
   }

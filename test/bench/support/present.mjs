@@ -21,7 +21,7 @@ export function table(rows) {
     .join('\n');
 }
 
-const [WIDTH, LINE, BARS_AT, TARGET_AT, LONGEST_BAR] = [760, 24, 350, 590, 290];
+const [WIDTH, LINE, BARS_AT, TARGET_AT, LONGEST_BAR] = [810, 24, 350, 590, 290];
 
 function bar(row, index) {
   const { name, value, unit, limit } = row;

@@ -6,6 +6,7 @@ import type { SessionSummary } from '../protocol';
 import { allEntries, titleOf } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Session } from '../session/types';
+import { checkpointFile } from './checkpoint';
 import { replayJournal } from './journal';
 import { tryLock } from './lock';
 import { journalFile } from './places';
@@ -58,7 +59,7 @@ export function deleteStored(workspace: Workspace, id: string): void {
   const release = tryLock(file);
   if (!release) throw new Error('It is open in another window or terminal.');
   try {
-    rmSync(file, { force: true });
+    for (const stored of [checkpointFile(file), file]) rmSync(stored, { force: true });
   } finally {
     release();
   }

@@ -12,10 +12,12 @@ import {
 import { dirname } from 'node:path';
 import { emptySession, type SessionAction, sessionSlice } from '../session/slice';
 import type { Session } from '../session/types';
+import { loadCheckpoint, saveCheckpoint } from './checkpoint';
 
 const JOURNAL_VERSION = 1;
 
 const NEWLINE = 0x0a;
+const LINES_BETWEEN_CHECKPOINTS = 2_000;
 
 export interface Replayed {
   session: Session;
@@ -29,20 +31,23 @@ class NewerJournalError extends Error {}
 
 export function replayJournal(file: string, sessionId: string): Replayed {
   const bytes = readFileSync(file);
-  const session = emptySession(sessionId);
-  let start = 0;
-  for (let line = 1, end = bytes.indexOf(NEWLINE); end >= 0; line++, end = bytes.indexOf(NEWLINE, start)) {
+  const from = loadCheckpoint(file, bytes) ?? { session: emptySession(sessionId), length: 0, lines: 0 };
+  const { session } = from;
+  let { length, lines } = from;
+  for (let end = bytes.indexOf(NEWLINE, length); end >= 0; end = bytes.indexOf(NEWLINE, length)) {
     try {
-      const record = JSON.parse(bytes.toString('utf8', start, end));
-      if (line === 1) checkHeader(record, file);
+      const record = JSON.parse(bytes.toString('utf8', length, end));
+      if (lines === 0) checkHeader(record, file);
       else apply(session, record);
     } catch (error) {
       if (error instanceof NewerJournalError) throw error;
-      return { session, readable: bytes.subarray(0, start), damagedLine: line };
+      return { session, readable: bytes.subarray(0, length), damagedLine: lines + 1 };
     }
-    start = end + 1;
+    length = end + 1;
+    lines++;
   }
-  return { session, readable: bytes.subarray(0, start) };
+  if (lines - from.lines >= LINES_BETWEEN_CHECKPOINTS) saveCheckpoint(file, bytes, { session, length, lines });
+  return { session, readable: bytes.subarray(0, length) };
 }
 
 function checkHeader({ version }: { version?: unknown }, file: string): void {

@@ -1,6 +1,7 @@
 // Builds the programs into dist/: the agent (language server and command), the extension and the sidebar.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build, context } from 'esbuild';
+import { noticesFor } from './scripts/lib/notices.mjs';
 
 const watching = process.argv.includes('--watch');
 
@@ -74,4 +75,9 @@ const programs = [
 ];
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all(programs.map(async (options) => (watching ? (await context(options)).watch() : build(options))));
+if (watching) {
+  for (const options of programs) await (await context(options)).watch();
+} else {
+  const results = await Promise.all(programs.map((options) => build({ ...options, metafile: true })));
+  writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.map(({ metafile }) => metafile)));
+}

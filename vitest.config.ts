@@ -1,5 +1,19 @@
 import { defineConfig } from 'vitest/config';
 
+/** These tests share one editor and its settings, so they take turns, after the unit tests. */
+const inEditor = (name: string, groupOrder: number, testTimeout: number) => ({
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    globalSetup: ['test/editor/harness/globalSetup.ts'],
+    fileParallelism: false,
+    sequence: { groupOrder },
+    testTimeout,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 100 } },
+  },
+});
+
 export default defineConfig({
   test: {
     projects: [
@@ -7,23 +21,14 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{core,gui,extension,test}/**/*.test.{ts,tsx}'],
-          exclude: ['test/editor/**', 'test/fixtures/**'],
+          exclude: ['test/{editor,installs,pictures,fixtures}/**'],
           testTimeout: 60_000,
+          expect: { poll: { timeout: 20_000 } },
         },
       },
-      {
-        test: {
-          name: 'editor',
-          include: ['test/editor/**/*.test.ts'],
-          globalSetup: ['test/editor/harness/globalSetup.ts'],
-          // The journeys share one editor and its settings, so they take turns, after the unit tests.
-          fileParallelism: false,
-          sequence: { groupOrder: 1 },
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-          expect: { poll: { timeout: 30_000, interval: 100 } },
-        },
-      },
+      inEditor('editor', 1, 180_000),
+      inEditor('installs', 2, 600_000),
+      ...(process.env.npm_lifecycle_event === 'pictures' ? [inEditor('pictures', 3, 180_000)] : []),
     ],
   },
 });

@@ -1,5 +1,5 @@
 // Proposed changes and drafts as virtual documents. Nothing here touches the disk or takes the keyboard.
-import { basename } from 'node:path';
+import { basename, parse } from 'node:path';
 import * as vscode from 'vscode';
 import { withLineFeeds } from '../core/files/lineEndings';
 import type { Review } from '../core/protocol';
@@ -87,7 +87,8 @@ export class Reviews implements vscode.TextDocumentContentProvider {
   }
 
   async showText(path: string, text: string): Promise<void> {
-    await vscode.window.showTextDocument(this.document(`unwritten/${basename(path)}`, text), { preview: true });
+    const { name, ext } = parse(path);
+    await vscode.window.showTextDocument(this.document(`${name} (draft)${ext}`, text), { preview: true });
   }
 
   async showChanges(file: string, original: string): Promise<void> {

@@ -8,7 +8,7 @@ export function pressShortcut(name: Shortcut): void {
   else control?.click();
 }
 
-/** The bindings of package.json again: the editor's `focusedView` does not hold while the focus is inside a webview. */
+/** Handled here, not as key bindings: the editor's `focusedView` does not hold while the focus is inside a webview. */
 const CHORDS: Record<string, Shortcut> = { y: 'accept', n: 'reject', enter: 'continue' };
 
 function chordOf(event: KeyboardEvent): Shortcut | undefined {

@@ -18,6 +18,8 @@ interface Wait {
 export class Job {
   /** How it ended, in words. */
   ending?: string;
+  /** It has ended, and not with exit code 0. */
+  failed = false;
   private readonly shell: Shell;
   private readonly ended: Promise<void>;
   private readonly unread: Printout;
@@ -32,6 +34,7 @@ export class Job {
       this.printedAt = performance.now();
     });
     this.ended = this.shell.exited.then((status) => {
+      this.failed = status !== 0;
       this.ending = typeof status === 'number' ? `Exit code ${status}` : `Ended by ${status}`;
     });
   }

@@ -62,6 +62,8 @@ export interface ToolResult {
   text: string;
   /** One line for the card. */
   summary: string;
+  /** The call ran, but what it ran did not succeed. */
+  unsuccessful?: boolean;
   diff?: DiffSummary;
   saw?: Sighting;
 }

@@ -20,7 +20,13 @@ export const commandOutput = defineTool({
         if (stop) await job.kill();
         else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show });
         const summary = job.ending ?? 'Still running';
-        return { result: { text: `${job.read() || '[No new output]'}\n[${summary}]`, summary } };
+        return {
+          result: {
+            text: `${job.read() || '[No new output]'}\n[${summary}]`,
+            summary,
+            unsuccessful: job.failed && !stop,
+          },
+        };
       },
     };
   },

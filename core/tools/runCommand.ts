@@ -58,7 +58,7 @@ async function run(command: Command, seconds: number, { store, signal, callId, r
   signal.throwIfAborted();
   const job = new Job(command, Math.min(room, MAX_OUTPUT));
   const outcome = (summary: string, advice = ''): Outcome => ({
-    result: { text: `${job.read() || '[No output]'}\n[${summary}${advice}]`, summary },
+    result: { text: `${job.read() || '[No output]'}\n[${summary}${advice}]`, summary, unsuccessful: job.failed },
   });
 
   const show = (text: string): void => void store.dispatch(actions.toolPrinted({ id: callId, text }));

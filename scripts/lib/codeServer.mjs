@@ -4,17 +4,32 @@ import { join } from 'node:path';
 import { condaEnvironment } from './conda.mjs';
 import { killTree } from './processes.mjs';
 import { editorEnvironment, profileArguments } from './profile.mjs';
+import { npm, run } from './programs.mjs';
 
 const START_MS = 60_000;
 
-export const getCodeServer = () => condaEnvironment('code-server', { spec: 'code-server>=4.101' });
+export const getCodeServer = () => condaEnvironment('code-server', { spec: 'code-server>=4.106' });
+
+const entry = (prefix, profile) => [
+  join(prefix, 'share/code-server/out/node/entry.js'),
+  ...profileArguments(profile),
+  ...['--config', join(profile.folder, 'code-server.yaml')],
+];
+
+/** Packages the checkout, and installs that .vsix as a user would. */
+export function installPackage(prefix, profile, environment) {
+  const vsix = join(profile.folder, 'holdfast.vsix');
+  npm('run', 'package', '--', '--out', vsix);
+  run(join(prefix, 'bin/node'), [...entry(prefix, profile), '--install-extension', vsix], {
+    env: { ...environment, EXTENSIONS_GALLERY: '{}' },
+  });
+}
 
 /** Resolves once the editor listens. It is stopped by `stop`, or when this process exits. */
 export async function startCodeServer(prefix, profile, environment = editorEnvironment(profile)) {
   const args = [
-    join(prefix, 'share/code-server/out/node/entry.js'),
-    ...profileArguments(profile),
-    ...['--config', join(profile.folder, 'code-server.yaml'), '--auth', 'none', '--bind-addr', '127.0.0.1:0'],
+    ...entry(prefix, profile),
+    ...['--auth', 'none', '--bind-addr', '127.0.0.1:0'],
     ...['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust', '--disable-proxy'],
   ];
   // Not through its wrapper, which splits arguments at spaces and takes any Node. On Node 20 no extension activates.

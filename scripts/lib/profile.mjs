@@ -23,7 +23,7 @@ const QUIET_EDITOR = {
   'extensions.ignoreRecommendations': true,
 };
 
-export function createProfile() {
+export function createProfile({ build = true } = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'holdfast-')));
   const profile = {
     folder,
@@ -33,7 +33,7 @@ export function createProfile() {
     home: join(folder, 'data'),
   };
   try {
-    buildInto(profile.extension, join(folder, 'build'));
+    if (build) buildInto(profile.extension, join(folder, 'build'));
     writeSettings(profile, {});
   } catch (error) {
     removeProfile(profile);

@@ -3,7 +3,7 @@ import type { ModelRequest } from '../../core/models/types';
 import type { Ending } from '../../core/session/types';
 import type { Random } from './random';
 
-export const PATHS = ['old.txt', 'new.txt', 'deep/er/new.txt'];
+const PATHS = ['old.txt', 'new.txt', 'deep/er/new.txt'];
 export const MARKER = 'TODO\n';
 
 export interface SentCall {

@@ -44,6 +44,8 @@ export class Sandbox {
   workspace = join(this.root, 'workspace');
   home = join(this.root, 'data');
   model?: ScriptedModel;
+  /** An installed command to run in place of the checkout's. */
+  bin?: string;
   /** The latest `holdfast run`. */
   child?: ChildProcess;
 
@@ -95,7 +97,7 @@ export class Sandbox {
       'on-cutoff': 'continue',
       ...flags,
     });
-    const child = spawn(process.execPath, [holdfastBin(), 'run', ...words, ...(prompt ? [prompt] : [])], {
+    const child = spawn(process.execPath, [this.bin ?? holdfastBin(), 'run', ...words, ...(prompt ? [prompt] : [])], {
       cwd: this.workspace,
       env: { PATH: process.env.PATH, HOME: this.root, HOLDFAST_HOME: this.home, ...env },
     });

@@ -6,8 +6,6 @@ import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkHistory, type Message, textOf } from './strictHistory';
 
-export { textOf };
-
 /** One request that offered tools. */
 export interface Turn {
   index: number;

@@ -17,14 +17,9 @@ const STATUSES: Record<CallStatus, { icon: string; label: string }> = {
   incomplete: { icon: 'debug-pause', label: 'Cut off' },
 };
 
-const COMMAND_TOOLS = ['run_command', 'command_output'];
-/** How the command tools sum up a command that failed, or was ended. */
-const COMMAND_FAILED = /^(?:Exit code (?!0$)|Ended |Stopped )/;
-
 /** A call that ran its command is `done` whatever the command did, but only success earns the tick. */
-function endStatus({ name, status, result }: ToolCall): { icon: string; label: string } {
-  const failed = status === 'done' && COMMAND_TOOLS.includes(name) && COMMAND_FAILED.test(result?.summary ?? '');
-  return failed ? { icon: 'warning', label: 'Did not succeed' } : STATUSES[status];
+function endStatus({ status, result }: ToolCall): { icon: string; label: string } {
+  return result?.unsuccessful ? { icon: 'warning', label: 'Did not succeed' } : STATUSES[status];
 }
 
 export function CallHeader({ call, preview }: { call: ToolCall; preview: CallPreview }): ReactNode {

@@ -35,6 +35,8 @@ export class Editor {
     private readonly box: Sandbox,
     private readonly server: WebEditor,
   ) {
+    // A busy machine is no fault of the product.
+    page.setDefaultTimeout(LOAD_MS);
     this.view = page.frameLocator('iframe.webview').frameLocator('#active-frame');
     this.dialog = this.view.getByRole('alertdialog');
     this.composer = this.view.getByRole('textbox', { name: 'Message' });

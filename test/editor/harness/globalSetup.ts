@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { getBrowser } from '../../../scripts/lib/browser.mjs';
-import { getCodeServer, startCodeServer } from '../../../scripts/lib/codeServer.mjs';
+import { getCodeServer, installPackage, startCodeServer } from '../../../scripts/lib/codeServer.mjs';
 import { createProfile, removeProfile } from '../../../scripts/lib/profile.mjs';
 import { attempt } from '../../../scripts/lib/programs.mjs';
 
@@ -22,13 +22,16 @@ declare module 'vitest' {
   }
 }
 
-export default async function setUp({ provide }: TestProject): Promise<() => void> {
-  const profile = createProfile();
+export default async function setUp({ name, provide }: TestProject): Promise<() => void> {
+  // The install checks start from a clean editor; all other tests from a private build.
+  const packaged = name === 'installs';
+  const profile = createProfile({ build: !packaged });
   const remove = () => removeProfile(profile);
   provide('profile', profile);
-  cpSync(join(import.meta.dirname, '../modelProvider'), join(profile.extensions, 'scripted-model'), {
-    recursive: true,
-  });
+  if (!packaged)
+    cpSync(join(import.meta.dirname, '../modelProvider'), join(profile.extensions, 'scripted-model'), {
+      recursive: true,
+    });
   const codeServer = await attempt(getCodeServer);
   const browser = codeServer.found ? await attempt(getBrowser) : codeServer;
   if (browser.missing) {
@@ -37,6 +40,7 @@ export default async function setUp({ provide }: TestProject): Promise<() => voi
   }
   // Nothing of the developer's environment gets in: no key, no proxy, no home folder.
   const environment = { PATH: process.env.PATH, HOME: profile.folder, HOLDFAST_HOME: profile.home };
+  if (packaged) installPackage(codeServer.found, profile, environment);
   const editor = await startCodeServer(codeServer.found, profile, environment);
   provide('webEditor', { url: editor.url, pid: editor.child.pid, browserPath: browser.found });
   return () => {

@@ -24,10 +24,10 @@ const launch = ({ browserPath }: WebEditor): Promise<Browser> =>
   });
 
 /** Lends `use` a blank page in a new browser, so no test inherits another's layout or storage. */
-export async function withWindow<T>(editor: WebEditor, use: (page: Page) => Promise<T>): Promise<T> {
+export async function withWindow<T>(editor: WebEditor, use: (page: Page) => Promise<T>, scale = 1): Promise<T> {
   const browser = await launch(editor);
   try {
-    return await use(await browser.newPage({ viewport: { width: 1280, height: 900 } }));
+    return await use(await browser.newPage({ viewport: { width: 1280, height: 900 }, deviceScaleFactor: scale }));
   } finally {
     await browser.close();
     // code-server keeps a closed window's extension host for hours, in case the window comes back.

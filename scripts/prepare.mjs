@@ -1,0 +1,24 @@
+// npm runs this after `npm ci`, before `npm pack`, and in its temporary clone when installing from a git URL.
+import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { npm, root, run } from './lib/programs.mjs';
+
+/**
+ * For `npm install --global <git URL>`, npm prepares the clone with another global install. That fetches no
+ * dependencies, and leaves a link to the clone, which is then deleted, where the package is about to be unpacked.
+ */
+function mendGlobalInstallFromGit() {
+  const { npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: fromGit } = process.env;
+  if (!fromGit || !prefix) return;
+  const place = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'holdfast');
+  const isLink = existsSync(place) && lstatSync(place).isSymbolicLink();
+  if (!isLink || realpathSync(place) !== realpathSync(root)) return;
+  unlinkSync(place);
+  mkdirSync(place);
+}
+
+if (!existsSync(join(root, 'node_modules/esbuild'))) {
+  npm('ci', '--global=false', '--prefix=.', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
+}
+run(process.execPath, ['esbuild.config.mjs']);
+mendGlobalInstallFromGit();

@@ -1,11 +1,12 @@
 // npm runs this after `npm ci`, before `npm pack`, and in its temporary clone when installing from a git URL.
-import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { npm, root, run } from './lib/programs.mjs';
 
 /**
  * For `npm install --global <git URL>`, npm prepares the clone with another global install. That fetches no
- * dependencies, and leaves a link to the clone, which is then deleted, where the package is about to be unpacked.
+ * dependencies, and puts a link to the clone, which is then deleted, in place of the package's folder and the
+ * dependencies already unpacked there. This brings the folder back, with ripgrep.
  */
 function mendGlobalInstallFromGit() {
   const { npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: fromGit } = process.env;
@@ -14,7 +15,10 @@ function mendGlobalInstallFromGit() {
   const isLink = existsSync(place) && lstatSync(place).isSymbolicLink();
   if (!isLink || realpathSync(place) !== realpathSync(root)) return;
   unlinkSync(place);
-  mkdirSync(place);
+  const scope = 'node_modules/@vscode';
+  for (const name of readdirSync(join(root, scope)).filter((name) => name.startsWith('ripgrep'))) {
+    cpSync(join(root, scope, name), join(place, scope, name), { recursive: true });
+  }
 }
 
 if (!existsSync(join(root, 'node_modules/esbuild'))) {

@@ -14,7 +14,7 @@ const PAGES = [
 ];
 
 test('the settings reference has every setting of package.json, with its default, and no other', () => {
-  const documented = [...read('docs/settings.md').matchAll(/^\| `(holdfast\.\w+)` \| `(.+?)` \|/gm)];
+  const documented = [...read('docs/settings.md').matchAll(/^\| `(holdfast\.\w+)` +\| `(.+?)` +\|/gm)];
   const declared = Object.entries(contributes.configuration.properties);
   expect(documented.map(([, name, value]) => [name, JSON.parse(value)])).toEqual(
     declared.map(([name, setting]) => [name, setting.default]),

@@ -1,7 +1,6 @@
 import { expect, inject } from 'vitest';
 import { actions } from '../../core/session/slice';
 import { createSession } from '../../core/store/sessions';
-import manifest from '../../package.json';
 import { call, inOrder } from '../support/replies';
 import { cutOnce, FILE } from './harness/calculator';
 import { test } from './harness/journey';
@@ -9,12 +8,13 @@ import { test } from './harness/journey';
 const ENTRIES = 5_000;
 const MOST_ELEMENTS = 1_500;
 
-/** The key that package.json binds to a command, as Playwright spells it. */
-function chord(name) {
-  const { key, mac } = manifest.contributes.keybindings.find(({ command }) => command === `holdfast.${name}`);
-  const names = { ctrl: 'Control', cmd: 'Meta', alt: 'Alt', enter: 'Enter' };
-  return (process.platform === 'darwin' ? mac : key).replace(/\w+/g, (part) => names[part] ?? part);
-}
+/** As docs/using.md gives them. */
+const KEYS = {
+  focus: process.platform === 'darwin' ? 'Control+Meta+h' : 'Control+Alt+h',
+  accept: 'ControlOrMeta+Alt+y',
+  reject: 'ControlOrMeta+Alt+n',
+  continue: 'ControlOrMeta+Alt+Enter',
+};
 
 function writeLongJournal(box) {
   const store = createSession({ home: inject('profile').home, roots: [box.workspace] });
@@ -47,7 +47,7 @@ test('a long conversation is carried on, and read to its start, by keyboard alon
   );
   const turns = await editor.open({ script });
   await editor.says(`Entry ${ENTRIES - 1}.`);
-  await keyboard.press(chord('focus'));
+  await keyboard.press(KEYS.focus);
   await expect.poll(() => hasFocus(editor.composer)).toBe(true);
 
   const input = await editor.page.context().newCDPSession(editor.page);
@@ -64,7 +64,7 @@ test('a long conversation is carried on, and read to its start, by keyboard alon
   await keyboard.press('Escape');
   await editor.button('Reject').waitFor();
   expect(await hasFocus(editor.composer)).toBe(true);
-  await keyboard.press(chord('reject'));
+  await keyboard.press(KEYS.reject);
   await editor.says('Thinking aloud');
   await keyboard.press('Escape');
   await announces('Holdfast has stopped');
@@ -72,11 +72,11 @@ test('a long conversation is carried on, and read to its start, by keyboard alon
   await say('Write it.');
   await announces('A draft of calc.py is waiting');
   expect(await hasFocus(editor.composer)).toBe(true);
-  await keyboard.press(chord('accept'));
-  await keyboard.press(chord('continue'));
+  await keyboard.press(KEYS.accept);
+  await keyboard.press(KEYS.continue);
   await editor.button('Accept').waitFor();
   expect(box.list()).toEqual([]);
-  await keyboard.press(chord('accept'));
+  await keyboard.press(KEYS.accept);
   await editor.says('All done.');
   box.expectFile('calc.py', FILE);
 
@@ -86,7 +86,7 @@ test('a long conversation is carried on, and read to its start, by keyboard alon
     await keyboard.press('Home', { delay: 200 });
     expect(await transcript.locator('*').count()).toBeLessThan(MOST_ELEMENTS);
   }
-  await keyboard.press(chord('focus'));
+  await keyboard.press(KEYS.focus);
   await expect.poll(() => hasFocus(editor.composer)).toBe(true);
   await tabBackTo(editor.button('Go to the latest'));
   await keyboard.press('Enter');

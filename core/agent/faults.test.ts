@@ -104,3 +104,19 @@ test('Stop while a call awaits approval closes its diff, and a late Accept does 
   await user.agent.handle({ type: 'accept', callId: user.calls()[0].id });
   expect([user.calls()[0].status, user.notes(), open.size, box.list()]).toEqual(['canceled', [], 0, []]);
 });
+
+test('Stop keeps the text that arrived in the same frame', async ({ box }) => {
+  await box.serve(inOrder([{ text: 'Last words', end: 'hang' }]));
+  const user = startAgent(box);
+  const model = await user.agent.host.model(new AbortController().signal);
+  const stopAtText = (emit) => (event) => {
+    emit(event);
+    if (event.type === 'text') void user.agent.handle({ type: 'stop' });
+  };
+  user.agent.host.model = async () => ({
+    ...model,
+    stream: (request, emit, signal) => model.stream(request, stopAtText(emit), signal),
+  });
+  expect(await user.send()).toBe('stopped');
+  expect(user.session().history.at(-1)).toMatchObject({ text: 'Last words', ending: { kind: 'stopped' } });
+});

@@ -5,14 +5,14 @@ import { test } from '../../test/support/sandbox';
 
 afterEach(() => vi.unstubAllEnvs());
 
-const SAVED = '// Ours\r\n{ "mcpServers": { /* one */ "café": { "command": "run", "args": ["a b", 1,], }, }, }\r\n';
+const SAVED = '// Ours\r\n{ "mcpServers": { /* one */ "café": { "command": " run ", "args": ["a b", 1,], }, }, }\r\n';
 
 test.for([
   ['UTF-8', Buffer.from(SAVED)],
   ['UTF-8 with a mark', Buffer.from(`\ufeff${SAVED}`)],
   ['UTF-16LE', Buffer.from(`\ufeff${SAVED}`, 'utf16le')],
   ['UTF-16BE', Buffer.from(`\ufeff${SAVED}`, 'utf16le').swap16()],
-])('comments and trailing commas in %s do not lose a server', async ([, bytes], { box }) => {
+])('comments, trailing commas and stray spaces in %s do not lose a server', async ([, bytes], { box }) => {
   box.write('.mcp.json', bytes);
   const { mcp, nextTurn } = startMcp(box);
   await nextTurn();

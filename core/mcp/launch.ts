@@ -12,14 +12,15 @@ const VARIABLE = /\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}/g;
 const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/i;
 
 const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'expected text'), z.transform(String));
+const trimmed = z.optional(z.string().check(z.trim()));
 const seconds = z.optional(z.number().check(z.positive()));
 const entrySchema = z.object({
   type: z.optional(z.enum(['stdio', 'http', 'streamable-http', 'streamableHttp'])),
-  command: z.optional(z.string()),
+  command: trimmed,
   args: z.optional(z.array(scalar)),
   env: z.optional(z.record(z.string(), scalar)),
   cwd: z.optional(z.string()),
-  url: z.optional(z.string()),
+  url: trimmed,
   headers: z.optional(z.record(z.string(), scalar)),
   disabled: z.optional(z.boolean()),
   timeout: seconds,

@@ -20,7 +20,7 @@ export class Completions {
   constructor(private readonly host: Host) {}
 
   async for(word: string): Promise<Completion[]> {
-    const typed = word.slice(1).replace(/^"/, '').toLowerCase();
+    const typed = word.slice(1).replaceAll('"', '').toLowerCase();
     if (word.startsWith('/')) {
       const names = [...(await promptFiles(this.host)).keys()].filter((name) => name.toLowerCase().includes(typed));
       return names.map((name) => ({ insert: `/${name}`, label: `/${name}`, detail: 'Prompt file', icon: 'note' }));

@@ -64,6 +64,7 @@ test('completion puts matching names first, and goes on inside a folder', async 
   const completions = new Completions(startAgent(box).agent.host);
   const inserts = async (word: string) => (await completions.for(word)).map(({ insert }) => insert);
   expect(await inserts('@parse')).toEqual(['@parse/', '@src/parser.ts', '@parse/x.ts', '@"docs/a parser note.md"']);
+  expect(await inserts('@"docs/a "par')).toEqual(['@"docs/a parser note.md"']);
   expect([await inserts('@src/'), await inserts('@dif'), await inserts('/f')]).toEqual([
     ['@src/parser.ts'],
     ['@diff'],

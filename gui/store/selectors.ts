@@ -24,10 +24,12 @@ export function selectCanSend(state: State): boolean {
 export const selectCompletions = createSelector(
   [(state: State) => state.composer.completion],
   ({ asked = '', answered, items }) =>
-    asked === answered
-      ? items
-      : items.filter(({ insert }) => insert.toLowerCase().includes(asked.slice(1).toLowerCase())),
+    asked === answered ? items : items.filter(({ insert }) => bareName(insert).includes(bareName(asked))),
 );
+
+function bareName(word: string): string {
+  return word.slice(1).replaceAll('"', '').toLowerCase();
+}
 
 // Whatever reads the history is memoised on it, so that no delta and no key press walks it.
 const selectHistory = (state: State): Entry[] => state.session.history;

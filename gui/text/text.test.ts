@@ -65,13 +65,17 @@ test.each([
   ['see @src/a| please', '@src/a.ts', 'see @src/a.ts |please'],
   ['one\n@a|bc\ntwo', '@abd', 'one\n@abd |\ntwo'],
   ['/co|', '/compact', '/compact |'],
+  ['see @my|', '@"my notes/"', 'see @"my notes/"|'],
+  ['see @"my notes/"a|', '@"my notes/a.md"', 'see @"my notes/a.md" |'],
+  ['see @"my no| and "this"', '@"my notes/"', 'see @"my notes/"| and "this"'],
+  ['@"my| notes/a b.md" please', '@"my file.md"', '@"my file.md" |please'],
 ])('a completion replaces only its own word: %j', (before, insert, after) => {
   const typed = before.replace('|', '');
   const { text, caret } = replaceWord(typed, wordAt(typed, before.indexOf('|')), insert);
   expect(`${text.slice(0, caret)}|${text.slice(caret)}`).toBe(after);
 });
 
-test.each(['me@example', 'look in /usr', '@done ', ''])('%j opens no completion', (text) => {
+test.each(['me@example', 'look in /usr', '@done ', '@"a b" next', ''])('%j opens no completion', (text) => {
   expect(wordAt(text, text.length)).toBeUndefined();
 });
 

@@ -6,19 +6,23 @@ export interface Word {
   end: number;
 }
 
+/** Spaces between quotes belong to a mention, whether or not the quotes are closed yet. */
+const WORD_AT_END = /(?:(?<=^|\s)@(?:"[^"\n]*"?)?|^\/)\S*$/;
+
 /** The word at the caret, if it starts with "@", or with "/" at the start of the message. */
 export function wordAt(text: string, caret: number): Word | undefined {
-  let start = caret;
-  while (start > 0 && /\S/.test(text.charAt(start - 1))) start--;
-  const typed = text.slice(start, caret);
-  if (!typed.startsWith('@') && !(start === 0 && typed.startsWith('/'))) return undefined;
-  return { typed, start, end: caret + text.slice(caret).search(/\s|$/) };
+  const found = WORD_AT_END.exec(text.slice(0, caret));
+  if (!found) return undefined;
+  const [typed] = found;
+  // Inside quotes the word runs on to the closing one. A quote before a letter opens something else.
+  const rest = /^@"[^"]*$/.test(typed) ? /^(?:[^"\n]*"(?!\w))?\S*/ : /^\S*/;
+  return { typed, start: found.index, end: caret + (rest.exec(text.slice(caret))?.[0].length ?? 0) };
 }
 
 /** A space ends the word, except after a folder, where completion goes on. */
 export function replaceWord(text: string, word: Word, insert: string): { text: string; caret: number } {
   const before = text.slice(0, word.start) + insert;
   const after = text.slice(word.end);
-  if (insert.endsWith('/')) return { text: before + after, caret: before.length };
+  if (/\/"?$/.test(insert)) return { text: before + after, caret: before.length };
   return { text: `${before} ${after.replace(/^ /, '')}`, caret: before.length + 1 };
 }

@@ -153,6 +153,7 @@ export type FromSidebar =
   | { type: 'findModels' }
   | { type: 'useModel'; serverId: number; model: string }
   | { type: 'pullModel'; serverId: number }
+  | { type: 'cancelPull' }
   | { type: 'setMode'; mode: Mode }
   /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */
   | { type: 'allowCommands'; prefixes: string[] }
@@ -243,7 +244,9 @@ export interface AgentApi {
   listModels(connection: Connection): string[];
   /** Rejects with the reason if the model does not answer. */
   testModel(connection: Connection): void;
-  pullModel(connection: Connection): void;
+  /** False if it was canceled. */
+  pullModel(connection: Connection): boolean;
+  cancelPull(): void;
   editorModelPart(message: { id: string; part: EditorPart }): void;
 }
 

@@ -42,6 +42,8 @@ export async function receive(holdfast: Holdfast, message: FromSidebar): Promise
       return discovery.use(message.serverId, message.model);
     case 'pullModel':
       return discovery.pull(message.serverId);
+    case 'cancelPull':
+      return agent.request('cancelPull');
     case 'setMode':
       return holdfast.setMode(message.mode);
     case 'allowCommands':

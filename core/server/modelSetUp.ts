@@ -11,9 +11,10 @@ const LIST_MS = 10_000;
 /** A local server may have to load the model first. */
 const TEST_MS = 120_000;
 
-type SetUpApi = Pick<AgentApi, 'providers' | 'listModels' | 'testModel' | 'pullModel'>;
+type SetUpApi = Pick<AgentApi, 'providers' | 'listModels' | 'testModel' | 'pullModel' | 'cancelPull'>;
 
 export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge): Handlers<SetUpApi> {
+  let pulling: AbortController | undefined;
   return {
     providers: () =>
       Object.entries(PROVIDERS).map(([name, { label, defaultUrl, basePath, keyVariables }]) => ({
@@ -26,9 +27,17 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
     listModels: (connection) => listModels({ ...connection, editorModels }, AbortSignal.timeout(LIST_MS)),
     testModel: (connection) => testModel({ ...connection, editorModels }),
     async pullModel(connection) {
+      pulling = new AbortController();
+      const { signal } = pulling;
       const { pullModel } = await import('../models/ollama/pull');
-      await pullModel(connection, (progress) => void editor('pullProgress', progress), new AbortController().signal);
+      await pullModel(connection, (progress) => void editor('pullProgress', progress), signal).catch(
+        (error: unknown) => {
+          if (!signal.aborted) throw error;
+        },
+      );
+      return !signal.aborted;
     },
+    cancelPull: () => pulling?.abort(),
   };
 }
 

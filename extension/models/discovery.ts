@@ -39,9 +39,9 @@ export class Discovery {
     if (!config || (this.state.pull && !this.state.pull.failed)) return;
     this.update({ pull: { status: 'Starting the download' } });
     try {
-      await agent('pullModel', await models.connectionTo({ ...config, model: FIRST_MODEL }));
+      const finished = await agent('pullModel', await models.connectionTo({ ...config, model: FIRST_MODEL }));
       this.update({ pull: undefined });
-      await this.use(serverId, FIRST_MODEL);
+      if (finished) await this.use(serverId, FIRST_MODEL);
     } catch (error) {
       this.update({ pull: { status: describeError(error), failed: true } });
     }

@@ -44,7 +44,7 @@ test('a provider, a key and a model are picked and tested, and the key is stored
   expect([...filesHolding(KEY, home), ...filesHolding(KEY, userData)]).toEqual([]);
 });
 
-test('an Ollama with no model gets one with a click, and shows the progress', async ({ editor }) => {
+test('an Ollama with no model gets one with a click, shows the progress, and can be canceled', async ({ editor }) => {
   let download: ServerResponse;
   const ollama = createServer((request, response) => {
     if (request.url !== '/api/pull') return response.end('{"models":[]}');
@@ -55,6 +55,11 @@ test('an Ollama with no model gets one with a click, and shows the progress', as
   onTestFinished(() => ollama.close().closeAllConnections());
   const baseUrl = `http://127.0.0.1:${ollama.address().port}`;
   await editor.open({ settings: { 'holdfast.localServers': [{ provider: 'ollama', baseUrl }] } });
+  await editor.button(/^Download /).click();
+  await editor.view.locator('progress[value="0.4"]').waitFor();
+  await editor.screenshot('downloading');
+  await Promise.all([once(download, 'close'), editor.button('Cancel').click()]);
+
   await editor.button(/^Download /).click();
   await editor.view.locator('progress[value="0.4"]').waitFor();
   download.end('{"status":"success"}\n');

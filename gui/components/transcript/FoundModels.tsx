@@ -48,6 +48,7 @@ function Pull({ serverId, model }: { serverId: number; model: string }): ReactNo
       <>
         <progress value={pull.fraction} aria-label={`Downloading ${model}`} />
         <p className="quiet small ellipsis">{pull.status}</p>
+        <Button action={askEditor({ type: 'cancelPull' })}>Cancel</Button>
       </>
     );
   }

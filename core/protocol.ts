@@ -103,6 +103,11 @@ export interface Completion {
   icon: string;
 }
 
+/** What a word is matched by, in the agent and in the sidebar alike: no "@" or "/", no quotes, no capitals. */
+export function bareName(word: string): string {
+  return word.slice(1).replaceAll('"', '').toLowerCase();
+}
+
 export interface FoundServer {
   id: number;
   label: string;

@@ -52,7 +52,15 @@ export class Sidebar {
     const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.dist, name)).toString();
     const nonce = crypto.randomUUID();
     const own = webview.cspSource;
-    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${own}; font-src ${own}; img-src data:; base-uri 'none'; form-action 'none'`;
+    const policy = [
+      "default-src 'none'",
+      `script-src 'nonce-${nonce}'`,
+      `style-src ${own}`,
+      `font-src ${own}`,
+      'img-src data:',
+      "base-uri 'none'",
+      "form-action 'none'",
+    ].join('; ');
     return `<!DOCTYPE html>
 <html lang="en">
   <head>

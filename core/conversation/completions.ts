@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Host } from '../host';
-import type { Completion } from '../protocol';
+import { bareName, type Completion } from '../protocol';
 import { workspaceFiles } from '../search/files';
 import { promptFiles } from './prompts';
 
@@ -20,7 +20,7 @@ export class Completions {
   constructor(private readonly host: Host) {}
 
   async for(word: string): Promise<Completion[]> {
-    const typed = word.slice(1).replaceAll('"', '').toLowerCase();
+    const typed = bareName(word);
     if (word.startsWith('/')) {
       const names = [...(await promptFiles(this.host)).keys()].filter((name) => name.toLowerCase().includes(typed));
       return names.map((name) => ({ insert: `/${name}`, label: `/${name}`, detail: 'Prompt file', icon: 'note' }));

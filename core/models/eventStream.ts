@@ -64,6 +64,8 @@ export function eventStream(url: URL, onJson: (json: unknown) => void): BodyRead
 }
 
 function notAnApi(url: URL): Failure {
-  const message = `${addressOf(url)} answered with an HTML page, not a model's reply. Check the base URL, and whether the network wants a sign-in.`;
+  const message =
+    `${addressOf(url)} answered with an HTML page, not a model's reply. ` +
+    'Check the base URL, and whether the network wants a sign-in.';
   return new Failure('notFound', message);
 }

@@ -30,11 +30,11 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
       pulling = new AbortController();
       const { signal } = pulling;
       const { pullModel } = await import('../models/ollama/pull');
-      await pullModel(connection, (progress) => void editor('pullProgress', progress), signal).catch(
-        (error: unknown) => {
-          if (!signal.aborted) throw error;
-        },
-      );
+      try {
+        await pullModel(connection, (progress) => void editor('pullProgress', progress), signal);
+      } catch (error) {
+        if (!signal.aborted) throw error;
+      }
       return !signal.aborted;
     },
     cancelPull: () => pulling?.abort(),

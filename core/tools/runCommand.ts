@@ -19,7 +19,8 @@ export const runCommand = defineTool({
   name: 'run_command',
   effect: 'change',
   description:
-    `Run a shell command, with no input, in the workspace root or in cwd (prefer it to cd). The default time limit is ${DEFAULT_SECONDS} seconds. ` +
+    'Run a shell command, with no input, in the workspace root or in cwd (prefer it to cd). ' +
+    `The default time limit is ${DEFAULT_SECONDS} seconds. ` +
     'Set background to leave a server or watcher running.',
   schema: z.object({
     command: z.string().check(z.minLength(1)),

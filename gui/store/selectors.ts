@@ -1,4 +1,5 @@
 import { createSelector } from '@reduxjs/toolkit';
+import { bareName } from '../../core/protocol';
 import { resumeBlock } from '../../core/session/selectors';
 import type { Change, Entry, Reply, UserMessage } from '../../core/session/types';
 import type { State } from './store';
@@ -26,10 +27,6 @@ export const selectCompletions = createSelector(
   ({ asked = '', answered, items }) =>
     asked === answered ? items : items.filter(({ insert }) => bareName(insert).includes(bareName(asked))),
 );
-
-function bareName(word: string): string {
-  return word.slice(1).replaceAll('"', '').toLowerCase();
-}
 
 // Whatever reads the history is memoised on it, so that no delta and no key press walks it.
 const selectHistory = (state: State): Entry[] => state.session.history;

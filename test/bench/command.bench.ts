@@ -11,8 +11,9 @@ import { Sandbox } from '../support/sandbox';
 import { inTurn, ratio, report } from './support/figures';
 import { MB, writeDeltas } from './support/streams';
 
+const CHUNK = { id: 'r', object: 'chat.completion.chunk', model: 'scripted' };
 const event = (delta, finish_reason = null) =>
-  `data: ${JSON.stringify({ id: 'r', object: 'chat.completion.chunk', model: 'scripted', choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
+  `data: ${JSON.stringify({ ...CHUNK, choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
 const encode = (deltas, finish) =>
   Buffer.from(`${deltas.map((delta) => event(delta)).join('')}${event({}, finish)}data: [DONE]\n\n`);
 

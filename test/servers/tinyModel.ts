@@ -14,7 +14,16 @@ export const FILE = [
 const INTRO = 'Writing the file now.\n';
 const ARGUMENTS = JSON.stringify({ path: 'demo.py', content: FILE });
 const HERMES = `${INTRO}<tool_call>\n{"name": "write_file", "arguments": ${ARGUMENTS}}\n</tool_call>`;
-const XML = `${INTRO}<tool_call>\n<function=write_file>\n<parameter=path>\ndemo.py\n</parameter>\n<parameter=content>\n${FILE}\n</parameter>\n</function>\n</tool_call>`;
+const XML = `${INTRO}<tool_call>
+<function=write_file>
+<parameter=path>
+demo.py
+</parameter>
+<parameter=content>
+${FILE}
+</parameter>
+</function>
+</tool_call>`;
 
 /** A token is its text, or the number of a single byte. */
 type Token = string | number;

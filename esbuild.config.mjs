@@ -8,7 +8,6 @@ const watching = process.argv.includes('--watch');
 /** Libraries that few runs need. Each is a file of its own, so that start-up does not even parse it. */
 const HEAVY = {
   'iconv-lite': 'iconv-lite',
-  chardet: 'chardet',
   diff: 'diff',
   jsonc: 'jsonc-parser',
   'http-proxy': 'http-proxy-agent',

@@ -9,6 +9,8 @@ export interface Host extends Workspace {
   settings(): Promise<Settings>;
   /** Throws if no model is set up, or its configuration is wrong. */
   model(signal: AbortSignal): Promise<Model>;
+  /** The name of the encoding that the user has chosen for a file, which need not exist. A BOM overrules it. */
+  encodingOf?(file: string): Promise<string>;
   write(request: WriteRequest): Promise<WriteResult>;
   /** False when there is nobody to ask. */
   confirm(question: string): Promise<boolean>;

@@ -264,6 +264,7 @@ export interface EditorApi {
   connection(): Connection | 'tour' | null;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
+  encodingOf(query: { file: string }): string;
   write(request: WriteRequest): WriteResult;
   openReview(review: Review): void;
   closeReview(query: { callId: string }): void;

@@ -6,6 +6,7 @@ import { dataFolder } from '../core/store/places';
 import { AgentProcess } from './agentProcess';
 import { Attention } from './attention';
 import { readDiagnostics } from './diagnostics';
+import { encodingInEditor } from './encodings';
 import { showError } from './messages';
 import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
@@ -121,6 +122,7 @@ export class Holdfast {
       settings: () => this.settings(),
       connection: () => this.models.connection(),
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
+      encodingOf: ({ file }) => encodingInEditor(file),
       diagnostics: readDiagnostics,
       confirm: async ({ question }) =>
         Boolean(await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')),

@@ -10,11 +10,18 @@ export function workspaceRoots(): string[] {
   return folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => realPath(uri.fsPath));
 }
 
-/** The file's buffer, if it has unsaved changes. It may have been opened through a link. */
+/** The file's buffer, if it has unsaved changes. */
 export function unsavedDocument(file: string): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && realPath(uri.fsPath) === file,
-  );
+  return vscode.workspace.textDocuments.find((document) => document.isDirty && holds(document, file));
+}
+
+export function openDocument(file: string): vscode.TextDocument | undefined {
+  return unsavedDocument(file) ?? vscode.workspace.textDocuments.find((document) => holds(document, file));
+}
+
+/** The file may have been opened through a link. */
+function holds({ uri }: vscode.TextDocument, file: string): boolean {
+  return uri.scheme === 'file' && realPath(uri.fsPath) === file;
 }
 
 export function realPath(path: string): string {

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { describeError } from '../core/errors';
 import { hashOnDisk, readContents } from '../core/files/contents';
+import { strayBytesError } from '../core/files/encoding';
 import {
   CHANGED_MEANWHILE,
   checkWritable,
@@ -27,9 +28,11 @@ async function writeThroughBuffer(
   { file, expected, content }: WriteRequest,
 ): Promise<void> {
   if (!content) throw new Error('it has unsaved changes');
+  // The buffer has lost those bytes already, so saving it would destroy them.
+  if (content.format.strays) throw strayBytesError(content.format, 'saving its unsaved changes');
   const before = document.getText();
   await checkWritable(file);
-  const unchanged = (await readContents(file, before))?.hash === expected;
+  const unchanged = (await readContents(file, document.encoding, before))?.hash === expected;
   if (!unchanged || document.getText() !== before) throw new Error(CHANGED_MEANWHILE);
   await replaceText(document, content.text);
   if (await saveAsItIs(document)) return;

@@ -36,7 +36,7 @@ export async function keepDraft(context: Context, draft: Draft): Promise<TurnOut
       if (needsApproval && !(await context.host.confirm(`${target.caution} Write the draft there?`))) {
         throw new Error(`${target.caution} That needs approval`);
       }
-      await commit(context, await propose(target, undefined, draft.text), { draftId: draft.id });
+      await commit(context, await propose(context.host, target, undefined, draft.text), { draftId: draft.id });
       await announceKept(context, draft, target);
     });
     return 'cut';
@@ -56,7 +56,7 @@ export async function saveText(context: Context, source: TextRef, file: string):
     const target = await locateAllowed(host, file);
     if (await currentContents(host, target.file))
       throw new Error('it exists, and unfinished text never replaces a file. Choose a new name');
-    await commit(context, await propose(target, undefined, found.text), { draftId: draft?.id });
+    await commit(context, await propose(host, target, undefined, found.text), { draftId: draft?.id });
     await announceKept(context, { path: found.path ?? 'a file', text: found.text }, target);
   });
 }

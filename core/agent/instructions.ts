@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describeError } from '../errors';
 import { readContents } from '../files/contents';
+import { encodingOf } from '../files/encoding';
 import { withLineFeeds } from '../files/lineEndings';
 import { contains, locate, resolveLinks, shownPath } from '../files/paths';
 import type { Context, Host } from '../host';
@@ -56,7 +57,8 @@ async function instructionsIn(folders: string[], host: Host, roots: string[], ro
 async function readInstructions(host: Host, file: string, path: string, room: number): Promise<string> {
   try {
     if ((await locate(host, file)).ignored) return '';
-    const text = withLineFeeds((await readContents(file))?.text ?? '').trim();
+    const contents = await readContents(file, await encodingOf(host, file));
+    const text = withLineFeeds(contents?.text.toWellFormed() ?? '').trim();
     const rest = text.length > room ? '\n[The file goes on. Use read_file for the rest.]' : '';
     const kept = withoutHalfPair(text.slice(0, room));
     return text && `<instructions from=${JSON.stringify(path)}>\n${kept}${rest}\n</instructions>`;

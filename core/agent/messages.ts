@@ -4,11 +4,11 @@ import { remembered } from '../remembered';
 import { partialArgs, recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
+import { SHORT_OUTPUT } from '../session/sightings';
 import type { Entry, Reply, Session, ToolCall, UserMessage } from '../session/types';
 import { HeadAndTail } from '../tools/headAndTail';
 import { outline } from './outline';
 
-const SHORT_OUTPUT = 600;
 const SHORT_ARGS = 1_200;
 const VALUE_START = 240;
 const LIST_START = 3;

@@ -7,7 +7,7 @@ import type { Context } from '../host';
 import { refuseIfReadOnly } from '../readOnly';
 import { taggedAnchor } from '../salvage/anchor';
 import { withReason } from '../salvage/drafts';
-import { hashSeen } from '../session/selectors';
+import { mustReadFirst } from '../session/sightings';
 import { actions } from '../session/slice';
 import type { Draft, Session } from '../session/types';
 import { note } from './turn';
@@ -27,7 +27,7 @@ export async function resumeDraft(context: Context, draft: Draft): Promise<boole
     store.dispatch(actions.draftUpdated({ ...withReason(draft, reason), targetHash }));
     return false;
   }
-  const unread = targetHash !== null && targetHash !== hashSeen(store.session, draft.file);
+  const unread = mustReadFirst(store.session, draft);
   // A new revision, so that a second click on the same dialog is stale.
   store.dispatch(actions.draftUpdated(withReason(draft, draft.reason)));
   store.dispatch(actions.resumed());

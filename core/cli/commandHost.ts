@@ -9,12 +9,13 @@ import { confirm } from './terminal';
 
 export const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
 
-export function commandHost({ model: config, timeouts, settings }: RunOptions): Host {
+export function commandHost({ model: config, timeouts, settings, encoding }: RunOptions): Host {
   const apiKey = config && takeKey(config);
   return {
     home: dataFolder(),
     roots: [realpathSync(process.cwd())],
     settings: async () => settings,
+    encodingOf: async () => encoding,
     write: writeGuarded,
     confirm,
     async model(signal) {

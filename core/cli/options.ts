@@ -33,6 +33,7 @@ Control
   --idle-timeout SECONDS     default: 300
   --first-token-timeout SECONDS
                              default: 900
+  --encoding NAME            of files and standard input without a BOM (default: utf-8)
 
 Sessions and output
   --last, --session ID       carry a session on; with no prompt, settle its waiting draft
@@ -55,6 +56,7 @@ export interface RunOptions {
   timeouts: Timeouts;
   settings: Settings;
   onCutOff: 'ask' | 'continue' | 'keep' | 'discard';
+  encoding: string;
   last: boolean;
   session?: string;
   json: boolean;
@@ -79,6 +81,7 @@ const OPTIONS = {
   'max-steps': text,
   'idle-timeout': text,
   'first-token-timeout': text,
+  encoding: text,
   session: text,
   last: { type: 'boolean' },
   json: { type: 'boolean' },
@@ -125,6 +128,7 @@ function runOptions(flags: Flags, prompt: string): RunOptions {
       readOnly: flags.plan ? 'plan' : undefined,
     },
     onCutOff,
+    encoding: flags.encoding ?? 'utf-8',
     last: flags.last ?? false,
     session: flags.session,
     json: flags.json ?? false,

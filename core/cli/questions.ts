@@ -14,13 +14,13 @@ export async function askApproval(call: ToolCall, { cautions, diff }: Approval):
     return { type: 'reject', callId: call.id, reason };
   }
   const parsed = parseArgs(call.args);
-  const { path, command } = parsed.ok ? parsed.args : {};
+  const { path, command, cwd } = parsed.ok ? parsed.args : {};
   const lines = diff
     ? [
         `${call.name} ${path} (+${diff.added} -${diff.removed})`,
         ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
       ]
-    : [`${call.name} ${call.name === 'run_command' ? command : call.args}`];
+    : [`${call.name} ${call.name === 'run_command' ? `${cwd ? `(in ${cwd}) ` : ''}${command}` : call.args}`];
   printLine([...lines, ...cautions].join('\n'));
   return { type: (await confirm('Allow it?')) ? 'accept' : 'reject', callId: call.id };
 }

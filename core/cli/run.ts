@@ -1,6 +1,6 @@
 import { Agent } from '../agent/agent';
 import { attempting, errorCode } from '../errors';
-import { decode } from '../files/encoding';
+import { decode, isTextEncoding } from '../files/encoding';
 import type { Host } from '../host';
 import { findCall } from '../session/selectors';
 import { actions } from '../session/slice';
@@ -16,6 +16,11 @@ import { askApproval } from './questions';
 import { work } from './work';
 
 export async function run(given: RunOptions): Promise<number> {
+  if (!(await isTextEncoding(given.encoding))) {
+    throw new UsageError(
+      `--encoding takes a name such as utf-8, utf-16le, windows-1252 or gbk; not "${given.encoding}".`,
+    );
+  }
   const options = { ...given, prompt: await readPrompt(given) };
   if (!options.prompt && !options.last && !options.session) throw new UsageError('Give a prompt.');
   if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
@@ -41,12 +46,15 @@ export async function run(given: RunOptions): Promise<number> {
 }
 
 /** With --last or --session no prompt has a meaning of its own, so there only "-" reads the input. */
-async function readPrompt({ prompt, last, session }: RunOptions): Promise<string> {
+async function readPrompt({ prompt, last, session, encoding }: RunOptions): Promise<string> {
   const piped = prompt === '-' || (prompt === '' && !last && !session && !process.stdin.isTTY);
   if (!piped) return prompt.trim();
-  const decoded = await decode(Buffer.concat(await process.stdin.toArray()));
+  const decoded = await decode(Buffer.concat(await process.stdin.toArray()), encoding);
   if (!decoded) throw new UsageError('The prompt on standard input is not text.');
-  return decoded.text.trim();
+  if (decoded.format.strays) {
+    console.error(`holdfast: Some bytes on standard input are not valid ${decoded.format.encoding}. See --encoding.`);
+  }
+  return decoded.text.toWellFormed().trim();
 }
 
 function openStore(host: Host, { last, session }: RunOptions): Promise<SessionStore> | SessionStore {

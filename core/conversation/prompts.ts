@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describeError } from '../errors';
 import { readContents } from '../files/contents';
+import { encodingOf } from '../files/encoding';
 import { withLineFeeds } from '../files/lineEndings';
 import type { Host } from '../host';
 import type { Attachment } from '../session/types';
@@ -25,9 +26,9 @@ export async function expandPrompt(host: Host, text: string): Promise<Attachment
   if (!name) return undefined;
   try {
     const file = (await promptFiles(host)).get(name);
-    const contents = file && (await readContents(file));
+    const contents = file && (await readContents(file, await encodingOf(host, file)));
     if (!contents) return undefined;
-    const prompt = withLineFeeds(contents.text).replace(FRONT_MATTER, '');
+    const prompt = withLineFeeds(contents.text.toWellFormed()).replace(FRONT_MATTER, '');
     return { label: `/${name}`, text: prompt.replaceAll('$ARGUMENTS', () => rest.trim()).trim() };
   } catch (error) {
     return { label: `/${name} (not attached: ${describeError(error)})`, text: '' };

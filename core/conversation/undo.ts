@@ -1,8 +1,8 @@
 import { note } from '../agent/turn';
 import { attempting, describeError } from '../errors';
 import { loadBeforeImage } from '../files/beforeImages';
-import { clearKeptMark, currentContents } from '../files/changes';
-import { type Decoded, decode } from '../files/encoding';
+import { clearKeptMark, currentHash } from '../files/changes';
+import { decode, encodingOf, verbatim } from '../files/encoding';
 import type { Context } from '../host';
 import { actions } from '../session/slice';
 import type { Change } from '../session/types';
@@ -40,31 +40,29 @@ export async function undoChanges(
 /** The text of a file before the conversation's first change to it that still stands. */
 export async function originalText({ host, store }: Context, file: string): Promise<string> {
   const first = store.session.changes.find((change) => change.file === file && !change.undone);
-  return (await beforeImage(host.home, first?.before ?? null))?.text ?? '';
+  if (!first?.before) return '';
+  const decoded = await decode(await loadBeforeImage(host.home, first.before), await encodingOf(host, file));
+  if (!decoded) throw new Error('its stored earlier version is not text');
+  return decoded.text.toWellFormed();
 }
 
 async function restore(context: Context, { id, file, before, after, newFolder }: Change): Promise<void> {
   const { host, store } = context;
-  const now = (await currentContents(host, file))?.hash ?? null;
+  const now = await currentHash(host, file);
   // It may be back already: by the user's hand, or by an undo that a crash kept from the journal.
   if (now !== before) {
     if (now !== after) throw new Error('it has changed since Holdfast wrote it');
+    // A buffer takes text, and could not be given the exact bytes.
+    if (typeof (await host.editor?.unsavedText(file)) === 'string') throw new Error('it has unsaved changes');
     const result = await host.write({
       id: newId(),
       file,
       expected: after,
-      content: await beforeImage(host.home, before),
+      content: before === null ? null : verbatim(await loadBeforeImage(host.home, before)),
       newFolder,
     });
     if (!result.ok) throw new Error(result.error);
   }
   store.dispatch(actions.changeUndone({ id }));
   await clearKeptMark(context, file);
-}
-
-async function beforeImage(home: string, hash: string | null): Promise<Decoded | null> {
-  if (hash === null) return null;
-  const decoded = await decode(await loadBeforeImage(home, hash));
-  if (!decoded) throw new Error('its stored earlier version is not text');
-  return decoded;
 }

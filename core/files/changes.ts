@@ -9,8 +9,9 @@ import { unmarkKept } from '../store/keptFiles';
 import { pruneBeforeImages, saveBeforeImage } from './beforeImages';
 import { type Contents, hashOf, hashOnDisk, readContents } from './contents';
 import { summariseDiff } from './diffSummary';
-import { type Decoded, encode, UTF8 } from './encoding';
+import { type Decoded, encode, encodingOf, formatNamed, strayBytesError } from './encoding';
 import type { Target } from './paths';
+import { addsNonAscii } from './strayBytes';
 import { checkWritable, removeLeftovers } from './writer';
 
 export interface Proposal {
@@ -25,15 +26,37 @@ export interface Proposal {
 export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
 
 export async function currentContents(host: Host, file: string): Promise<Contents | undefined> {
-  return readContents(file, await host.editor?.unsavedText(file));
+  const [encoding, unsavedText] = await Promise.all([encodingOf(host, file), host.editor?.unsavedText(file)]);
+  return readContents(file, encoding, unsavedText);
+}
+
+/** Null if there is no file. A saved file need not be text in today's encoding to have a hash. */
+export async function currentHash(host: Host, file: string): Promise<string | null> {
+  const unsavedText = (await host.editor?.unsavedText(file)) ?? null;
+  return unsavedText === null ? hashOnDisk(file) : ((await currentContents(host, file))?.hash ?? null);
 }
 
 /** Works out a write without touching anything. Throws if it could not be done. */
-export async function propose(target: Target, before: Contents | undefined, text: string): Promise<Proposal> {
+export async function propose(
+  host: Host,
+  target: Target,
+  before: Contents | undefined,
+  text: string,
+): Promise<Proposal> {
   const { newFolder } = await checkWritable(target.file);
-  const content = { text, format: before?.format ?? UTF8 };
+  if (before?.format.strays && addsNonAscii(before.text, text)) {
+    throw strayBytesError(before.format, 'new text beyond ASCII');
+  }
+  const content = { text, format: before?.format ?? formatNamed(await encodingOf(host, target.file)) };
   const hash = hashOf(await encode(text, content.format));
-  return { target, before, content, hash, newFolder, diff: await summariseDiff(before?.text ?? '', text) };
+  return {
+    target,
+    before,
+    content,
+    hash,
+    newFolder,
+    diff: await summariseDiff(before?.text.toWellFormed() ?? '', text.toWellFormed()),
+  };
 }
 
 /** Performs the write and gives the file's new hash, or throws and leaves the file as it was. */

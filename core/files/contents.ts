@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { ifMissing } from '../errors';
-import { canHold, type Decoded, decode, encode, UTF8 } from './encoding';
+import { canHold, type Decoded, decode, encode, formatNamed, UTF8 } from './encoding';
 
 const MAX_FILE_MB = 128;
 
@@ -32,14 +32,19 @@ export async function hashOnDisk(file: string): Promise<string | null> {
  * A text file as the user sees it. An unsaved buffer is the truth; it is hashed as it would be saved,
  * so that merely saving it does not make an earlier read stale.
  */
-export async function readContents(file: string, unsavedText: string | null = null): Promise<Contents | undefined> {
+export async function readContents(
+  file: string,
+  encoding: string,
+  unsavedText: string | null = null,
+): Promise<Contents | undefined> {
   const bytes = await readBytes(file);
-  const decoded = bytes && (await decode(bytes));
+  const decoded = bytes && (await decode(bytes, encoding));
   if (unsavedText !== null) {
-    const format = decoded && (await canHold(unsavedText, decoded.format.encoding)) ? decoded.format : UTF8;
-    const saved = await encode(unsavedText, format);
+    const format = decoded?.format ?? formatNamed(encoding);
+    // A buffer that its encoding cannot hold can still be read. It is writing it that is refused.
+    const saved = await encode(unsavedText, (await canHold(unsavedText, format.encoding)) ? format : UTF8);
     return { text: unsavedText, format, bytes: saved, hash: hashOf(saved) };
   }
-  if (bytes && !decoded) throw new Error('it is a binary file');
+  if (bytes && !decoded) throw new Error(`it is a binary file, or not in ${encoding}`);
   return bytes && decoded && { ...decoded, bytes, hash: hashOf(bytes) };
 }

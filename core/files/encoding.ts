@@ -1,10 +1,14 @@
+// Bytes to text and back. No encoding is guessed: it is the BOM's, else the one that the user named.
 import { isUtf8 } from 'node:buffer';
-import { decodeWithStrays, encodeWithStrays, isMostlyUtf8, WITH_STRAY_BYTES } from './strayBytes';
+import type { Host } from '../host';
+import { type Codec, decodeWithStrays, encodeWithStrays } from './strayBytes';
 
 /** How text is stored. A file's format is only ever one that gives its bytes back exactly. */
 export interface Format {
   encoding: string;
   bom: boolean;
+  /** Some bytes do not decode. The text holds a stand-in for each. */
+  strays?: boolean;
 }
 
 export interface Decoded {
@@ -14,24 +18,72 @@ export interface Decoded {
 
 export const UTF8: Format = { encoding: 'utf-8', bom: false };
 
+export const NAME_THE_ENCODING =
+  'The user can name its encoding with the files.encoding setting in the editor, or with --encoding for the command.';
+
 const BOM = '\ufeff';
 const SAMPLE_BYTES = 8_192;
+const ASCII = String.fromCharCode(...Array(128).keys());
 
-/** The text of a file, or undefined if it is binary. */
-export async function decode(bytes: Buffer): Promise<Decoded | undefined> {
-  for (const encoding of await likelyEncodings(bytes)) {
-    const text = await toText(bytes, encoding);
-    const exact = encoding === 'utf-8' || (text.isWellFormed() && (await toBytes(text, encoding)).equals(bytes));
-    const bom = text.startsWith(BOM);
-    if (exact && !text.includes('\0')) return { text: bom ? text.slice(1) : text, format: { encoding, bom } };
-  }
-  return undefined;
+const ENCODINGS_BY_BOM = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** The editor spells these without hyphens. As it does, a new file in UTF-16 gets a BOM. */
+const UNICODE_FORMATS = new Map<string, Format>([
+  ['utf8', UTF8],
+  ['utf8bom', { encoding: 'utf-8', bom: true }],
+  ['utf16le', { encoding: 'utf-16le', bom: true }],
+  ['utf16be', { encoding: 'utf-16be', bom: true }],
+]);
+
+/** The name of a file's encoding, unless its BOM says otherwise. */
+export async function encodingOf(host: Host, file: string): Promise<string> {
+  return (await host.encodingOf?.(file)) ?? 'utf-8';
+}
+
+/** The format of a new file in the encoding of this name. */
+export function formatNamed(name: string): Format {
+  const encoding = name.toLowerCase();
+  return UNICODE_FORMATS.get(encoding.replace(/[-_]/g, '')) ?? { encoding, bom: false };
+}
+
+/** The library also knows names such as "base64", in which no text file is stored. */
+export async function isTextEncoding(name: string): Promise<boolean> {
+  const { encoding } = formatNamed(name);
+  if (['utf-8', 'utf-16le', 'utf-16be'].includes(encoding)) return true;
+  const { default: iconv } = await import('iconv-lite');
+  return iconv.encodingExists(encoding) && iconv.encode(ASCII, encoding).equals(Buffer.from(ASCII));
+}
+
+/** The text of a file, or undefined if it is binary. `named` is the encoding to use if there is no BOM. */
+export async function decode(bytes: Buffer, named: string): Promise<Decoded | undefined> {
+  const start = bytes.toString('hex', 0, 3);
+  const [mark = '', encoding = formatNamed(named).encoding] =
+    Object.entries(ENCODINGS_BY_BOM).find(([hex]) => start.startsWith(hex)) ?? [];
+  const format = { encoding, bom: mark !== '' };
+  const body = bytes.subarray(mark.length / 2);
+  const codec = await codecFor(encoding);
+  const text = codec.decode(body);
+  if (text.includes('\0')) return undefined;
+  const unassigned = !encoding.startsWith('utf-') && text.includes('\ufffd');
+  if (!unassigned && text.isWellFormed() && codec.encode(text).equals(body)) return { text, format };
+  if (hasManyControlBytes(body)) return undefined;
+  const withStrays = decodeWithStrays(body, codec);
+  const exact = encodeWithStrays(withStrays, codec).equals(body);
+  return exact ? { text: withStrays, format: { ...format, strays: true } } : undefined;
+}
+
+/** A text and a format that give these very bytes back, whatever they are. It is not meant to be read. */
+export function verbatim(bytes: Buffer): Decoded {
+  if (isUtf8(bytes)) return { text: bytes.toString(), format: UTF8 };
+  return { text: bytes.toString('latin1'), format: { encoding: 'latin1', bom: false } };
 }
 
 /** Throws, naming the character, if the encoding cannot hold the text. */
-export async function encode(text: string, { encoding, bom }: Format): Promise<Buffer> {
+export async function encode(text: string, { encoding, bom, strays }: Format): Promise<Buffer> {
   const marked = bom && !text.startsWith(BOM) ? BOM + text : text;
-  if (await canHold(marked, encoding)) return toBytes(marked, encoding);
+  const codec = await codecFor(encoding);
+  if (strays) return encodeWithStrays(marked, codec);
+  if (await canHold(marked, encoding)) return codec.encode(marked);
   for (const character of new Set(text)) {
     if (await canHold(character, encoding)) continue;
     const point = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
@@ -42,52 +94,29 @@ export async function encode(text: string, { encoding, bom }: Format): Promise<B
 
 export async function canHold(text: string, encoding: string): Promise<boolean> {
   if (encoding.startsWith('utf-')) return text.isWellFormed();
-  return (await toText(await toBytes(text, encoding), encoding)) === text;
+  const codec = await codecFor(encoding);
+  return codec.decode(codec.encode(text)) === text;
 }
 
-async function likelyEncodings(bytes: Buffer): Promise<string[]> {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return ['utf-16le'];
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return ['utf-16be'];
+/** Why a file with stray bytes cannot take `change`, and what to do about it. */
+export function strayBytesError({ encoding }: Format, change: string): Error {
+  return new Error(
+    `some of its bytes are not valid ${encoding}, so ${change} could damage it. ` +
+      `Edits that leave those bytes alone and add only ASCII work. ${NAME_THE_ENCODING}`,
+  );
+}
+
+function hasManyControlBytes(bytes: Buffer): boolean {
   const sample = bytes.subarray(0, SAMPLE_BYTES);
-  if (sample.includes(0)) return unmarkedUtf16(sample);
-  if (isUtf8(bytes)) return ['utf-8'];
-  if (sample.filter(isControl).length > sample.length / 20) return [];
-  return [...(isMostlyUtf8(bytes) ? [WITH_STRAY_BYTES] : []), ...(await legacyEncodings(bytes))];
+  return sample.filter((byte) => byte < 9 || (byte > 13 && byte < 27)).length > sample.length / 20;
 }
 
-function isControl(byte: number): boolean {
-  return byte < 9 || (byte > 13 && byte < 27);
-}
-
-/** Mostly Latin text in UTF-16 has a zero beside almost every letter. */
-function unmarkedUtf16(sample: Buffer): string[] {
-  const mostlyLetters = (low: number): boolean =>
-    sample.filter((byte, at) => at % 2 === low && !isControl(byte) && sample[at ^ 1] === 0).length >
-    sample.length * 0.4;
-  return [...(mostlyLetters(0) ? ['utf-16le'] : []), ...(mostlyLetters(1) ? ['utf-16be'] : [])];
-}
-
-async function legacyEncodings(bytes: Buffer): Promise<string[]> {
-  const raw = bytes.toString('latin1');
-  // Latin-1 comes last because it fits any bytes.
-  const western = /[\x80-\x9f]/.test(raw) ? ['windows-1252', 'latin1'] : ['latin1'];
-  // Other scripts make runs of high bytes. Without those, a detector's guess is worse than none.
-  if (!/[\x80-\xff]{4}/.test(raw)) return western;
-  const [{ default: chardet }, { default: iconv }] = await Promise.all([import('chardet'), import('iconv-lite')]);
-  const foreignLines = raw.split('\n').filter((line) => /[\x80-\xff]/.test(line));
-  const guesses = chardet.analyse(Buffer.from(foreignLines.join('\n').slice(0, SAMPLE_BYTES), 'latin1'));
-  const names = guesses.map(({ name }) => name.toLowerCase());
-  return [...names.filter((name) => !name.startsWith('utf') && iconv.encodingExists(name)), ...western];
-}
-
-async function toText(bytes: Buffer, encoding: string): Promise<string> {
-  if (encoding === 'utf-8') return bytes.toString();
-  if (encoding === WITH_STRAY_BYTES) return decodeWithStrays(bytes);
-  return (await import('iconv-lite')).default.decode(bytes, encoding, { stripBOM: false });
-}
-
-async function toBytes(text: string, encoding: string): Promise<Buffer> {
-  if (encoding === 'utf-8') return Buffer.from(text);
-  if (encoding === WITH_STRAY_BYTES) return encodeWithStrays(text);
-  return (await import('iconv-lite')).default.encode(text, encoding);
+/** UTF-8 is spared the time that the library takes to load. */
+async function codecFor(encoding: string): Promise<Codec> {
+  if (encoding === 'utf-8') return { decode: (bytes) => bytes.toString(), encode: (text) => Buffer.from(text) };
+  const { default: iconv } = await import('iconv-lite');
+  return {
+    decode: (bytes) => iconv.decode(bytes, encoding, { stripBOM: false }),
+    encode: (text) => iconv.encode(text, encoding),
+  };
 }

@@ -1,30 +1,41 @@
-// UTF-8 with a few bytes that are not. Each stray byte stands in the text as a private-use character, and so survives.
-import { isUtf8 } from 'node:buffer';
+// Bytes that do not decode. Each stands in the text as half a surrogate pair, which no real text holds, and so survives.
 
-export const WITH_STRAY_BYTES = 'utf-8 with stray bytes';
-
-const STAND_IN_BASE = 0xf700;
-const STAND_IN = /([\uf780-\uf7ff])/;
-const SEQUENCE_OR_BYTE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
-
-export function isMostlyUtf8(bytes: Buffer): boolean {
-  const parts = bytes.toString('latin1').match(SEQUENCE_OR_BYTE) ?? [];
-  const inSequences = parts.reduce((sum, { length }) => sum + (length > 1 ? length : 0), 0);
-  return inSequences > parts.filter(({ length }) => length === 1).length * 1.5;
+export interface Codec {
+  decode(bytes: Buffer): string;
+  encode(text: string): Buffer;
 }
 
-export function decodeWithStrays(bytes: Buffer): string {
-  return bytes.toString('latin1').replace(SEQUENCE_OR_BYTE, (part) => {
-    const sequence = Buffer.from(part, 'latin1');
-    return isUtf8(sequence)
-      ? sequence.toString()
-      : String.fromCharCode(...[...sequence].map((byte) => STAND_IN_BASE + byte));
+const STAND_IN_BASE = 0xdc00;
+const STAND_INS = /([\udc80-\udcff]+)/u;
+/** No encoding uses a byte below 0x30 inside a character, so each such run decodes on its own. */
+const RUN = /[\x80-\xff][\x30-\xff]*/g;
+const HIGH_BYTE = /[\x80-\xff]/g;
+const NOT_ASCII = /\P{ASCII}/gu;
+
+export function decodeWithStrays(bytes: Buffer, codec: Codec): string {
+  return bytes.toString('latin1').replace(RUN, (run) => {
+    const stored = Buffer.from(run, 'latin1');
+    const text = codec.decode(stored);
+    // Some code pages of the library map U+FFFD back to one of their unassigned bytes.
+    if (!text.includes('\ufffd') && codec.encode(text).equals(stored)) return text;
+    return run.replace(HIGH_BYTE, (byte) => String.fromCharCode(STAND_IN_BASE + byte.charCodeAt(0)));
   });
 }
 
-export function encodeWithStrays(text: string): Buffer {
-  const parts = text.split(STAND_IN);
-  return Buffer.concat(
-    parts.map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - STAND_IN_BASE) : Buffer.from(part))),
-  );
+export function encodeWithStrays(text: string, codec: Codec): Buffer {
+  const original = (standIns: string): Buffer =>
+    Buffer.from([...standIns].map((standIn) => standIn.charCodeAt(0) - STAND_IN_BASE));
+  return Buffer.concat(text.split(STAND_INS).map((part, at) => (at % 2 ? original(part) : codec.encode(part))));
+}
+
+/** Whether `after` has some character beyond ASCII more often than `before` has. */
+export function addsNonAscii(before: string, after: string): boolean {
+  const counts = new Map<string, number>();
+  for (const [character] of before.matchAll(NOT_ASCII)) counts.set(character, (counts.get(character) ?? 0) + 1);
+  for (const [character] of after.matchAll(NOT_ASCII)) {
+    const left = counts.get(character) ?? 0;
+    if (left === 0) return true;
+    counts.set(character, left - 1);
+  }
+  return false;
 }

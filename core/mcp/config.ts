@@ -37,7 +37,7 @@ export async function readConfig(workspace: Workspace): Promise<ServerConfig[]> 
 async function readSource(source: Source): Promise<ServerConfig[]> {
   const { file, origin } = source;
   try {
-    const text = (await readContents(file))?.text.replace(/^\ufeff/, '');
+    const text = (await readContents(file, 'utf-8'))?.text.replace(/^\ufeff/, '');
     const entries = text ? Object.entries(await parseServers(text)) : [];
     return entries
       .filter(([, entry]) => !(isObject(entry) && entry.disabled === true))

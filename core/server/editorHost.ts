@@ -14,6 +14,7 @@ export function editorHost(
   return {
     ...options,
     settings: () => editor('settings'),
+    encodingOf: (file) => editor('encodingOf', { file }),
     write: (request) => editor('write', request),
     confirm: (question) => editor('confirm', { question }),
     async model(signal) {

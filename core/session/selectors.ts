@@ -1,4 +1,4 @@
-import type { Attachment, Ending, Entry, Reply, Session, Sighting, ToolCall, UserMessage } from './types';
+import type { Attachment, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
 
 const MAX_IDLE_RESUMES = 2;
 const TITLE_LENGTH = 80;
@@ -24,20 +24,6 @@ export function mayRun(reply: Reply, call: ToolCall): boolean {
 
 export function allEntries({ history, reply }: Session): Entry[] {
   return reply ? [...history, reply] : history;
-}
-
-/** The hash of `file` as the model last read or wrote it. */
-export function hashSeen(session: Session, file: string): string | undefined {
-  for (const entry of allEntries(session).toReversed()) {
-    const sighting = sightingsIn(entry).findLast((saw) => saw?.file === file);
-    if (sighting) return sighting.hash;
-  }
-  return undefined;
-}
-
-function sightingsIn(entry: Entry): (Sighting | undefined)[] {
-  if (entry.kind === 'reply') return entry.calls.map(({ result }) => result?.saw);
-  return entry.kind === 'note' ? [entry.saw] : (entry.attachments ?? []).map(({ saw }) => saw);
 }
 
 /** Why the model may not be asked to go on again, and what the user can do instead. */

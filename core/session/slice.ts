@@ -3,6 +3,7 @@
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import { parseArgs } from './parseArgs';
 import { findCall, hasEnded, mayRun } from './selectors';
+import { markDropped } from './sightings';
 import type {
   Approval,
   Change,
@@ -231,6 +232,7 @@ export const sessionSlice = createSlice({
 
     contextTrimmed(session, { payload: trim }: PayloadAction<Trim>) {
       session.trim = trim;
+      markDropped(session.history, trim);
     },
 
     waitChanged(session, { payload }: PayloadAction<{ wait?: Wait }>) {

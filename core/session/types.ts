@@ -51,10 +51,20 @@ export interface Approval {
   prefixes?: string[];
 }
 
-/** The version of a file that the model knows. */
+/** Offsets into a text. `to` is the first that lies outside. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** A version of a file that the model was shown, or wrote. */
 export interface Sighting {
   file: string;
   hash: string;
+  /** The part that was shown, of a text of `length` characters with plain line feeds. The model's writes have none. */
+  shown?: Span & { length: number; encoding: string };
+  /** It was left out to fit the window before the model had seen it. Set by the reducer. */
+  dropped?: boolean;
 }
 
 export interface ToolResult {

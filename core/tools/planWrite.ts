@@ -4,14 +4,18 @@ import { clearKeptMark, commit, currentContents, type Origin, type Proposal, pro
 import type { Contents } from '../files/contents';
 import { patchText } from '../files/diffSummary';
 import { applyEdits } from '../files/edits';
+import { strayBytesError } from '../files/encoding';
 import { withEndingsOf } from '../files/lineEndings';
 import { findPlaceholder, shrinksALot } from '../files/losses';
 import type { Target } from '../files/paths';
-import { hashSeen } from '../session/selectors';
-import type { Edit } from '../session/types';
+import { refuseIfPartlyRead, refuseIfStale, sighting } from '../files/unread';
+import { knowledgeOf } from '../session/sightings';
+import type { Edit, ToolResult } from '../session/types';
 import { countLines, plural } from '../session/wording';
 import { watchErrors } from './getDiagnostics';
 import type { Outcome, Plan, ToolContext } from './tool';
+
+const NOTHING = { from: 0, to: 0 };
 
 export interface Write {
   target: Target;
@@ -27,14 +31,18 @@ export interface Write {
 export function planWrite(write: Write, context: ToolContext): Promise<Plan> {
   return attempting(`write ${write.target.path}`, async () => {
     const { target, change, seams = [] } = write;
-    const before = await contentsAsRead(target, context);
+    const before = await contentsAsRead(write, context);
     const text = await newText(before, change);
-    const proposal = await propose(target, before, text);
+    const proposal = await propose(context.host, target, before, text);
+    // A draft ends only by a write, so its write goes ahead even if it changes nothing.
+    if (proposal.hash === before?.hash && !write.draft) {
+      return { run: async () => ({ result: unchanged(write, before) }) };
+    }
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
     const cautions = cautionsFor(proposal, seamLines);
     return {
       approval: { cautions, diff: proposal.diff, waivedBy: cautions.length > 0 ? 'all' : 'edits' },
-      review: { path: target.path, before: before?.text ?? '', after: text, seamLines },
+      review: { path: target.path, before: before?.text.toWellFormed() ?? '', after: text.toWellFormed(), seamLines },
       run: (edited) => attempting(`write ${target.path}`, () => perform(write, proposal, edited, context)),
     };
   });
@@ -58,11 +66,13 @@ async function perform(
 ): Promise<Outcome> {
   const { target, before, content } = planned;
   // The diff editor gives all lines one ending.
-  const proposal = edited === undefined ? planned : await propose(target, before, withEndingsOf(content.text, edited));
+  const proposal =
+    edited === undefined ? planned : await propose(context.host, target, before, withEndingsOf(content.text, edited));
   const { text } = proposal.content;
   const newErrors = await watchErrors(context.host, target.file, before !== undefined);
   const hash = await commit(context, proposal, { ...write.draft, callId: context.callId }, context.signal);
   await clearKeptMark(context, target.file);
+  if (hash === before?.hash && text === content.text) return { result: unchanged(write, before) };
 
   const verb = before ? 'Updated' : 'Created';
   const told = [
@@ -74,18 +84,38 @@ async function perform(
     await newErrors(),
   ];
   const summary = text === content.text ? verb : `${verb}, with your edits`;
+  // What the user has edited is no longer the model's own text, so it has to be read before it is replaced.
+  const saw =
+    text === content.text ? { file: target.file, hash } : sighting(target.file, { ...proposal.content, hash }, NOTHING);
+  return { result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw } };
+}
+
+function unchanged({ target, change, remarks = [] }: Write, before: Contents): ToolResult {
+  const identical =
+    typeof change === 'string' ? change === before.text : change.every((edit) => edit.old_text === edit.new_text);
+  const why = identical
+    ? 'it already holds this text.'
+    : 'your text differs only in its line endings, and a file keeps its own. To convert them, run a command.';
   return {
-    result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw: { file: target.file, hash } },
+    text: [`Nothing changed in ${target.path}: ${why}`, ...remarks].join('\n'),
+    summary: identical ? 'Unchanged' : 'Unchanged: the file keeps its line endings',
+    saw: sighting(target.file, before, NOTHING),
   };
 }
 
 /** The model may only replace what it has seen. */
-async function contentsAsRead({ file }: Target, { host, store }: ToolContext): Promise<Contents | undefined> {
-  const contents = await currentContents(host, file);
-  const seen = hashSeen(store.session, file);
-  if (!contents || contents.hash === seen) return contents;
-  const why = seen ? 'it has changed since it was last read' : 'it exists and has not been read';
-  throw new Error(`${why}. Read it with read_file first.`);
+async function contentsAsRead({ target, change }: Write, { host, store }: ToolContext): Promise<Contents | undefined> {
+  const contents = await currentContents(host, target.file);
+  if (!contents) return undefined;
+  const known = knowledgeOf(store.session, target.file);
+  refuseIfStale(known, contents);
+  if (typeof change === 'string') {
+    if (contents.format.strays) throw strayBytesError(contents.format, 'replacing all of it');
+    refuseIfPartlyRead(known, contents);
+  } else if (contents.format.strays && change.some(({ old_text }) => old_text.includes('\ufffd'))) {
+    throw strayBytesError(contents.format, 'an edit that includes them');
+  }
+  return contents;
 }
 
 async function newText(before: Contents | undefined, change: Write['change']): Promise<string> {

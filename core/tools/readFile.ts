@@ -1,10 +1,12 @@
 import * as z from 'zod/mini';
 import { attempting } from '../errors';
 import { currentContents } from '../files/changes';
+import { NAME_THE_ENCODING } from '../files/encoding';
 import { withLineFeeds } from '../files/lineEndings';
 import { locateAllowed } from '../files/paths';
+import { sighting } from '../files/unread';
 import type { Host } from '../host';
-import type { ToolResult } from '../session/types';
+import type { Span, ToolResult } from '../session/types';
 import { plural } from '../session/wording';
 import { defineTool } from './tool';
 
@@ -29,16 +31,20 @@ export function readPage(host: Host, page: Page, room: number): Promise<ToolResu
     const { file } = await locateAllowed(host, page.path);
     const contents = await currentContents(host, file);
     if (!contents) throw new Error('no such file (ENOENT)');
-    return { ...paginate(withLineFeeds(contents.text), page, room), saw: { file, hash: contents.hash } };
+    const { text, summary, span } = paginate(withLineFeeds(contents.text).toWellFormed(), page, room);
+    const { strays, encoding } = contents.format;
+    const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
+    return { text: text + remark, summary, saw: sighting(file, contents, span) };
   });
 }
 
-function paginate(text: string, { offset, limit, column }: Page, room: number): ToolResult {
-  if (text === '') return { text: '[The file is empty.]', summary: 'Empty' };
+function paginate(text: string, { offset, limit, column }: Page, room: number): ToolResult & { span: Span } {
+  if (text === '') return { text: '[The file is empty.]', summary: 'Empty', span: { from: 0, to: 0 } };
   const lines = text.split(/(?<=\n)/);
   const first = offset || 1;
   if (first > lines.length) throw new Error(`offset ${first} is past its end; it has ${plural(lines.length, 'line')}`);
 
+  const from = lines.slice(0, first - 1).reduce((sum, line) => sum + line.length, column ?? 0);
   const wanted = lines
     .slice(first - 1, first - 1 + (limit || PAGE_LINES))
     .join('')
@@ -49,12 +55,14 @@ function paginate(text: string, { offset, limit, column }: Page, room: number): 
     return {
       text: `${wanted.slice(0, room)}\n[Line ${first} goes on. Read on with ${next}.]`,
       summary: `Part of line ${first}`,
+      span: { from, to: from + room },
     };
   }
 
-  if (fitting.length === text.length) return { text, summary: plural(lines.length, 'line') };
+  const span = { from, to: from + fitting.length };
+  if (fitting.length === text.length) return { text, summary: plural(lines.length, 'line'), span };
   const last = first + fitting.split(/(?<=\n)/).length - 1;
   const summary = `Lines ${first}–${last} of ${lines.length}`;
   const readOn = last < lines.length ? ` Read on with offset ${last + 1}.` : '';
-  return { text: `${fitting}\n[${summary}.${readOn}]`, summary };
+  return { text: `${fitting}\n[${summary}.${readOn}]`, summary, span };
 }

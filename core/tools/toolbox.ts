@@ -12,6 +12,7 @@ import { readFile } from './readFile';
 import { runCommand } from './runCommand';
 import { searchFiles } from './searchFiles';
 import type { Tool } from './tool';
+import { unknownArguments } from './unknownArguments';
 import { writeFile } from './writeFile';
 
 z.config(english());
@@ -53,4 +54,18 @@ export function checkArgs(tool: Tool, args: Args): unknown {
     .slice(0, MISTAKES_NAMED)
     .map(({ path, message }) => `${path.join('.')}: ${message}`);
   throw new Error(`The arguments do not fit ${tool.name}, so it did not run. ${mistakes.join('; ')}.`);
+}
+
+/**
+ * Throws if a call that changes things has arguments that its tool does not know. For a call that reads, gives the
+ * remark that names them. A tool that brings its own JSON Schema decides for itself.
+ */
+export function judgeUnknownArgs(tool: Tool, given: Args, checked: unknown): string | undefined {
+  const unknown = tool.parameters ? [] : unknownArguments(given, checked);
+  if (unknown.length === 0) return undefined;
+  const names = unknown.slice(0, MISTAKES_NAMED).map((name) => JSON.stringify(name));
+  const mistake = `${tool.name} has no argument ${names.join(' or ')}`;
+  const known = `Its arguments are: ${Object.keys(toolSpec(tool).parameters.properties ?? {}).join(', ')}.`;
+  if (tool.effect === 'change') throw new Error(`${mistake}, so it did not run.\n${known}`);
+  return `[${mistake}, so that was ignored. ${known}]`;
 }

@@ -20,7 +20,7 @@ export function callTitle(name: string, args: Record<string, unknown>): CallTitl
     case 'edit_file':
       return { verb: 'Edit' };
     case 'run_command':
-      return { verb: 'Run' };
+      return args.cwd ? { verb: 'Run in', subject: asWord(args.cwd) } : { verb: 'Run' };
     case 'list_files':
       return { verb: args.path || args.glob ? 'List' : 'List files', subject: asWord(args.glob), compact: true };
     case 'search_files':

@@ -5,7 +5,7 @@ import { configureWorkspace, serverLog, stdioEntry } from '../support/mcpServer'
 import { call, DONE, inOrder } from '../support/replies';
 import { test } from '../support/sandbox';
 
-test('a legacy encoding is detected, edited and diffed, and ripgrep is found', async ({ box }) => {
+test('a legacy encoding is read, edited and diffed, and ripgrep is found', async ({ box }) => {
   const stored = (n: number) =>
     iconv.encode(`# これは日本語のコメントです。設定を読み込みます。\nx = ${n}\n`, 'shift_jis');
   box.write('a', stored(1));
@@ -13,7 +13,7 @@ test('a legacy encoding is detected, edited and diffed, and ripgrep is found', a
   const turns = await box.serve(
     inOrder([call('read_file', { path: 'a' }), edit, call('search_files', { pattern: 'x = ' })]),
   );
-  await box.run();
+  await box.run({ encoding: 'shift_jis' });
   expect([box.bytes('a'), turns[3].told]).toEqual([stored(2), expect.stringContaining('x = 2')]);
 });
 

@@ -1,5 +1,9 @@
 import * as z from 'zod/mini';
 import { attempting } from '../errors';
+import { encodingOf, formatNamed } from '../files/encoding';
+import { absolutePath } from '../files/paths';
+import type { Host } from '../host';
+import { ripgrepLabel } from '../search/encodingLabel';
 import type { ToolResult } from '../session/types';
 import { plural } from '../session/wording';
 import { defineTool, type ToolContext } from './tool';
@@ -38,7 +42,8 @@ async function search(query: Query, { host, signal, room }: ToolContext): Promis
   const lines: string[] = [];
   let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
   let matches = 0;
-  const end = await scan(host, query, toArgs(query), signal, (path, numbered) => {
+  const args = [...(await encodingArgs(host, query)), ...toArgs(query)];
+  const end = await scan(host, query, args, signal, (path, numbered) => {
     // ripgrep's remark on a binary file is no match, and runs into the file's name.
     if (!numbered) return true;
     const isMatch = /^\d+:/.test(numbered);
@@ -55,6 +60,18 @@ async function search(query: Query, { host, signal, room }: ToolContext): Promis
   if (lines.length === 0) lines.push('[No matches. Binary and ignored files are not searched.]');
   if (end === 'unreadable') lines.push('[Some files could not be read.]');
   return { text: lines.join('\n'), summary };
+}
+
+/** One encoding serves a whole search: that of the file or folder searched. A BOM still overrules it. */
+async function encodingArgs(host: Host, { path, pattern }: Query): Promise<string[]> {
+  const place = path ? absolutePath(host.roots, path) : host.roots[0];
+  if (place === undefined) return [];
+  const { encoding } = formatNamed(await encodingOf(host, place));
+  if (encoding === 'utf-8') return [];
+  const label = ripgrepLabel(encoding);
+  if (label) return [`--encoding=${label}`];
+  if (/\P{ASCII}/u.test(pattern)) throw new Error(`only ASCII can be searched for in ${encoding}`);
+  return [];
 }
 
 function toArgs({ pattern, literal, ignore_case, context = 0 }: Query): string[] {

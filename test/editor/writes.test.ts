@@ -1,3 +1,4 @@
+import iconv from 'iconv-lite';
 import { expect } from 'vitest';
 import { call, inOrder } from '../support/replies';
 import { test } from './harness/journey';
@@ -59,4 +60,29 @@ test('an edit builds on unsaved changes, and does not overwrite them', async ({ 
   expect(turns[1].told).toContain('unsaved');
   expect(box.read('notes.txt')).toBe('one\nTWO\nthree\nunsaved');
   await unsavedTab.waitFor({ state: 'hidden' });
+});
+
+test("a file is read and written in the editor's encoding for it", async ({ editor, box }) => {
+  box.write('notes.txt', iconv.encode('один\n', 'windows-1251'));
+  box.write('open.bat', iconv.encode('rem Größe\n', 'cp850'));
+  const script = inOrder([
+    call('read_file', { path: 'notes.txt' }),
+    call('edit_file', { path: 'notes.txt', edits: [{ old_text: 'один', new_text: 'два' }] }),
+    call('read_file', { path: 'open.bat' }),
+    call('write_file', { path: 'open.bat', content: 'rem für\n' }),
+    call('write_file', { path: 'new.py', content: '# 配置\n' }),
+  ]);
+  const settings = {
+    'holdfast.approve': 'edits',
+    'files.encoding': 'windows1251',
+    '[bat]': { 'files.encoding': 'cp850' },
+    '[python]': { 'files.encoding': 'gbk' },
+  };
+  await editor.open({ script, settings });
+  await editor.openFile('open.bat');
+  await editor.send('Translate them.');
+  await editor.says('All done.');
+  expect(box.bytes('notes.txt')).toEqual(iconv.encode('два\n', 'windows-1251'));
+  expect(box.bytes('open.bat')).toEqual(iconv.encode('rem für\n', 'cp850'));
+  expect(box.bytes('new.py')).toEqual(iconv.encode('# 配置\n', 'gbk'));
 });

@@ -1,4 +1,4 @@
-// Bytes that do not decode. Each stands in the text as half a surrogate pair, which no real text holds, and so survives.
+// Bytes that do not decode survive in the text as halves of surrogate pairs, which no real text holds.
 
 export interface Codec {
   decode(bytes: Buffer): string;

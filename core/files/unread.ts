@@ -27,9 +27,10 @@ export function refuseIfPartlyRead({ whole, spans, encoding }: Knowledge, conten
   const [first] = gaps;
   if (!first) return;
   const named = gaps.slice(0, GAPS_NAMED).map((gap) => describeLines(text, gap));
+  const more = gaps.length > GAPS_NAMED ? ' and more' : '';
   const { line, column } = placeOf(text, first.from);
   throw new Error(
-    `this would replace text that you have not seen: ${named.join(', ')}${gaps.length > GAPS_NAMED ? ' and more' : ''}.\n` +
+    `this would replace text that you have not seen: ${named.join(', ')}${more}.\n` +
       `Use edit_file, or call read_file with offset ${line}${column > 0 ? ` and column ${column}` : ''} ` +
       'and write in a later reply, once you have seen all of the file.',
   );

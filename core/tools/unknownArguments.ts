@@ -3,7 +3,7 @@
 /** These only say why a call is made, so ignoring them changes nothing. */
 const DESCRIPTIVE = /^(?:description|explanation|justification|purpose|rationale|reason|reasoning|thoughts?)$/i;
 
-/** The paths, such as `edits[0].regex`, of what `given` has and the schema left out of `kept`. Null counts as absent. */
+/** The paths, such as `edits[0].regex`, that `given` has and the schema left out of `kept`. Null is absent. */
 export function unknownArguments(given: unknown, kept: unknown, path = ''): string[] {
   if (Array.isArray(given) && Array.isArray(kept)) {
     return given.flatMap((item, index) => unknownArguments(item, kept[index], `${path}[${index}]`));

@@ -2,15 +2,17 @@
 import { spawn } from 'node:child_process';
 import { once as emitted } from 'node:events';
 import { expect } from 'vitest';
-import { once, sampleFile, writer } from '../support/replies';
+import { call, inOrder, once, sampleFile, writer } from '../support/replies';
 import { holdfastBin, test } from '../support/sandbox';
 
 test.runIf(process.platform === 'linux')(
-  'on a terminal it shows progress, and asks about a draft and a write',
+  'on a terminal it shows progress, and asks about a draft, a write and a command',
   async ({ box }) => {
     const file = sampleFile(1_500);
     const onSent = () => expect.poll(() => screen, { timeout: 20_000 }).toContain('characters so far');
-    await box.serve(writer('a.py', file, { room: once(1_000), cut: { finish: 'length', onSent } }));
+    box.write('build/old', '');
+    const writing = writer('a.py', file, { room: once(1_000), cut: { finish: 'length', onSent } });
+    await box.serve(inOrder([writing, writing, call('run_command', { command: 'rm old', cwd: 'build' })]));
     const env = {
       PATH: process.env.PATH,
       HOLDFAST_HOME: box.home,
@@ -31,8 +33,9 @@ test.runIf(process.platform === 'linux')(
     for (const [question, answer] of [
       ['or Enter to decide later?', 'c'],
       ['Allow it?', 'y'],
+      [/run_command \(in build\) rm old.*Allow it\?/s, 'y'],
     ]) {
-      await expect.poll(() => screen, { timeout: 20_000 }).toContain(question);
+      await expect.poll(() => screen, { timeout: 20_000 }).toMatch(question);
       box.child.stdin.write(`${answer}\r`);
     }
     expect((await exited)[0]).toBe(0);

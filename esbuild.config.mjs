@@ -5,6 +5,8 @@ import { noticesFor } from './scripts/lib/notices.mjs';
 
 const watching = process.argv.includes('--watch');
 
+const LEZER = ['javascript', 'python', 'json', 'css', 'html', 'go', 'rust', 'java', 'cpp'];
+
 /** Libraries that few runs need. Each is a file of its own, so that start-up does not even parse it. */
 const HEAVY = {
   'iconv-lite': 'iconv-lite',
@@ -14,6 +16,7 @@ const HEAVY = {
   'https-proxy': 'https-proxy-agent',
   'aws-credentials': '@aws-sdk/credential-provider-node',
   'aws-events': '@smithy/eventstream-codec',
+  ...Object.fromEntries(LEZER.map((name) => [`lezer-${name}`, `@lezer/${name}`])),
   mcp: './core/mcp/sdk.ts',
 };
 

@@ -1,6 +1,6 @@
 // What the loop does after a cut reply: resume, go on, or leave the choice to the user.
 import { withReason } from '../salvage/drafts';
-import { resumeBlock } from '../session/selectors';
+import { MAX_FAILURES_IN_A_ROW, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Draft, Reply } from '../session/types';
 import { resumeDraft, resumeReply } from './resume';
@@ -48,6 +48,21 @@ export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, with
   if (noCall) resumeReply(turn);
   store.dispatch(actions.resumed());
   return {};
+}
+
+export function draftOfWrongPiece({ store }: Turn, reply: Reply): Draft | undefined {
+  const draftId = reply.calls.findLast(({ status, draftId }) => status === 'errored' && draftId)?.draftId;
+  return store.session.drafts.find(({ id, slip }) => id === draftId && slip);
+}
+
+/** The call's result has asked again. That is one more resume, so it happens only within their limit. */
+export async function afterWrongPiece(turn: Turn, draft: Draft): Promise<Next> {
+  const { store } = turn;
+  const { maxResumes } = await turn.host.settings();
+  if (draft.slip === 'nothingLeft' || draft.slip === 'behind') store.dispatch(actions.resumeAddedNothing());
+  if (resumeBlock(store.session, maxResumes) || store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) return 'cut';
+  store.dispatch(actions.resumed());
+  return { resuming: draft };
 }
 
 /** A resume that never touched its draft leaves the dialog a reason all the same. */

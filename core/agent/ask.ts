@@ -5,6 +5,7 @@ import { actions } from '../session/slice';
 import type { Problem, Usage } from '../session/types';
 import { newId } from '../store/ids';
 import { DeltaBuffer } from './deltas';
+import { takeProseAsPiece } from './proseAsPiece';
 import { buildRequest, fitRequest, type Prepared } from './request';
 import type { Turn } from './turn';
 
@@ -27,6 +28,7 @@ export async function askModel(turn: Turn): Promise<ReplyEnd> {
   if (failedAs(end, 'rejected')) end = await tryFlattened(turn, sent, end);
 
   const { ending, usage, signed } = end;
+  takeProseAsPiece(store, ending);
   const cost = usage && model.prices && costOf(usage, model.prices);
   store.dispatch(
     actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window: model.limits.window }),

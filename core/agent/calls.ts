@@ -7,9 +7,10 @@ import { findCall, isCutEnding, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
+import { PieceRefused } from '../tools/planPiece';
 import { checkArgs, judgeUnknownArgs } from '../tools/toolbox';
 import { execute } from './execute';
-import { holdPiece, salvage } from './salvage';
+import { holdPiece, refusePiece, salvage } from './salvage';
 import type { Turn } from './turn';
 
 const SUMMARY_LENGTH = 400;
@@ -53,9 +54,13 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, call: ToolCa
   const args = checkArgs(tool, parsed.args);
   const remark = judgeUnknownArgs(tool, parsed.args, args);
   store.dispatch(actions.setToolGenerated({ id: call.id }));
-  const outcome = await execute(turn, call.id, tool, args).catch((error: unknown) =>
-    signal.aborted && wasAborted(error) ? STOPPED_IN_TIME : failure(error),
-  );
+  let outcome: CallOutcome;
+  try {
+    outcome = await execute(turn, call.id, tool, args);
+  } catch (error) {
+    if (error instanceof PieceRefused) return refusePiece(error.piece);
+    outcome = signal.aborted && wasAborted(error) ? STOPPED_IN_TIME : failure(error);
+  }
   if (remark) return { ...outcome, result: { ...outcome.result, text: `${outcome.result.text}\n${remark}` } };
   return outcome.status === 'done' || signal.aborted ? outcome : holdPiece(turn, call, outcome);
 }

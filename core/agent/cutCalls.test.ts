@@ -11,7 +11,6 @@ const DRAFT = contentOf(CUT);
 const cut = (name: string, args: string) => ({ calls: [{ name, args }], finish: 'length' });
 const cutWrite = cut('write_file', CUT);
 const rest = (turn) => call('continue_file', { path: 'a.py', content: FILE.slice(FILE.indexOf(turn.anchor)) });
-const accept = (callId: string) => ({ type: 'accept', callId }) as const;
 
 test('cut at every offset: never offered or run, salvaged as an exact prefix, and the next request is valid', async ({
   box,
@@ -122,21 +121,6 @@ test('a target that appeared since the cut is pointed out once, and then must be
   await user.choose('continue');
   expect(turns[1].told).toContain('First read a.py');
   box.expectFile('a.py', 'mine\n');
-});
-
-test('an unverified seam needs its own approval, and the model is shown it', async ({ box }) => {
-  const turns = await box.serve(inOrder([cutWrite, call('continue_file', { path: 'a.py', content: '@@ rest\n' })]));
-  const user = startAgent(box, { settings: { approve: 'edits', onCutOff: 'continue' }, answer: accept });
-  await user.send();
-  expect(user.asked[0].cautions).toEqual([expect.stringContaining(`seam at line ${DRAFT.split('\n').length}`)]);
-  expect(turns[2].told).toContain(`${DRAFT.slice(-10)}⟦seam⟧@@ rest`);
-});
-
-test('a draft that a new write replaced stays recoverable', async ({ box }) => {
-  await box.serve(inOrder([cutWrite, call('write_file', { path: './a.py', content: 'other\n' })]));
-  const user = startAgent(box, { settings: { onCutOff: 'continue' } });
-  await user.send();
-  expect([box.read('a.py'), user.calls()[1].replacedDraft]).toEqual(['other\n', DRAFT]);
 });
 
 test('a shorter copy that ends normally does not pass the draft off as whole', async ({ box }) => {

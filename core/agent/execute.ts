@@ -26,7 +26,8 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
 
   // The mode may have changed while the user was deciding.
   if (tool.effect === 'change') refuseIfReadOnly(await host.settings());
-  store.dispatch(actions.toolStarted({ id: callId }));
+  const unasked = waived ? plan.approval?.cautions.join(' ') : undefined;
+  store.dispatch(actions.toolStarted({ id: callId, warning: unasked || undefined }));
   requireStatus('calling');
   if (tool.effect === 'change') store.flush();
   const { result, draft } = await plan.run(decision.edited);

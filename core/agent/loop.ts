@@ -1,16 +1,14 @@
 // The loop: ask, settle the calls, and decide whether to go on. It always ends, and with a reason.
 import { leaksCall } from '../models/leaks';
 import type { ReplyEnd } from '../models/types';
-import { isCutEnding } from '../session/selectors';
+import { isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Draft, Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { afterCut, explainDraft } from './afterCut';
+import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './afterCut';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
 import { deliverQueued, type Next, note, type Turn, type TurnOutcome } from './turn';
-
-const MAX_FAILURES_IN_A_ROW = 5;
 
 export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOutcome> {
   const { maxSteps } = await turn.host.settings();
@@ -35,6 +33,8 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draf
     return 'stopped';
   }
   if (ending.kind === 'failed' || ending.kind === 'refused') return failReply(turn, ending);
+  const refused = ending.kind === 'normal' ? draftOfWrongPiece(turn, reply) : undefined;
+  if (refused) return afterWrongPiece(turn, refused);
   if (resuming && addedNothing(turn, reply, resuming)) store.dispatch(actions.resumeAddedNothing());
 
   if (ending.kind === 'normal' && reply.calls.length === 0 && !leaked(turn, reply)) {

@@ -29,7 +29,7 @@ export async function resumeDraft(context: Context, draft: Draft): Promise<boole
   }
   const unread = mustReadFirst(store.session, draft);
   // A new revision, so that a second click on the same dialog is stale.
-  store.dispatch(actions.draftUpdated(withReason(draft, draft.reason)));
+  store.dispatch(actions.draftUpdated({ ...withReason(draft, draft.reason), turn: store.session.turn }));
   store.dispatch(actions.resumed());
   note(context, {
     tone: 'info',

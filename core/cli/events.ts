@@ -24,6 +24,7 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
     const { ending, usage } = action.payload;
     return [{ type: 'reply', ending, usage }, ...assumedWindow(session)];
   }
+  if (actions.toolStarted.match(action)) return notice('warning', action.payload.warning);
   if (actions.toolEnded.match(action)) return callEvent(session, action.payload.id);
   if (actions.abortStream.match(action)) {
     const interrupted = session.reply?.calls.filter(({ result }) => result?.summary === 'Interrupted') ?? [];

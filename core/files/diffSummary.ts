@@ -1,24 +1,11 @@
+import { hunksBetween } from '../salvage/hunks';
 import type { DiffLine, DiffSummary } from '../session/types';
 import { countLines } from '../session/wording';
-import { withLineFeeds } from './lineEndings';
 
 const LINES_SHOWN = 40;
 const LINE_LENGTH = 200;
-/** Diffing takes time in the square of the distance. Beyond this, the change is shown as a rewrite. */
-const MAX_DISTANCE = 1_500;
 
 const KINDS: Record<string, DiffLine['kind']> = { '+': 'added', '-': 'removed', ' ': 'context' };
-
-/** Undefined if the two are too far apart to diff. */
-export async function hunksBetween(
-  before: string,
-  after: string,
-  context: number,
-): Promise<{ newStart: number; lines: string[] }[] | undefined> {
-  const { structuredPatch } = await import('diff');
-  const options = { context, maxEditLength: MAX_DISTANCE };
-  return structuredPatch('', '', withLineFeeds(before), withLineFeeds(after), '', '', options)?.hunks;
-}
 
 export async function summariseDiff(before: string, after: string): Promise<DiffSummary> {
   const hunks = before !== '' && (await hunksBetween(before, after, 2));

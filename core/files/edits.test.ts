@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { findPlaceholder } from '../salvage/losses';
 import { applyEdits } from './edits';
 import { withEndingsOf } from './lineEndings';
-import { findPlaceholder } from './losses';
 
 const edit = (text: string, ...pairs: string[][]) =>
   applyEdits(

@@ -1,87 +1,83 @@
-import type { Draft, DraftUpdate } from '../session/types';
-import { taggedAnchor } from './anchor';
+// Which draft a piece belongs to, and what that draft would then hold.
+import type { Draft, DraftUpdate, Slip } from '../session/types';
+import { squeeze } from './align';
 import type { Piece } from './recover';
-import { findSeam, type Seam } from './seam';
+import { goesOnFrom, judgePiece, type SentPiece } from './seam';
 
 /** A shorter draft could begin any file. */
 const TELLING_LENGTH = 20;
 
-/** A piece together with the draft that it extends, if there is one. */
-export interface Joined extends Seam {
+export interface Arrival extends Piece, Pick<SentPiece, 'startsAfresh' | 'unfinished'> {
+  /** The id of the latest user message. */
+  turn: string;
+  /** The rest of the file round an edit's new text, if that can be told. */
+  around(edit: NonNullable<Draft['edit']>): Promise<SentPiece['around']>;
+}
+
+/** A piece that was taken: the first `keep` characters of `draft`, then `append`. */
+export interface Joined extends Pick<Draft, 'text' | 'edit' | 'seams' | 'closed' | 'turn'> {
+  kind: 'proved' | 'doubtful';
+  /** The draft that it extends or takes the place of. */
   draft?: Draft;
-  text: string;
-  edit?: Draft['edit'];
-  seams: number[];
+  keep: number;
+  append: string;
 }
 
-/** Joins a call's piece to the draft it belongs to, among the drafts of one file. */
-export function joinPiece(drafts: Draft[], toolName: string, piece: Piece, cut: boolean): Joined {
-  const continuing = toolName === 'continue_file';
-  const draft = continuing
-    ? draftToContinue(drafts, piece, cut)
-    : drafts.findLast(({ edit }) => edit?.oldText === piece.edit?.oldText);
-  if (!draft) return firstPiece(piece, !piece.edit && drafts.length > 0);
-  const otherwise = continuing ? 'append' : 'replace';
-  const seam = findSeam(draft.text, piece.text, { cut, otherwise, mayBeWhole: draft.growing });
-  const seams = seam.keep > 0 ? draft.seams : [];
-  return {
-    ...seam,
-    draft,
-    text: draft.text.slice(0, seam.keep) + seam.append,
-    edit: piece.edit ?? draft.edit,
-    seams: seam.verdict === 'unverified' ? [...seams, seam.keep] : seams,
-  };
+export interface WrongPiece {
+  kind: 'wrong';
+  draft: Draft;
+  slip: Slip;
+  quote?: string;
 }
 
-/** `doubtful`: a whole file is sent while an edit to it is cut, and may be only the rest of that edit. */
-function firstPiece({ text, edit }: Piece, doubtful: boolean): Joined {
-  return {
-    keep: 0,
-    append: text,
-    text,
-    edit,
-    verdict: doubtful ? 'unverified' : 'verified',
-    seams: doubtful ? [0] : [],
-  };
+/** Places a piece among the drafts of its file. Undefined if it goes on from a draft, and there is none. */
+export async function joinPiece(drafts: Draft[], piece: Arrival): Promise<Joined | WrongPiece | undefined> {
+  const candidates = piece.startsAfresh ? drafts.filter(({ edit }) => edit?.oldText === piece.edit?.oldText) : drafts;
+  const draft = draftFor(candidates, piece);
+  if (!draft) return piece.startsAfresh ? firstPiece(drafts, piece) : undefined;
+
+  // Once the user has spoken, a write may be meant to start something else.
+  const isExpected = !piece.startsAfresh || draft.turn === piece.turn;
+  const held = isExpected ? draft : { path: draft.path, text: draft.text, closed: draft.closed };
+  const edit = piece.edit ?? draft.edit;
+  const verdict = await judgePiece(held, { ...piece, around: edit && (await piece.around(edit)) });
+  if (!isExpected && !(verdict.kind !== 'wrong' && verdict.keep > 0)) return newWrite(draft, piece);
+  return verdict.kind === 'wrong' ? { ...verdict, draft } : joined(verdict, draft, { ...piece, edit });
 }
 
-/**
- * Why a piece must not be taken at all, if that is so. In each case it is a fragment, and taking it would end with
- * that fragment as the file.
- */
-export function whyMisplaced(drafts: Draft[], toolName: string, piece: Piece, cut: boolean): string | undefined {
-  if (toolName === 'continue_file' && drafts.length === 0) {
-    return 'There is no draft of this file to continue. Use write_file or edit_file.';
-  }
-  const fits = ({ edit, text }: Draft): boolean =>
-    edit !== undefined &&
-    text.length >= TELLING_LENGTH &&
-    findSeam(text, piece.text, { cut, otherwise: 'replace' }).verdict === 'verified';
-  const draft = toolName === 'write_file' ? drafts.findLast(fits) : undefined;
-  if (!draft) return undefined;
-  const advice = 'Call continue_file, and begin its content by repeating the end of the draft:';
-  return `This is the text of the cut edit, and write_file would replace the whole file with it.\n${advice}\n${taggedAnchor(draft.text)}`;
+/** A file can have several drafts. The piece goes to the one that it fits, else to the newest. */
+function draftFor(drafts: Draft[], piece: Arrival): Draft | undefined {
+  const fits = (draft: Draft): boolean => goesOnFrom(draft, { ...piece, around: undefined });
+  return (drafts.length > 1 ? drafts.findLast(fits) : undefined) ?? drafts.at(-1);
 }
 
-/** A file can have several drafts, one for each cut edit. The piece goes to the one it fits, else to the newest. */
-function draftToContinue(drafts: Draft[], piece: Piece, cut: boolean): Draft | undefined {
-  if (drafts.length < 2) return drafts[0];
-  const fitting = (verdict: Seam['verdict']): Draft | undefined =>
-    drafts.findLast(({ text }) => findSeam(text, piece.text, { cut, otherwise: 'append' }).verdict === verdict);
-  return fitting('verified') ?? fitting('behind') ?? drafts.at(-1);
+function joined(join: Pick<Joined, 'kind' | 'keep' | 'append'>, draft: Draft | undefined, piece: Arrival): Joined {
+  const { kind, keep, append } = join;
+  const earlier = draft && keep > 0 ? draft.seams : [];
+  const text = (draft?.text.slice(0, keep) ?? '') + append;
+  const { edit, closed, turn } = piece;
+  return { ...join, draft, text, edit, closed, turn, seams: kind === 'doubtful' ? [...earlier, keep] : earlier };
+}
+
+/** While an edit to the file is cut, a whole file may really be only the rest of that edit. */
+function firstPiece(drafts: Draft[], piece: Arrival): Joined | WrongPiece {
+  const cutEdits = piece.edit ? [] : drafts;
+  const isItsText = (draft: Draft): boolean =>
+    squeeze(draft.text).length >= TELLING_LENGTH && goesOnFrom(draft, { ...piece, around: undefined });
+  const expected = cutEdits.findLast(({ turn }) => turn === piece.turn);
+  const mistaken = cutEdits.findLast(isItsText) ?? (expected?.slip === 'wrongTool' ? undefined : expected);
+  if (mistaken) return { kind: 'wrong', draft: mistaken, slip: 'wrongTool' };
+  return joined({ kind: cutEdits.length > 0 ? 'doubtful' : 'proved', keep: 0, append: piece.text }, undefined, piece);
+}
+
+/** An unfinished write only takes the place of a shorter draft. Otherwise it becomes a draft beside it. */
+function newWrite(draft: Draft, piece: Arrival): Joined | WrongPiece {
+  if (piece.unfinished && draft.text.startsWith(piece.text)) return { kind: 'wrong', draft, slip: 'shorter' };
+  const displaces = !piece.unfinished || piece.text.length > draft.text.length;
+  return joined({ kind: 'proved', keep: 0, append: piece.text }, displaces ? draft : undefined, piece);
 }
 
 /** The same draft, waiting for another reason. */
 export function withReason({ text, revision, ...draft }: Draft, reason: string): DraftUpdate {
   return { ...draft, reason, keep: text.length, append: '' };
-}
-
-/** The lines round a seam, with the seam marked, for the model to check. */
-export function aroundSeam(text: string, seam: number): string {
-  const before = text
-    .slice(Math.max(0, seam - 400), seam)
-    .split('\n')
-    .slice(-4);
-  const after = text.slice(seam, seam + 400).split('\n', 4);
-  return `${before.join('\n')}⟦seam⟧${after.join('\n')}`;
 }

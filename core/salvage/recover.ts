@@ -7,6 +7,8 @@ export interface Piece {
   path?: string;
   text: string;
   edit?: Draft['edit'];
+  /** The text's string was closed. */
+  closed: boolean;
 }
 
 /** Everything that has arrived, with the open string in its place. For showing and replaying a call. */
@@ -30,14 +32,16 @@ export function recoverPiece(toolName: string, scanner: Scanner): Piece | undefi
   const path = pathIsWhole ? String(args.path) : undefined;
   if (toolName === 'edit_file') return recoverEdit(path, args.edits, scanner);
   if (toolName !== 'write_file' && toolName !== 'continue_file') return undefined;
-  return typeof args.content === 'string' && args.content !== '' ? { path, text: args.content } : undefined;
+  if (typeof args.content !== 'string' || args.content === '') return undefined;
+  return { path, text: args.content, closed: scanner.open?.path[0] !== 'content' };
 }
 
 function recoverEdit(path: string | undefined, edits: unknown, scanner: Scanner): Piece | undefined {
   if (!Array.isArray(edits) || !edits.every(isEdit) || scanner.open?.path[2] === 'old_text') return undefined;
   const last = edits.at(-1);
   if (!last?.new_text) return undefined;
-  return { path, text: last.new_text, edit: { whole: edits.slice(0, -1), oldText: last.old_text } };
+  const edit = { whole: edits.slice(0, -1), oldText: last.old_text };
+  return { path, text: last.new_text, edit, closed: scanner.open?.path[2] !== 'new_text' };
 }
 
 function isEdit(value: unknown): value is Edit {

@@ -1,81 +1,179 @@
-import { expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { Random } from '../../test/simulation/random';
+import { sampleFile } from '../../test/support/replies';
+import { HOPELESS_SLIPS, PROVABLE_SLIPS, READABLE_SLIPS } from '../../test/support/slips';
+import { occursOnce, squeeze } from './align';
 import { anchorOf } from './anchor';
-import { findSeam } from './seam';
+import { withoutHalfPair } from './scanner';
+import { judgePiece } from './seam';
 
-const FILE = Array.from({ length: 60 }, (_, n) => `    value_${n} = compute(${n * 37})\n`).join('');
+const FILE = Array.from({ length: 60 }, (_, n) => `value_${n} = compute(${n * 37})\n`).join('');
 const CUT = FILE.indexOf('compute(1480)') + 4;
 const DRAFT = FILE.slice(0, CUT);
 const ANCHOR = anchorOf(DRAFT);
-const REST = FILE.slice(CUT - ANCHOR.length);
-const fromLine = (n: number) => FILE.slice(FILE.indexOf(`    value_${n} `));
-const OTHER_ENDING = `${FILE.slice(0, 300)}something else\n`;
+const REST = FILE.slice(CUT);
+const fromLine = (n: number) => FILE.slice(FILE.indexOf(`value_${n} `));
+const CUT_OFF = { unfinished: true };
+const WRITE = { startsAfresh: true };
 
-function check(draft: string, piece: string, options = {}) {
-  const { keep, append, verdict } = findSeam(draft, piece, { cut: false, otherwise: 'append', ...options });
-  return [draft.slice(0, keep) + append, verdict];
+/** The verdict and the text that results, or the slip. */
+async function check(text: string, piece: string, { path = 'a.py', closed, growing, slip, ...how } = {}) {
+  const draft = { path, text, closed, growing, slip };
+  const verdict = await judgePiece(draft, { text: piece, startsAfresh: false, unfinished: false, ...how });
+  return [verdict.kind, verdict.kind === 'wrong' ? verdict.slip : text.slice(0, verdict.keep) + verdict.append];
 }
 
 test.each([
-  ['the anchor is repeated', REST, {}, FILE, 'verified'],
-  ['only the anchor is sent', ANCHOR, {}, DRAFT, 'verified'],
-  ['the piece is cut inside the anchor', ANCHOR.slice(0, 50), { cut: true }, DRAFT, 'behind'],
-  ['the piece is fenced', `\`\`\`py\n${REST}\`\`\`\n`, {}, FILE, 'verified'],
-  ['a fenced piece is cut', `\`\`\`\n${REST.slice(0, -9)}`, { cut: true }, FILE.slice(0, -9), 'verified'],
-  ['the piece is cut inside its opening fence', '```py', { cut: true }, DRAFT, 'behind'],
-  ['a fenced piece goes far back', `\`\`\`\n${fromLine(10)}\`\`\``, {}, FILE, 'verified'],
-  ['the piece is cut inside its closing fence', `\`\`\`\n${REST}\`\``, { cut: true }, FILE, 'verified'],
-  ['the anchor comes without its indent', REST.trimStart(), {}, FILE, 'verified'],
-  ['nothing is added to a cut draft', '', {}, DRAFT, 'unverified'],
-  ['nothing is added after "more"', '', { mayBeWhole: true }, DRAFT, 'verified'],
-  ['the model starts over', FILE, {}, FILE, 'verified'],
-  ['it starts over and goes another way', OTHER_ENDING, {}, OTHER_ENDING, 'verified'],
-  ['it starts over and gets less far', FILE.slice(0, 500), { cut: true }, DRAFT, 'behind'],
-  ['it restarts the broken line', fromLine(40), {}, FILE, 'verified'],
-  ['it goes far back', fromLine(10), {}, FILE, 'verified'],
-  ['it goes far back and is cut before new text', fromLine(10).slice(0, 90), { cut: true }, DRAFT, 'behind'],
-  ['it skips the anchor', FILE.slice(CUT), {}, FILE, 'unverified'],
-  ['write_file sends other text', 'other\n', { otherwise: 'replace' }, 'other\n', 'unverified'],
-])('%s', (_name, piece, options, text, verdict) => {
-  expect(check(DRAFT, piece, options)).toEqual([text, verdict]);
-});
-
-test.each([3, -2])('a match of a few characters, or of some indent, is joined but is no proof: %i', (into) => {
-  const draft = FILE.slice(0, FILE.indexOf('value_40') + into);
-  expect(check(draft, fromLine(40))).toEqual([FILE, 'unverified']);
-});
-
-test('a chance match does not glue a new file onto the draft', () => {
-  expect(check(`${FILE}i`, 'import sys\n', { otherwise: 'replace' })).toEqual(['import sys\n', 'unverified']);
-});
-
-test('a fence round the piece is dropped even when the draft ends in the same fence', () => {
-  const draft = `${'Prose.\n'.repeat(50)}\`\`\`python\n`;
-  expect(check(draft, `\`\`\`python\n${anchorOf(draft)}x\n\`\`\``)).toEqual([`${draft}x\n`, 'verified']);
-});
-
-test('repetitive text is not mistaken for overlap', () => {
-  const text = '0, 0\n'.repeat(300);
-  const draft = text.slice(0, 702);
-  expect(check(draft, text.slice(draft.length - anchorOf(draft).length))).toEqual([text, 'verified']);
-});
-
-test('a fence that belongs to a Markdown file stays', () => {
-  const draft = `${'Prose.\n'.repeat(50)}\`\`\`js\nlet a`;
-  expect(check(draft, `${anchorOf(draft)} = 1;\n\`\`\`\n`)[0]).toBe(`${draft} = 1;\n\`\`\`\n`);
+  ['the anchor is repeated', ANCHOR + REST, {}, FILE],
+  ['the anchor alone, after a closed string', ANCHOR, { closed: true }, DRAFT],
+  ['nothing, after "more"', '', { growing: true }, DRAFT],
+  ['a fenced piece is cut', `\`\`\`\n${ANCHOR}${REST.slice(0, -9)}`, CUT_OFF, FILE.slice(0, -9)],
+  ['a cut inside the closing fence', `\`\`\`\n${ANCHOR}${REST}\`\``, CUT_OFF, FILE],
+  ['a cut inside the closing tag', `<resume_from>${ANCHOR}${REST}</resu`, CUT_OFF, FILE],
+  ['a closing fence that nothing opened', `${ANCHOR}${REST}\`\`\``, {}, FILE],
+  ['a fenced piece goes far back', `\`\`\`\n${fromLine(10)}\`\`\``, {}, FILE],
+  ['write_file starts over', FILE, WRITE, FILE],
+  ['write_file begins with the anchor', ANCHOR + REST, WRITE, FILE],
+  ['a restart with one line reworded', FILE.replace('value_0', 'first'), {}, FILE.replace('value_0', 'first')],
+  ['an error of its own, far from the seam', `${ANCHOR}${REST}def (:\n`, {}, `${FILE}def (:\n`],
+])('proved: %s', async (_name, piece, options, text) => {
+  expect(await check(DRAFT, piece, options)).toEqual(['proved', text]);
 });
 
 test.each([
-  ['lines', DRAFT],
-  ['one long line of emoji', `x${'😀'.repeat(300)}y`],
-  ['a tag near the end', `${DRAFT}</resume_from>${'z'.repeat(30)}`],
-  ['a tag at the very end', `${DRAFT}<resume_from>`],
-  ['a short draft', 'ab'],
-])('the anchor is a well-formed suffix without a tag: %s', (_name, draft) => {
-  const anchor = anchorOf(draft);
-  expect(anchor).not.toMatch(/^$|<\/?resume_from>/);
-  expect(draft.endsWith(anchor) && anchor.isWellFormed() && anchor.length <= 300).toBe(true);
+  ['it goes straight on', REST, {}, FILE],
+  ['it restarts the broken line', fromLine(40), {}, FILE],
+  ['it restarts the broken word', `comp${REST}`, {}, FILE],
+  ['it goes straight on, in a fence', `\`\`\`py\n${REST}\`\`\``, {}, FILE],
+  ['a line break follows the closing tag', `<resume_from>${ANCHOR}</resume_from>\n${REST}`, {}, FILE],
+  ['a second block follows the first', `\`\`\`\n${ANCHOR}${REST}\`\`\`\nRun:\n\`\`\`sh\nx\n\`\`\``, {}, FILE],
+  ['it says for the second time that nothing is left', ANCHOR, { slip: 'nothingLeft' }, DRAFT],
+  ['write_file sends the next piece after "more"', REST, { ...WRITE, growing: true }, FILE],
+])('doubtful: %s', async (_name, piece, options, text) => {
+  expect(await check(DRAFT, piece, options)).toEqual(['doubtful', text]);
 });
 
-test('the anchor starts a line where lines allow', () => {
-  expect(DRAFT.at(-ANCHOR.length - 1)).toBe('\n');
+test.each([
+  ['the anchor alone', ANCHOR, {}, 'nothingLeft'],
+  ['a cut inside the anchor', ANCHOR.slice(0, 50), CUT_OFF, 'behind'],
+  ['a cut inside the opening fence', '```py', CUT_OFF, 'behind'],
+  ['it goes far back and is cut before new text', fromLine(10).slice(0, 90), CUT_OFF, 'behind'],
+  ['a character of the anchor is changed', ANCHOR.replace('1443', '1444') + REST, {}, 'misaligned'],
+  ['it goes back and leaves out the broken line', fromLine(35).replace(/value_40.*\n/, ''), {}, 'misaligned'],
+  ['it starts over and gets less far', `${FILE.slice(0, 300)}other = 1\n`, WRITE, 'shorter'],
+  ['write_file sends something short', 'other = 1\n', WRITE, 'shorter'],
+  ['write_file sends nothing', '', WRITE, 'shorter'],
+  ['write_file sends something long, and is cut', 'other = 1\n'.repeat(200), { ...WRITE, ...CUT_OFF }, 'unclear'],
+  ['the broken line is left unfinished', `${ANCHOR}ute(\n${fromLine(41)}`, {}, 'syntax'],
+  ['a cut piece leaves the broken line unfinished', `${ANCHOR} def f():\n  x = 1\n  y`, CUT_OFF, 'syntax'],
+])('wrong: %s', async (_name, piece, options, slip) => {
+  expect(await check(DRAFT, piece, options)).toEqual(['wrong', slip]);
+});
+
+test.each([
+  ['a.js', 'function f() {\n  return "one tw', 'o";\n}\n'],
+  ['a.ts', 'interface A {\n  size: Array<num', 'ber>;\n}\n'],
+  ['a.jsx', 'const a = (\n  <p className="qu', 'iet">Hi</p>\n);\n'],
+  ['a.tsx', 'const a = (b: string) => (\n  <p title={b.tr', 'im()}>Hi</p>\n);\n'],
+  ['a.py', 'def f():\n    return "one tw', 'o"\n'],
+  ['a.json', '{\n  "list": [1, 2', ', 3]\n}\n'],
+  ['a.css', 'a {\n  color: rgb(1, 2', ', 3);\n}\n'],
+  ['a.html', '<main>\n  <a href="/ne', 'xt">Next</a>\n</main>\n'],
+  ['a.go', 'package a\n\nfunc f() int {\n\treturn max(1', ', 2)\n}\n'],
+  ['a.rs', 'fn f() -> i32 {\n    max(1', ', 2)\n}\n'],
+  ['A.java', 'class A {\n  int f() { return max(1', ', 2); }\n}\n'],
+  ['a.c', 'int f(void) {\n  return max(1', ', 2);\n}\n'],
+  ['a.cpp', 'int f() {\n  std::vector<int> v(1', ', 2);\n}\n'],
+])('in %s, the right rest is taken, and one that skips the end of the line is not', async (path, draft, rest) => {
+  expect(await check(draft, draft + rest, { path })).toEqual(['proved', draft + rest]);
+  expect(await check(draft, `${draft}${rest.slice(rest.indexOf('\n'))}x\n`, { path })).toEqual(['wrong', 'syntax']);
+});
+
+test('an error that the draft already had, or a language with no parser, is no evidence', async () => {
+  const draft = 'function f() {\n  let = = 1;\n  return g(1';
+  expect((await check(draft, `${draft}, 2);\n}\n`, { path: 'a.js' }))[0]).toBe('proved');
+  expect((await check('(defn f [', '(defn f [)))', { path: 'a.clj' }))[0]).toBe('proved');
+});
+
+test('the new text of an edit is parsed inside its file', async () => {
+  const around = { before: 'const sizes = {\n', after: '};\n' };
+  expect((await check('  a: f(1', '  a: f(1),\n  b: 2,\n', { path: 'a.js', around }))[0]).toBe('proved');
+  expect(await check('  a: f(1', '  a: f(1\n  b: 2,\n', { path: 'a.js', around })).toEqual(['wrong', 'syntax']);
+});
+
+test('among candidates, the one that parses wins', async () => {
+  const draft = 'if (a) {\n  f();\n}\n';
+  expect(await check(draft, '}\ng();\n', { path: 'a.js' })).toEqual(['doubtful', `${draft}g();\n`]);
+  expect(await check(`{\n${draft}`, '}\ng();\n', { path: 'a.js' })).toEqual(['doubtful', `{\n${draft}}\ng();\n`]);
+});
+
+test.each([0, 1, 2, 3, 4, 5])('the new text takes the line endings of a CRLF draft, cut at +%i', async (shift) => {
+  const text = FILE.replaceAll('\n', '\r\n');
+  const at = text.indexOf('1480)') + 3 + shift;
+  const piece = text.slice(at - anchorOf(text.slice(0, at)).length).replaceAll('\r\n', '\n');
+  expect(await check(text.slice(0, at), piece)).toEqual(['proved', text]);
+});
+
+test.each(['0, 0, 0, 0,\n', '    "#..................#",\n', 'x\n'])(
+  'in lines of %j, no count is lost in silence',
+  async (row) => {
+    const text = row.repeat(400);
+    for (let at = row.length * 150; at < row.length * 151; at++) {
+      const [draft, rest] = [text.slice(0, at), text.slice(at)];
+      const options = { path: 'a.txt' };
+      const obeyed = await check(draft, anchorOf(draft) + rest, options);
+      expect(obeyed).toEqual([row.length > 2 ? 'proved' : 'doubtful', text]);
+      expect(await check(draft, text, { ...options, ...WRITE })).toEqual(['proved', text]);
+      for (const piece of [rest, text.slice(draft.lastIndexOf('\n') + 1)]) {
+        expect((await check(draft, piece, options))[0]).toBe('doubtful');
+      }
+    }
+  },
+);
+
+test("a Markdown file's own fences stay, inside a wrapping fence too", async () => {
+  const draft = `${Array.from({ length: 40 }, (_, n) => `Line ${n}.\n`).join('')}\`\`\`js\nlet a`;
+  const rest = ' = 1;\n```\n\n```\nmore\n```\n';
+  for (const piece of [anchorOf(draft) + rest, `\`\`\`md\n${anchorOf(draft)}${rest}\`\`\``]) {
+    expect(await check(draft, piece, { path: 'a.md' })).toEqual(['proved', draft + rest]);
+  }
+});
+
+describe.each([
+  ['a.py', sampleFile(3_000)],
+  ['a.ts', readFileSync('core/salvage/scanner.ts', 'utf8')],
+  ['a.json', readFileSync('biome.json', 'utf8')],
+  ['a.css', readFileSync('gui/styles/base.css', 'utf8')],
+  ['a.md', readFileSync('docs/contributing.md', 'utf8')],
+])('%s, cut at random', (path, text) => {
+  const random = new Random(1);
+  const places = Array.from({ length: Number(process.env.CUTS ?? 25) }, () => {
+    const draft = withoutHalfPair(text.slice(0, 700 + random.below(text.length - 900)));
+    return { draft, anchor: anchorOf(draft), rest: text.slice(draft.length) };
+  });
+
+  test.each(Object.entries(READABLE_SLIPS))('%s: never proved and wrong', async (name, slip) => {
+    for (const place of places) {
+      const [kind, result] = await check(place.draft, slip(place), { path });
+      const cutInText = /\S$/.test(place.draft) && /^\S/.test(place.rest);
+      const where = JSON.stringify(place.draft.slice(-40));
+      if (
+        name in PROVABLE_SLIPS &&
+        cutInText &&
+        occursOnce(squeeze(place.draft), squeeze(place.anchor)) &&
+        path !== 'a.md'
+      )
+        expect(kind, where).toBe('proved');
+      if (kind === 'proved') expect(result === text, where).toBe(true);
+    }
+  });
+
+  test.each(Object.entries(HOPELESS_SLIPS))('%s: wrong', async (_name, slip) => {
+    for (const place of places) {
+      expect((await check(place.draft, slip(place), { path }))[0], JSON.stringify(place.draft.slice(-40))).toBe(
+        'wrong',
+      );
+    }
+  });
 });

@@ -1,93 +1,138 @@
-import { anchorOf } from './anchor';
+// The verdict on a piece that is meant to extend a draft: proved, doubtful or wrong.
+import type { Draft, Slip } from '../session/types';
+import { squeeze } from './align';
+import { fitsAnywhereInRun, guessedJoins, type Join, type Reading, replacingJoin, shownJoins } from './joins';
+import { findPlaceholder, placeholderIn } from './losses';
+import { beginsAlike, hasLeadIn, isMisaligned, onlyRepeats, shareKept } from './repeats';
+import { type SeamSyntax, syntaxAtSeam } from './seamSyntax';
+import { syntaxFaults } from './syntax';
+import { isOnlyWrapping } from './wrapping';
 
-const FRESH_START_LENGTH = 200;
-/** Fewer matching characters than this, not counting white space at the ends, could be chance. */
-const CONVINCING_MATCH = 8;
-const CONVINCING_ANCHOR = 50;
+/** A restart with this share of the draft's lines has left nothing out that matters. */
+const FAITHFUL_RESTART = 0.9;
+/** Little is lost when a draft this short is replaced. */
+const SHORT_DRAFT = 200;
 
-const OPENING_FENCE = /^(`{3,}|~{3,})[^\n`]*\n/;
-const OPENING_FENCE_SO_FAR = /^(?:`{1,2}|(?:`{3,}|~{3,})[\w+#.-]*\n?)$/;
+export type Verdict =
+  | { kind: 'proved' | 'doubtful'; keep: number; append: string }
+  /** `quote` is the text that shows the slip. */
+  | { kind: 'wrong'; slip: Slip; quote?: string };
 
-/** How a piece joins a draft: the first `keep` characters of the draft, then `append`. */
-export interface Seam {
-  keep: number;
-  append: string;
-  /** `behind`: the piece only repeats earlier text, and ends before the draft does. */
-  verdict: 'verified' | 'unverified' | 'behind';
+export type HeldText = Pick<Draft, 'path' | 'text' | 'closed' | 'growing' | 'slip'>;
+
+export interface SentPiece extends Omit<Reading, 'isMarkdown'> {
+  text: string;
+  /** For the new text of an edit: the rest of the file. Null if that is not known. */
+  around?: { before: string; after: string } | null;
 }
 
-export interface SeamOptions {
-  /** The piece was cut off itself. */
-  cut: boolean;
-  /** What becomes of a piece that fits no rule: `continue_file` appends, `write_file` replaces. */
-  otherwise: 'append' | 'replace';
-  /** The model ended the draft's last piece itself, so having nothing to add is believable. */
-  mayBeWhole?: boolean;
+const wrong = (slip: Slip, quote?: string): Verdict => ({ kind: 'wrong', slip, quote });
+
+export async function judgePiece(draft: HeldText, sent: SentPiece): Promise<Verdict> {
+  const piece = { ...sent, text: withEndingsOfDraft(draft.text, sent.text) };
+  const reading = readingOf(draft, piece);
+  const shown = shownJoins(draft.text, piece.text, reading);
+  if (shown.length > 0) return choose(draft, piece, shown);
+
+  const guesses = guessedJoins(draft.text, piece.text, reading);
+  if (!piece.startsAfresh && fitsAnywhereInRun(draft.text, piece.text)) return choose(draft, piece, guesses);
+  if (piece.text.trim() === '' && !piece.startsAfresh) return judgeNothingLeft(draft, piece, '');
+  if (onlyRepeats(draft.text, piece.text, piece.unfinished) || (piece.unfinished && isOnlyWrapping(piece.text))) {
+    return wrong(piece.startsAfresh ? 'shorter' : 'behind');
+  }
+  const replacing = replacingJoin(draft.text, piece.text, reading);
+  if (beginsAlike(draft.text, replacing.append)) return judgeRestart(draft, replacing);
+  if (isMisaligned(draft.text, piece.text)) return wrong('misaligned');
+  if (!piece.startsAfresh || draft.growing) return choose(draft, piece, guesses);
+  return judgeRestOrNewFile(draft, piece, guesses, replacing);
 }
 
-/** Joins a piece to a draft by the first rule that fits. The rules are in docs/cut-offs.md. */
-export function findSeam(draft: string, piece: string, options: SeamOptions): Seam {
-  const anchor = anchorOf(draft);
-  const inner = withoutFence(piece, options.cut);
-  if (!piece.startsWith(anchor) && inner.startsWith(anchor)) return applyRules(draft, inner, options);
-  const asSent = applyRules(draft, piece, options);
-  if (asSent.verdict !== 'unverified') return asSent;
-  if (options.cut && OPENING_FENCE_SO_FAR.test(piece)) return { keep: draft.length, append: '', verdict: 'behind' };
-  // A fence is only dropped if what it holds proves to fit, since it may be the file's own.
-  const unfenced = applyRules(draft, inner, options);
-  return unfenced.verdict === 'unverified' ? asSent : unfenced;
+/** Whether the piece begins by repeating the end of the draft, and goes on from there. */
+export function goesOnFrom(draft: HeldText, sent: SentPiece): boolean {
+  const [join] = shownJoins(draft.text, withEndingsOfDraft(draft.text, sent.text), readingOf(draft, sent));
+  return join !== undefined && join.keep > 0;
 }
 
-function applyRules(draft: string, piece: string, { cut, otherwise, mayBeWhole }: SeamOptions): Seam {
-  const anchor = anchorOf(draft);
-  const joined = (repeated: number, verdict: Seam['verdict']): Seam => ({
-    keep: draft.length,
-    append: piece.slice(repeated),
-    verdict,
-  });
-  const behind = joined(piece.length, 'behind');
-
-  if (piece.startsWith(anchor)) return joined(anchor.length, 'verified');
-  const unindented = anchor.trimStart();
-  if (unindented.length >= CONVINCING_ANCHOR && piece.startsWith(unindented))
-    return joined(unindented.length, 'verified');
-  if (piece === anchor.trimEnd() || (piece === '' && mayBeWhole)) return joined(piece.length, 'verified');
-  if (piece !== '' && (anchor.startsWith(piece) || draft.startsWith(piece))) return behind;
-
-  if (piece.startsWith(draft)) return joined(draft.length, 'verified');
-  if (piece.startsWith(draft.slice(0, FRESH_START_LENGTH))) return { keep: 0, append: piece, verdict: 'verified' };
-
-  const repeated = overlapFromLineStart(draft, piece);
-  const evidence = piece.slice(0, repeated).trim().length;
-  if (evidence >= CONVINCING_MATCH) return joined(repeated, 'verified');
-  if ((cut || piece.length >= FRESH_START_LENGTH) && draft.includes(`\n${piece}`)) return behind;
-  return otherwise === 'append' ? joined(repeated, 'unverified') : { keep: 0, append: piece, verdict: 'unverified' };
+function readingOf({ path }: HeldText, { startsAfresh, unfinished }: SentPiece): Reading {
+  return { startsAfresh, unfinished, isMarkdown: /\.(?:md|mdx|markdown)$/i.test(path) };
 }
 
-/** The newline before the closing fence is content. */
-function withoutFence(piece: string, cut: boolean): string {
-  const [opening, fence = ''] = OPENING_FENCE.exec(piece) ?? [];
-  if (!opening) return piece;
-  const inner = piece.slice(opening.length);
-  const trimmed = inner.trimEnd();
-  const lastLine = trimmed.slice(trimmed.lastIndexOf('\n') + 1);
-  const closes = cut ? lastLine !== '' && fence.startsWith(lastLine) : lastLine === fence;
-  return closes ? trimmed.slice(0, -lastLine.length) : inner;
+function withEndingsOfDraft(draft: string, piece: string): string {
+  const [hasCrLf, hasLf] = [draft.includes('\r\n'), /(?<!\r)\n/.test(draft)];
+  return hasCrLf === hasLf ? piece : piece.replace(/\r?\n/g, hasCrLf ? '\r\n' : '\n');
 }
 
-/** The length of the longest end of `draft` that starts a line and that `piece` begins with. Linear (KMP). */
-function overlapFromLineStart(draft: string, piece: string): number {
-  const length = Math.min(draft.length, piece.length);
-  const fallback = new Int32Array(length + 1);
-  const extend = (matched: number, code: number): number => {
-    let candidate = matched;
-    while (candidate > 0 && piece.charCodeAt(candidate) !== code) candidate = fallback[candidate] ?? 0;
-    return piece.charCodeAt(candidate) === code ? candidate + 1 : 0;
-  };
-  for (let at = 1; at < length; at++) fallback[at + 1] = extend(fallback[at] ?? 0, piece.charCodeAt(at));
+/** Among the joins, the first that parses wins. */
+async function choose(draft: HeldText, piece: SentPiece, joins: Join[]): Promise<Verdict> {
+  const [likeliest] = joins;
+  if (!likeliest) return wrong('misaligned');
+  const isTheDraft = likeliest.keep === 0 && squeeze(likeliest.append) === squeeze(draft.text);
+  if (isTheDraft) return judgeNothingLeft(draft, piece, '');
+  if (likeliest.append.trim() === '') return judgeNothingLeft(draft, piece, likeliest.append);
+  const placeholder = placeholderIn(likeliest.append, draft.text);
+  if (placeholder) return wrong('placeholder', placeholder);
 
-  let matched = 0;
-  for (let at = draft.length - length; at < draft.length; at++) matched = extend(matched, draft.charCodeAt(at));
-  while (matched > 0 && draft[draft.length - matched - 1] !== '\n') matched = fallback[matched] ?? 0;
-  return matched;
+  let fallback: Join | undefined;
+  for (const join of joins) {
+    const syntax = await syntaxOf(draft, piece, join);
+    if (syntax === 'clean') return accepted(join);
+    if (syntax === 'unknown') fallback ??= join;
+  }
+  return fallback ? accepted(fallback) : wrong('syntax', aroundSeam(draft.text + likeliest.append, likeliest.keep));
+}
+
+function accepted({ keep, append, proved }: Join): Verdict {
+  return { kind: proved ? 'proved' : 'doubtful', keep, append };
+}
+
+/** The model says that the draft is all there is. That is believable if it had closed the text itself. */
+async function judgeNothingLeft(draft: HeldText, piece: SentPiece, spacing: string): Promise<Verdict> {
+  const append = draft.text.endsWith('\n') ? '' : spacing;
+  const join = { keep: draft.text.length, append, proved: Boolean(draft.closed || draft.growing) };
+  if (piece.unfinished) return wrong('behind');
+  if (join.proved) return accepted(join);
+  if (draft.slip !== 'nothingLeft') return wrong('nothingLeft');
+  return (await syntaxOf(draft, piece, join)) === 'broken' ? wrong('nothingLeft') : accepted(join);
+}
+
+async function judgeRestart(draft: HeldText, join: Join): Promise<Verdict> {
+  const placeholder = await findPlaceholder(draft.text, join.append);
+  if (placeholder) return wrong('placeholder', placeholder);
+  if (join.append.length <= draft.text.length) return wrong('shorter');
+  const isFaithful = shareKept(draft.text, join.append) >= FAITHFUL_RESTART && !hasLeadIn(draft.text, join.append);
+  return accepted({ ...join, proved: isFaithful });
+}
+
+/** A call that starts a file holds text that fits nowhere. It may be only the rest, or another version altogether. */
+async function judgeRestOrNewFile(draft: HeldText, piece: SentPiece, guesses: Join[], whole: Join): Promise<Verdict> {
+  const isLonger = whole.append.length > draft.text.length;
+  if (isLonger && draft.text.length < SHORT_DRAFT) return judgeRestart(draft, whole);
+  const standsAlone = piece.unfinished ? undefined : (await syntaxFaults(draft.path, whole.append))?.length === 0;
+  const asRest = await choose(draft, piece, guesses);
+  const restParses = asRest.kind !== 'wrong' && (await syntaxOf(draft, piece, asRest)) === 'clean';
+  if (restParses && standsAlone === false) return asRest;
+  if (!isLonger) return wrong('shorter');
+  const isMeant = (standsAlone && asRest.kind === 'wrong') || draft.slip === 'unclear';
+  return isMeant ? judgeRestart(draft, whole) : wrong('unclear');
+}
+
+async function syntaxOf(draft: HeldText, piece: SentPiece, join: Omit<Join, 'proved'>): Promise<SeamSyntax> {
+  // A file that was sent again from its start has no seam. That is also the way past a parser that is mistaken.
+  const sentWhole = piece.startsAfresh && join.append.trim() !== '' && piece.text.startsWith(draft.text);
+  if (join.keep === 0 || sentWhole) return 'clean';
+  if (piece.around === null) return 'unknown';
+  const { before = '', after = '' } = piece.around ?? {};
+  const text = before + draft.text + join.append + (piece.unfinished ? '' : after);
+  // What an edit leaves open, a later edit may close.
+  return syntaxAtSeam(draft.path, text, before.length + join.keep, !piece.unfinished && !piece.around);
+}
+
+/** The lines round a seam, with the seam marked, for the model to check. */
+export function aroundSeam(text: string, seam: number): string {
+  const before = text
+    .slice(Math.max(0, seam - 400), seam)
+    .split('\n')
+    .slice(-4);
+  const after = text.slice(seam, seam + 400).split('\n', 4);
+  return `${before.join('\n')}⟦seam⟧${after.join('\n')}`;
 }

@@ -1,5 +1,6 @@
 import type { Attachment, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
 
+export const MAX_FAILURES_IN_A_ROW = 5;
 const MAX_IDLE_RESUMES = 2;
 const TITLE_LENGTH = 80;
 

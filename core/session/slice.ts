@@ -156,10 +156,11 @@ export const sessionSlice = createSlice({
       if (call?.status === 'generated') call.approval = payload.approval;
     },
 
-    toolStarted(session, { payload }: PayloadAction<{ id: string }>) {
+    toolStarted(session, { payload }: PayloadAction<{ id: string; warning?: string }>) {
       const call = findCall(session, payload.id);
       if (call?.status !== 'generated') return;
       call.status = 'calling';
+      call.warning = payload.warning;
       call.approval = undefined;
     },
 

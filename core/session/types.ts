@@ -89,6 +89,8 @@ export interface ToolCall {
   finished?: boolean;
   /** Set while the user is being asked. */
   approval?: Approval;
+  /** What the user would have been asked about, had the mode not approved everything. */
+  warning?: string;
   /** The latest output of a running command. */
   output?: string;
   result?: ToolResult;
@@ -160,6 +162,10 @@ export interface Edit {
   new_text: string;
 }
 
+/** The ways in which a piece can be wrong. */
+export type Slip =
+  'nothingLeft' | 'behind' | 'misaligned' | 'placeholder' | 'shorter' | 'unclear' | 'syntax' | 'wrongTool';
+
 /** Generated text that is not in the workspace yet. No tool accepts one as arguments. */
 export interface Draft {
   id: string;
@@ -178,6 +184,12 @@ export interface Draft {
   seams: number[];
   /** Its last piece came whole, with `more`. */
   growing?: boolean;
+  /** The model had closed the text's string, so it may well be all there is. */
+  closed?: boolean;
+  /** The user message under which it was last cut or continued. Until the next, a write to its file is a piece. */
+  turn?: string;
+  /** Why the latest piece was not taken. */
+  slip?: Slip;
   /** Why the draft is waiting, as a sentence. */
   reason: string;
 }

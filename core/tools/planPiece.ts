@@ -3,10 +3,13 @@ import * as z from 'zod/mini';
 import { attempting } from '../errors';
 import { locateAllowed, type Target } from '../files/paths';
 import { taggedAnchor } from '../salvage/anchor';
-import { aroundSeam, type Joined, joinPiece, whyMisplaced } from '../salvage/drafts';
+import type { Joined, WrongPiece } from '../salvage/drafts';
+import { findPlaceholder, shrinksALot } from '../salvage/losses';
 import { withoutHalfPair } from '../salvage/scanner';
-import { describeSize } from '../session/wording';
-import { draftsOf, draftUpdate } from './draftUpdate';
+import { askAgain, seamRemarks } from '../salvage/slips';
+import type { Draft } from '../session/types';
+import { countLines, describeSize, plural } from '../session/wording';
+import { draftsOf, draftUpdate, NO_DRAFT, placePiece } from './placePiece';
 import { planWrite } from './planWrite';
 import type { Plan, ToolContext } from './tool';
 
@@ -21,6 +24,12 @@ const LATER_EDITS =
 
 type PieceArgs = z.infer<typeof pieceSchema>;
 
+export class PieceRefused extends Error {
+  constructor(readonly piece: WrongPiece) {
+    super(askAgain(piece));
+  }
+}
+
 export async function planPiece(
   toolName: string,
   { path, content, more }: PieceArgs,
@@ -29,34 +38,38 @@ export async function planPiece(
   if (/[/\\]$/.test(path))
     throw new Error(`Cannot write ${path}: that names a folder. Folders are made with their first file.`);
   const target = await attempting(`write ${path}`, () => locateAllowed(context.host, path));
-  const drafts = draftsOf(context.store.session, target.file);
-  const piece = { text: more ? withoutHalfPair(content) : content };
-  const misplaced = whyMisplaced(drafts, toolName, piece, false);
-  if (misplaced) throw new Error(misplaced);
-  const joined = joinPiece(drafts, toolName, piece, false);
-  if (joined.verdict === 'behind') {
-    throw new Error(
-      `This only repeats text that the draft of ${target.path} already has, and ends before it does. Nothing was written.\n` +
-        `Call continue_file, and begin its content by repeating the end of the draft:\n${taggedAnchor(joined.text)}`,
-    );
-  }
+  const text = more ? withoutHalfPair(content) : content;
+  const piece = { text, closed: true, unfinished: more === true, startsAfresh: toolName === 'write_file' };
+  const joined = await placePiece(context, target, piece);
+  if (!joined) throw new Error(NO_DRAFT);
+  if (joined.kind === 'wrong') throw new PieceRefused(joined);
   if (more) return planGrowth(target, joined, context);
 
-  // A whole new file also settles a cut edit to it.
-  const draft = joined.draft ?? drafts.at(-1);
+  return planFinish(target, joined, context);
+}
+
+async function planFinish(target: Target, joined: Joined, context: ToolContext): Promise<Plan> {
   const { edit, text, seams } = joined;
-  const remarks = seamRemarks(joined);
-  if (edit) remarks.push(LATER_EDITS);
-  return planWrite(
-    {
-      target,
-      change: edit ? [...edit.whole, { old_text: edit.oldText, new_text: text }] : text,
-      draft: draft && { draftId: draft.id, replacesDraft: !text.startsWith(draft.text) },
-      seams,
-      remarks,
-    },
-    context,
-  );
+  // A whole new file also settles a cut edit to it.
+  const draft = joined.draft ?? draftsOf(context.store.session, target.file).at(-1);
+  const replaced = draft && !text.startsWith(draft.text) ? draft : undefined;
+  const write = {
+    target,
+    change: edit ? [...edit.whole, { old_text: edit.oldText, new_text: text }] : text,
+    draft: draft && { draftId: draft.id, replacesDraft: replaced !== undefined },
+    seams,
+    cautions: replaced ? await cautionsForReplacing(replaced, text) : [],
+    remarks: [...seamRemarks(joined), ...(edit ? [LATER_EDITS] : [])],
+  };
+  return planWrite(write, context);
+}
+
+/** A draft is guarded like the file that it was to become. */
+async function cautionsForReplacing(draft: Draft, text: string): Promise<string[]> {
+  const placeholder = await findPlaceholder(draft.text, text);
+  if (placeholder) throw new PieceRefused({ kind: 'wrong', draft, slip: 'placeholder', quote: placeholder });
+  if (!shrinksALot(draft.text, text)) return [];
+  return [`It replaces a draft of ${plural(countLines(draft.text), 'line')} with ${countLines(text)}.`];
 }
 
 async function planGrowth(target: Target, joined: Joined, context: ToolContext): Promise<Plan> {
@@ -67,12 +80,4 @@ async function planGrowth(target: Target, joined: Joined, context: ToolContext):
     `Send the next piece with continue_file, and begin its content by repeating this exactly:\n${taggedAnchor(joined.text)}`,
   ].join('\n');
   return { run: async () => ({ result: { text, summary: 'Added to the draft' }, draft: { ...draft, growing: true } }) };
-}
-
-export function seamRemarks({ verdict, keep, text }: Joined): string[] {
-  if (verdict !== 'unverified') return [];
-  if (keep === 0) return [`This did not fit the earlier draft, so it replaced it. It begins:\n${aroundSeam(text, 0)}`];
-  return [
-    `This did not begin by repeating the end of the draft, so the seam is unverified. It reads:\n${aroundSeam(text, keep)}`,
-  ];
 }

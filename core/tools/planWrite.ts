@@ -6,9 +6,9 @@ import { patchText } from '../files/diffSummary';
 import { applyEdits } from '../files/edits';
 import { strayBytesError } from '../files/encoding';
 import { withEndingsOf } from '../files/lineEndings';
-import { findPlaceholder, shrinksALot } from '../files/losses';
 import type { Target } from '../files/paths';
 import { refuseIfPartlyRead, refuseIfStale, sighting } from '../files/unread';
+import { findPlaceholder, shrinksALot } from '../salvage/losses';
 import { knowledgeOf } from '../session/sightings';
 import type { Edit, ToolResult } from '../session/types';
 import { countLines, plural } from '../session/wording';
@@ -22,8 +22,10 @@ export interface Write {
   /** All of the new text, or the edits that give it. */
   change: string | Edit[];
   draft?: Omit<Origin, 'callId'>;
-  /** Unverified seams, as offsets into the new text or into the last edit's. */
+  /** Doubtful seams, as offsets into the new text or into the last edit's. */
   seams?: number[];
+  /** Why this write needs its own approval, beyond what the file itself shows. */
+  cautions?: string[];
   /** Added to the result. */
   remarks?: string[];
 }
@@ -39,7 +41,7 @@ export function planWrite(write: Write, context: ToolContext): Promise<Plan> {
       return { run: async () => ({ result: unchanged(write, before) }) };
     }
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
-    const cautions = cautionsFor(proposal, seamLines);
+    const cautions = [...cautionsFor(proposal, seamLines), ...(write.cautions ?? [])];
     return {
       approval: { cautions, diff: proposal.diff, waivedBy: cautions.length > 0 ? 'all' : 'edits' },
       review: { path: target.path, before: before?.text.toWellFormed() ?? '', after: text.toWellFormed(), seamLines },
@@ -55,7 +57,10 @@ function cautionsFor({ target, before, content: { text } }: Proposal, seamLines:
     cautions.push(`The file shrinks by more than half, from ${was} to ${countLines(text)}.`);
   }
   const unproved = 'the model did not show that it resumed in the right place';
-  return [...cautions, ...seamLines.map((line) => `Check the seam at line ${line + 1}: ${unproved}.`)];
+  return [
+    ...cautions,
+    ...seamLines.map((line) => `Check the seam at line ${line + 1} of ${target.path}: ${unproved}.`),
+  ];
 }
 
 async function perform(

@@ -1,9 +1,11 @@
 // A model that writes known texts, and is cut off, disobeys and makes mistakes at random.
 import type { ModelRequest } from '../../core/models/types';
 import type { Ending } from '../../core/session/types';
+import { HOPELESS_SLIPS, READABLE_SLIPS } from '../support/slips';
 import type { Random } from './random';
 
 const PATHS = ['old.txt', 'new.txt', 'deep/er/new.txt'];
+const FIRST_PIECE = 300;
 export const MARKER = 'TODO\n';
 
 export interface SentCall {
@@ -30,8 +32,6 @@ const CUTS: Ending[] = [
 export class UnreliableModel {
   /** Every text that the model set out to write. */
   readonly versions: { path: string; text: string }[] = [];
-  /** Paths with a seam that nobody could have verified, where the text may rightly be wrong. */
-  readonly doubtful = new Set<string>();
 
   constructor(private readonly random: Random) {}
 
@@ -40,6 +40,7 @@ export class UnreliableModel {
     if (random.chance(4))
       return { text: '', calls: [], ending: { kind: 'failed', problem: 'server', message: 'Down.' } };
     const resumed = random.chance(90) ? this.resume(request) : undefined;
+    if (typeof resumed === 'string') return this.inProse(resumed);
     const calls = resumed ? [resumed] : Array.from({ length: random.pick([0, 0, 1, 1, 1, 2]) }, () => this.anyCall());
     const text = random.pick([
       '',
@@ -62,6 +63,11 @@ export class UnreliableModel {
     return { text, calls, ending: random.pick(CUTS), withheld: !last && random.chance(30) };
   }
 
+  private inProse(text: string): SentReply {
+    if (!this.random.chance(30)) return { text, calls: [], ending: { kind: 'normal' } };
+    return { text: text.slice(0, this.random.below(text.length)), calls: [], ending: this.random.pick(CUTS) };
+  }
+
   private anyCall(): SentCall {
     const path = this.random.pick(PATHS);
     return this.random.pick<() => SentCall>([
@@ -69,7 +75,7 @@ export class UnreliableModel {
       () => call('read_file', { path: 'old.txt' }),
       () => call('write_file', { path, content: this.newVersion(path) }),
       () => call('write_file', { path, content: this.newVersion(path) }),
-      () => call('write_file', { path, content: this.newVersion(path).slice(0, 300), more: true }),
+      () => call('write_file', { path, content: this.newVersion(path).slice(0, FIRST_PIECE), more: true }),
       () => call('write_file', { content: this.newVersion(path), path }),
       () => call('edit_file', { path, edits: [{ old_text: MARKER, new_text: this.newVersion(path) }] }),
       () => (this.random.chance(15) ? call('run_command', { command: 'true' }) : call('read_file', { path })),
@@ -86,7 +92,8 @@ export class UnreliableModel {
     return text;
   }
 
-  private resume({ messages }: ModelRequest): SentCall | undefined {
+  /** A call, or the text of a reply that has none. */
+  private resume({ messages }: ModelRequest): SentCall | string | undefined {
     const told = messages
       .slice(-2)
       .flatMap((message) => (message.role === 'user' ? [message.text] : message.calls.map(({ result }) => result)))
@@ -96,24 +103,17 @@ export class UnreliableModel {
     if (!version) return undefined;
 
     const { path, text } = version;
-    const anchorAt = text.indexOf(anchor);
-    const end = anchorAt + anchor.length;
-    const lineStart = (at: number) => text.lastIndexOf('\n', Math.max(0, at - 1)) + 1;
-    const from = (at: number) => call('continue_file', { path, content: text.slice(at) });
-    // The draft may be another version's by now, and then no piece can fit it.
-    if (this.versions.some((other) => other.path === path && other !== version)) this.doubtful.add(path);
-    const unprovable = (at: number) => {
-      this.doubtful.add(path);
-      return from(at);
-    };
-    return this.random.pick<() => SentCall>([
-      ...Array.from({ length: 6 }, () => () => from(anchorAt)),
-      () => from(lineStart(anchorAt - 200)),
-      () => (anchorAt > 0 ? from(0) : from(anchorAt)),
-      () => call('continue_file', { path, content: `\`\`\`\n${text.slice(anchorAt)}` }),
-      () => (end - lineStart(end) > 10 ? from(lineStart(end)) : unprovable(lineStart(end))),
-      () => unprovable(end),
-    ])();
+    const end = text.indexOf(anchor) + anchor.length;
+    const place = { anchor, draft: text.slice(0, end), rest: text.slice(end) };
+    const piece = (content: string) => call('continue_file', { path, content });
+    if (this.random.chance(45)) return piece(anchor + place.rest);
+    if (this.random.chance(8)) return `Here is the rest:\n\`\`\`\n${anchor}${place.rest}\`\`\`\nThat is all.`;
+    // After a piece that it ended itself, a model that says that nothing is left is believed.
+    const slips = end === FIRST_PIECE ? READABLE_SLIPS : { ...READABLE_SLIPS, ...HOPELESS_SLIPS };
+    const content = this.random.pick(Object.values(slips))(place);
+    // Once the user has spoken, a write_file that does not begin with the anchor is a new file by design.
+    const isAsked = /continue_file/.test(messages.at(-1).text) && !told.includes('Work.');
+    return isAsked && this.random.chance(15) ? call('write_file', { path, content }) : piece(content);
   }
 }
 

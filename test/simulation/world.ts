@@ -7,6 +7,7 @@ import { type WriteRequest, type WriteResult, writeGuarded } from '../../core/fi
 import type { Host } from '../../core/host';
 import type { Model } from '../../core/models/types';
 import type { Intent, Settings } from '../../core/protocol';
+import { findCall } from '../../core/session/selectors';
 import { actions, type SessionAction } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
 import { replayJournal } from '../../core/store/journal';
@@ -35,9 +36,12 @@ export class World {
   private lastSeen?: Session;
   private disk: Record<string, string | null> = { ...ORIGINAL };
   private sent: SentCall[] = [];
+  private endedNormally = false;
   private requests = 0;
   private readonly ended = new Set<string>();
   private readonly approved = new Set<string>();
+  /** What the user was told when asked about each call. */
+  private readonly cautions = new Map<string, string>();
 
   constructor(
     seed: number,
@@ -100,9 +104,9 @@ export class World {
         session.drafts.some((draft) => draft.id === id) || session.changes.some(({ draftId }) => draftId === id);
       assert.ok(accountedFor, '5: a draft vanished');
     }
-    for (const { path, text } of session.drafts) {
+    for (const { path, text, seams } of session.drafts) {
       const isPrefix = this.model.versions.some((version) => version.text.startsWith(text));
-      assert.ok(isPrefix || this.model.doubtful.has(path), `5: the draft of ${path} is not what the model wrote`);
+      assert.ok(isPrefix || seams.length > 0, `6: the draft of ${path} is wrong, and has no seam to warn of`);
     }
     assert.ok(session.counts.resumes <= this.settings.maxResumes, '7: too many resumes');
   }
@@ -165,6 +169,7 @@ export class World {
     const { text, calls, ending, withheld } = this.model.reply(request);
     const mishap =
       ending.kind !== 'refused' && this.random.chance(8) ? this.random.pick(['stop', 'crash', 'throw']) : undefined;
+    this.endedNormally = ending.kind === 'normal' && !mishap;
     this.sent = calls.map((call, index) => {
       const struck = mishap && index === calls.length - 1;
       return struck
@@ -198,15 +203,20 @@ export class World {
     const calls = this.agent.store.session.reply?.calls ?? [];
     if (actions.toolStarted.match(action) || actions.approvalRequested.match(action)) {
       const index = calls.findIndex(({ id }) => id === action.payload.id);
-      assert.ok(this.sent[index].whole, '1: a call that was not whole was offered or run');
-      assert.equal(calls[index].args, this.sent[index].args, '1: the arguments were changed');
+      // With no call sent, this one was read from a code block, which only a normal ending makes whole.
+      const { whole, args } = this.sent[index] ?? { whole: this.endedNormally, args: calls[index].args };
+      assert.ok(whole, '1: a call that was not whole was offered or run');
+      assert.equal(calls[index].args, args, '1: the arguments were changed');
+      if (!this.sent[index]) this.count('piece in prose');
     }
     if (actions.toolEnded.match(action)) {
       assert.ok(!this.ended.has(action.payload.id), '3: a call ended twice');
       this.ended.add(action.payload.id);
       this.count(action.payload.status);
+      if (action.payload.draft?.slip) this.count('wrong piece');
     }
     if (!actions.approvalRequested.match(action)) return;
+    this.cautions.set(action.payload.id, action.payload.approval.cautions.join(' '));
     await Promise.resolve();
     const choice = this.random.pick([
       'accept',
@@ -254,7 +264,10 @@ export class World {
       version.text,
       this.disk[path]?.replace(MARKER, version.text),
     ]);
-    assert.ok(wholes.includes(text) || this.model.doubtful.has(path), `6: ${path} was about to get a partial text`);
+    if (wholes.includes(text)) return;
+    const warning = findCall(this.agent.store.session, callId)?.warning ?? this.cautions.get(callId) ?? '';
+    assert.match(warning, /seam/, `6: ${path} was about to get a wrong text, and the user was not warned`);
+    this.count('wrong with a warning');
   }
 
   private count(what: string): void {

@@ -3,6 +3,7 @@ import type { ToolCall } from '../../../core/session/types';
 import { countLines, plural } from '../../../core/session/wording';
 import { type CallPreview, CallReader } from '../../text/callPreview';
 import { lastLines } from '../../text/excerpts';
+import { Notice } from '../Notice';
 import { usePaced } from '../usePaced';
 import { ApprovalPrompt } from './ApprovalPrompt';
 import { CallHeader } from './CallHeader';
@@ -19,6 +20,7 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
       <CallHeader call={call} preview={preview} />
       {call.status === 'generating' && !preview.title.compact && <LivePreview preview={preview} />}
       {call.approval && <ApprovalPrompt call={call} approval={call.approval} preview={preview} />}
+      {call.warning && <Notice tone="warning" text={call.warning} />}
       {call.output && <Tail text={call.output} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
     </div>

@@ -1,5 +1,5 @@
 // Signs that a rewrite loses code that the model meant to keep.
-import { hunksBetween } from './diffSummary';
+import { hunksBetween } from './hunks';
 
 const SMALL_FILE = 500;
 const LONGEST_LINE = 200;
@@ -36,6 +36,11 @@ export async function findPlaceholder(before: string, after: string): Promise<st
     if (found) return found;
   }
   return undefined;
+}
+
+/** A line of `added` that can only be a placeholder, and that `before` does not have. */
+export function placeholderIn(added: string, before: string): string | undefined {
+  return filledLines(added.split('\n')).find((line) => likeness(line) === 'plain' && !before.includes(line));
 }
 
 export function shrinksALot(before: string, after: string): boolean {

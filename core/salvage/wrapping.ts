@@ -1,0 +1,79 @@
+// What models put round a piece that is no part of the file: the anchor's tags, and a code fence.
+
+const OPENING_TAG = '<resume_from>';
+const CLOSING_TAG = '</resume_from>';
+const FENCE_LINE = /^ {0,3}(`{3,}|~{3,})[^\n`]*$/gm;
+const FENCES_TRIED = 8;
+const START_OF_WRAPPING = /^(?:`{1,2}|(?:`{3,}|~{3,})[\w+#.-]*)$/;
+
+/** Whether a cut piece ended before its wrapping did. */
+export function isOnlyWrapping(piece: string): boolean {
+  const text = piece.trim();
+  return START_OF_WRAPPING.test(text) || OPENING_TAG.startsWith(text);
+}
+
+/** The fence that `text` opens first, and where that line begins and ends. */
+export function firstFence(text: string): { fence: string; from: number; to: number } | undefined {
+  const [line] = text.matchAll(FENCE_LINE);
+  return line && { fence: line[1] ?? '', from: line.index, to: line.index + line[0].length + 1 };
+}
+
+/** The first few fenced blocks of a text: each one's content, and all from its fence to the end of the text. */
+export function fencedParts(text: string): { block: string; toEnd: string }[] {
+  const fences = [...text.matchAll(FENCE_LINE)].slice(0, FENCES_TRIED);
+  return fences.flatMap(({ 0: line, index }, at) =>
+    at % 2 === 0 ? [{ block: text.slice(index + line.length, fences[at + 1]?.index), toEnd: text.slice(index) }] : [],
+  );
+}
+
+/** A tag that the draft does not use itself cannot be the file's. */
+export function withoutTags(draft: string, piece: string): string {
+  if (draft.includes('resume_from') || !piece.includes('resume_from')) return piece;
+  const opened = piece.indexOf(OPENING_TAG);
+  const closed = piece.indexOf(CLOSING_TAG);
+  const wrapsTheStart = opened >= 0 && opened < draft.length + OPENING_TAG.length;
+  if (wrapsTheStart) return piece.replace(OPENING_TAG, '').replace(CLOSING_TAG, '');
+  return closed >= 0 && opened < 0 ? piece.replace(CLOSING_TAG, '') : piece;
+}
+
+/** A line break after the closing tag may be the file's, or only set the tag off. The likelier reading comes first. */
+export function withAndWithoutBreak(piece: string): string[] {
+  const without = piece.replace(/(?<=<\/resume_from>)\r?\n(?=\s*\S)/, '');
+  if (without === piece) return [piece];
+  return /[;,:.{}>)\]]<\/resume_from>|<\/resume_from>\r?\n\s/.test(piece) ? [piece, without] : [without, piece];
+}
+
+interface Fenced {
+  draft: string;
+  /** The new text, which may hold the closing fence and a remark after it. */
+  append: string;
+  /** The fence that was opened before the piece, if any. */
+  fence: string | undefined;
+  isMarkdown: boolean;
+  unfinished: boolean;
+}
+
+/** Drops the closing fence and all after it. Not `sure` if another line could as well be that fence. */
+export function withoutClosingFence(fenced: Fenced): { append: string; sure: boolean } {
+  const { draft, append, fence, isMarkdown, unfinished } = fenced;
+  const all = [...(draft + append).matchAll(FENCE_LINE)].filter((line) => line[1]?.startsWith(fence ?? '```'));
+  const fresh = all.filter(({ index }) => index >= draft.length);
+  // The file's own fences come in pairs. The closing one may then stand at the end of the last line.
+  if (all.length % 2 === 0) return { append: fence ? append.replace(/(?<=[^\s`])```\s*$/, '') : append, sure: true };
+
+  const hasOwnFences = isMarkdown || fresh.length < all.length || fresh[0]?.[0].trim() !== fresh[0]?.[1];
+  const closing = hasOwnFences ? fresh.at(-1) : fresh[0];
+  if (!closing) return { append, sure: true };
+  const at = closing.index - draft.length;
+  const endsThePiece = append.slice(at).trim() === closing[1];
+  const isTheFiles = fence ? isMarkdown && unfinished && !endsThePiece : isMarkdown || !endsThePiece;
+  if (isTheFiles) return { append, sure: true };
+  return { append: append.slice(0, at), sure: hasOwnFences ? endsThePiece : fresh.length === 1 };
+}
+
+/** A cut can fall inside the closing fence or tag. Dropping a little too much only shortens the draft. */
+export function withoutHalfClosing(append: string): string {
+  const lastTag = append.lastIndexOf('<');
+  const inTag = lastTag >= 0 && append.length - lastTag > 2 && CLOSING_TAG.startsWith(append.slice(lastTag));
+  return inTag ? append.slice(0, lastTag) : append.replace(/(?<=\n)[`~]{1,2}$/, '');
+}

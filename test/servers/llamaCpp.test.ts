@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { connectTo, keepsItsPromises } from './promises';
 import { realServer } from './realServer';
+import { LLAMA_CPP } from './serve';
 import { REPLIES, tinyModel } from './tinyModel';
 
 const WINDOW = 24_576;
 
 const server = realServer({
-  condaPackage: 'llama.cpp',
-  program: 'llama-server',
-  readyPath: '/health',
+  ...LLAMA_CPP,
   launch({ home, port }) {
     writeFileSync(join(home, 'tiny.gguf'), tinyModel(REPLIES.hermes));
     return { args: `-m tiny.gguf --host 127.0.0.1 --port ${port} -c ${WINDOW} -np 1 -t 1 --jinja`.split(' ') };

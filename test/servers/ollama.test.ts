@@ -1,39 +1,24 @@
-import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, expect } from 'vitest';
 import { createAdapter } from '../../core/models/ollama/adapter';
 import { gather } from '../../core/models/wire.test-support.mjs';
 import { test } from '../support/sandbox';
 import { agentOn, CUT_AT_TOKENS, connectTo, keepsItsPromises } from './promises';
 import { realServer } from './realServer';
+import { createInOllama, OLLAMA } from './serve';
+import { OLLAMA_TEMPLATE } from './templates';
 import { FILE, REPLIES, TRAINED_WINDOW, tinyModel } from './tinyModel';
 
-/** Ollama works out from the template how calls are marked up. */
-const HERMES = `TEMPLATE """{{ range .Tools }}{{ . }}
-{{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}{{ if .ToolCalls }}<tool_call>
-{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
-{{ end }}</tool_call>{{ end }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""`;
 const XML = 'RENDERER qwen3-coder\nPARSER qwen3-coder';
 
 const server = realServer({
-  condaPackage: 'ollama',
-  program: 'ollama',
-  readyPath: '/api/version',
-  launch: ({ home, port }) => ({
-    args: ['serve'],
-    env: { OLLAMA_HOST: `127.0.0.1:${port}`, OLLAMA_MODELS: join(home, 'models'), OLLAMA_NO_CLOUD: '1' },
-  }),
-  async prepare({ program, home }, env) {
+  ...OLLAMA,
+  async prepare(place, env) {
     for (const [name, reply] of Object.entries(REPLIES)) {
-      writeFileSync(join(home, `${name}.gguf`), tinyModel(reply));
-      const modelfile = [`FROM ./${name}.gguf`, 'PARAMETER num_thread 1', name === 'xml' ? XML : HERMES];
-      writeFileSync(join(home, 'Modelfile'), modelfile.join('\n'));
-      await promisify(execFile)(program, ['create', name], { cwd: home, env });
+      writeFileSync(join(place.home, `${name}.gguf`), tinyModel(reply));
+      const markup = name === 'xml' ? XML : OLLAMA_TEMPLATE;
+      await createInOllama(place, env, name, [`FROM ./${name}.gguf`, 'PARAMETER num_thread 1', markup]);
     }
   },
 });

@@ -3,6 +3,7 @@
 // Its attention and feed-forward weights are zero, so the next token depends only on the last. Token i of the reply
 // embeds as unit vector i + 1 and every other token as unit vector 0; the output maps unit vector i to token i.
 import { gguf, type Metadata, type Tensors } from './gguf';
+import { JINJA_TEMPLATE } from './templates';
 
 export const TRAINED_WINDOW = 65_536;
 export const FILE = [
@@ -39,28 +40,6 @@ export const REPLIES = {
     return after === undefined ? [token] : [before, ...Buffer.from('😀'), after].filter(Boolean);
   }),
 };
-
-/** ChatML with Hermes calls, in the Jinja that llama.cpp reads from the file. */
-const TEMPLATE = String.raw`{%- if tools %}
-{{- '<|im_start|>system\nTools:\n' }}
-{%- for t in tools %}{{- t | tojson }}{{- '\n' }}{%- endfor %}
-{{- '<|im_end|>\n' }}
-{%- endif %}
-{%- for m in messages %}
-{%- if m.role == 'tool' %}
-{{- '<|im_start|>user\n<tool_response>\n' + m.content + '\n</tool_response>' }}
-{%- else %}
-{{- '<|im_start|>' + m.role + '\n' + (m.content or '') }}
-{%- for c in m.tool_calls or [] %}
-{%- if m.content or not loop.first %}{{- '\n' }}{%- endif %}
-{{- '<tool_call>\n{"name": "' + c.function.name + '", "arguments": ' }}
-{{- c.function.arguments if c.function.arguments is string else c.function.arguments | tojson }}
-{{- '}\n</tool_call>' }}
-{%- endfor %}
-{%- endif %}
-{{- '<|im_end|>\n' }}
-{%- endfor %}
-{%- if add_generation_prompt %}{{- '<|im_start|>assistant\n' }}{%- endif %}`;
 
 const [NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE] = [1, 2, 3, 4, 6];
 const END_OF_TURN = 2;
@@ -144,6 +123,6 @@ function metadata(vocabulary: Map<string, number>, width: number): Metadata {
     ['tokenizer.ggml.eos_token_id', 'u32', END_OF_TURN],
     ['tokenizer.ggml.add_bos_token', 'bool', false],
     ['tokenizer.ggml.add_space_prefix', 'bool', false],
-    ['tokenizer.chat_template', 'str', TEMPLATE],
+    ['tokenizer.chat_template', 'str', JINJA_TEMPLATE],
   ];
 }

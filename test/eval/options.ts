@@ -1,0 +1,78 @@
+import { parseArgs } from 'node:util';
+import { parseCommand, type RunOptions } from '../../core/cli/options';
+import { SERVERS, SIZES } from './localModel';
+
+export const HELP = `Usage: npm run eval -- [options]
+
+Your own model, with the flags of \`holdfast run\`
+  --provider, --base-url, --model, --header, --max-output-tokens, --context-length,
+  --max-resumes (default: 2), --max-steps (default: 6), --idle-timeout, --first-token-timeout
+
+Without --model, SmolLM2 is fetched and served on this machine
+  --size ${SIZES.join('|')}
+  --server ${SERVERS.join('|')}
+  --threads N                default: 1
+
+What to run
+  --set measured|tuning      default: measured
+  --only TEXT                only the files whose name holds this text
+  --record FILE              write each trial, with the model's replies, as a line of JSON`;
+
+const text = { type: 'string' } as const;
+
+/** Flags that would let a command run are left out on purpose. */
+const COMMAND_FLAGS = {
+  provider: text,
+  'base-url': text,
+  model: text,
+  header: { ...text, multiple: true },
+  'max-output-tokens': text,
+  'context-length': text,
+  'max-resumes': { ...text, default: '2' },
+  'max-steps': { ...text, default: '6' },
+  'idle-timeout': text,
+  'first-token-timeout': text,
+} as const;
+
+const OWN_FLAGS = {
+  size: text,
+  server: text,
+  threads: text,
+  set: { ...text, default: 'measured' },
+  only: { ...text, default: '' },
+  record: text,
+  help: { type: 'boolean', short: 'h' },
+} as const;
+
+export interface Options {
+  run: RunOptions;
+  /** The model to serve, where the flags name none. */
+  local?: { size: string; server: string; threads: number };
+  set: string;
+  only: string;
+  record?: string;
+  help?: boolean;
+}
+
+export function parseOptions(args: string[]): Options {
+  const { values } = parseArgs({ args, options: { ...COMMAND_FLAGS, ...OWN_FLAGS } });
+  const { set, only, record, help } = values;
+  const misplaced = (values.model ? ['size', 'server', 'threads'] : ['provider', 'base-url', 'header']).find(
+    (flag) => flag in values,
+  );
+  if (misplaced) throw new Error(`--${misplaced} ${values.model ? 'does not go with' : 'needs'} --model.`);
+  const local = values.model ? undefined : localModel(values);
+  // A small model that loses its way writes until it is stopped. No file here needs this many tokens.
+  const flags = local ? { model: local.size, provider: local.server, 'max-output-tokens': '300', ...values } : values;
+  const words = Object.keys(COMMAND_FLAGS).flatMap((flag) =>
+    [flags[flag] ?? []].flat().map((value) => `--${flag}=${value}`),
+  );
+  return { run: parseCommand(['run', ...words]), local, set, only, record, help };
+}
+
+function localModel({ size = SIZES[0], server = SERVERS[0], threads = '1' }): Options['local'] {
+  if (!SIZES.includes(size)) throw new Error(`--size takes ${SIZES.join(', ')}; not "${size}".`);
+  if (!SERVERS.includes(server)) throw new Error(`--server takes ${SERVERS.join(', ')}; not "${server}".`);
+  if (!/^[1-9]\d*$/.test(threads)) throw new Error(`--threads takes a whole number from 1; not "${threads}".`);
+  return { size, server, threads: Number(threads) };
+}

@@ -17,7 +17,7 @@ const HEAVY = {
   'aws-credentials': '@aws-sdk/credential-provider-node',
   'aws-events': '@smithy/eventstream-codec',
   ...Object.fromEntries(LEZER.map((name) => [`lezer-${name}`, `@lezer/${name}`])),
-  mcp: './core/mcp/sdk.ts',
+  mcp: './core/tools/mcp/sdk.ts',
 };
 
 const heavyApart = {
@@ -59,8 +59,8 @@ const programs = [
   {
     ...node,
     entryPoints: {
-      agent: 'core/server.ts',
-      holdfast: 'core/cli.ts',
+      agent: 'core/hosts/editor/main.ts',
+      holdfast: 'core/hosts/cli/main.ts',
       extension: 'extension/activate.ts',
       main: 'extension/main.ts',
     },

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import * as vscode from 'vscode';
 import { CloseAction, type CloseHandlerResult, ErrorAction, LanguageClient, State } from 'vscode-languageclient/node';
-import { describeError } from '../core/errors';
-import type { AgentApi, AgentOptions, EditorApi, HostState } from '../core/protocol';
-import { type Handlers, type Remote, remote, serve } from '../core/rpc';
+import { describeError } from '../core/base/errors';
+import type { AgentApi, AgentOptions, EditorApi, HostState } from '../core/protocol/agent';
+import { type Handlers, type Remote, remote, serve } from '../core/protocol/rpc';
 
 const STOP_PATIENCE_MS = 2_000;
 const MAX_CRASHES = 4;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Diagnostic } from '../core/protocol';
+import type { Diagnostic } from '../core/protocol/agent';
 import { realPath } from './workspace';
 
 /** How long a language server gets to speak up after a write, and how long to be quiet before it counts as done. */

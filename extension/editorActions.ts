@@ -1,7 +1,7 @@
 // What the sidebar and the commands ask of the editor itself.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { absolutePath, shownPath } from '../core/files/paths';
+import { absolutePath, shownPath } from '../core/workspace/files/paths';
 import type { Attachment } from '../core/session/types';
 import { realPath, workspaceRoots } from './workspace';
 

@@ -1,6 +1,6 @@
 // What each message from the sidebar does.
 import * as vscode from 'vscode';
-import type { FromSidebar, Intent } from '../core/protocol';
+import type { FromSidebar, Intent } from '../core/protocol/agent';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
 import { allowCommands } from './settings';

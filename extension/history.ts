@@ -1,7 +1,7 @@
 // The list of conversations, in the editor's own picker: search as you type, rename, delete.
 import * as vscode from 'vscode';
-import type { AgentApi, SessionSummary } from '../core/protocol';
-import type { Remote } from '../core/rpc';
+import type { AgentApi, SessionSummary } from '../core/protocol/agent';
+import type { Remote } from '../core/protocol/rpc';
 import { plain, showError } from './messages';
 
 const RENAME = { iconPath: new vscode.ThemeIcon('edit'), tooltip: 'Rename' };

@@ -1,8 +1,8 @@
 // Joins the sidebar, the agent process and the editor.
 import * as vscode from 'vscode';
-import type { EditorApi, FromSidebar, McpStatus, Mode, Settings } from '../core/protocol';
-import type { Handlers } from '../core/rpc';
-import { dataFolder } from '../core/store/places';
+import type { EditorApi, FromSidebar, McpStatus, Mode, Settings } from '../core/protocol/agent';
+import type { Handlers } from '../core/protocol/rpc';
+import { dataFolder } from '../core/journal/places';
 import { AgentProcess } from './agentProcess';
 import { Attention } from './attention';
 import { readDiagnostics } from './diagnostics';

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentApi, McpStatus } from '../core/protocol';
-import type { Remote } from '../core/rpc';
-import { dataFolder } from '../core/store/places';
+import type { AgentApi, McpStatus } from '../core/protocol/agent';
+import type { Remote } from '../core/protocol/rpc';
+import { dataFolder } from '../core/journal/places';
 import { plain } from './messages';
 
 const STATES: Record<McpStatus['state'], string> = {

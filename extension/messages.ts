@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeError } from '../core/errors';
+import { describeError } from '../core/base/errors';
 
 /** Notifications turn `[text](command:…)` into a link, and pickers turn `$(name)` into an icon. This keeps both as text. */
 export function plain(text: string): string {

@@ -1,7 +1,7 @@
 import type { ModelEvent } from '../models/types';
 import { actions, type Delta } from '../session/slice';
-import { newId } from '../store/ids';
-import type { SessionStore } from '../store/sessionStore';
+import { newId } from '../base/ids';
+import type { SessionStore } from '../journal/sessionStore';
 
 const FRAME_MS = 25;
 

@@ -1,12 +1,12 @@
 // The only place where a tool runs.
-import { describeError } from '../errors';
-import { refuseIfReadOnly } from '../readOnly';
+import { describeError } from '../base/errors';
+import { refuseIfReadOnly } from './policy';
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
 import type { Plan, Tool } from '../tools/tool';
-import { instructionsRoom, resultRoom } from './budget';
-import { nestedInstructions } from './instructions';
+import { instructionsRoom, resultRoom } from './context/budget';
+import { nestedInstructions } from './context/instructions';
 import type { Decision, Turn } from './turn';
 
 /** Plans a call that has passed the gate, gets approval for it, and runs it. Throws what the tool throws. */

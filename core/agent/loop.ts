@@ -5,7 +5,7 @@ import { isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Draft, Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './afterCut';
+import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
 import { deliverQueued, type Next, note, type Turn, type TurnOutcome } from './turn';

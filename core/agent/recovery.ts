@@ -1,16 +1,16 @@
 // Settling what a dead process, or a fault in the loop, left open. Nothing is run again.
-import { describeError } from '../errors';
-import { beforeImageFile } from '../files/beforeImages';
-import { settleWrite } from '../files/changes';
-import { hashOnDisk } from '../files/contents';
-import type { Context } from '../host';
+import { describeError } from '../base/errors';
+import { beforeImageFile } from '../workspace/files/beforeImages';
+import { settleWrite } from '../workspace/files/proposal';
+import { hashOnDisk } from '../workspace/files/contents';
+import type { Context } from '../workspace/host';
 import { recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
 import { hasEnded } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Change, Ending, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { salvage } from './salvage';
+import { salvage } from './drafts/salvage';
 import { note } from './turn';
 
 export const CRASH: Ending = { kind: 'interrupted', cause: 'crash' };

@@ -1,8 +1,8 @@
-import type { Context } from '../host';
+import type { Context } from '../workspace/host';
 import type { Model } from '../models/types';
 import { actions } from '../session/slice';
 import type { Draft, Note } from '../session/types';
-import { newId } from '../store/ids';
+import { newId } from '../base/ids';
 import type { Tool } from '../tools/tool';
 
 export type Decision = { accepted: true; edited?: string } | { accepted: false; reason?: string };

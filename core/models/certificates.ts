@@ -1,7 +1,7 @@
 // Which certificates are trusted, and what to say of one that is not.
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
-import { describeError, errorCode } from '../errors';
+import { describeError, errorCode } from '../base/errors';
 import { Failure } from './failure';
 import type { Network } from './types';
 

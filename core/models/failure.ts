@@ -1,4 +1,4 @@
-import { describeError } from '../errors';
+import { describeError } from '../base/errors';
 import type { Problem } from '../session/types';
 import type { ReportedLimits } from './adapter';
 

@@ -1,7 +1,7 @@
 // Which proxy a request goes through, and what to say when the proxy is at fault.
 import type { Agent } from 'node:http';
 import { unescape as decode } from 'node:querystring';
-import { describeError, errorCode } from '../errors';
+import { describeError, errorCode } from '../base/errors';
 import { Failure } from './failure';
 import type { Network } from './types';
 

@@ -1,6 +1,6 @@
 // Turns what a server or the network reports into a failure that names the cause and the next step.
 import type { IncomingHttpHeaders } from 'node:http';
-import { describeError, errorCode } from '../errors';
+import { describeError, errorCode } from '../base/errors';
 import { isObject } from '../session/parseArgs';
 import * as wordings from './errorWordings';
 import { Failure } from './failure';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { backgroundJob } from '../commands/background';
+import { backgroundJob } from '../workspace/exec/background';
 import { actions } from '../session/slice';
 import { defineTool } from './tool';
 

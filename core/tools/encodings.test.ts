@@ -4,10 +4,10 @@ import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { commit, propose } from '../files/changes';
-import { readContents } from '../files/contents';
-import { decode, encode, verbatim } from '../files/encoding';
-import { locate } from '../files/paths';
+import { commit, propose } from '../workspace/files/proposal';
+import { readContents } from '../workspace/files/contents';
+import { decode, encode, verbatim } from '../workspace/files/encoding';
+import { locate } from '../workspace/files/paths';
 
 const read = call('read_file', { path: 'a' });
 const edit = (old_text, new_text) => call('edit_file', { path: 'a', edits: [{ old_text, new_text }] });

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { attempting, describeError } from '../errors';
-import { locate, locateAllowed } from '../files/paths';
-import type { Host } from '../host';
-import type { Diagnostic } from '../protocol';
+import { attempting, describeError } from '../base/errors';
+import { locate, locateAllowed } from '../workspace/files/paths';
+import type { Host } from '../workspace/host';
+import type { Diagnostic } from '../protocol/agent';
 import type { ToolResult } from '../session/types';
 import { plural } from '../session/wording';
 import { defineTool } from './tool';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { attempting } from '../errors';
-import type { FileList } from '../search/files';
+import { attempting } from '../base/errors';
+import type { FileList } from '../workspace/search/files';
 import type { ToolResult } from '../session/types';
 import { plural } from '../session/wording';
 import { defineTool } from './tool';
@@ -17,7 +17,7 @@ export const listFiles = defineTool({
   plan: async ({ path, glob }, { host, signal, room }) => ({
     run: () =>
       attempting(`list ${path || 'the files'}`, async () => {
-        const { workspaceFiles } = await import('../search/files');
+        const { workspaceFiles } = await import('../workspace/search/files');
         const found = await workspaceFiles(host, { folder: path, glob, limit: MAX_FILES }, signal);
         return { result: describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM) };
       }),

@@ -1,13 +1,13 @@
 // The guards and the approval that all writing tools share.
-import { attempting } from '../errors';
-import { clearKeptMark, commit, currentContents, type Origin, type Proposal, propose } from '../files/changes';
-import type { Contents } from '../files/contents';
-import { patchText } from '../files/diffSummary';
-import { applyEdits } from '../files/edits';
-import { strayBytesError } from '../files/encoding';
-import { withEndingsOf } from '../files/lineEndings';
-import type { Target } from '../files/paths';
-import { refuseIfPartlyRead, refuseIfStale, sighting } from '../files/unread';
+import { attempting } from '../base/errors';
+import { clearKeptMark, commit, currentContents, type Origin, type Proposal, propose } from '../workspace/files/proposal';
+import type { Contents } from '../workspace/files/contents';
+import { patchText } from '../workspace/files/diffSummary';
+import { applyEdits } from '../workspace/files/edits';
+import { strayBytesError } from '../workspace/files/encoding';
+import { withEndingsOf } from '../workspace/files/lineEndings';
+import type { Target } from '../workspace/files/paths';
+import { refuseIfPartlyRead, refuseIfStale, sighting } from '../workspace/files/unread';
 import { findPlaceholder, shrinksALot } from '../salvage/losses';
 import { knowledgeOf } from '../session/sightings';
 import type { Edit, ToolResult } from '../session/types';

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { attempting } from '../errors';
-import { currentContents } from '../files/changes';
-import { NAME_THE_ENCODING } from '../files/encoding';
-import { withLineFeeds } from '../files/lineEndings';
-import { locateAllowed } from '../files/paths';
-import { sighting } from '../files/unread';
-import type { Host } from '../host';
+import { attempting } from '../base/errors';
+import { currentContents } from '../workspace/files/proposal';
+import { NAME_THE_ENCODING } from '../workspace/files/encoding';
+import { withLineFeeds } from '../workspace/files/lineEndings';
+import { locateAllowed } from '../workspace/files/paths';
+import { sighting } from '../workspace/files/unread';
+import type { Host } from '../workspace/host';
 import type { Span, ToolResult } from '../session/types';
 import { plural } from '../session/wording';
 import { defineTool } from './tool';

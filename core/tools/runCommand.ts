@@ -1,11 +1,11 @@
 import { stat } from 'node:fs/promises';
 import * as z from 'zod/mini';
-import { judgeCommand } from '../commands/allowed';
-import { leaveRunning } from '../commands/background';
-import type { Command } from '../commands/shell';
-import { attempting } from '../errors';
-import { contains, locateAllowed, resolveLinks } from '../files/paths';
-import type { Host } from '../host';
+import { judgeCommand } from '../workspace/exec/allowed';
+import { leaveRunning } from '../workspace/exec/background';
+import type { Command } from '../workspace/exec/shell';
+import { attempting } from '../base/errors';
+import { contains, locateAllowed, resolveLinks } from '../workspace/files/paths';
+import type { Host } from '../workspace/host';
 import { actions } from '../session/slice';
 import { defineTool, type Outcome, type Plan, type ToolContext } from './tool';
 
@@ -55,7 +55,7 @@ function approvalFor(command: string, allowed: string[]): Plan['approval'] {
 }
 
 async function run(command: Command, seconds: number, { store, signal, callId, room }: ToolContext): Promise<Outcome> {
-  const { Job } = await import('../commands/job');
+  const { Job } = await import('../workspace/exec/job');
   signal.throwIfAborted();
   const job = new Job(command, Math.min(room, MAX_OUTPUT));
   const outcome = (summary: string, advice = ''): Outcome => ({

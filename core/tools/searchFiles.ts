@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { attempting } from '../errors';
-import { encodingOf, formatNamed } from '../files/encoding';
-import { absolutePath } from '../files/paths';
-import type { Host } from '../host';
-import { ripgrepLabel } from '../search/encodingLabel';
+import { attempting } from '../base/errors';
+import { encodingOf, formatNamed } from '../workspace/files/encoding';
+import { absolutePath } from '../workspace/files/paths';
+import type { Host } from '../workspace/host';
+import { ripgrepLabel } from '../workspace/search/encodingLabel';
 import type { ToolResult } from '../session/types';
 import { plural } from '../session/wording';
 import { defineTool, type ToolContext } from './tool';
@@ -38,7 +38,7 @@ export const searchFiles = defineTool({
 });
 
 async function search(query: Query, { host, signal, room }: ToolContext): Promise<ToolResult> {
-  const { scan } = await import('../search/scan');
+  const { scan } = await import('../workspace/search/searchLines');
   const lines: string[] = [];
   let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
   let matches = 0;

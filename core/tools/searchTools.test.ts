@@ -2,8 +2,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { test } from '../../test/support/sandbox';
-import { workspaceFiles } from '../search/files';
-import { findRipgrep } from '../search/ripgrep';
+import { workspaceFiles } from '../workspace/search/files';
+import { findRipgrep } from '../workspace/search/ripgrep';
 import { listFiles } from './listFiles';
 import { searchFiles } from './searchFiles';
 

@@ -1,8 +1,8 @@
 import type * as z from 'zod/mini';
-import type { Host } from '../host';
-import type { ApprovalMode, Review, Settings } from '../protocol';
+import type { Host } from '../workspace/host';
+import type { ApprovalMode, Review, Settings } from '../protocol/agent';
 import type { Approval, DraftUpdate, ToolResult } from '../session/types';
-import type { SessionStore } from '../store/sessionStore';
+import type { SessionStore } from '../journal/sessionStore';
 
 export interface ToolContext {
   host: Host;

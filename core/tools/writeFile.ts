@@ -1,4 +1,4 @@
-import { pieceSchema, planPiece } from './planPiece';
+import { pieceSchema, planPiece } from '../agent/drafts/planPiece';
 import { defineTool } from './tool';
 
 export const writeFile = defineTool({

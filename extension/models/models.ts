@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Connection, ModelConfig } from '../../core/models/types';
-import type { HostState } from '../../core/protocol';
+import type { HostState } from '../../core/protocol/agent';
 import { readNetwork, readTimeouts, saveSetting, userSetting } from '../settings';
 
 const CHOSEN = 'chosenModel';

@@ -1,9 +1,9 @@
 // Picking and adding models through the editor's own pickers. No JSON editing is needed.
 import * as vscode from 'vscode';
-import { describeError } from '../../core/errors';
+import { describeError } from '../../core/base/errors';
 import type { ModelConfig } from '../../core/models/types';
-import type { AgentApi, ProviderInfo } from '../../core/protocol';
-import type { Remote } from '../../core/rpc';
+import type { AgentApi, ProviderInfo } from '../../core/protocol/agent';
+import type { Remote } from '../../core/protocol/rpc';
 import { plain } from '../messages';
 import type { Models } from './models';
 

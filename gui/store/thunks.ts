@@ -1,5 +1,5 @@
 // All traffic with the extension host.
-import type { ActionBatch, FromSidebar, HistoryPage, Intent, ToSidebar } from '../../core/protocol';
+import type { ActionBatch, FromSidebar, HistoryPage, Intent, ToSidebar } from '../../core/protocol/agent';
 import { actions } from '../../core/session/slice';
 import { composerActions } from './composerSlice';
 import { hostChanged } from './hostSlice';

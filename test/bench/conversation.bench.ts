@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inject } from 'vitest';
 import { actions } from '../../core/session/slice';
-import { openSession } from '../../core/store/sessions';
+import { openSession } from '../../core/journal/sessions';
 import { test } from '../editor/harness/journey';
 import { DONE } from '../support/replies';
 import { LONG, lastWords, storeConversation } from './support/conversations';

@@ -1,6 +1,6 @@
 // What every adapter must do. After each reply, however it ended, the next request must be one the server accepts.
 import { describe, expect, test } from 'vitest';
-import { buildMessages } from '../../core/agent/messages';
+import { buildMessages } from '../../core/agent/context/messages';
 import type { Message, ModelRequest } from '../../core/models/types';
 import { gather } from '../../core/models/wire.test-support.mjs';
 import type { Entry } from '../../core/session/types';

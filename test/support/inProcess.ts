@@ -1,16 +1,16 @@
 // The real agent in the test's own process, on a sandbox's files and its scripted server.
 import { onTestFinished } from 'vitest';
-import { Agent } from '../../core/agent/agent';
-import { writeGuarded } from '../../core/files/writer';
-import type { Host } from '../../core/host';
-import type { McpServers } from '../../core/mcp/servers';
+import { Agent } from '../../core/conversations/conversation';
+import { writeGuarded } from '../../core/workspace/files/writer';
+import type { Host } from '../../core/workspace/host';
+import type { McpServers } from '../../core/tools/mcp/servers';
 import { connect } from '../../core/models/connect';
 import type { ModelConfig } from '../../core/models/types';
-import type { Intent, Settings } from '../../core/protocol';
+import type { Intent, Settings } from '../../core/protocol/agent';
 import { allEntries } from '../../core/session/selectors';
 import { actions } from '../../core/session/slice';
 import type { Approval } from '../../core/session/types';
-import { createSession, openSession } from '../../core/store/sessions';
+import { createSession, openSession } from '../../core/journal/sessions';
 import type { Sandbox } from './sandbox';
 
 interface Options {

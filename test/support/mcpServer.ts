@@ -5,7 +5,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { McpServers } from '../../core/mcp/servers';
+import { McpServers } from '../../core/tools/mcp/servers';
 import { checkArgs } from '../../core/tools/toolbox';
 import type { Sandbox } from './sandbox';
 

@@ -1,6 +1,6 @@
 // Reads AWS's binary event stream: frames that begin with their length and end with a checksum.
 import { EventStreamCodec } from '@smithy/eventstream-codec';
-import { describeError } from '../../errors';
+import { describeError } from '../../base/errors';
 import { isObject } from '../../session/parseArgs';
 import { Failure } from '../failure';
 import type { BodyReader } from '../http';

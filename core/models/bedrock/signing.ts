@@ -1,7 +1,7 @@
 // Signs requests with the usual AWS credentials. It is loaded only when there is no API key.
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { AwsV4Signer } from 'aws4fetch';
-import { describeError } from '../../errors';
+import { describeError } from '../../base/errors';
 import { Failure } from '../failure';
 
 const REGION_IN_HOST = /(?:^|\.)bedrock-runtime(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\./;

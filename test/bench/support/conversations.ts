@@ -1,7 +1,7 @@
 // Stored conversations of any length, in the journal's own format.
 import { actions, type SessionAction } from '../../../core/session/slice';
-import { Journal } from '../../../core/store/journal';
-import { journalFile } from '../../../core/store/places';
+import { Journal } from '../../../core/journal/journal';
+import { journalFile } from '../../../core/journal/places';
 
 export const LONG = 5_000;
 

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { hashOf } from '../../../core/files/contents';
-import { UTF8 } from '../../../core/files/encoding';
+import { hashOf } from '../../../core/workspace/files/contents';
+import { UTF8 } from '../../../core/workspace/files/encoding';
 import { writeInEditor } from '../../../extension/writes';
 
 const workspace = vscode.workspace.workspaceFolders[0].uri.fsPath;

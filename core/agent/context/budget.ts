@@ -1,0 +1,83 @@
+// Fitting a request into the context window, with a third left for the reply.
+import type { Message, Model } from '../../models/types';
+import type { Entry, Reply, Session, Trim } from '../../session/types';
+import { type Cuts, toMessage } from './messages';
+
+/** Code runs at a little over three bytes a token. Erring low only wastes some room. */
+const BYTES_PER_TOKEN = 3;
+const FRAMING_BYTES = 60;
+/** An image costs about 1,600 tokens, whatever its file size. */
+const IMAGE_BYTES = 1_600 * BYTES_PER_TOKEN;
+/** Trimming goes this far under the budget, so that the next requests can append and the prompt cache holds. */
+const SLACK = 0.7;
+const MAX_RESULT_CHARACTERS = 60_000;
+
+export function messageBytes(message: Message | undefined): number {
+  if (!message) return 0;
+  const size = (text: string): number => Buffer.byteLength(text) + FRAMING_BYTES;
+  if (message.role === 'user') return size(message.text) + (message.images?.length ?? 0) * IMAGE_BYTES;
+  return message.calls.reduce(
+    (sum, { args, result }) => sum + size(args) + size(result),
+    size(message.text) + size(message.reasoning),
+  );
+}
+
+/** Estimates tokens from bytes, corrected by what the server counted for the latest request. */
+export function estimateTokens(history: Entry[], modelName: string, bytes: number): number {
+  const measured = history.findLast(
+    (entry): entry is Reply => entry.kind === 'reply' && entry.model === modelName && Boolean(entry.usage?.input),
+  );
+  const [knownBytes, knownTokens] = [measured?.promptBytes ?? 0, measured?.usage?.input ?? 1];
+  const ratio = knownBytes / knownTokens;
+  // Some servers leave cached tokens out of the count.
+  if (ratio < 0.5 || ratio > 6) return Math.ceil(bytes / BYTES_PER_TOKEN);
+  const perToken = Math.min(ratio, BYTES_PER_TOKEN);
+  return Math.ceil(bytes >= knownBytes ? knownTokens + (bytes - knownBytes) / perToken : bytes / perToken);
+}
+
+export function promptBudget({ limits }: Model): number {
+  return Math.floor((limits.window.tokens * 2) / 3);
+}
+
+/** How many characters one tool result may have: about a quarter of the window. */
+export function resultRoom({ limits }: Model): number {
+  return Math.min(MAX_RESULT_CHARACTERS, Math.floor((limits.window.tokens * BYTES_PER_TOKEN) / 4));
+}
+
+/** How many characters of AGENTS.md files go in at once. */
+export function instructionsRoom(model: Model): number {
+  return Math.floor(resultRoom(model) / 2);
+}
+
+/**
+ * The trim that brings `bytes` of request down to `budget`, oldest entries first: reasoning and tool output, then
+ * arguments. The results that the model has not seen yet are spared, so it may not be enough.
+ */
+export function trimToFit(
+  { history, trim: current }: Pick<Session, 'history' | 'trim'>,
+  bytes: number,
+  budget: number,
+): Trim {
+  const trim = { ...current };
+  let left = bytes;
+  const size = (index: number): number => {
+    const entry = history[index];
+    if (!entry || index < (trim.summary?.upTo ?? 0)) return 0;
+    return messageBytes(toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args }));
+  };
+  const advance = (cut: keyof Cuts, end: number): void => {
+    if (left <= budget) return;
+    while (trim[cut] < end && left > budget * SLACK) {
+      const before = size(trim[cut]);
+      left += size(trim[cut]++) - before;
+    }
+  };
+  advance('outputs', latestReply(history));
+  advance('args', history.length);
+  return left === bytes ? current : { ...trim, signed: history.length };
+}
+
+/** Its index; -1 if there is none. */
+export function latestReply(history: Entry[]): number {
+  return history.findLastIndex(({ kind }) => kind === 'reply');
+}

@@ -1,0 +1,24 @@
+import { hashOf } from '../../workspace/files/contents';
+import type { Host } from '../../workspace/host';
+import type { McpServers } from '../../tools/mcp/servers';
+import type { Model } from '../../models/types';
+import { builtInTools, toolSpec } from '../../tools/toolbox';
+import { instructionsRoom } from './budget';
+import { systemPrompt } from './systemPrompt';
+import type { Turn } from '../turn';
+
+/** The system prompt and the tools, fixed for a turn so that prompt caches and signed reasoning hold. */
+export async function turnSetting(
+  host: Host,
+  model: Model,
+  mcp: McpServers | undefined,
+  signal: AbortSignal,
+): Promise<Pick<Turn, 'system' | 'tools' | 'setting'>> {
+  const settings = await host.settings();
+  await mcp?.refresh({ trusted: settings.readOnly !== 'untrusted' });
+  const tools = settings.readOnly
+    ? builtInTools.filter(({ effect }) => effect === 'read')
+    : [...builtInTools, ...((await mcp?.tools(signal)) ?? [])];
+  const system = await systemPrompt(host, settings, instructionsRoom(model));
+  return { system, tools, setting: hashOf(system + JSON.stringify(tools.map(toolSpec))).slice(0, 8) };
+}

@@ -1,0 +1,73 @@
+// What the loop does after a cut reply: resume, go on, or leave the choice to the user.
+import { withReason } from './joinPiece';
+import { MAX_FAILURES_IN_A_ROW, resumeBlock } from '../../session/selectors';
+import { actions } from '../../session/slice';
+import type { Draft, Reply } from '../../session/types';
+import { resumeDraft, resumeReply } from './resume';
+import { type Next, note, type Turn } from '../turn';
+
+const WITHHELD = {
+  forUser: ' This server holds back a call until it is finished, so a cut call cannot be saved.',
+  forModel:
+    ' If you were writing a call, the server did not pass it on and it is lost. Send a long file in pieces of at ' +
+    'most 60 lines: write_file with "more": true, then continue_file.',
+};
+
+export interface Cut {
+  cause: string;
+  /** The draft whose rest this reply was asked for. */
+  resuming?: Draft;
+  withheld?: boolean;
+}
+
+export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, withheld }: Cut): Promise<Next> {
+  const { store } = turn;
+  const { onCutOff, maxResumes } = await turn.host.settings();
+  explainDraft(turn, reply, resuming, cause);
+  const draftId = reply.calls.findLast(({ status }) => status === 'incomplete')?.draftId ?? resuming?.id;
+  const draft = store.session.drafts.find(({ id }) => id === draftId);
+  const block = resumeBlock(store.session, maxResumes);
+  // Where there is a cut call, its card and its result name the cause.
+  const noCall = reply.calls.length === 0;
+
+  if (withheld || noCall) {
+    const waits = noCall && !draft && !block && onCutOff === 'ask';
+    note(turn, {
+      tone: 'warning',
+      forUser: `Cut off. ${cause}${withheld ? WITHHELD.forUser : ''}`,
+      forModel: `Your reply was cut off. ${cause}${withheld ? WITHHELD.forModel : ''}`,
+      offer: waits ? 'goOn' : undefined,
+    });
+    if (waits) return 'cut';
+  }
+  if (draft) return onCutOff === 'continue' && !block && (await resumeDraft(turn, draft)) ? { resuming: draft } : 'cut';
+  if (block) {
+    note(turn, { tone: 'warning', forUser: block });
+    return 'cut';
+  }
+  if (noCall) resumeReply(turn);
+  store.dispatch(actions.resumed());
+  return {};
+}
+
+export function draftOfWrongPiece({ store }: Turn, reply: Reply): Draft | undefined {
+  const draftId = reply.calls.findLast(({ status, draftId }) => status === 'errored' && draftId)?.draftId;
+  return store.session.drafts.find(({ id, slip }) => id === draftId && slip);
+}
+
+/** The call's result has asked again. That is one more resume, so it happens only within their limit. */
+export async function afterWrongPiece(turn: Turn, draft: Draft): Promise<Next> {
+  const { store } = turn;
+  const { maxResumes } = await turn.host.settings();
+  if (draft.slip === 'nothingLeft' || draft.slip === 'behind') store.dispatch(actions.resumeAddedNothing());
+  if (resumeBlock(store.session, maxResumes) || store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) return 'cut';
+  store.dispatch(actions.resumed());
+  return { resuming: draft };
+}
+
+/** A resume that never touched its draft leaves the dialog a reason all the same. */
+export function explainDraft({ store }: Turn, reply: Reply, resuming: Draft | undefined, reason: string): void {
+  const draft = store.session.drafts.find(({ id }) => id === resuming?.id);
+  const touched = reply.calls.some(({ draftId }) => draftId === draft?.id);
+  if (draft && !touched) store.dispatch(actions.draftUpdated(withReason(draft, reason)));
+}

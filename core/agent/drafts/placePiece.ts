@@ -1,0 +1,68 @@
+// Joining a piece to the drafts of its file, as that file stands now.
+import { describeError } from '../../base/errors';
+import { currentContents } from '../../workspace/files/proposal';
+import { applyEdits } from '../../workspace/files/edits';
+import type { Target } from '../../workspace/files/paths';
+import type { Context, Host } from '../../workspace/host';
+import { type Arrival, type Joined, joinPiece, type WrongPiece } from './joinPiece';
+import type { Draft, DraftUpdate, Session } from '../../session/types';
+import { newId } from '../../base/ids';
+
+export const NO_DRAFT = 'There is no draft of this file to continue. Use write_file or edit_file.';
+
+export function draftsOf(session: Session, file: string): Draft[] {
+  return session.drafts.filter((draft) => draft.file === file);
+}
+
+/** Undefined if the piece goes on from a draft, and there is none. */
+export function placePiece(
+  { host, store }: Context,
+  { file }: Target,
+  piece: Omit<Arrival, 'turn' | 'around'>,
+): Promise<Joined | WrongPiece | undefined> {
+  const { session } = store;
+  const around: Arrival['around'] = (edit) => aroundEdit(host, file, edit);
+  return joinPiece(draftsOf(session, file), { ...piece, turn: session.turn, around });
+}
+
+async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edit']>): ReturnType<Arrival['around']> {
+  // No text file holds this character.
+  const gap = '\0';
+  try {
+    const original = (await currentContents(host, file))?.text ?? '';
+    const [before = '', after = ''] = applyEdits(original, [
+      ...edit.whole,
+      { old_text: edit.oldText, new_text: gap },
+    ]).split(gap);
+    return { before, after };
+  } catch {
+    // The write reports why the edit does not apply. Until then its syntax is simply not known.
+    return null;
+  }
+}
+
+export async function draftUpdate(host: Host, target: Target, joined: Joined, reason: string): Promise<DraftUpdate> {
+  const { draft, keep, append, edit, seams, closed, turn } = joined;
+  const update = {
+    id: draft?.id ?? newId(),
+    path: target.path,
+    file: target.file,
+    keep,
+    append,
+    edit,
+    seams,
+    closed,
+    turn,
+  };
+  try {
+    return { ...update, reason, targetHash: (await currentContents(host, target.file))?.hash ?? null };
+  } catch (error) {
+    // The text is worth keeping even where it cannot go.
+    const trouble = `${target.path} cannot be written: ${describeError(error)}.`;
+    return {
+      ...update,
+      targetHash: null,
+      reason: reason.includes(describeError(error)) ? reason : `${reason} ${trouble}`,
+    };
+  }
+}

@@ -1,0 +1,69 @@
+// Asking the model to go on after a cut. A resume is an ordinary turn, never a prefill.
+import { attempting, describeError } from '../../base/errors';
+import { currentContents } from '../../workspace/files/proposal';
+import { locateAllowed } from '../../workspace/files/paths';
+import { checkWritable } from '../../workspace/files/writer';
+import type { Context } from '../../workspace/host';
+import { refuseIfReadOnly } from '../policy';
+import { taggedAnchor } from '../../salvage/anchor';
+import { withReason } from './joinPiece';
+import { mustReadFirst } from '../../session/sightings';
+import { actions } from '../../session/slice';
+import type { Draft, Session } from '../../session/types';
+import { note } from '../turn';
+
+/** Asks for the rest of a draft. If its target is in no state to take it, the draft gets the reason instead. */
+export async function resumeDraft(context: Context, draft: Draft): Promise<boolean> {
+  const { store } = context;
+  let targetHash: string | null;
+  try {
+    targetHash = await attempting(`write ${draft.path}`, () => checkTarget(context, draft));
+  } catch (error) {
+    store.dispatch(actions.draftUpdated(withReason(draft, describeError(error))));
+    return false;
+  }
+  if (targetHash !== draft.targetHash) {
+    const reason = `${draft.path} has changed since this draft was cut off. Continue again to finish the draft anyway.`;
+    store.dispatch(actions.draftUpdated({ ...withReason(draft, reason), targetHash }));
+    return false;
+  }
+  const unread = mustReadFirst(store.session, draft);
+  // A new revision, so that a second click on the same dialog is stale.
+  store.dispatch(actions.draftUpdated({ ...withReason(draft, draft.reason), turn: store.session.turn }));
+  store.dispatch(actions.resumed());
+  note(context, {
+    tone: 'info',
+    forUser: `Continuing ${draft.path}`,
+    forModel: resumeMessage(store.session, draft, unread),
+  });
+  return true;
+}
+
+/** Asks the model to go on after a cut that left no draft. */
+export function resumeReply(context: Context): void {
+  note(context, { tone: 'info', forModel: 'Go on from where you were cut off, without repeating yourself.' });
+}
+
+async function checkTarget({ host }: Context, draft: Draft): Promise<string | null> {
+  refuseIfReadOnly(await host.settings());
+  const { file } = await locateAllowed(host, draft.file);
+  const contents = await currentContents(host, file);
+  if (draft.edit && !contents) throw new Error('it no longer exists');
+  await checkWritable(file);
+  return contents?.hash ?? null;
+}
+
+function resumeMessage({ history }: Session, draft: Draft, unread: boolean): string {
+  const anchor = taggedAnchor(draft.text);
+  const last = history.at(-1);
+  const justShown = last?.kind === 'reply' && last.calls.at(-1)?.result?.text.endsWith(anchor);
+  return [
+    unread ? `First read ${draft.path} with read_file, since the draft will replace what it holds now.` : '',
+    `Finish ${draft.edit ? `the new text of the cut edit to ${draft.path}` : draft.path} with one continue_file call.`,
+    `Begin its content by repeating the resume_from text ${justShown ? 'above' : 'below'} exactly, without the tags, and go straight on from there.`,
+    'Do not start over, and do not use a code fence.',
+    justShown ? '' : anchor,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

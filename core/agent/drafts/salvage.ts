@@ -1,0 +1,97 @@
+// Turning a call that did not get through into a draft.
+import { resolve } from 'node:path';
+import { locate, type Target } from '../../workspace/files/paths';
+import type { Context } from '../../workspace/host';
+import { taggedAnchor } from '../../salvage/anchor';
+import { type WrongPiece, withReason } from './joinPiece';
+import { partialArgs, recoverPiece } from '../../salvage/recover';
+import { scan, withoutHalfPair } from '../../salvage/scanner';
+import { askAgain, describeSlip, seamRemarks } from './slips';
+import type { Args } from '../../session/parseArgs';
+import type { CallOutcome } from '../../session/slice';
+import type { Draft, ToolCall } from '../../session/types';
+import { describeSize } from '../../session/wording';
+import { draftUpdate, NO_DRAFT, placePiece } from './placePiece';
+import { builtInTools } from '../../tools/toolbox';
+import { unknownArguments } from '../../tools/unknownArguments';
+
+/** Ends a cut call. `cause` is the true cause, as a sentence. The result states facts and asks for nothing. */
+export async function salvage(context: Context, call: ToolCall, cause: string): Promise<CallOutcome> {
+  const scanner = scan(call.args);
+  const piece = recoverPiece(call.name, scanner);
+  if (!piece?.path) {
+    return notRun(cause, piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.');
+  }
+  const [unknown] = unknownSoFar(call, partialArgs(scanner));
+  if (unknown) return notRun(cause, `It makes no draft, because ${call.name} has no argument "${unknown}".`);
+  const target = await targetOf(context, piece.path);
+  const arrived = { ...piece, text: withoutHalfPair(piece.text), startsAfresh: startsAfresh(call), unfinished: true };
+  const joined = await placePiece(context, target, arrived);
+  if (!joined) return notRun(cause, NO_DRAFT);
+
+  const opening = `This call was cut off, and nothing was written. ${cause}`;
+  if (joined.kind === 'wrong') {
+    const reason = `${cause} ${describeSlip(joined.slip)}`;
+    const text = [`${opening} ${describeSlip(joined.slip)}`, describeDraft(joined.draft)].join('\n');
+    const draft = { ...withReason(joined.draft, reason), slip: joined.slip };
+    return { status: 'incomplete', result: { text, summary: reason }, draft };
+  }
+  const text = [opening, ...seamRemarks(joined), describeDraft({ ...joined, path: target.path })].join('\n');
+  const draft = await draftUpdate(context.host, target, joined, cause);
+  return { status: 'incomplete', result: { text, summary: cause }, draft };
+}
+
+/** A draft would forget an argument such as "append", and then overwrite the file. */
+function unknownSoFar({ name }: ToolCall, args: Args): string[] {
+  return unknownArguments(args, builtInTools.find((tool) => tool.name === name)?.schema.safeParse(args).data);
+}
+
+function describeDraft({ path, text, edit }: Pick<Draft, 'path' | 'text' | 'edit'>): string {
+  const what = edit ? `the new text of an edit to ${path}` : path;
+  return `What arrived is held as a draft of ${what} (${describeSize(text)}). The draft ends with:\n${taggedAnchor(text)}`;
+}
+
+function notRun(cause: string, advice: string): CallOutcome {
+  const text = `This call was cut off and did not run. ${cause} ${advice}`;
+  return { status: 'errored', result: { text, summary: `Cut off, and not run. ${cause}` } };
+}
+
+/** Ends a whole call whose piece is wrong. The draft's text stays as it was. */
+export function refusePiece(piece: WrongPiece): CallOutcome {
+  const summary = describeSlip(piece.slip);
+  const draft = { ...withReason(piece.draft, summary), slip: piece.slip };
+  return { status: 'errored', result: { text: askAgain(piece), summary }, draft };
+}
+
+/** A whole piece of a draft was rejected or could not be written. The draft stays, with the reason. */
+export async function holdPiece(context: Context, call: ToolCall, end: CallOutcome): Promise<CallOutcome> {
+  const piece = context.store.session.drafts.length > 0 ? recoverPiece(call.name, scan(call.args)) : undefined;
+  if (!piece?.path) return end;
+  const target = await targetOf(context, piece.path);
+  const joined = await placePiece(context, target, { ...piece, startsAfresh: startsAfresh(call), unfinished: false });
+  if (!joined?.draft || joined.kind === 'wrong') return end;
+
+  const rejected = end.status === 'canceled';
+  const reason = rejected ? 'The finished file was rejected.' : end.result.summary;
+  // Only text that provably extends the draft goes in. Any other stays on its card.
+  const extended = joined.kind === 'proved' && joined.text.startsWith(joined.draft.text);
+  // To reject the whole file is to speak, so the model's next write may be another file altogether.
+  const whole = { ...joined, turn: rejected ? undefined : joined.turn };
+  const draft = extended
+    ? await draftUpdate(context.host, target, whole, reason)
+    : { ...withReason(joined.draft, reason), slip: undefined };
+  const anchor = taggedAnchor(extended ? joined.text : joined.draft.text);
+  const held = rejected
+    ? 'The draft is still held.'
+    : `The draft is still held, and continue_file can finish it. It ends with:\n${anchor}`;
+  return { ...end, result: { ...end.result, text: `${end.result.text}\n${held}` }, draft };
+}
+
+function startsAfresh({ name }: ToolCall): boolean {
+  return name !== 'continue_file';
+}
+
+/** A path that leads nowhere must not cost the text. The check before a resume or Keep names the trouble. */
+function targetOf({ host }: Context, path: string): Promise<Target> {
+  return locate(host, path).catch(() => ({ path, file: resolve(host.roots[0] ?? '', path), ignored: false }));
+}

@@ -1,0 +1,38 @@
+// What the user and the model are told about a piece that was not taken, or was taken without proof.
+import type { Slip } from '../../session/types';
+import { taggedAnchor } from '../../salvage/anchor';
+import type { Joined, WrongPiece } from './joinPiece';
+import { aroundSeam } from '../../salvage/seam';
+
+/** Each completes "The piece was not used: it…". */
+const SLIPS: Record<Slip, string> = {
+  nothingLeft: 'adds nothing, but the draft was cut off in the middle of its text',
+  behind: 'only repeats text that the draft already has',
+  misaligned: 'repeats part of the draft, but not exactly and up to its end',
+  placeholder: 'has a placeholder where code belongs',
+  shorter: 'would replace the draft with less than the draft has',
+  unclear: 'neither goes on from the draft nor starts the same file again',
+  syntax: 'makes a syntax error where it meets the draft',
+  wrongTool: 'would replace the whole file, while the draft is only the new text of an edit',
+};
+
+export function describeSlip(slip: Slip): string {
+  return `The piece was not used: it ${SLIPS[slip]}.`;
+}
+
+/** Tells the model what was wrong, and asks again. */
+export function askAgain({ slip, quote, draft }: WrongPiece): string {
+  return [
+    `${describeSlip(slip)} Nothing was written, and the draft of ${draft.path} is as it was.`,
+    ...(quote ? [quote] : []),
+    'Call continue_file. Begin its content by repeating this text exactly, without the tags, then write all the rest:',
+    taggedAnchor(draft.text),
+  ].join('\n');
+}
+
+/** The lines round a seam that nothing proves, for the model to check. */
+export function seamRemarks({ kind, keep, text }: Joined): string[] {
+  if (kind === 'proved') return [];
+  if (keep === 0) return [`This did not fit the earlier draft, so it replaced it. It begins:\n${aroundSeam(text, 0)}`];
+  return [`Nothing proves that this joins the draft in the right place. Check the seam:\n${aroundSeam(text, keep)}`];
+}

@@ -1,0 +1,10 @@
+import type { Settings } from '../protocol/agent';
+
+const REASONS = {
+  plan: 'Plan mode is on, so nothing can be changed or run until the user leaves it.',
+  untrusted: 'This workspace is not trusted, so nothing can be changed or run.',
+};
+
+export function refuseIfReadOnly({ readOnly }: Settings): void {
+  if (readOnly) throw new Error(REASONS[readOnly]);
+}

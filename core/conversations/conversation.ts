@@ -1,0 +1,201 @@
+import { composeMessage, type Typed } from './compose';
+import { rewind } from './rewind';
+import { undoChanges } from './undo';
+import { describeError } from '../base/errors';
+import type { Context, Host } from '../workspace/host';
+import type { McpServers } from '../tools/mcp/servers';
+import type { DraftRef, Intent } from '../protocol/agent';
+import { handAttached, resumeBlock } from '../session/selectors';
+import { actions } from '../session/slice';
+import type { Draft } from '../session/types';
+import { newId } from '../base/ids';
+import type { SessionStore } from '../journal/sessionStore';
+import { discardDraft, draftFromFile, keepDraft, saveText } from '../agent/drafts/choices';
+import { compact } from '../agent/context/compaction';
+import { runLoop } from '../agent/loop';
+import { CRASH, recover } from '../agent/recovery';
+import { resumeDraft, resumeReply } from '../agent/drafts/resume';
+import { turnSetting } from '../agent/context/setting';
+import { type Decision, deliverQueued, note, type Turn, type TurnOutcome } from '../agent/turn';
+
+/** Undefined when there was nothing to do, or no turn was run. */
+type Done = Promise<TurnOutcome | undefined>;
+
+/** Takes the user's intents for one session. Stop and answers act at once; all else takes its turn. */
+export class Agent implements Context {
+  private work: Promise<unknown> = Promise.resolve();
+  private stopper = new AbortController();
+  private asking: { callId: string; answer(decision: Decision): void } | undefined;
+
+  constructor(
+    readonly host: Host,
+    readonly store: SessionStore,
+    private readonly mcp?: McpServers,
+  ) {}
+
+  /** Settles what an earlier process left open. `stopped`: it was ended for not answering Stop. */
+  recover(stopped = false): Done {
+    return this.inOrder(async () => {
+      if (stopped) this.store.dispatch(actions.abortStream());
+      await recover(this, CRASH);
+    });
+  }
+
+  /** Resolves when the intent's work is done, and never rejects. */
+  async handle(intent: Intent): Done {
+    switch (intent.type) {
+      case 'stop':
+        return this.stop();
+      case 'accept':
+        return this.answer(intent.callId, { accepted: true, edited: intent.edited });
+      case 'reject':
+        return this.answer(intent.callId, { accepted: false, reason: intent.reason });
+      case 'send':
+        if (!intent.text.trim() && !intent.images?.length && !intent.attachments?.length) return undefined;
+        if (this.store.session.running && !intent.replaces) return this.queue(intent);
+        return this.inOrder((signal) => this.send(intent, signal));
+      case 'withdraw':
+        return void this.store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
+      case 'rewind':
+        return this.inOrder(async () => void (await rewind(this, intent.messageId, intent.files)));
+      case 'compact':
+        return this.inOrder((signal) => this.inTurn(signal, compactAll));
+      case 'goOn':
+        return this.inOrder((signal) => this.goOn(intent.noteId, signal));
+      case 'continue':
+        return this.withDraft(intent, (draft, signal) => this.continue(draft, signal));
+      case 'discard':
+        return this.withDraft(intent, async (draft) => discardDraft(this, draft));
+      case 'keep':
+        return this.withDraft(intent, (draft) => keepDraft(this, draft));
+      case 'saveText':
+        return this.inOrder(() => saveText(this, intent.source, intent.file));
+      case 'undo':
+        return this.inOrder(() => undoChanges(this, intent.changeIds, { tellModel: true }));
+    }
+  }
+
+  /** Finishes a kept partial file from what it holds now. */
+  continueKept(file: string): Done {
+    return this.inOrder(async (signal) => {
+      // The click counts as the user speaking, so the resume limit starts afresh.
+      this.store.dispatch(actions.userSpoke({ kind: 'user', id: newId(), text: 'Continue writing.' }));
+      const draft = await draftFromFile(this, file);
+      return draft && this.continue(draft, signal);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    await this.work;
+    this.store.close();
+  }
+
+  private stop(): undefined {
+    // Abort first: that flushes the text which has arrived.
+    this.stopper.abort();
+    this.stopper = new AbortController();
+    if (this.store.session.running) this.store.dispatch(actions.abortStream());
+    this.asking?.answer({ accepted: false });
+  }
+
+  private answer(callId: string, decision: Decision): undefined {
+    if (this.asking?.callId === callId) this.asking.answer(decision);
+  }
+
+  private async send({ replaces, ...typed }: Typed & { replaces?: string }, signal: AbortSignal): Done {
+    const replaced = replaces ? await rewind(this, replaces, false) : undefined;
+    if (replaces && !replaced) return undefined;
+    const inherited = replaced && { images: replaced.images, attachments: handAttached(replaced) };
+    const message = await composeMessage(this.host, { ...typed, ...inherited });
+    deliverQueued(this);
+    this.store.dispatch(actions.userSpoke(message));
+    return this.runTurn(signal);
+  }
+
+  /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
+  private async queue(typed: Typed): Done {
+    const { work, stopper } = this;
+    this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed)));
+    // After Stop, a failure or a cut the user has something to look at first, so the message waits.
+    if ((await work) !== 'finished' || stopper.signal.aborted) return undefined;
+    return this.inOrder(async (signal) => (this.store.session.queued.length > 0 ? this.runTurn(signal) : undefined));
+  }
+
+  private async goOn(noteId: string, signal: AbortSignal): Done {
+    const last = this.store.session.history.at(-1);
+    if (last?.kind !== 'note' || last.id !== noteId || !last.offer) return undefined;
+    // A note that tells the model of a cut is followed by the request to go on.
+    if (last.forModel) resumeReply(this);
+    return this.runTurn(signal);
+  }
+
+  private async continue(draft: Draft, signal: AbortSignal): Done {
+    const blocked = resumeBlock(this.store.session, (await this.host.settings()).maxResumes);
+    if (blocked || signal.aborted || !(await resumeDraft(this, draft))) return 'cut';
+    return this.runTurn(signal, draft);
+  }
+
+  private runTurn(signal: AbortSignal, resuming?: Draft): Promise<TurnOutcome> {
+    return this.inTurn(signal, (turn) => runLoop(turn, resuming));
+  }
+
+  private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
+    const { host, store } = this;
+    if (signal.aborted) return 'stopped';
+    store.dispatch(actions.turnStarted());
+    const model = await host.model(signal).catch((error: unknown) => {
+      if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
+    });
+    const decision = (callId: string): Promise<Decision> => this.decision(callId);
+    const setting = model && (await turnSetting(host, model, this.mcp, signal));
+    const outcome = model && setting ? await act({ host, store, signal, model, decision, ...setting }) : 'failed';
+    store.dispatch(actions.turnEnded());
+    return signal.aborted ? 'stopped' : outcome;
+  }
+
+  private decision(callId: string): Promise<Decision> {
+    return new Promise<Decision>((answer) => {
+      this.asking = { callId, answer };
+    }).finally(() => {
+      this.asking = undefined;
+    });
+  }
+
+  private withDraft({ draftId, revision }: DraftRef, act: (draft: Draft, signal: AbortSignal) => Done): Done {
+    return this.inOrder(async (signal) => {
+      const draft = this.store.session.drafts.find(({ id }) => id === draftId);
+      return draft?.revision === revision ? act(draft, signal) : undefined;
+    });
+  }
+
+  private inOrder(task: (signal: AbortSignal) => Done | Promise<void>): Done {
+    const { signal } = this.stopper;
+    const done = this.work.then(async () => {
+      if (this.store.session.readOnly) return undefined;
+      return (await task(signal).catch((error: unknown) => this.reportFault(error))) ?? undefined;
+    });
+    this.work = done;
+    return done;
+  }
+
+  /** Whatever threw, no call stays open and the user gets the reason. */
+  private async reportFault(error: unknown): Promise<TurnOutcome> {
+    const detail = describeError(error);
+    const wasRunning = this.store.session.running;
+    this.store.dispatch(actions.turnEnded());
+    await recover(this, { kind: 'interrupted', cause: 'fault', detail }).catch((second: unknown) => {
+      console.error(`Could not settle the turn: ${describeError(second)}`);
+      this.store.dispatch(actions.abortStream());
+      this.store.dispatch(actions.replySettled());
+    });
+    note(this, { tone: 'error', forUser: detail, offer: wasRunning ? 'retry' : undefined });
+    return 'failed';
+  }
+}
+
+async function compactAll(turn: Turn): Promise<TurnOutcome> {
+  const compacted = await compact(turn, turn.store.session.history.length);
+  if (!compacted && !turn.signal.aborted) note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
+  return 'finished';
+}

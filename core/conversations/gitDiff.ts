@@ -1,0 +1,34 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { ignoreRules } from '../workspace/files/ignoreRules';
+import type { Host } from '../workspace/host';
+import { HeadAndTail } from '../base/headAndTail';
+
+const MAX_FILES = 200;
+
+/** The uncommitted changes of every root, without the files that `.holdfastignore` lists. */
+export async function gitDiff(host: Host, room: number): Promise<string> {
+  // A repository's own configuration can make git run programs.
+  if ((await host.settings()).readOnly === 'untrusted') throw new Error('git does not run in an untrusted workspace');
+  const results = await Promise.allSettled(host.roots.map(changesIn));
+  const diffs = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+  if (diffs.length === 0) throw new Error('git found no repository with a commit here');
+  return new HeadAndTail(room).add(diffs.join('\n').trim() || 'There are no uncommitted changes.').toString();
+}
+
+async function changesIn(root: string): Promise<string> {
+  const git = async (...words: string[]): Promise<string> => {
+    const options = { cwd: root, maxBuffer: 64 * 1024 * 1024, timeout: 20_000 };
+    return (await promisify(execFile)('git', ['--literal-pathspecs', ...words], options)).stdout;
+  };
+  const ignored = await ignoreRules(root);
+  const allowed = (list: string): string[] => list.split('\0').filter((path) => path && !ignored(path));
+  const diff = ['diff', 'HEAD', '--relative', '--no-renames', '--no-color', '--no-ext-diff'];
+  const changed = allowed(await git(...diff, '--name-only', '-z'));
+  const untracked = allowed(await git('ls-files', '--others', '--exclude-standard', '-z'));
+  return [
+    changed.length > 0 ? await git(...diff, '--', ...changed.slice(0, MAX_FILES)) : '',
+    changed.length > MAX_FILES ? `[${changed.length - MAX_FILES} more files changed]` : '',
+    ...untracked.slice(0, MAX_FILES).map((path) => `Untracked: ${path}`),
+  ].join('\n');
+}

@@ -1,0 +1,35 @@
+import type { Context } from '../workspace/host';
+import { actions } from '../session/slice';
+import type { Entry, Trim, UserMessage } from '../session/types';
+import { undoChanges } from './undo';
+
+/** Goes back to just before a user's message, and gives that message. With `files`, later writes are undone. */
+export async function rewind(context: Context, messageId: string, files: boolean): Promise<UserMessage | undefined> {
+  const { history, changes, trim } = context.store.session;
+  const index = history.findIndex(({ id }) => id === messageId);
+  const message = history[index];
+  if (message?.kind !== 'user') return undefined;
+
+  const forgotten = history.slice(index);
+  const older = draftsIn(history.slice(0, index));
+  const draftIds = [...draftsIn(forgotten)].filter((id) => !older.has(id));
+  context.store.dispatch(actions.rewound({ messageId, draftIds, trim: trimUpTo(trim, index) }));
+
+  const turns = new Set(forgotten.map(({ id }) => id));
+  const changeIds = changes.filter(({ turn }) => turns.has(turn)).map(({ id }) => id);
+  if (files) await undoChanges(context, changeIds, { tellModel: false });
+  return message;
+}
+
+function draftsIn(entries: Entry[]): Set<string> {
+  return new Set(
+    entries.flatMap((entry) => (entry.kind === 'reply' ? entry.calls.flatMap(({ draftId }) => draftId ?? []) : [])),
+  );
+}
+
+/** A summary that covers forgotten messages goes too. */
+function trimUpTo({ outputs, args, signed, flat, summary }: Trim, length: number): Trim {
+  const within = (count: number): number => Math.min(count, length);
+  const kept = summary && summary.upTo <= length ? summary : undefined;
+  return { outputs: within(outputs), args: within(args), signed: within(signed), flat: within(flat), summary: kept };
+}

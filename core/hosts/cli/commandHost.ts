@@ -1,0 +1,35 @@
+import { realpathSync } from 'node:fs';
+import { writeGuarded } from '../../workspace/files/writer';
+import type { Host } from '../../workspace/host';
+import { connect, keyFromEnvironment } from '../../models/connect';
+import type { ModelConfig } from '../../models/types';
+import { dataFolder } from '../../journal/places';
+import type { RunOptions } from './options';
+import { confirm } from './terminal';
+
+export const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
+
+export function commandHost({ model: config, timeouts, settings, encoding }: RunOptions): Host {
+  const apiKey = config && takeKey(config);
+  return {
+    home: dataFolder(),
+    roots: [realpathSync(process.cwd())],
+    settings: async () => settings,
+    encodingOf: async () => encoding,
+    write: writeGuarded,
+    confirm,
+    async model(signal) {
+      if (!config) throw new Error(NO_MODEL);
+      return connect({ config, timeouts, apiKey }, signal);
+    },
+  };
+}
+
+/** Takes the key out of the environment, so that no command can print it into the conversation. */
+function takeKey(config: ModelConfig): string | undefined {
+  const key = keyFromEnvironment(config, process.env);
+  for (const [name, value] of Object.entries(process.env)) {
+    if (key && /KEY|TOKEN/.test(name) && value?.trim() === key.trim()) delete process.env[name];
+  }
+  return key;
+}

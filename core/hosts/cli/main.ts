@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+// The `holdfast` command: a thin host over core, in one process.
+import { version } from '../../../package.json';
+import { type Command, EXIT, HELP, parseCommand, UsageError } from './options';
+import { run } from './run';
+import { printSessions } from './sessions';
+import { printable } from './terminal';
+import { describeError } from '../../base/errors';
+
+async function perform(command: Command): Promise<number> {
+  if (command.name === 'run') return run(command);
+  if (command.name === 'sessions') printSessions(command);
+  else process.stdout.write(command.name === 'help' ? HELP : `${version}\n`);
+  return EXIT.finished;
+}
+
+async function main(): Promise<void> {
+  try {
+    process.exitCode = await perform(parseCommand(process.argv.slice(2)));
+  } catch (error) {
+    const misuse = error instanceof UsageError;
+    console.error(printable(`holdfast: ${describeError(error)}${misuse ? '\nSee "holdfast --help".' : ''}`));
+    process.exitCode = misuse ? EXIT.usage : EXIT.failed;
+  }
+}
+
+void main();

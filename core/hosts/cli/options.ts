@@ -1,0 +1,186 @@
+import { parseArgs } from 'node:util';
+import { describeError } from '../../base/errors';
+import { checkConfig } from '../../models/connect';
+import { PROVIDERS } from '../../models/providers';
+import type { ModelConfig, Timeouts } from '../../models/types';
+import type { Settings } from '../../protocol/agent';
+
+export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
+
+export const HELP = `Usage: holdfast run [options] [prompt]
+       holdfast sessions [--json] [words to search for]
+       holdfast --help | --version
+
+Works on the current folder. With no prompt, or the prompt "-", it is read from standard input.
+
+Model
+  --provider NAME            default: openai-compatible
+  --base-url URL
+  --model NAME
+  --header "NAME: VALUE"     sent with every request; may be repeated
+  --max-output-tokens N      override what the server reports
+  --context-length N         override what the server reports
+
+Control
+  --approve none|edits|all   what runs without asking; reads always do (default: none)
+  --allow PREFIX             a command prefix that runs without asking; may be repeated
+  --plan                     only reading tools can run
+  --allow-mcp                start the servers in this folder's .mcp.json without asking
+  --on-cutoff ask|continue|keep|discard
+                             what becomes of a cut-off write (default: ask)
+  --max-resumes N            default: 8
+  --max-steps N              default: 200
+  --idle-timeout SECONDS     default: 300
+  --first-token-timeout SECONDS
+                             default: 900
+  --encoding NAME            of files and standard input without a BOM (default: utf-8)
+
+Sessions and output
+  --last, --session ID       carry a session on; with no prompt, settle its waiting draft
+  --json                     one JSON event a line
+
+Providers: ${Object.keys(PROVIDERS)
+  .join(', ')
+  .replace(/(.{60,}?,) /g, '$1\n  ')}.
+The key is read from HOLDFAST_API_KEY, or the vendor's usual variable. HOLDFAST_HOME is the data folder.
+Exit codes: 0 finished, 1 failed, 2 bad usage, 3 ended on a cut-off, 130 stopped.
+`;
+
+export class UsageError extends Error {}
+
+export interface RunOptions {
+  name: 'run';
+  prompt: string;
+  /** Absent is fine as long as no model is needed, as for keeping or discarding a draft. */
+  model?: ModelConfig;
+  timeouts: Timeouts;
+  settings: Settings;
+  onCutOff: 'ask' | 'continue' | 'keep' | 'discard';
+  encoding: string;
+  last: boolean;
+  session?: string;
+  json: boolean;
+  /** Start the workspace's MCP servers without asking. */
+  allowMcp: boolean;
+}
+
+const text = { type: 'string' } as const;
+const OPTIONS = {
+  provider: text,
+  'base-url': text,
+  model: text,
+  header: { type: 'string', multiple: true },
+  'max-output-tokens': text,
+  'context-length': text,
+  approve: text,
+  allow: { type: 'string', multiple: true },
+  plan: { type: 'boolean' },
+  'allow-mcp': { type: 'boolean' },
+  'on-cutoff': text,
+  'max-resumes': text,
+  'max-steps': text,
+  'idle-timeout': text,
+  'first-token-timeout': text,
+  encoding: text,
+  session: text,
+  last: { type: 'boolean' },
+  json: { type: 'boolean' },
+  version: { type: 'boolean', short: 'v' },
+  help: { type: 'boolean', short: 'h' },
+} as const;
+
+type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+
+export type Command = RunOptions | { name: 'help' | 'version' } | { name: 'sessions'; search: string; json: boolean };
+
+export function parseCommand(args: string[]): Command {
+  try {
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const [name, ...words] = positionals;
+    if (values.help || name === 'help') return { name: 'help' };
+    if (values.version) return { name: 'version' };
+    if (name === 'sessions') return { name, search: words.join(' '), json: values.json ?? false };
+    if (name !== 'run') throw new Error(name ? `There is no command "${name}".` : 'Name a command.');
+    return runOptions(values, words.join(' '));
+  } catch (error) {
+    throw new UsageError(describeError(error));
+  }
+}
+
+function runOptions(flags: Flags, prompt: string): RunOptions {
+  if (flags.last && flags.session) throw new Error('Give --last or --session, not both.');
+  const approve = oneOf(flags, 'approve', ['none', 'edits', 'all']);
+  const onCutOff = oneOf(flags, 'on-cutoff', ['ask', 'continue', 'keep', 'discard']);
+  return {
+    name: 'run',
+    prompt,
+    model: modelConfig(flags),
+    timeouts: {
+      firstTokenSeconds: seconds(flags, 'first-token-timeout') ?? 900,
+      idleSeconds: seconds(flags, 'idle-timeout') ?? 300,
+    },
+    settings: {
+      approve: approve === 'none' ? 'ask' : approve,
+      onCutOff: onCutOff === 'continue' ? 'continue' : 'ask',
+      maxResumes: count(flags, 'max-resumes', 0) ?? 8,
+      maxSteps: count(flags, 'max-steps', 1) ?? 200,
+      allowedCommands: flags.allow ?? [],
+      readOnly: flags.plan ? 'plan' : undefined,
+    },
+    onCutOff,
+    encoding: flags.encoding ?? 'utf-8',
+    last: flags.last ?? false,
+    session: flags.session,
+    json: flags.json ?? false,
+    allowMcp: flags['allow-mcp'] ?? false,
+  };
+}
+
+function modelConfig(flags: Flags): ModelConfig | undefined {
+  const limits = {
+    maxOutputTokens: count(flags, 'max-output-tokens', 1),
+    contextLength: count(flags, 'context-length', 1),
+  };
+  if (flags.model === undefined) return undefined;
+  return checkConfig({
+    provider: flags.provider ?? 'openai-compatible',
+    baseUrl: flags['base-url'],
+    model: flags.model,
+    headers: flags.header && Object.fromEntries(flags.header.map(splitHeader)),
+    ...limits,
+  });
+}
+
+function splitHeader(header: string): [string, string] {
+  const colon = header.indexOf(':');
+  if (colon < 1) throw new Error('--header takes "Name: value".');
+  return [header.slice(0, colon).trim(), header.slice(colon + 1).trim()];
+}
+
+/** The first choice is the default. */
+function oneOf<const Choice extends string>(flags: Flags, name: keyof Flags, choices: [Choice, ...Choice[]]): Choice {
+  const given = flags[name];
+  const choice = given === undefined ? choices[0] : choices.find((word) => word === String(given).toLowerCase());
+  if (!choice) throw new Error(`--${name} takes ${choices.join(', ')}; not "${given}".`);
+  return choice;
+}
+
+function count(flags: Flags, name: keyof Flags, least: number): number | undefined {
+  return numeric(flags, name, `a whole number from ${least}`, (value) => Number.isSafeInteger(value) && value >= least);
+}
+
+function seconds(flags: Flags, name: keyof Flags): number | undefined {
+  return numeric(flags, name, 'a number of seconds above 0', (value) => Number.isFinite(value) && value > 0);
+}
+
+function numeric(
+  flags: Flags,
+  name: keyof Flags,
+  wanted: string,
+  fits: (value: number) => boolean,
+): number | undefined {
+  const given = flags[name];
+  if (given === undefined) return undefined;
+  if (given === '' || !fits(Number(given))) throw new Error(`--${name} takes ${wanted}; not "${given}".`);
+  return Number(given);
+}

@@ -1,0 +1,39 @@
+import { partialArgs } from '../../salvage/recover';
+import { scan } from '../../salvage/scanner';
+import { plural } from '../../session/wording';
+import type { CliEvent } from './events';
+import { printLine, printWords } from './terminal';
+
+const SUBJECT_LENGTH = 200;
+
+export type Output = (event: CliEvent) => void;
+
+export const jsonOutput: Output = (event) => process.stdout.write(`${JSON.stringify(event)}\n`);
+
+/** The model's words go to standard output, and all else to standard error. */
+export const plainOutput: Output = (event) => {
+  if (event.type === 'text') printWords(event.text);
+  else if (event.type !== 'reasoning') printLine(statusLine(event));
+};
+
+function statusLine(event: CliEvent): string | undefined {
+  switch (event.type) {
+    case 'call':
+      return `${event.name} ${subjectOf(event.arguments)}: ${event.summary}`;
+    case 'notice':
+      return event.level === 'info' ? event.text : `${event.level}: ${event.text}`;
+    case 'draft':
+      return (
+        `A draft of ${event.path} is waiting (${plural(event.characters, 'character')}). ${event.reason}\n` +
+        'Settle it with "holdfast run --last --on-cutoff continue", or keep, or discard.'
+      );
+    default:
+      return undefined;
+  }
+}
+
+/** What a call is about, from the start of its arguments. */
+export function subjectOf(args: string): string {
+  const { path, command, pattern } = partialArgs(scan(args.slice(0, SUBJECT_LENGTH)));
+  return String(command ?? pattern ?? path ?? '');
+}

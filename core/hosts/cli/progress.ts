@@ -1,0 +1,31 @@
+import type { Session, Wait } from '../../session/types';
+import { plural } from '../../session/wording';
+import { subjectOf } from './output';
+import { printStatus } from './terminal';
+
+const REDRAW_MS = 200;
+
+const WAITS: Record<Wait['kind'], string> = {
+  firstToken: 'Waiting for the model',
+  stalled: 'The model has gone quiet',
+  compacting: 'Compacting the conversation',
+  retry: 'Waiting to try again',
+};
+
+/** Keeps one line on the terminal that says what is going on. */
+export function showProgress(session: () => Session): void {
+  setInterval(() => printStatus(describe(session())), REDRAW_MS).unref();
+}
+
+/** Nothing while the model's words or a question are on the line. */
+function describe({ running, reply, wait }: Session): string | undefined {
+  if (!running || reply?.calls.some(({ approval }) => approval)) return undefined;
+  const call =
+    reply?.calls.find(({ status }) => status === 'calling') ?? (reply?.ending ? undefined : reply?.calls.at(-1));
+  if (call?.status === 'calling') return `Running ${call.name} ${subjectOf(call.args)}`;
+  if (call) return `${call.name} ${subjectOf(call.args)}: ${plural(call.args.length, 'character')} so far`;
+  if (reply?.text) return undefined;
+  if (wait)
+    return 'since' in wait ? `${WAITS[wait.kind]} (${Math.floor((Date.now() - wait.since) / 1_000)} s)` : WAITS.retry;
+  return reply?.reasoningOpen ? `Thinking: ${plural(reply.reasoning.length, 'character')}` : undefined;
+}

@@ -1,0 +1,40 @@
+// What the command asks on a terminal.
+import type { Intent } from '../../protocol/agent';
+import { parseArgs } from '../../session/parseArgs';
+import type { Approval, DiffLine, Draft, ToolCall } from '../../session/types';
+import { describeSize } from '../../session/wording';
+import { ask, confirm, hasTerminal, printLine } from './terminal';
+
+const LAST_LINES = 5;
+const MARKS: Record<DiffLine['kind'], string> = { added: '+', removed: '-', context: ' ', gap: '…' };
+
+export async function askApproval(call: ToolCall, { cautions, diff }: Approval): Promise<Intent> {
+  if (!hasTerminal()) {
+    const reason = [...cautions, 'It needs approval, and there is no terminal to ask on (see --approve).'].join(' ');
+    return { type: 'reject', callId: call.id, reason };
+  }
+  const parsed = parseArgs(call.args);
+  const { path, command, cwd } = parsed.ok ? parsed.args : {};
+  const lines = diff
+    ? [
+        `${call.name} ${path} (+${diff.added} -${diff.removed})`,
+        ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
+      ]
+    : [`${call.name} ${call.name === 'run_command' ? `${cwd ? `(in ${cwd}) ` : ''}${command}` : call.args}`];
+  printLine([...lines, ...cautions].join('\n'));
+  return { type: (await confirm('Allow it?')) ? 'accept' : 'reject', callId: call.id };
+}
+
+/** Undefined leaves the draft waiting. `block` is why Continue is not on offer. */
+export async function askAboutDraft(
+  draft: Draft,
+  block: string | undefined,
+): Promise<'continue' | 'discard' | 'keep' | undefined> {
+  if (!hasTerminal()) return undefined;
+  const lastLines = draft.text.slice(-1_000).split('\n').slice(-LAST_LINES);
+  const heading = `${draft.path} is unfinished (${describeSize(draft.text)}). ${draft.reason} Nothing has been written.`;
+  printLine([heading, ...lastLines.map((line) => `  │ ${line}`), block ?? ''].join('\n').trimEnd());
+  const choices = block ? (['discard', 'keep'] as const) : (['continue', 'discard', 'keep'] as const);
+  const answer = (await ask(`${choices.join(', ')}, or Enter to decide later? `)).toLowerCase();
+  return answer ? choices.find((choice) => choice.startsWith(answer)) : undefined;
+}

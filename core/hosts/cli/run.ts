@@ -1,0 +1,98 @@
+import { Agent } from '../../conversations/conversation';
+import { attempting, errorCode } from '../../base/errors';
+import { decode, isTextEncoding } from '../../workspace/files/encoding';
+import type { Host } from '../../workspace/host';
+import { findCall } from '../../session/selectors';
+import { actions } from '../../session/slice';
+import type { SessionStore } from '../../journal/sessionStore';
+import { createSession, openSession, storedSessions } from '../../journal/sessions';
+import { commandHost, NO_MODEL } from './commandHost';
+import { eventsOf, notice } from './events';
+import { askMcpConsent, commandMcp } from './mcp';
+import { EXIT, type RunOptions, UsageError } from './options';
+import { jsonOutput, type Output, plainOutput } from './output';
+import { showProgress } from './progress';
+import { askApproval } from './questions';
+import { work } from './work';
+
+export async function run(given: RunOptions): Promise<number> {
+  if (!(await isTextEncoding(given.encoding))) {
+    throw new UsageError(
+      `--encoding takes a name such as utf-8, utf-16le, windows-1252 or gbk; not "${given.encoding}".`,
+    );
+  }
+  const options = { ...given, prompt: await readPrompt(given) };
+  if (!options.prompt && !options.last && !options.session) throw new UsageError('Give a prompt.');
+  if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
+  const host = commandHost(options);
+  const store = await openStore(host, options);
+  const output = options.json ? jsonOutput : plainOutput;
+  if (!options.json && process.stderr.isTTY) showProgress(() => store.session);
+  const mcp = commandMcp(host, output);
+  const agent = new Agent(host, store, mcp);
+  const interrupted = stopOnSignals(agent);
+  report(agent, output);
+
+  await agent.recover();
+  await askMcpConsent(mcp, options, output);
+  const outcome = await work(agent, options, output, interrupted);
+  await Promise.all([agent.close(), mcp.close()]);
+
+  for (const { path, text, reason } of agent.store.session.drafts)
+    output({ type: 'draft', path, characters: text.length, reason });
+  const exitCode = interrupted.aborted ? EXIT.stopped : EXIT[outcome];
+  output({ type: 'end', exitCode });
+  return exitCode;
+}
+
+/** With --last or --session no prompt has a meaning of its own, so there only "-" reads the input. */
+async function readPrompt({ prompt, last, session, encoding }: RunOptions): Promise<string> {
+  const piped = prompt === '-' || (prompt === '' && !last && !session && !process.stdin.isTTY);
+  if (!piped) return prompt.trim();
+  const decoded = await decode(Buffer.concat(await process.stdin.toArray()), encoding);
+  if (!decoded) throw new UsageError('The prompt on standard input is not text.');
+  if (decoded.format.strays) {
+    console.error(`holdfast: Some bytes on standard input are not valid ${decoded.format.encoding}. See --encoding.`);
+  }
+  return decoded.text.toWellFormed().trim();
+}
+
+function openStore(host: Host, { last, session }: RunOptions): Promise<SessionStore> | SessionStore {
+  if (!last && !session) return createSession(host);
+  return attempting('carry the session on', () => {
+    const id = session ?? storedSessions(host)[0]?.id;
+    if (!id) throw new Error('this folder has no earlier session');
+    const store = openSession(host, id);
+    if (store.session.readOnly) throw new Error('it is in use in another window or terminal');
+    return store;
+  });
+}
+
+/** The first signal stops the turn cleanly; a second one does not wait. */
+function stopOnSignals(agent: Agent): AbortSignal {
+  const interrupted = new AbortController();
+  const stop = (): void => {
+    interrupted.abort();
+    void agent.handle({ type: 'stop' });
+  };
+  process.on('SIGINT', () => (interrupted.signal.aborted ? process.exit(EXIT.stopped) : stop()));
+  // Not the user's Stop: exiting leaves the session as a crash would, with its text there to salvage.
+  process.on('SIGTERM', () => process.exit(143));
+  process.on('SIGHUP', () => process.exit(129));
+  for (const pipe of [process.stdout, process.stderr]) {
+    pipe.on('error', (error) => (errorCode(error) === 'EPIPE' ? stop() : process.exit(EXIT.failed)));
+  }
+  return interrupted.signal;
+}
+
+function report(agent: Agent, output: Output): void {
+  const { store } = agent;
+  output({ type: 'session', id: store.session.id });
+  notice('warning', store.session.warning).forEach(output);
+  store.subscribe((action) => {
+    eventsOf(action, store.session).forEach(output);
+    if (!actions.approvalRequested.match(action)) return;
+    const call = findCall(store.session, action.payload.id);
+    if (call) void askApproval(call, action.payload.approval).then((intent) => agent.handle(intent));
+  });
+}

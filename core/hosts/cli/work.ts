@@ -1,0 +1,48 @@
+// What a run asks of the agent: the prompt, and then a choice for each draft that is left.
+import type { Agent } from '../../conversations/conversation';
+import type { TurnOutcome } from '../../agent/turn';
+import { resumeBlock } from '../../session/selectors';
+import type { Draft } from '../../session/types';
+import { notice } from './events';
+import type { RunOptions } from './options';
+import type { Output } from './output';
+import { askAboutDraft } from './questions';
+
+export async function work(
+  agent: Agent,
+  options: RunOptions,
+  output: Output,
+  interrupted: AbortSignal,
+): Promise<TurnOutcome> {
+  const { store } = agent;
+  // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
+  const passedOver = new Set(options.prompt ? store.session.drafts : []);
+  let outcome = options.prompt
+    ? await agent.handle(options.prompt === '/compact' ? { type: 'compact' } : { type: 'send', text: options.prompt })
+    : await takeUpOffer(agent, options);
+  let mayContinue = !options.prompt || options.onCutOff === 'ask';
+
+  const nextDraft = (): Draft | undefined => store.session.drafts.findLast((draft) => !passedOver.has(draft));
+  for (let draft = nextDraft(); draft && outcome !== 'failed' && !interrupted.aborted; draft = nextDraft()) {
+    passedOver.add(draft);
+    const block = resumeBlock(store.session, options.settings.maxResumes);
+    const choice = options.onCutOff === 'ask' ? await askAboutDraft(draft, block) : options.onCutOff;
+    if (choice === 'continue') notice('warning', block).forEach(output);
+    outcome = 'cut';
+    if (!choice || (choice === 'continue' && !mayContinue)) continue;
+    outcome = (await agent.handle({ type: choice, draftId: draft.id, revision: draft.revision })) ?? 'cut';
+    // From here the loop resumes by itself; what it leaves waiting needs a person.
+    mayContinue = options.onCutOff === 'ask';
+  }
+  if (!outcome) notice('info', 'Nothing is waiting in this session.').forEach(output);
+  return outcome ?? 'finished';
+}
+
+/** A session that ended on a cut with no draft goes on under `--on-cutoff continue`. */
+async function takeUpOffer(agent: Agent, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
+  const { history, drafts } = agent.store.session;
+  const last = history.at(-1);
+  if (drafts.length > 0 || last?.kind !== 'note' || !last.offer) return undefined;
+  if (onCutOff === 'continue') return agent.handle({ type: 'goOn', noteId: last.id });
+  return last.forModel ? 'cut' : undefined;
+}

@@ -1,0 +1,47 @@
+import { describeError } from '../../base/errors';
+import type { EditorFailure, EditorModel, EditorModels, EditorPart, EditorRequest } from '../../models/vscode/bridge';
+import type { EditorApi } from '../../protocol/agent';
+import type { Remote } from '../../protocol/rpc';
+import { newId } from '../../base/ids';
+
+/** The agent's end of the bridge to the editor's language models. */
+export class ModelBridge implements EditorModels {
+  private readonly listeners = new Map<string, (part: EditorPart) => void>();
+
+  constructor(private readonly editor: Remote<EditorApi>) {}
+
+  list(): Promise<EditorModel[]> {
+    return this.editor('editorModels');
+  }
+
+  async send(
+    request: EditorRequest,
+    onPart: (part: EditorPart) => void,
+    signal: AbortSignal,
+  ): Promise<EditorFailure | null> {
+    const id = newId();
+    const done = new AbortController();
+    try {
+      // A provider may ignore cancellation, so an abort does not wait for it.
+      return await new Promise((resolve, reject) => {
+        signal.addEventListener('abort', () => reject(signal.reason), { signal: done.signal });
+        this.listeners.set(id, (part) => {
+          try {
+            onPart(part);
+          } catch (error) {
+            reject(error);
+          }
+        });
+        this.editor('askEditorModel', { id, ...request }).then(resolve, reject);
+      });
+    } finally {
+      done.abort();
+      this.listeners.delete(id);
+      this.editor('cancelEditorModel', { id }).catch((error: unknown) => console.error(describeError(error)));
+    }
+  }
+
+  receive(id: string, part: EditorPart): void {
+    this.listeners.get(id)?.(part);
+  }
+}

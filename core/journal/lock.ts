@@ -1,0 +1,61 @@
+// One process owns a session. Each claimant writes a file of its own and then looks for others,
+// so two can both step back, but never both go ahead.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { errorCode } from '../base/errors';
+
+const HEARTBEAT_MS = 15_000;
+
+/** Takes the lock on a journal and gives the way to release it, or undefined if a live process holds it. */
+export function tryLock(journal: string): (() => void) | undefined {
+  const folder = join(dirname(journal), 'locks');
+  const prefix = `${basename(journal)}@`;
+  const own = `${prefix}${thisMachine()}@${process.pid}@${startTime(process.pid)}`;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(join(folder, own), '');
+  const remove = (name: string): void => rmSync(join(folder, name), { force: true });
+
+  const others = readdirSync(folder).filter((name) => name.startsWith(prefix) && name !== own);
+  if (others.some((name) => isAlive(join(folder, name)))) {
+    remove(own);
+    return undefined;
+  }
+  others.forEach(remove);
+  // A beat that fails means the folder is gone or read-only, which the journal reports.
+  const beat = (): void => utimes(join(folder, own), new Date(), new Date(), () => undefined);
+  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  return () => {
+    clearInterval(heartbeat);
+    remove(own);
+  };
+}
+
+function isAlive(lock: string): boolean {
+  const [, machine, pid, started] = basename(lock).split('@');
+  if (machine === thisMachine() && started) return startTime(Number(pid)) === started;
+  if (machine === thisMachine() && !processExists(Number(pid))) return false;
+  // Another machine's process cannot be asked, and a bare process id may have been given out again.
+  return Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) < 4 * HEARTBEAT_MS;
+}
+
+function processExists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+/** When a running process started, where the system tells (Linux); otherwise empty. */
+function startTime(pid: number): string {
+  const file = `/proc/${pid}/stat`;
+  if (!existsSync(file)) return '';
+  const stat = readFileSync(file, 'utf8');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' ? '' : (fields[19] ?? '');
+}
+
+function thisMachine(): string {
+  return hostname().replace(/[^\w.-]/g, '_');
+}

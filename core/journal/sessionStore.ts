@@ -1,0 +1,74 @@
+import { describeError } from '../base/errors';
+import { actions, type SessionAction, sessionSlice } from '../session/slice';
+import type { Session } from '../session/types';
+import type { Journal } from './journal';
+
+/** These only matter while they are on screen. */
+const NOT_JOURNALLED: string[] = [actions.waitChanged.type, actions.warned.type, actions.toolPrinted.type];
+
+type Listener = (action: SessionAction, seq: number) => void;
+
+/** The agent's copy of a session. Every action is reduced, journalled and passed on; none of that throws. */
+export class SessionStore {
+  /** The number of the next action. */
+  seq = 0;
+  private readonly listeners: Listener[] = [];
+  private saveWarning: string | undefined;
+  private closed = false;
+
+  constructor(
+    public session: Session,
+    private readonly journal?: Journal,
+    private readonly unlock?: () => void,
+  ) {}
+
+  subscribe(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
+  dispatch(action: SessionAction): void {
+    const before = this.session;
+    this.session = sessionSlice.reducer(before, action);
+    // What the reducer refused did not happen, and must not happen in a later replay either.
+    if (this.session === before) return;
+    const seq = this.seq++;
+    for (const listener of this.listeners) this.notify(listener, action, seq);
+    if (!NOT_JOURNALLED.includes(action.type)) this.save((journal) => journal.append(action));
+  }
+
+  /** Call before a side effect, so that recovery knows it may have happened. */
+  flush(): void {
+    this.save((journal) => journal.flush());
+  }
+
+  close(): void {
+    this.closed = true;
+    this.journal?.close();
+    this.unlock?.();
+  }
+
+  private notify(listener: Listener, action: SessionAction, seq: number): void {
+    try {
+      listener(action, seq);
+    } catch (error) {
+      console.error(`Could not show ${action.type}: ${describeError(error)}`);
+    }
+  }
+
+  private save(write: (journal: Journal) => void): void {
+    if (!this.journal || this.closed) return;
+    let warning: string | undefined;
+    try {
+      write(this.journal);
+    } catch (error) {
+      warning = notSavedWarning(error);
+    }
+    if (warning === this.saveWarning) return;
+    this.saveWarning = warning;
+    this.dispatch(actions.warned({ warning }));
+  }
+}
+
+export function notSavedWarning(error: unknown): string {
+  return `This conversation is not being saved, because the data folder cannot be written: ${describeError(error)}.`;
+}

@@ -1,0 +1,152 @@
+// The life of one configured server: waiting for consent, starting, ready, failed, and started again.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describeError } from '../../base/errors';
+import type { McpStatus } from '../../protocol/agent';
+import { plural } from '../../session/wording';
+import type { Tool } from '../tool';
+import type { ServerConfig } from './config';
+import type { Connection } from './connection';
+import { type Launch, withoutSecrets } from './launch';
+import type { CallTool, Offer } from './tools';
+
+const MAX_RESTARTS = 3;
+/** How long a turn waits for a server, counted from when it began to start or to list its tools. */
+const PATIENCE_MS = 10_000;
+
+type State =
+  | { is: 'needsConsent' }
+  | { is: 'starting'; connection?: Connection }
+  | { is: 'ready'; connection: Connection; offer: Offer }
+  | { is: 'failed'; reason: string };
+
+export class Server {
+  /** Resolves once the tools are known, the server has failed, or it has been waited for long enough. */
+  settled: Promise<unknown> = Promise.resolve();
+  private state: State;
+  private restarts = 0;
+  private listing: Promise<void> = Promise.resolve();
+  private leaving: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly config: ServerConfig,
+    private readonly changed: () => void,
+  ) {
+    this.state = 'mistake' in config ? { is: 'failed', reason: config.mistake } : { is: 'needsConsent' };
+  }
+
+  status(): McpStatus {
+    const { name, origin, target } = this.config;
+    return { name, origin, target, state: this.state.is, detail: detailOf(this.state) };
+  }
+
+  tools(): Tool[] {
+    return this.state.is === 'ready' ? this.state.offer.tools : [];
+  }
+
+  start(): void {
+    this.restarts = 0;
+    this.launch();
+  }
+
+  reviveIfFailed(): void {
+    if (this.state.is !== 'failed' || this.restarts >= MAX_RESTARTS) return;
+    this.restarts++;
+    this.launch();
+  }
+
+  async close(): Promise<void> {
+    this.become({ is: 'failed', reason: 'It was shut down.' });
+    await this.leaving;
+  }
+
+  private launch(): void {
+    if ('mistake' in this.config) return;
+    const starting: State = { is: 'starting' };
+    this.become(starting);
+    this.waitFor(
+      this.connect(starting, this.config.launch).catch((error: unknown) => {
+        if (this.state === starting) this.fail(describeError(error));
+      }),
+    );
+  }
+
+  private async connect(starting: State & { is: 'starting' }, launch: Launch): Promise<void> {
+    const { Connection } = await import('./connection');
+    if (this.state !== starting) return;
+    const connection: Connection = new Connection(launch, {
+      lost: (reason) => {
+        if (this.connection() === connection) this.fail(reason);
+      },
+      toolsChanged: () => {
+        if (this.connection() === connection) this.waitFor(this.list(connection));
+      },
+    });
+    starting.connection = connection;
+    this.listing = connection.open();
+    await this.list(connection);
+  }
+
+  /** One listing at a time, so that an older list never replaces a newer. */
+  private list(connection: Connection): Promise<void> {
+    this.listing = this.listing
+      .then(async () => {
+        const [listed, { offerTools }] = await Promise.all([connection.listTools(), import('./tools')]);
+        if (this.connection() !== connection) return;
+        this.become({ is: 'ready', connection, offer: offerTools(this.config.name, listed, this.call) });
+      })
+      .catch((error: unknown) => {
+        if (this.connection() === connection) this.fail(describeError(error));
+      });
+    return this.listing;
+  }
+
+  private readonly call: CallTool = async (tool, args, signal) => {
+    const { state } = this;
+    if (state.is !== 'ready')
+      throw new Error(`The server is not running, so the call was not sent. ${detailOf(state)}`);
+    const result = await state.connection.callTool(tool, args, signal).catch((error: unknown) => {
+      throw new Error(this.discreet(describeError(error)), { cause: error });
+    });
+    this.restarts = 0;
+    return result;
+  };
+
+  private fail(reason: string): void {
+    const givenUp =
+      this.restarts >= MAX_RESTARTS ? `\nAfter ${MAX_RESTARTS} restarts, it now waits for you to start it.` : '';
+    this.become({ is: 'failed', reason: this.discreet(reason) + givenUp });
+  }
+
+  /** A connection that the next state does not hold is closed. */
+  private become(next: State): void {
+    const before = this.connection();
+    this.state = next;
+    if (before && before !== this.connection()) this.leaving = Promise.all([this.leaving, before.close()]);
+    this.changed();
+  }
+
+  private connection(): Connection | undefined {
+    return 'connection' in this.state ? this.state.connection : undefined;
+  }
+
+  private waitFor(work: Promise<void>): void {
+    this.settled = Promise.race([work, sleep(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  private discreet(text: string): string {
+    return 'launch' in this.config ? withoutSecrets(text, this.config.launch) : text;
+  }
+}
+
+function detailOf(state: State): string {
+  switch (state.is) {
+    case 'needsConsent':
+      return 'This workspace asks to use it.';
+    case 'starting':
+      return 'Starting…';
+    case 'ready':
+      return [plural(state.offer.tools.length, 'tool'), ...state.offer.leftOut].join('. ');
+    case 'failed':
+      return state.reason;
+  }
+}

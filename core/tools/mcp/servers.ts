@@ -1,0 +1,101 @@
+// Keeps the running servers in step with the configuration, trust and consent.
+import { once } from 'node:events';
+import { attempting } from '../../base/errors';
+import type { Workspace } from '../../workspace/files/paths';
+import type { McpStatus } from '../../protocol/agent';
+import type { Tool } from '../tool';
+import { readConfig } from './config';
+import { hasConsent, storeConsent } from './consent';
+import { Server } from './server';
+
+export class McpServers {
+  private servers: Server[] = [];
+  private trusted = false;
+  private closed = false;
+  private refreshing: Promise<void> = Promise.resolve();
+  private leaving: Promise<unknown> = Promise.resolve();
+  private announced = '[]';
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly changed: (servers: McpStatus[]) => void,
+  ) {}
+
+  statuses(): McpStatus[] {
+    return this.servers.map((server) => server.status());
+  }
+
+  /** Reads the configuration and starts, restarts or ends servers to match. Untrusted: none runs. Never rejects, and does not wait for servers. */
+  refresh({ trusted }: { trusted: boolean }): Promise<void> {
+    this.refreshing = this.refreshing.then(() => this.match(trusted));
+    return this.refreshing;
+  }
+
+  /**
+   * Starts a server again; for a workspace's server this is the user's consent, stored unless `remember` is false.
+   * The configuration is not read again, so the consent is to the entry that `statuses` showed.
+   */
+  async start(name: string, { remember = true }: { remember?: boolean } = {}): Promise<void> {
+    const server = this.servers.find(({ config }) => config.name === name);
+    if (!server)
+      throw new Error(`There is no MCP server "${name}"${this.trusted ? '' : ' in an untrusted workspace'}.`);
+    const { config } = server;
+    if ('mistake' in config) throw new Error(config.mistake);
+    if (remember && !hasConsent(this.workspace, config))
+      await attempting(`store the consent to "${name}"`, () => storeConsent(this.workspace, config));
+    if (this.servers.includes(server)) server.start();
+  }
+
+  /** The tools of the ready servers, in a stable order, after a bounded wait for those still starting. Never rejects. */
+  async tools(signal: AbortSignal): Promise<Tool[]> {
+    const waited = new AbortController();
+    if (!signal.aborted) {
+      const settled = this.refreshing.then(() => Promise.all(this.servers.map((server) => server.settled)));
+      await Promise.race([settled, once(signal, 'abort', { signal: waited.signal })]);
+      waited.abort();
+    }
+    const byName = new Map(this.servers.flatMap((server) => server.tools()).map((tool) => [tool.name, tool]));
+    // A prompt cache holds only while the order does.
+    return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.keepOnly([]);
+    await this.leaving;
+  }
+
+  private async match(trusted: boolean): Promise<void> {
+    this.trusted = trusted;
+    const configs = trusted ? await readConfig(this.workspace) : [];
+    if (this.closed) return;
+    this.keepOnly(
+      configs.map(
+        (config) =>
+          this.servers.find((server) => JSON.stringify(server.config) === JSON.stringify(config)) ??
+          new Server(config, () => this.announce()),
+      ),
+    );
+    for (const server of this.servers) {
+      if (server.status().state === 'needsConsent' && hasConsent(this.workspace, server.config)) server.start();
+      else server.reviveIfFailed();
+    }
+    this.announce();
+  }
+
+  private keepOnly(servers: Server[]): void {
+    const dropped = this.servers.filter((server) => !servers.includes(server));
+    this.servers = servers;
+    this.leaving = Promise.all([this.leaving, ...dropped.map((server) => server.close())]).then(() => undefined);
+  }
+
+  /** Deferred, so that the steps of one refresh are announced as one change. */
+  private announce(): void {
+    queueMicrotask(() => {
+      const statuses = this.statuses();
+      if (this.closed || JSON.stringify(statuses) === this.announced) return;
+      this.announced = JSON.stringify(statuses);
+      this.changed(statuses);
+    });
+  }
+}

@@ -1,0 +1,107 @@
+// A server's tools as Holdfast's own, so that they pass the same gate, approval and journal.
+
+import { describeError } from '../../base/errors';
+import { hashOf } from '../../workspace/files/contents';
+import { describeSize } from '../../session/wording';
+import { HeadAndTail } from '../../base/headAndTail';
+import type { Outcome, Tool, ToolContext } from '../tool';
+import { forModel, schemaCompiler } from './inputSchema';
+import { type CallToolResult, type ContentBlock, ToolSchema } from './sdk';
+
+const MAX_NAME = 64;
+const HASH_LENGTH = 8;
+const MAX_DESCRIPTION = 2_000;
+const MAX_OUTPUT = 100_000;
+
+type Args = Record<string, unknown>;
+
+export type CallTool = (tool: string, args: Args, signal: AbortSignal) => Promise<CallToolResult>;
+
+export interface Offer {
+  tools: Tool[];
+  /** One sentence for each tool that cannot be used. */
+  leftOut: string[];
+}
+
+export function offerTools(server: string, listed: unknown[], call: CallTool): Offer {
+  const compile = schemaCompiler();
+  const offer: Offer = { tools: [], leftOut: [] };
+  for (const item of listed) {
+    try {
+      const { name, description, inputSchema } = parseTool(item);
+      const { parameters, rules } = forModel(inputSchema);
+      const tool: Tool<Args> = {
+        name: toolName(server, name),
+        description: (description || name).slice(0, MAX_DESCRIPTION).toWellFormed() + rules,
+        // A server's own word that a tool only reads is no proof.
+        effect: 'change',
+        schema: compile(inputSchema),
+        parameters,
+        plan: async (args, context) => ({
+          approval: { cautions: [], waivedBy: 'all' },
+          run: () => run(server, () => call(name, args, context.signal), context),
+        }),
+      };
+      offer.tools.push(tool);
+    } catch (error) {
+      offer.leftOut.push(`Left out ${(item as Args | null)?.name ?? 'a tool'}: ${describeError(error)}`);
+    }
+  }
+  return offer;
+}
+
+function parseTool(item: unknown): ReturnType<typeof ToolSchema.parse> {
+  const parsed = ToolSchema.safeParse(item);
+  if (!parsed.success) throw new Error(`its ${parsed.error.issues[0]?.path.join('.') || 'definition'} is not valid`);
+  return parsed.data;
+}
+
+/** A name that had to be changed, or could be read two ways, ends in a hash. No other tool has a say in it. */
+function toolName(server: string, tool: string): string {
+  const plain = `mcp__${server}__${tool}`;
+  const valid = plain.replace(/[^\w-]/g, '_');
+  if (valid === plain && plain.length <= MAX_NAME && !/__|_$/.test(server)) return plain;
+  const hash = hashOf(JSON.stringify([server, tool])).slice(0, HASH_LENGTH);
+  return `${valid.slice(0, MAX_NAME - HASH_LENGTH - 1)}_${hash}`;
+}
+
+async function run(server: string, call: () => Promise<CallToolResult>, context: ToolContext): Promise<Outcome> {
+  const { signal, room } = context;
+  const bounded = (text: string): string =>
+    new HeadAndTail(Math.min(room, MAX_OUTPUT)).add(text).toString().toWellFormed();
+  signal.throwIfAborted();
+  let result: CallToolResult;
+  try {
+    result = await call();
+  } catch (error) {
+    if (!signal.aborted) throw new Error(bounded(`MCP server "${server}": ${describeError(error)}`), { cause: error });
+    const text = 'The user stopped this call, and the server was told to cancel it. It may have had an effect already.';
+    return { result: { text, summary: 'Stopped by the user' } };
+  }
+  const text = textOf(result);
+  if (result.isError) throw new Error(bounded(text.trim()) || 'The tool failed and gave no reason.');
+  return { result: { text: bounded(text) || '[No output]', summary: describeSize(text) } };
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map(blockText);
+  // A server should repeat its structured result as text, but need not.
+  if (structuredContent && !content.some(({ type }) => type === 'text')) parts.push(JSON.stringify(structuredContent));
+  return parts.join('\n');
+}
+
+function blockText(block: ContentBlock): string {
+  switch (block.type) {
+    case 'text':
+      return block.text;
+    case 'image':
+    case 'audio':
+      return `[Not shown: ${block.type}, ${block.mimeType}]`;
+    case 'resource_link':
+      return `[Link to ${block.name}: ${block.uri}]`;
+    case 'resource':
+      return 'text' in block.resource
+        ? `[${block.resource.uri}]\n${block.resource.text}`
+        : `[Not shown: binary resource ${block.resource.uri}]`;
+  }
+}

@@ -1,0 +1,55 @@
+import { stripVTControlCharacters } from 'node:util';
+import { HeadAndTail } from '../../base/headAndTail';
+
+/** A line that has grown this long is no progress bar. */
+const MAX_OPEN_LINE = 4_096;
+
+/** Output as a terminal would leave it: without colours, and with only the last state of a redrawn line. */
+export class Printout {
+  private lines: HeadAndTail;
+  private openLine = '';
+  private redrawing = false;
+
+  constructor(private readonly room: number) {
+    this.lines = new HeadAndTail(room);
+  }
+
+  add(text: string): void {
+    const all = this.openLine + text;
+    const end = all.lastIndexOf('\n') + 1;
+    this.lines.add(plain(all.slice(0, end)));
+    this.redrawing = (this.redrawing && end === 0) || all.includes('\r', end);
+    this.openLine = lastState(all.slice(end));
+    if (this.openLine.length > MAX_OPEN_LINE) this.closeLine();
+  }
+
+  /** What was printed since the last call. */
+  take(): string {
+    this.closeLine();
+    return this.takeLines();
+  }
+
+  /** The same, but holding back a line that may still be drawn again. */
+  takeLines(): string {
+    if (!this.redrawing) this.closeLine();
+    const text = this.lines.toString();
+    this.lines = new HeadAndTail(this.room);
+    return text;
+  }
+
+  private closeLine(): void {
+    this.lines.add(plain(this.openLine));
+    this.openLine = '';
+  }
+}
+
+function plain(text: string): string {
+  const stripped = stripVTControlCharacters(text);
+  return stripped.includes('\r') ? stripped.split('\n').map(lastState).join('\n').replaceAll('\r', '') : stripped;
+}
+
+/** Keeps a closing carriage return, as what follows it decides whether the line ends or is drawn again. */
+function lastState(line: string): string {
+  const state = line.split('\r').findLast(Boolean) ?? '';
+  return line.endsWith('\r') ? `${state}\r` : state;
+}

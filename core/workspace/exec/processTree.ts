@@ -1,0 +1,91 @@
+// Finding every process that a command started. It is synchronous, because it also runs as Holdfast exits.
+import { type ChildProcess, spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { errorCode } from '../../base/errors';
+
+/** The process is gone, or is another user's. macOS also says EPERM when only zombies are left. */
+const OUT_OF_REACH = ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'];
+
+interface Process {
+  pid: number;
+  parent: number;
+  /** Tells a process from a later one with the same id. */
+  started: number;
+}
+
+export class ProcessTree {
+  /** Remembered, since the first signal makes orphans of those that ignore it. */
+  private members: Process[] = [];
+  private readonly started: number;
+
+  /** `mark` is the name of an environment variable that only `shell` was given. */
+  constructor(
+    private readonly shell: ChildProcess,
+    private readonly mark: string,
+  ) {
+    this.started = (process.platform === 'linux' && fromProc(`${shell.pid}`)?.started) || 0;
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    const { pid, exitCode, signalCode } = this.shell;
+    if (pid === undefined) return;
+    const alive = exitCode === null && signalCode === null;
+    if (process.platform === 'win32') {
+      if (alive) spawnSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+      return;
+    }
+    const all = allProcesses();
+    const known = all.filter((one) => (alive && one.pid === pid) || this.isMember(one) || this.isMarked(one));
+    this.members = withDescendants(known, all);
+    // Once the shell has exited, a process with its id is a stranger, and so is that group.
+    const group = alive || !all.some((one) => one.pid === pid) ? [-pid] : [];
+    for (const id of [...group, ...this.members.map((one) => one.pid)]) ifInReach(() => process.kill(id, signal));
+  }
+
+  private isMember({ pid, started }: Process): boolean {
+    return this.members.some((member) => member.pid === pid && member.started === started);
+  }
+
+  /** A daemon has left both its group and its parent. On Linux its environment still shows where it came from. */
+  private isMarked({ pid, started }: Process): boolean {
+    if (process.platform !== 'linux' || started < this.started) return false;
+    return ifInReach(() => readFileSync(`/proc/${pid}/environ`).includes(this.mark)) ?? false;
+  }
+}
+
+function withDescendants(known: Process[], all: Process[]): Process[] {
+  const found = new Set(known);
+  for (const { pid } of found) for (const one of all) if (one.parent === pid) found.add(one);
+  return [...found];
+}
+
+function allProcesses(): Process[] {
+  if (process.platform !== 'linux') return fromPs();
+  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && fromProc(name)) || []);
+}
+
+function fromProc(pid: string): Process | undefined {
+  const stat = ifInReach(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  // The fields after the program's name, which may itself hold spaces and brackets: see proc(5).
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields && { pid: Number(pid), parent: Number(fields[1]), started: Number(fields[19]) };
+}
+
+function fromPs(): Process[] {
+  const columns = ['-o', 'pid=', '-o', 'ppid=', '-o', 'lstart='];
+  const { stdout } = spawnSync('/bin/ps', ['-A', ...columns], { encoding: 'utf8', env: { LC_ALL: 'C' } });
+  return [...(stdout ?? '').matchAll(/^ *(\d+) +(\d+) +(.+)$/gm)].map(([, pid, parent, started = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    started: Date.parse(started),
+  }));
+}
+
+function ifInReach<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!OUT_OF_REACH.includes(errorCode(error) ?? '')) throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { readFile, stat } from 'node:fs/promises';
+import { ifMissing } from '../../base/errors';
+import { canHold, type Decoded, decode, encode, formatNamed, UTF8 } from './encoding';
+
+const MAX_FILE_MB = 128;
+
+export interface Contents extends Decoded {
+  bytes: Buffer;
+  hash: string;
+}
+
+export function hashOf(data: Buffer | string): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+/** Undefined if there is no file. Refuses what reading could hang on or run out of memory with. */
+async function readBytes(file: string): Promise<Buffer | undefined> {
+  const stats = await stat(file).catch(ifMissing);
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'it is a folder (EISDIR)' : 'it is not a regular file');
+  if (stats.size > MAX_FILE_MB * 1024 * 1024) throw new Error(`it is larger than the limit of ${MAX_FILE_MB} MB`);
+  return readFile(file);
+}
+
+export async function hashOnDisk(file: string): Promise<string | null> {
+  const bytes = await readBytes(file);
+  return bytes ? hashOf(bytes) : null;
+}
+
+/**
+ * A text file as the user sees it. An unsaved buffer is the truth; it is hashed as it would be saved,
+ * so that merely saving it does not make an earlier read stale.
+ */
+export async function readContents(
+  file: string,
+  encoding: string,
+  unsavedText: string | null = null,
+): Promise<Contents | undefined> {
+  const bytes = await readBytes(file);
+  const decoded = bytes && (await decode(bytes, encoding));
+  if (unsavedText !== null) {
+    const format = decoded?.format ?? formatNamed(encoding);
+    // A buffer that its encoding cannot hold can still be read. It is writing it that is refused.
+    const saved = await encode(unsavedText, (await canHold(unsavedText, format.encoding)) ? format : UTF8);
+    return { text: unsavedText, format, bytes: saved, hash: hashOf(saved) };
+  }
+  if (bytes && !decoded) throw new Error(`it is a binary file, or not in ${encoding}`);
+  return bytes && decoded && { ...decoded, bytes, hash: hashOf(bytes) };
+}

@@ -1,0 +1,31 @@
+import type { Workspace } from './files/paths';
+import type { WriteRequest, WriteResult } from './files/writer';
+import type { Model } from '../models/types';
+import type { Diagnostic, Review, Settings } from '../protocol/agent';
+import type { SessionStore } from '../journal/sessionStore';
+
+/** What core needs from the program it runs in: the editor, or the command. */
+export interface Host extends Workspace {
+  settings(): Promise<Settings>;
+  /** Throws if no model is set up, or its configuration is wrong. */
+  model(signal: AbortSignal): Promise<Model>;
+  /** The name of the encoding that the user has chosen for a file, which need not exist. A BOM overrules it. */
+  encodingOf?(file: string): Promise<string>;
+  write(request: WriteRequest): Promise<WriteResult>;
+  /** False when there is nobody to ask. */
+  confirm(question: string): Promise<boolean>;
+  editor?: {
+    /** Where the editor is installed, with its own ripgrep. */
+    root: string;
+    diagnostics(query: { file?: string; settle?: boolean }): Promise<Diagnostic[]>;
+    unsavedText(file: string): Promise<string | null>;
+    openReview(review: Review): Promise<void>;
+    closeReview(callId: string): Promise<void>;
+    keptFilesChanged(): void;
+  };
+}
+
+export interface Context {
+  host: Host;
+  store: SessionStore;
+}

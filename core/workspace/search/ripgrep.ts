@@ -1,0 +1,75 @@
+// Finding ripgrep, and reading its output line by line.
+import { existsSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { errorCode } from '../../base/errors';
+
+const PROGRAM = process.platform === 'win32' ? 'rg.exe' : 'rg';
+const PLATFORM = `${process.platform}-${process.arch}`;
+const EDITOR_MODULES = ['node_modules', 'node_modules.asar.unpacked'];
+const EDITOR_PACKAGES = ['ripgrep/bin', `ripgrep-${PLATFORM}/bin`, `ripgrep-universal/bin/${PLATFORM}`];
+const EXIT = { found: 0, nothingFound: 1, trouble: 2 };
+
+/** The editor's own ripgrep, else the one installed with the command, else the one on PATH. */
+export async function findRipgrep(editorRoot: string | undefined): Promise<string> {
+  const inEditor = EDITOR_MODULES.flatMap((modules) =>
+    editorRoot ? EDITOR_PACKAGES.map((name) => join(editorRoot, modules, '@vscode', name)) : [],
+  );
+  // A relative entry would let a workspace supply the program.
+  const onPath = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const program = firstIn(inEditor) ?? (await fromPackage()) ?? firstIn(onPath);
+  if (!program) throw new Error('ripgrep was not found. Install it, so that "rg" is on PATH');
+  return program;
+}
+
+function firstIn(folders: string[]): string | undefined {
+  return folders.map((folder) => join(folder, PROGRAM)).find((file) => existsSync(file));
+}
+
+/** Resolved at run time: the package holds a binary, so it is neither bundled nor part of the extension. */
+async function fromPackage(): Promise<string | undefined> {
+  try {
+    return (await import('@vscode/ripgrep')).rgPath;
+  } catch (error) {
+    // The package throws an error without a code when it has no binary for this platform.
+    if ((errorCode(error) ?? 'ERR_MODULE_NOT_FOUND') === 'ERR_MODULE_NOT_FOUND') return undefined;
+    throw error;
+  }
+}
+
+/** `cut`: the reader had enough. `unreadable`: some files or folders could not be opened. */
+export type RunEnd = 'whole' | 'cut' | 'unreadable';
+
+/** Hands each line of output to `take`, until that returns false. */
+export async function runRipgrep(
+  program: string,
+  args: string[],
+  signal: AbortSignal,
+  take: (line: string) => boolean,
+): Promise<RunEnd> {
+  const { spawn } = await import('node:child_process');
+  signal.throwIfAborted();
+  // Messages about single files would name ignored ones. What is left on stderr is fatal.
+  const quiet = ['--no-config', '--no-messages', '--no-ignore-messages'];
+  const child = spawn(program, [...quiet, ...args], { stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true, signal });
+  return new Promise((resolve, reject) => {
+    let unfinished = '';
+    let complaint = '';
+    child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+      const lines = (unfinished + chunk).split('\n');
+      unfinished = lines.pop() ?? '';
+      if (lines.every((line) => take(line))) return;
+      child.stdout.removeAllListeners('data').destroy();
+      child.kill();
+      resolve('cut');
+    });
+    child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+      complaint += chunk;
+    });
+    child.once('error', reject);
+    child.once('close', (code, endedBy) => {
+      if (code === EXIT.found || code === EXIT.nothingFound) resolve('whole');
+      else if (code === EXIT.trouble && !complaint) resolve('unreadable');
+      else reject(new Error(complaint.trim() || `ripgrep ended with ${code ?? endedBy}`));
+    });
+  });
+}

@@ -2,8 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import * as vscode from 'vscode';
 import { CloseAction, type CloseHandlerResult, ErrorAction, LanguageClient, State } from 'vscode-languageclient/node';
 import { describeError } from '../core/base/errors';
-import type { AgentApi, AgentOptions, EditorApi, HostState } from '../core/protocol/agent';
+import type { AgentApi, AgentOptions, EditorApi } from '../core/protocol/agent';
 import { type Handlers, type Remote, remote, serve } from '../core/protocol/rpc';
+import type { HostState } from '../core/protocol/sidebar';
 
 const STOP_PATIENCE_MS = 2_000;
 const MAX_CRASHES = 4;

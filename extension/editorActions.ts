@@ -1,8 +1,8 @@
 // What the sidebar and the commands ask of the editor itself.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { absolutePath, shownPath } from '../core/workspace/files/paths';
 import type { Attachment } from '../core/session/types';
+import { absolutePath, shownPath } from '../core/workspace/files/paths';
 import { realPath, workspaceRoots } from './workspace';
 
 export async function openFile(path: string, line: number | undefined): Promise<void> {

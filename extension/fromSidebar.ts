@@ -1,6 +1,7 @@
 // What each message from the sidebar does.
 import * as vscode from 'vscode';
-import type { FromSidebar, Intent } from '../core/protocol/agent';
+import type { Intent } from '../core/protocol/intents';
+import type { FromSidebar } from '../core/protocol/sidebar';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
 import { allowCommands } from './settings';

@@ -1,8 +1,11 @@
 // Joins the sidebar, the agent process and the editor.
 import * as vscode from 'vscode';
-import type { EditorApi, FromSidebar, McpStatus, Mode, Settings } from '../core/protocol/agent';
-import type { Handlers } from '../core/protocol/rpc';
 import { dataFolder } from '../core/journal/places';
+import type { EditorApi } from '../core/protocol/agent';
+import type { McpStatus } from '../core/protocol/mcp';
+import type { Handlers } from '../core/protocol/rpc';
+import type { Mode, Settings } from '../core/protocol/settings';
+import type { FromSidebar } from '../core/protocol/sidebar';
 import { AgentProcess } from './agentProcess';
 import { Attention } from './attention';
 import { readDiagnostics } from './diagnostics';

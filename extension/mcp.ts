@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentApi, McpStatus } from '../core/protocol/agent';
-import type { Remote } from '../core/protocol/rpc';
 import { dataFolder } from '../core/journal/places';
+import type { AgentApi } from '../core/protocol/agent';
+import type { McpStatus } from '../core/protocol/mcp';
+import type { Remote } from '../core/protocol/rpc';
 import { plain } from './messages';
 
 const STATES: Record<McpStatus['state'], string> = {

@@ -1,8 +1,8 @@
 // Proposed changes and drafts as virtual documents. Nothing here touches the disk or takes the keyboard.
 import { basename, parse } from 'node:path';
 import * as vscode from 'vscode';
-import { withLineFeeds } from '../core/workspace/files/lineEndings';
 import type { Review } from '../core/protocol/agent';
+import { withLineFeeds } from '../core/workspace/files/lineEndings';
 import { PROPOSAL_SCHEME, Proposals } from './proposals';
 
 const SCHEME = 'holdfast';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Network, Timeouts } from '../core/models/types';
-import type { Settings } from '../core/protocol/agent';
+import type { Settings } from '../core/protocol/settings';
 
 /** The user's own value. A workspace's is never read, since a cloned repository must not choose it. */
 export function userSetting<T>(name: string): T {

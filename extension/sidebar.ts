@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { FromSidebar, ToSidebar } from '../core/protocol/agent';
+import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';
 
 /** The webview. It holds no state of its own, so it may be closed at any moment and sync again later. */
 export class Sidebar {

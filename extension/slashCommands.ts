@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Completion } from '../core/protocol/agent';
+import type { Completion } from '../core/protocol/completions';
 
 /** Each runs `holdfast.<command>`. The user's prompt files are the agent's business. */
 const BUILT_IN = [

@@ -1,15 +1,10 @@
 // What only an editor knows about a write: the file may have unsaved changes.
 import * as vscode from 'vscode';
 import { describeError } from '../core/base/errors';
+import type { WriteRequest, WriteResult } from '../core/protocol/writes';
 import { hashOnDisk, readContents } from '../core/workspace/files/contents';
 import { strayBytesError } from '../core/workspace/files/encoding';
-import {
-  CHANGED_MEANWHILE,
-  checkWritable,
-  type WriteRequest,
-  type WriteResult,
-  writeGuarded,
-} from '../core/workspace/files/writer';
+import { CHANGED_MEANWHILE, checkWritable, writeGuarded } from '../core/workspace/files/writer';
 import { unsavedDocument } from './workspace';
 
 export async function writeInEditor(request: WriteRequest): Promise<WriteResult> {

@@ -1,5 +1,5 @@
 // What the keyboard needs of the whole page: key bindings, Escape, and a focus that is never lost.
-import type { Shortcut } from '../core/protocol/agent';
+import type { Shortcut } from '../core/protocol/sidebar';
 
 /** Does what the button would, so a key can never do more than a click. */
 export function pressShortcut(name: Shortcut): void {

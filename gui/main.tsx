@@ -8,7 +8,7 @@ import './styles/composer.css';
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import { Provider } from 'react-redux';
-import type { FromSidebar, ToSidebar } from '../core/protocol/agent';
+import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';
 import { App } from './components/App';
 import { catchLostFocus, listenForKeys, pressShortcut } from './keyboard';
 import { keepUnsent, type ViewState } from './store/keepUnsent';

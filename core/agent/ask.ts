@@ -1,12 +1,12 @@
 // One request to the model, from building it to the reply's ending.
 import { describeError } from '../base/errors';
+import { newId } from '../base/ids';
 import type { ModelRequest, Prices, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
 import type { Problem, Usage } from '../session/types';
-import { newId } from '../base/ids';
+import { buildRequest, fitRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
 import { takeProseAsPiece } from './drafts/proseAsPiece';
-import { buildRequest, fitRequest, type Prepared } from './context/request';
 import type { Turn } from './turn';
 
 const MAX_SHRINKS = 3;

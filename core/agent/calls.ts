@@ -1,16 +1,16 @@
 // Once a reply has ended: each of its calls is judged, and ends exactly once.
 import { describeError } from '../base/errors';
-import { refuseIfReadOnly } from './policy';
 import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
 import { findCall, isCutEnding, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { PieceRefused } from './drafts/planPiece';
 import { checkArgs, judgeUnknownArgs } from '../tools/toolbox';
-import { execute } from './execute';
+import { PieceRefused } from './drafts/planPiece';
 import { holdPiece, refusePiece, salvage } from './drafts/salvage';
+import { execute } from './execute';
+import { refuseIfReadOnly } from './policy';
 import type { Turn } from './turn';
 
 const SUMMARY_LENGTH = 400;

@@ -1,7 +1,7 @@
-import type { ModelEvent } from '../models/types';
-import { actions, type Delta } from '../session/slice';
 import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
+import type { ModelEvent } from '../models/types';
+import { actions, type Delta } from '../session/slice';
 
 const FRAME_MS = 25;
 

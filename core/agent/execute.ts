@@ -1,17 +1,17 @@
 // The only place where a tool runs.
 import { describeError } from '../base/errors';
-import { refuseIfReadOnly } from './policy';
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
 import type { Plan, Tool } from '../tools/tool';
 import { instructionsRoom, resultRoom } from './context/budget';
 import { nestedInstructions } from './context/instructions';
+import { refuseIfReadOnly } from './policy';
 import type { Decision, Turn } from './turn';
 
 /** Plans a call that has passed the gate, gets approval for it, and runs it. Throws what the tool throws. */
 export async function execute(turn: Turn, callId: string, tool: Tool, args: unknown): Promise<CallOutcome> {
-  const { host, store, signal } = turn;
+  const { host, store, signal, background } = turn;
   const requireStatus = (status: CallStatus): void => {
     signal.throwIfAborted();
     if (findCall(store.session, callId)?.status !== status)
@@ -19,7 +19,15 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   };
   requireStatus('generated');
   const settings = await host.settings();
-  const plan = await tool.plan(args, { host, store, settings, signal, callId, room: resultRoom(turn.model) });
+  const plan = await tool.plan(args, {
+    host,
+    store,
+    settings,
+    background,
+    signal,
+    callId,
+    room: resultRoom(turn.model),
+  });
   const waived = !plan.approval || settings.approve === 'all' || settings.approve === plan.approval.waivedBy;
   const decision: Decision = waived ? { accepted: true } : await askUser(turn, callId, plan);
   if (!decision.accepted) return rejection(decision.reason);

@@ -1,13 +1,14 @@
 // The loop: ask, settle the calls, and decide whether to go on. It always ends, and with a reason.
 import { leaksCall } from '../models/leaks';
 import type { ReplyEnd } from '../models/types';
+import type { Draft } from '../salvage/types';
 import { isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Draft, Ending, Note, Reply } from '../session/types';
+import type { Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
+import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { deliverQueued, type Next, note, type Turn, type TurnOutcome } from './turn';
 
 export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOutcome> {

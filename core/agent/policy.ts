@@ -1,4 +1,4 @@
-import type { Settings } from '../protocol/agent';
+import type { Settings } from '../protocol/settings';
 
 const REASONS = {
   plan: 'Plan mode is on, so nothing can be changed or run until the user leaves it.',

@@ -1,19 +1,29 @@
-import type { Context } from '../workspace/host';
-import type { Model } from '../models/types';
-import { actions } from '../session/slice';
-import type { Draft, Note } from '../session/types';
 import { newId } from '../base/ids';
+import type { SessionStore } from '../journal/sessionStore';
+import type { Model } from '../models/types';
+import type { Draft } from '../salvage/types';
+import { actions } from '../session/slice';
+import type { Note } from '../session/types';
 import type { Tool } from '../tools/tool';
+import type { BackgroundCommands } from '../workspace/exec/background';
+import type { Host } from '../workspace/host';
+
+/** What all work on one conversation needs: the program that it runs in, and its session. */
+export interface Scope {
+  host: Host;
+  store: SessionStore;
+}
 
 export type Decision = { accepted: true; edited?: string } | { accepted: false; reason?: string };
 
 /** Everything that stays the same from a user's message to the model's last word. */
-export interface Turn extends Context {
+export interface Turn extends Scope {
   model: Model;
   system: string;
   tools: Tool[];
   /** A hash of `system` and `tools`. */
   setting: string;
+  background: BackgroundCommands;
   signal: AbortSignal;
   /** Resolves with the user's answer, or as a rejection when the turn is stopped. */
   decision(callId: string): Promise<Decision>;
@@ -24,10 +34,10 @@ export type TurnOutcome = 'finished' | 'failed' | 'cut' | 'stopped';
 /** The turn's outcome, or one more step, in which the model may have been asked for the rest of a draft. */
 export type Next = TurnOutcome | { resuming?: Draft };
 
-export function note({ store }: Pick<Context, 'store'>, fields: Omit<Note, 'kind' | 'id'>): void {
+export function note({ store }: Pick<Scope, 'store'>, fields: Omit<Note, 'kind' | 'id'>): void {
   store.dispatch(actions.noted({ kind: 'note', id: newId(), ...fields }));
 }
 
-export function deliverQueued({ store }: Context): void {
+export function deliverQueued({ store }: Scope): void {
   for (const message of store.session.queued) store.dispatch(actions.userSpoke(message));
 }

@@ -1,5 +1,4 @@
-import { withoutHalfPair } from '../salvage/scanner';
-import { plural } from '../session/wording';
+import { plural, withoutHalfPair } from './text';
 
 /** Collects any amount of output in bounded memory, keeping its start and its end. */
 export class HeadAndTail {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { bareName, type Completion } from '../protocol/completions';
 import type { Host } from '../workspace/host';
-import { bareName, type Completion } from '../protocol/agent';
 import { workspaceFiles } from '../workspace/search/files';
 import { promptFiles } from './prompts';
 

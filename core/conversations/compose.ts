@@ -1,13 +1,13 @@
 // From what the user typed to a message: prompt files and @ mentions become attachments.
 import { existsSync, statSync } from 'node:fs';
 import { describeError } from '../base/errors';
-import { absolutePath } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
-import type { Intent } from '../protocol/agent';
-import type { Attachment, UserMessage } from '../session/types';
 import { newId } from '../base/ids';
+import type { Intent } from '../protocol/intents';
+import type { Attachment, UserMessage } from '../session/types';
 import { describeDiagnostics } from '../tools/getDiagnostics';
 import { readPage } from '../tools/readFile';
+import { absolutePath } from '../workspace/files/paths';
+import type { Host } from '../workspace/host';
 import { expandPrompt } from './prompts';
 
 const ROOM = 40_000;

@@ -1,28 +1,31 @@
+import { compact } from '../agent/context/compaction';
+import { turnSetting } from '../agent/context/setting';
+import { discardDraft, draftFromFile, keepDraft, saveText } from '../agent/drafts/choices';
+import { resumeDraft, resumeReply } from '../agent/drafts/resume';
+import { runLoop } from '../agent/loop';
+import { CRASH, recover } from '../agent/recovery';
+import type { Scope } from '../agent/turn';
+import { type Decision, deliverQueued, note, type Turn, type TurnOutcome } from '../agent/turn';
+import { describeError } from '../base/errors';
+import { newId } from '../base/ids';
+import type { SessionStore } from '../journal/sessionStore';
+import type { DraftRef, Intent } from '../protocol/intents';
+import type { Draft } from '../salvage/types';
+import { handAttached, resumeBlock } from '../session/selectors';
+import { actions } from '../session/slice';
+import type { McpServers } from '../tools/mcp/servers';
+import { BackgroundCommands } from '../workspace/exec/background';
+import type { Host } from '../workspace/host';
 import { composeMessage, type Typed } from './compose';
 import { rewind } from './rewind';
 import { undoChanges } from './undo';
-import { describeError } from '../base/errors';
-import type { Context, Host } from '../workspace/host';
-import type { McpServers } from '../tools/mcp/servers';
-import type { DraftRef, Intent } from '../protocol/agent';
-import { handAttached, resumeBlock } from '../session/selectors';
-import { actions } from '../session/slice';
-import type { Draft } from '../session/types';
-import { newId } from '../base/ids';
-import type { SessionStore } from '../journal/sessionStore';
-import { discardDraft, draftFromFile, keepDraft, saveText } from '../agent/drafts/choices';
-import { compact } from '../agent/context/compaction';
-import { runLoop } from '../agent/loop';
-import { CRASH, recover } from '../agent/recovery';
-import { resumeDraft, resumeReply } from '../agent/drafts/resume';
-import { turnSetting } from '../agent/context/setting';
-import { type Decision, deliverQueued, note, type Turn, type TurnOutcome } from '../agent/turn';
 
 /** Undefined when there was nothing to do, or no turn was run. */
 type Done = Promise<TurnOutcome | undefined>;
 
 /** Takes the user's intents for one session. Stop and answers act at once; all else takes its turn. */
-export class Agent implements Context {
+export class Conversation implements Scope {
+  readonly background = new BackgroundCommands();
   private work: Promise<unknown> = Promise.resolve();
   private stopper = new AbortController();
   private asking: { callId: string; answer(decision: Decision): void } | undefined;
@@ -88,6 +91,7 @@ export class Agent implements Context {
   async close(): Promise<void> {
     this.stop();
     await this.work;
+    await this.background.endAll();
     this.store.close();
   }
 
@@ -141,7 +145,7 @@ export class Agent implements Context {
   }
 
   private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
-    const { host, store } = this;
+    const { host, store, background } = this;
     if (signal.aborted) return 'stopped';
     store.dispatch(actions.turnStarted());
     const model = await host.model(signal).catch((error: unknown) => {
@@ -149,7 +153,8 @@ export class Agent implements Context {
     });
     const decision = (callId: string): Promise<Decision> => this.decision(callId);
     const setting = model && (await turnSetting(host, model, this.mcp, signal));
-    const outcome = model && setting ? await act({ host, store, signal, model, decision, ...setting }) : 'failed';
+    const outcome =
+      model && setting ? await act({ host, store, background, signal, model, decision, ...setting }) : 'failed';
     store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }

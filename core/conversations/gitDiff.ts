@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { HeadAndTail } from '../base/headAndTail';
 import { ignoreRules } from '../workspace/files/ignoreRules';
 import type { Host } from '../workspace/host';
-import { HeadAndTail } from '../base/headAndTail';
 
 const MAX_FILES = 200;
 

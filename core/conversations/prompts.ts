@@ -2,11 +2,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describeError } from '../base/errors';
+import type { Attachment } from '../session/types';
 import { readContents } from '../workspace/files/contents';
 import { encodingOf } from '../workspace/files/encoding';
 import { withLineFeeds } from '../workspace/files/lineEndings';
 import type { Host } from '../workspace/host';
-import type { Attachment } from '../session/types';
 
 const FRONT_MATTER = /^---\n.*?\n---\n/s;
 

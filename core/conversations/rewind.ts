@@ -1,11 +1,11 @@
-import type { Context } from '../workspace/host';
+import type { Scope } from '../agent/turn';
 import { actions } from '../session/slice';
 import type { Entry, Trim, UserMessage } from '../session/types';
 import { undoChanges } from './undo';
 
 /** Goes back to just before a user's message, and gives that message. With `files`, later writes are undone. */
-export async function rewind(context: Context, messageId: string, files: boolean): Promise<UserMessage | undefined> {
-  const { history, changes, trim } = context.store.session;
+export async function rewind(scope: Scope, messageId: string, files: boolean): Promise<UserMessage | undefined> {
+  const { history, changes, trim } = scope.store.session;
   const index = history.findIndex(({ id }) => id === messageId);
   const message = history[index];
   if (message?.kind !== 'user') return undefined;
@@ -13,11 +13,11 @@ export async function rewind(context: Context, messageId: string, files: boolean
   const forgotten = history.slice(index);
   const older = draftsIn(history.slice(0, index));
   const draftIds = [...draftsIn(forgotten)].filter((id) => !older.has(id));
-  context.store.dispatch(actions.rewound({ messageId, draftIds, trim: trimUpTo(trim, index) }));
+  scope.store.dispatch(actions.rewound({ messageId, draftIds, trim: trimUpTo(trim, index) }));
 
   const turns = new Set(forgotten.map(({ id }) => id));
   const changeIds = changes.filter(({ turn }) => turns.has(turn)).map(({ id }) => id);
-  if (files) await undoChanges(context, changeIds, { tellModel: false });
+  if (files) await undoChanges(scope, changeIds, { tellModel: false });
   return message;
 }
 

@@ -1,26 +1,27 @@
+import { clearKeptMark } from '../agent/commit';
+import type { Scope } from '../agent/turn';
 import { note } from '../agent/turn';
 import { attempting, describeError } from '../base/errors';
-import { loadBeforeImage } from '../workspace/files/beforeImages';
-import { clearKeptMark, currentHash } from '../workspace/files/proposal';
-import { decode, encodingOf, verbatim } from '../workspace/files/encoding';
-import type { Context } from '../workspace/host';
+import { newId } from '../base/ids';
 import { actions } from '../session/slice';
 import type { Change } from '../session/types';
-import { newId } from '../base/ids';
+import { loadBeforeImage } from '../workspace/files/beforeImages';
+import { decode, encodingOf, verbatim } from '../workspace/files/encoding';
+import { currentHash } from '../workspace/files/proposal';
 
 /** Restores before-images, newest first, and only where the file still holds what Holdfast wrote. */
 export async function undoChanges(
-  context: Context,
+  scope: Scope,
   changeIds: string[],
   { tellModel }: { tellModel: boolean },
 ): Promise<void> {
-  const changes = context.store.session.changes.filter(({ id, undone }) => !undone && changeIds.includes(id));
+  const changes = scope.store.session.changes.filter(({ id, undone }) => !undone && changeIds.includes(id));
   const restored = new Set<string>();
   const refusals = new Map<string, string>();
   for (const change of changes.toReversed()) {
     if (refusals.has(change.file)) continue;
     try {
-      await attempting(`undo the change to ${change.path}`, () => restore(context, change));
+      await attempting(`undo the change to ${change.path}`, () => restore(scope, change));
       restored.add(change.path);
     } catch (error) {
       refusals.set(change.file, describeError(error));
@@ -28,17 +29,17 @@ export async function undoChanges(
   }
   if (restored.size > 0) {
     const paths = [...restored].join(', ');
-    note(context, {
+    note(scope, {
       tone: 'info',
       forUser: `Undid changes to ${paths}.`,
       forModel: tellModel ? `The user undid your changes to ${paths}.` : undefined,
     });
   }
-  for (const forUser of refusals.values()) note(context, { tone: 'warning', forUser });
+  for (const forUser of refusals.values()) note(scope, { tone: 'warning', forUser });
 }
 
 /** The text of a file before the conversation's first change to it that still stands. */
-export async function originalText({ host, store }: Context, file: string): Promise<string> {
+export async function originalText({ host, store }: Scope, file: string): Promise<string> {
   const first = store.session.changes.find((change) => change.file === file && !change.undone);
   if (!first?.before) return '';
   const decoded = await decode(await loadBeforeImage(host.home, first.before), await encodingOf(host, file));
@@ -46,8 +47,8 @@ export async function originalText({ host, store }: Context, file: string): Prom
   return decoded.text.toWellFormed();
 }
 
-async function restore(context: Context, { id, file, before, after, newFolder }: Change): Promise<void> {
-  const { host, store } = context;
+async function restore(scope: Scope, { id, file, before, after, newFolder }: Change): Promise<void> {
+  const { host, store } = scope;
   const now = await currentHash(host, file);
   // It may be back already: by the user's hand, or by an undo that a crash kept from the journal.
   if (now !== before) {
@@ -64,5 +65,5 @@ async function restore(context: Context, { id, file, before, after, newFolder }:
     if (!result.ok) throw new Error(result.error);
   }
   store.dispatch(actions.changeUndone({ id }));
-  await clearKeptMark(context, file);
+  await clearKeptMark(scope, file);
 }

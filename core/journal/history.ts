@@ -1,15 +1,15 @@
 // The list of a workspace's conversations, and changes to those that are not open.
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { describeError } from '../base/errors';
-import type { Workspace } from '../workspace/files/paths';
 import type { SessionSummary } from '../protocol/agent';
 import { allEntries, titleOf } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Session } from '../session/types';
-import { checkpointFile } from './replayCache';
+import type { Workspace } from '../workspace/files/paths';
 import { replayJournal } from './journal';
 import { tryLock } from './lock';
 import { journalFile } from './places';
+import { checkpointFile } from './replayCache';
 import { openSession, storedSessions } from './sessions';
 
 const AROUND_MATCH = 40;

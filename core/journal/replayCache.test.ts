@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { expect } from 'vitest';
 import { test } from '../../test/support/sandbox';
 import { actions } from '../session/slice';
-import { checkpointFile } from './replayCache';
 import { Journal, replayJournal } from './journal';
+import { checkpointFile } from './replayCache';
 
 const line = (text: string) => `${JSON.stringify(actions.replyGrew({ text }))}\n`;
 

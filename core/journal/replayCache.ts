@@ -3,8 +3,8 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { version } from '../../package.json';
 import { describeError } from '../base/errors';
-import { hashOf } from '../workspace/files/contents';
 import type { Session } from '../session/types';
+import { hashOf } from '../workspace/files/contents';
 
 const FINGERPRINT_BYTES = 4_096;
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Workspace } from '../workspace/files/paths';
-import { emptySession } from '../session/slice';
 import { newId } from '../base/ids';
+import { emptySession } from '../session/slice';
+import type { Workspace } from '../workspace/files/paths';
 import { Journal, replayJournal } from './journal';
 import { tryLock } from './lock';
 import { journalFile, workspaceFolder } from './places';

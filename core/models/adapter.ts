@@ -1,6 +1,6 @@
 // What one wire protocol must supply. Timeouts, retries, limits and the ending are shared, and not its concern.
 import type { IncomingReply } from './incomingReply';
-import type { Connection, ModelRequest, Prices } from './types';
+import type { ModelAccess, ModelRequest, Prices } from './types';
 
 export interface ReportedLimits {
   window?: number;
@@ -30,5 +30,5 @@ export interface Provider {
   defaultUrl?: string;
   /** Turns the path of a pasted address into the adapter's base path. Absent where no address is needed. */
   basePath?: (path: string) => string;
-  load(): Promise<{ createAdapter(connection: Connection): Adapter }>;
+  load(): Promise<{ createAdapter(connection: ModelAccess): Adapter }>;
 }

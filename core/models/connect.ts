@@ -3,14 +3,14 @@ import { checkConfig, checkKey, checkServer, providerNamed } from './config';
 import { asFailure, explain } from './failure';
 import { findLimits } from './limits';
 import { streamReply } from './stream';
-import type { Connection, Model, ModelConfig } from './types';
+import type { Model, ModelAccess, ModelConfig } from './types';
 
 export { checkConfig };
 
 const LIST_PATIENCE_SECONDS = 20;
 
 /** Throws only for a bad configuration. A server that is down shows as the ending of the first reply. */
-export async function connect(given: Connection, signal: AbortSignal): Promise<Model> {
+export async function connect(given: ModelAccess, signal: AbortSignal): Promise<Model> {
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
   const adapter = await adapterFor(connection);
@@ -24,7 +24,7 @@ export async function connect(given: Connection, signal: AbortSignal): Promise<M
 }
 
 /** The names of a server's chat models. `config.model` may be empty. It rejects with a message fit to show. */
-export async function listModels(given: Connection, signal: AbortSignal): Promise<string[]> {
+export async function listModels(given: ModelAccess, signal: AbortSignal): Promise<string[]> {
   const connection = { ...given, config: checkServer(given.config), apiKey: checkKey(given.apiKey) };
   const adapter = await adapterFor(connection);
   const seconds = Math.min(LIST_PATIENCE_SECONDS, connection.timeouts.firstTokenSeconds);
@@ -48,7 +48,7 @@ export function keyFromEnvironment(
   return ['HOLDFAST_API_KEY', ...keyVariables].map((name) => env[name]?.trim()).find(Boolean);
 }
 
-async function adapterFor(connection: Connection): Promise<Adapter> {
+async function adapterFor(connection: ModelAccess): Promise<Adapter> {
   const { createAdapter } = await providerNamed(connection.config.provider).load();
   return createAdapter(connection);
 }

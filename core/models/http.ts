@@ -7,7 +7,7 @@ import { Failure, withoutValues } from './failure';
 import { parseJson } from './json';
 import { type ProxyServer, proxyAgent, proxyFor, proxyRefusal, proxyUnreachable } from './proxy';
 import { addressOf, networkFailure, statusFailure } from './serverErrors';
-import type { Connection, Network } from './types';
+import type { ModelAccess, Network } from './types';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
@@ -40,7 +40,7 @@ export interface HttpClient {
 }
 
 /** Adds the user's headers, which win over an adapter's, and the proxy and certificates that apply. */
-export function httpClient({ config, network }: Pick<Connection, 'config' | 'network'>): HttpClient {
+export function httpClient({ config, network }: Pick<ModelAccess, 'config' | 'network'>): HttpClient {
   async function exchange(request: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
     const path = await pathTo(request.url, network, signal);
     try {

@@ -5,7 +5,7 @@ import type { Adapter } from './adapter';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
 import { asFailure, Failure } from './failure';
 import { IncomingReply, Oversized } from './incomingReply';
-import type { Connection, Limits, ModelEvent, ModelRequest, ReplyEnd } from './types';
+import type { Limits, ModelAccess, ModelEvent, ModelRequest, ReplyEnd } from './types';
 import { watch } from './watchdog';
 
 const BACKOFF_SECONDS = [1, 2, 4, 8];
@@ -13,7 +13,7 @@ const MAX_RETRY_AFTER_SECONDS = 60;
 
 export interface Link {
   adapter: Adapter;
-  connection: Connection;
+  connection: ModelAccess;
   limits: Limits;
 }
 

@@ -96,7 +96,7 @@ export interface Model {
 }
 
 /** All that is needed to reach a model. */
-export interface Connection {
+export interface ModelAccess {
   config: ModelConfig;
   apiKey?: string;
   timeouts: Timeouts;

@@ -2,7 +2,7 @@
 
 type Handler = (params: never) => unknown;
 
-interface Connection {
+interface Channel {
   sendRequest(method: string, params: object): Promise<unknown>;
   onRequest(method: string, handler: Handler): unknown;
 }
@@ -19,11 +19,11 @@ export type Remote<Api> = <Name extends keyof Api & string>(
   ...params: ParamsOf<Api[Name]>
 ) => Promise<ResultOf<Api[Name]>>;
 
-export function serve<Api>(connection: Connection, handlers: Handlers<Api>): void {
-  for (const [name, handler] of Object.entries(handlers)) connection.onRequest(`holdfast/${name}`, handler as Handler);
+export function serve<Api>(channel: Channel, handlers: Handlers<Api>): void {
+  for (const [name, handler] of Object.entries(handlers)) channel.onRequest(`holdfast/${name}`, handler as Handler);
 }
 
-export function remote<Api>(connection: Connection): Remote<Api> {
+export function remote<Api>(channel: Channel): Remote<Api> {
   // The wire has no types; the interface that both ends share vouches for the result.
-  return (name, ...params) => connection.sendRequest(`holdfast/${name}`, params[0] ?? {}) as Promise<never>;
+  return (name, ...params) => channel.sendRequest(`holdfast/${name}`, params[0] ?? {}) as Promise<never>;
 }

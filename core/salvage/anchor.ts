@@ -1,4 +1,4 @@
-import { isHighSurrogate } from './scanner';
+import { isHighSurrogate } from '../base/text';
 
 const ANCHOR_LENGTH = 200;
 const SHORTEST_ANCHOR = 20;

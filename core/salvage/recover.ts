@@ -1,5 +1,5 @@
-import type { Draft, Edit } from '../session/types';
 import type { Scanner } from './scanner';
+import type { Draft, Edit } from './types';
 
 /** File text that arrived in a call, whole or not. It feeds previews and drafts, never a tool. */
 export interface Piece {

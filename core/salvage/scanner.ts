@@ -1,3 +1,5 @@
+import { isHighSurrogate } from '../base/text';
+
 export const MAX_NESTING = 64;
 
 export type JsonPath = (string | number)[];
@@ -167,13 +169,4 @@ export function scan(text: string): Scanner {
   const scanner = new Scanner();
   scanner.push(text);
   return scanner;
-}
-
-export function isHighSurrogate(text: string, index: number): boolean {
-  return (text.charCodeAt(index) & 0xfc00) === 0xd800;
-}
-
-/** A server that closes a cut string itself can close it in the middle of a surrogate pair. */
-export function withoutHalfPair(text: string): string {
-  return isHighSurrogate(text, text.length - 1) ? text.slice(0, -1) : text;
 }

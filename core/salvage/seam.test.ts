@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { Random } from '../../test/simulation/random';
 import { sampleFile } from '../../test/support/replies';
 import { HOPELESS_SLIPS, PROVABLE_SLIPS, READABLE_SLIPS } from '../../test/support/slips';
+import { withoutHalfPair } from '../base/text';
 import { occursOnce, squeeze } from './align';
 import { anchorOf } from './anchor';
-import { withoutHalfPair } from './scanner';
 import { judgePiece } from './seam';
 
 const FILE = Array.from({ length: 60 }, (_, n) => `value_${n} = compute(${n * 37})\n`).join('');

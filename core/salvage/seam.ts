@@ -1,11 +1,12 @@
 // The verdict on a piece that is meant to extend a draft: proved, doubtful or wrong.
-import type { Draft, Slip } from '../session/types';
+
 import { squeeze } from './align';
 import { fitsAnywhereInRun, guessedJoins, type Join, type Reading, replacingJoin, shownJoins } from './joins';
 import { findPlaceholder, placeholderIn } from './losses';
 import { beginsAlike, hasLeadIn, isMisaligned, onlyRepeats, shareKept } from './repeats';
 import { type SeamSyntax, syntaxAtSeam } from './seamSyntax';
 import { syntaxFaults } from './syntax';
+import type { Draft, Slip } from './types';
 import { isOnlyWrapping } from './wrapping';
 
 /** A restart with this share of the draft's lines has left nothing out that matters. */

@@ -1,6 +1,8 @@
 // What the model knows of a file, worked out from what it was shown and what it wrote.
+
+import type { Draft } from '../salvage/types';
 import { allEntries } from './selectors';
-import type { Draft, Entry, Session, Sighting, Span, Trim } from './types';
+import type { Entry, Session, Sighting, Span, Trim } from './types';
 
 /** An output of at most this many characters is never shortened to make room. */
 export const SHORT_OUTPUT = 600;

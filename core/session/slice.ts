@@ -1,13 +1,13 @@
 // The session's state machine. The agent dispatches these actions, the sidebar reduces the same ones,
 // and the journal stores them: their names and payloads are a stored format (docs/safety.md).
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
+import type { DraftUpdate } from '../salvage/types';
 import { parseArgs } from './parseArgs';
 import { findCall, hasEnded, mayRun } from './selectors';
 import { markDropped } from './sightings';
 import type {
   Approval,
   Change,
-  DraftUpdate,
   Ending,
   EndStatus,
   Note,

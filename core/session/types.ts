@@ -1,4 +1,5 @@
 // The state of one conversation. It is plain data: the journal stores it and the sidebar draws it.
+import type { Draft } from '../salvage/types';
 
 /** Why a request brought no reply at all. */
 export type Problem =
@@ -156,46 +157,6 @@ export interface Note {
 }
 
 export type Entry = UserMessage | Reply | Note;
-
-export interface Edit {
-  old_text: string;
-  new_text: string;
-}
-
-/** The ways in which a piece can be wrong. */
-export type Slip =
-  'nothingLeft' | 'behind' | 'misaligned' | 'placeholder' | 'shorter' | 'unclear' | 'syntax' | 'wrongTool';
-
-/** Generated text that is not in the workspace yet. No tool accepts one as arguments. */
-export interface Draft {
-  id: string;
-  /** Goes up with every change, so that a click on an outdated dialog is ignored. */
-  revision: number;
-  /** The target as shown to people. */
-  path: string;
-  /** The target, absolute and with links resolved. */
-  file: string;
-  /** The target's hash when the draft was last checked; null if there was no file. */
-  targetHash: string | null;
-  text: string;
-  /** For a cut edit: `text` replaces `oldText`, together with the edits that had arrived whole. */
-  edit?: { whole: Edit[]; oldText: string };
-  /** Offsets in `text` where a piece was joined without proof that it belongs there. */
-  seams: number[];
-  /** Its last piece came whole, with `more`. */
-  growing?: boolean;
-  /** The model had closed the text's string, so it may well be all there is. */
-  closed?: boolean;
-  /** The user message under which it was last cut or continued. Until the next, a write to its file is a piece. */
-  turn?: string;
-  /** Why the latest piece was not taken. */
-  slip?: Slip;
-  /** Why the draft is waiting, as a sentence. */
-  reason: string;
-}
-
-/** A draft's next state: the first `keep` characters of its text, then `append`. */
-export type DraftUpdate = Omit<Draft, 'text' | 'revision'> & { keep: number; append: string };
 
 /** One write by Holdfast. Hashes name the before-image, and settle the write after a crash. */
 export interface Change {

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { backgroundJob } from '../workspace/exec/background';
 import { actions } from '../session/slice';
 import { defineTool } from './tool';
 
@@ -12,8 +11,8 @@ export const commandOutput = defineTool({
   effect: 'read',
   description: 'Read the new output of a background command. Set stop to end it.',
   schema: z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
-  async plan({ id, stop }, { store, signal, callId }) {
-    const job = backgroundJob(id);
+  async plan({ id, stop }, { store, signal, callId, background }) {
+    const job = background.get(id);
     const show = (text: string): void => void store.dispatch(actions.toolPrinted({ id: callId, text }));
     return {
       async run() {

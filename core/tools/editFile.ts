@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { draftsOf } from '../agent/drafts/placePiece';
 import { attempting } from '../base/errors';
 import { locateAllowed } from '../workspace/files/paths';
-import { draftsOf } from '../agent/drafts/placePiece';
 import { planWrite } from './planWrite';
 import { defineTool } from './tool';
 

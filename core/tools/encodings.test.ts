@@ -4,10 +4,11 @@ import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { commit, propose } from '../workspace/files/proposal';
+import { commit } from '../agent/commit';
 import { readContents } from '../workspace/files/contents';
 import { decode, encode, verbatim } from '../workspace/files/encoding';
 import { locate } from '../workspace/files/paths';
+import { propose } from '../workspace/files/proposal';
 
 const read = call('read_file', { path: 'a' });
 const edit = (old_text, new_text) => call('edit_file', { path: 'a', edits: [{ old_text, new_text }] });

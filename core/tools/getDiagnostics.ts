@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { attempting, describeError } from '../base/errors';
-import { locate, locateAllowed } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
+import { plural } from '../base/text';
 import type { Diagnostic } from '../protocol/agent';
 import type { ToolResult } from '../session/types';
-import { plural } from '../session/wording';
+import { locate, locateAllowed } from '../workspace/files/paths';
+import type { Host } from '../workspace/host';
 import { defineTool } from './tool';
 
 const SHOWN = 50;

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
-import type { FileList } from '../workspace/search/files';
+import { plural } from '../base/text';
 import type { ToolResult } from '../session/types';
-import { plural } from '../session/wording';
+import type { FileList } from '../workspace/search/files';
 import { defineTool } from './tool';
 
 const MAX_FILES = 50_000;

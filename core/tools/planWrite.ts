@@ -1,17 +1,20 @@
 // The guards and the approval that all writing tools share.
+
+import { clearKeptMark, commit, type Origin } from '../agent/commit';
 import { attempting } from '../base/errors';
-import { clearKeptMark, commit, currentContents, type Origin, type Proposal, propose } from '../workspace/files/proposal';
+import { countLines, plural } from '../base/text';
+import { findPlaceholder, shrinksALot } from '../salvage/losses';
+import type { Edit } from '../salvage/types';
+import { knowledgeOf } from '../session/sightings';
+import type { ToolResult } from '../session/types';
 import type { Contents } from '../workspace/files/contents';
 import { patchText } from '../workspace/files/diffSummary';
 import { applyEdits } from '../workspace/files/edits';
 import { strayBytesError } from '../workspace/files/encoding';
 import { withEndingsOf } from '../workspace/files/lineEndings';
 import type { Target } from '../workspace/files/paths';
+import { currentContents, type Proposal, propose } from '../workspace/files/proposal';
 import { refuseIfPartlyRead, refuseIfStale, sighting } from '../workspace/files/unread';
-import { findPlaceholder, shrinksALot } from '../salvage/losses';
-import { knowledgeOf } from '../session/sightings';
-import type { Edit, ToolResult } from '../session/types';
-import { countLines, plural } from '../session/wording';
 import { watchErrors } from './getDiagnostics';
 import type { Outcome, Plan, ToolContext } from './tool';
 

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
-import { currentContents } from '../workspace/files/proposal';
+import { plural } from '../base/text';
+import type { Span, ToolResult } from '../session/types';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
 import { withLineFeeds } from '../workspace/files/lineEndings';
 import { locateAllowed } from '../workspace/files/paths';
+import { currentContents } from '../workspace/files/proposal';
 import { sighting } from '../workspace/files/unread';
 import type { Host } from '../workspace/host';
-import type { Span, ToolResult } from '../session/types';
-import { plural } from '../session/wording';
 import { defineTool } from './tool';
 
 const PAGE_LINES = 2_000;

@@ -1,12 +1,11 @@
 import { stat } from 'node:fs/promises';
 import * as z from 'zod/mini';
-import { judgeCommand } from '../workspace/exec/allowed';
-import { leaveRunning } from '../workspace/exec/background';
-import type { Command } from '../workspace/exec/shell';
 import { attempting } from '../base/errors';
+import { actions } from '../session/slice';
+import { judgeCommand } from '../workspace/exec/allowed';
+import type { Command } from '../workspace/exec/shell';
 import { contains, locateAllowed, resolveLinks } from '../workspace/files/paths';
 import type { Host } from '../workspace/host';
-import { actions } from '../session/slice';
 import { defineTool, type Outcome, type Plan, type ToolContext } from './tool';
 
 const DEFAULT_SECONDS = 120;
@@ -54,7 +53,8 @@ function approvalFor(command: string, allowed: string[]): Plan['approval'] {
   return covered ? undefined : { cautions: [], ...offer, waivedBy: 'all' };
 }
 
-async function run(command: Command, seconds: number, { store, signal, callId, room }: ToolContext): Promise<Outcome> {
+async function run(command: Command, seconds: number, context: ToolContext): Promise<Outcome> {
+  const { store, signal, callId, room, background } = context;
   const { Job } = await import('../workspace/exec/job');
   signal.throwIfAborted();
   const job = new Job(command, Math.min(room, MAX_OUTPUT));
@@ -69,7 +69,7 @@ async function run(command: Command, seconds: number, { store, signal, callId, r
   });
   if (command.background && waited !== 'stopped') {
     // Even a shell that has exited may have left a server behind.
-    const advice = `. Use command_output with id "${leaveRunning(job)}" to read more or to stop it.`;
+    const advice = `. Use command_output with id "${background.add(job)}" to read more or to stop it.`;
     return outcome(job.ending ?? 'Running in the background', advice);
   }
   if (job.ending) return outcome(job.ending);

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
+import { plural } from '../base/text';
+import type { ToolResult } from '../session/types';
 import { encodingOf, formatNamed } from '../workspace/files/encoding';
 import { absolutePath } from '../workspace/files/paths';
 import type { Host } from '../workspace/host';
 import { ripgrepLabel } from '../workspace/search/encodingLabel';
-import type { ToolResult } from '../session/types';
-import { plural } from '../session/wording';
 import { defineTool, type ToolContext } from './tool';
 
 const MAX_CHARACTERS = 20_000;
@@ -38,12 +38,12 @@ export const searchFiles = defineTool({
 });
 
 async function search(query: Query, { host, signal, room }: ToolContext): Promise<ToolResult> {
-  const { scan } = await import('../workspace/search/searchLines');
+  const { searchLines } = await import('../workspace/search/searchLines');
   const lines: string[] = [];
   let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
   let matches = 0;
   const args = [...(await encodingArgs(host, query)), ...toArgs(query)];
-  const end = await scan(host, query, args, signal, (path, numbered) => {
+  const end = await searchLines(host, query, args, signal, (path, numbered) => {
     // ripgrep's remark on a binary file is no match, and runs into the file's name.
     if (!numbered) return true;
     const isMatch = /^\d+:/.test(numbered);

@@ -1,13 +1,17 @@
 import type * as z from 'zod/mini';
-import type { Host } from '../workspace/host';
-import type { ApprovalMode, Review, Settings } from '../protocol/agent';
-import type { Approval, DraftUpdate, ToolResult } from '../session/types';
 import type { SessionStore } from '../journal/sessionStore';
+import type { Review } from '../protocol/agent';
+import type { ApprovalMode, Settings } from '../protocol/settings';
+import type { DraftUpdate } from '../salvage/types';
+import type { Approval, ToolResult } from '../session/types';
+import type { BackgroundCommands } from '../workspace/exec/background';
+import type { Host } from '../workspace/host';
 
 export interface ToolContext {
   host: Host;
   store: SessionStore;
   settings: Settings;
+  background: BackgroundCommands;
   signal: AbortSignal;
   callId: string;
   /** How many characters of result the model's window can afford. */

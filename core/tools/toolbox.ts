@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
-import type { ToolSpec } from '../models/types';
 import { remembered } from '../base/remembered';
+import type { ToolSpec } from '../models/types';
 import type { Args } from '../session/parseArgs';
 import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';

@@ -1,8 +1,8 @@
-import type { Workspace } from './files/paths';
-import type { WriteRequest, WriteResult } from './files/writer';
 import type { Model } from '../models/types';
-import type { Diagnostic, Review, Settings } from '../protocol/agent';
-import type { SessionStore } from '../journal/sessionStore';
+import type { Diagnostic, Review } from '../protocol/agent';
+import type { Settings } from '../protocol/settings';
+import type { WriteRequest, WriteResult } from '../protocol/writes';
+import type { Workspace } from './files/paths';
 
 /** What core needs from the program it runs in: the editor, or the command. */
 export interface Host extends Workspace {
@@ -23,9 +23,4 @@ export interface Host extends Workspace {
     closeReview(callId: string): Promise<void>;
     keptFilesChanged(): void;
   };
-}
-
-export interface Context {
-  host: Host;
-  store: SessionStore;
 }

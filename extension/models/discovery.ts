@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
 import type { ModelConfig } from '../../core/models/types';
-import type { Discovered, FoundServer } from '../../core/protocol/agent';
+import type { Discovered, FoundServer } from '../../core/protocol/setUp';
 import { userSetting } from '../settings';
 import type { SetUp } from './setUp';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Connection, ModelConfig } from '../../core/models/types';
-import type { HostState } from '../../core/protocol/agent';
+import type { ModelAccess, ModelConfig } from '../../core/models/types';
+import type { HostState } from '../../core/protocol/sidebar';
 import { readNetwork, readTimeouts, saveSetting, userSetting } from '../settings';
 
 const CHOSEN = 'chosenModel';
@@ -30,13 +30,13 @@ export class Models {
     return config && { label: String(config.model), scripted: false };
   }
 
-  async connection(): Promise<Connection | 'tour' | null> {
+  async connection(): Promise<ModelAccess | 'tour' | null> {
     if (this.touring) return 'tour';
     const config = this.current();
     return config ? this.connectionTo(config) : null;
   }
 
-  async connectionTo(config: ModelConfig, newKey?: string): Promise<Connection> {
+  async connectionTo(config: ModelConfig, newKey?: string): Promise<ModelAccess> {
     const apiKey = newKey ?? (await this.context.secrets.get(secretName(config)));
     return { config, apiKey, timeouts: readTimeouts(), network: readNetwork() };
   }

@@ -2,8 +2,9 @@
 import * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
 import type { ModelConfig } from '../../core/models/types';
-import type { AgentApi, ProviderInfo } from '../../core/protocol/agent';
+import type { AgentApi } from '../../core/protocol/agent';
 import type { Remote } from '../../core/protocol/rpc';
+import type { ProviderInfo } from '../../core/protocol/setUp';
 import { plain } from '../messages';
 import type { Models } from './models';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../core/session/wording';
+import { plural } from '../../core/base/text';
 import { type ChangeGroup, selectChangesByFile, selectChangesByTurn, selectIsIdle } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { askAgent, askEditor } from '../store/thunks';

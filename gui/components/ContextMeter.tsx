@@ -1,5 +1,5 @@
 import type { CSSProperties, ReactNode } from 'react';
-import { plural } from '../../core/session/wording';
+import { plural } from '../../core/base/text';
 import { selectLatestMeasured } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 

@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
-import type { Draft } from '../../core/session/types';
-import { describeSize, plural } from '../../core/session/wording';
+import { describeSize, plural } from '../../core/base/text';
+import type { Draft } from '../../core/salvage/types';
 import { selectCanAct, selectResumeBlock } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { askAgent, askEditor } from '../store/thunks';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { McpStatus } from '../../core/protocol/agent';
+import type { McpStatus } from '../../core/protocol/mcp';
 import { useAppSelector } from '../store/store';
 import { runCommand } from '../store/thunks';
 import { Button, Icon } from './controls';

@@ -1,6 +1,6 @@
 // The message being written. It is in the store because the editor, the queue and Rewind all add to it.
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
-import type { Completion } from '../../core/protocol/agent';
+import type { Completion } from '../../core/protocol/completions';
 import type { Attachment, Image } from '../../core/session/types';
 
 export interface Unsent {

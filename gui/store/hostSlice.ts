@@ -1,5 +1,5 @@
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
-import type { HostState } from '../../core/protocol/agent';
+import type { HostState } from '../../core/protocol/sidebar';
 
 /** `heard` tells "no model is set up" from "the host has not answered yet". */
 const initialState: HostState & { heard: boolean } = {

@@ -1,6 +1,6 @@
 // The sidebar's copy of the session, and its place in the agent's stream of actions.
 import { createAction, createSlice, freeze, type UnknownAction } from '@reduxjs/toolkit';
-import type { HistoryPage, Snapshot } from '../../core/protocol/agent';
+import type { HistoryPage, Snapshot } from '../../core/protocol/mirror';
 import { actions, type SessionAction, sessionSlice } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
 

@@ -1,6 +1,6 @@
 // The sidebar holds only the end of a long history, and asks for more as the user scrolls up.
 import { createSlice } from '@reduxjs/toolkit';
-import type { Snapshot } from '../../core/protocol/agent';
+import type { Snapshot } from '../../core/protocol/mirror';
 import type { Session } from '../../core/session/types';
 import { actionsReceived, pageReceived, snapshotReceived } from './mirror';
 

@@ -1,5 +1,5 @@
 import { createSelector } from '@reduxjs/toolkit';
-import { bareName } from '../../core/protocol/agent';
+import { bareName } from '../../core/protocol/completions';
 import { resumeBlock } from '../../core/session/selectors';
 import type { Change, Entry, Reply, UserMessage } from '../../core/session/types';
 import type { State } from './store';

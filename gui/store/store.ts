@@ -1,6 +1,6 @@
 import { combineReducers, configureStore, type ThunkAction, type UnknownAction } from '@reduxjs/toolkit';
 import { useDispatch, useSelector } from 'react-redux';
-import type { FromSidebar } from '../../core/protocol/agent';
+import type { FromSidebar } from '../../core/protocol/sidebar';
 import { composerSlice } from './composerSlice';
 import { hostSlice } from './hostSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';

@@ -1,5 +1,8 @@
 // All traffic with the extension host.
-import type { ActionBatch, FromSidebar, HistoryPage, Intent, ToSidebar } from '../../core/protocol/agent';
+
+import type { Intent } from '../../core/protocol/intents';
+import type { ActionBatch, HistoryPage } from '../../core/protocol/mirror';
+import type { FromSidebar, ToSidebar } from '../../core/protocol/sidebar';
 import { actions } from '../../core/session/slice';
 import { composerActions } from './composerSlice';
 import { hostChanged } from './hostSlice';

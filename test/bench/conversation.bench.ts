@@ -1,8 +1,8 @@
 // What a long conversation costs, against a short or an empty one.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inject } from 'vitest';
-import { actions } from '../../core/session/slice';
 import { openSession } from '../../core/journal/sessions';
+import { actions } from '../../core/session/slice';
 import { test } from '../editor/harness/journey';
 import { DONE } from '../support/replies';
 import { LONG, lastWords, storeConversation } from './support/conversations';

@@ -1,10 +1,10 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { hashOf } from '../../core/workspace/files/contents';
-import { actions } from '../../core/session/slice';
 import { journalFile } from '../../core/journal/places';
 import { storedSessions } from '../../core/journal/sessions';
+import { actions } from '../../core/session/slice';
+import { hashOf } from '../../core/workspace/files/contents';
 import { startAgent } from '../support/inProcess';
 import { call, DONE, inOrder, once, sampleFile, writer } from '../support/replies';
 import { test } from '../support/sandbox';

@@ -1,7 +1,7 @@
 // The agent's side of the bridge. The extension host's side runs against the real `vscode.lm` in test/editor.
 import { expect } from 'vitest';
-import { connect } from '../../core/models/connect';
 import { ModelBridge } from '../../core/hosts/editor/modelBridge';
+import { connect } from '../../core/models/connect';
 import { conformance, LIMITS, pieces } from './suite';
 
 const FAILURES = { length: { message: 'Response too long.' }, error: { message: 'Something broke.' }, normal: null };

@@ -1,6 +1,6 @@
 import { expect, inject } from 'vitest';
-import { actions } from '../../core/session/slice';
 import { createSession } from '../../core/journal/sessions';
+import { actions } from '../../core/session/slice';
 import { call, inOrder } from '../support/replies';
 import { cutOnce, FILE } from './harness/calculator';
 import { test } from './harness/journey';

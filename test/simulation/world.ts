@@ -2,18 +2,20 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { Agent } from '../../core/conversations/conversation';
-import { type WriteRequest, type WriteResult, writeGuarded } from '../../core/workspace/files/writer';
-import type { Host } from '../../core/workspace/host';
-import type { Model } from '../../core/models/types';
-import type { Intent, Settings } from '../../core/protocol/agent';
-import { findCall } from '../../core/session/selectors';
-import { actions, type SessionAction } from '../../core/session/slice';
-import type { Session } from '../../core/session/types';
+import { Conversation } from '../../core/conversations/conversation';
 import { replayJournal } from '../../core/journal/journal';
 import { journalFile } from '../../core/journal/places';
 import type { SessionStore } from '../../core/journal/sessionStore';
 import { createSession, openSession } from '../../core/journal/sessions';
+import type { Model } from '../../core/models/types';
+import type { Intent } from '../../core/protocol/intents';
+import type { Settings } from '../../core/protocol/settings';
+import type { WriteRequest, WriteResult } from '../../core/protocol/writes';
+import { findCall } from '../../core/session/selectors';
+import { actions, type SessionAction } from '../../core/session/slice';
+import type { Session } from '../../core/session/types';
+import { writeGuarded } from '../../core/workspace/files/writer';
+import type { Host } from '../../core/workspace/host';
 import { callsOf, checkAllSettled, checkRequest, checkSameStory, readTree } from './invariants';
 import { Random } from './random';
 import { MARKER, type SentCall, UnreliableModel } from './unreliableModel';
@@ -28,7 +30,7 @@ export class World {
   private readonly model: UnreliableModel;
   private readonly place: { home: string; roots: string[] };
   private readonly settings: Settings;
-  private agent!: Agent;
+  private agent!: Conversation;
   /** Ends the step in progress: with nothing after a crash, or with a broken invariant. */
   private interrupt: (violation?: unknown) => void = () => undefined;
   private crashed = false;
@@ -126,7 +128,7 @@ export class World {
       confirm: async () => false,
       write: (request) => alive(() => this.write(request)),
     };
-    this.agent = new Agent(host, store);
+    this.agent = new Conversation(host, store);
     store.subscribe((action) => void alive(async () => this.observe(action)));
   }
 

@@ -1,16 +1,17 @@
 // The real agent in the test's own process, on a sandbox's files and its scripted server.
 import { onTestFinished } from 'vitest';
-import { Agent } from '../../core/conversations/conversation';
-import { writeGuarded } from '../../core/workspace/files/writer';
-import type { Host } from '../../core/workspace/host';
-import type { McpServers } from '../../core/tools/mcp/servers';
+import { Conversation } from '../../core/conversations/conversation';
+import { createSession, openSession } from '../../core/journal/sessions';
 import { connect } from '../../core/models/connect';
 import type { ModelConfig } from '../../core/models/types';
-import type { Intent, Settings } from '../../core/protocol/agent';
+import type { Intent } from '../../core/protocol/intents';
+import type { Settings } from '../../core/protocol/settings';
 import { allEntries } from '../../core/session/selectors';
 import { actions } from '../../core/session/slice';
 import type { Approval } from '../../core/session/types';
-import { createSession, openSession } from '../../core/journal/sessions';
+import type { McpServers } from '../../core/tools/mcp/servers';
+import { writeGuarded } from '../../core/workspace/files/writer';
+import type { Host } from '../../core/workspace/host';
 import type { Sandbox } from './sandbox';
 
 interface Options {
@@ -50,7 +51,7 @@ export function startAgent(box: Sandbox, options: Options = {}) {
     ...options.host,
   };
   const store = options.sessionId ? openSession(host, options.sessionId) : createSession(host);
-  const agent = new Agent(host, store, options.mcp);
+  const agent = new Conversation(host, store, options.mcp);
   onTestFinished(() => agent.close());
 
   const asked: Approval[] = [];

@@ -1,13 +1,14 @@
 // Replacing the older part of a conversation by a summary, in requests only: the sidebar still shows all of it.
+
+import { HeadAndTail } from '../../base/headAndTail';
+import { describeSize } from '../../base/text';
 import type { Message, ModelRequest } from '../../models/types';
 import { taggedAnchor } from '../../salvage/anchor';
 import { actions } from '../../session/slice';
 import type { Session } from '../../session/types';
-import { describeSize } from '../../session/wording';
-import { HeadAndTail } from '../../base/headAndTail';
+import { note, type Turn } from '../turn';
 import { resultRoom } from './budget';
 import { toMessage } from './messages';
-import { note, type Turn } from '../turn';
 
 const SUMMARY_TOKENS = 4_000;
 const CALL_CHARACTERS = 500;

@@ -2,16 +2,17 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describeError } from '../../base/errors';
+import { withoutHalfPair } from '../../base/text';
+import type { Settings } from '../../protocol/settings';
+import { allEntries } from '../../session/selectors';
+import type { Session } from '../../session/types';
 import { readContents } from '../../workspace/files/contents';
 import { encodingOf } from '../../workspace/files/encoding';
 import { withLineFeeds } from '../../workspace/files/lineEndings';
 import { contains, locate, resolveLinks, shownPath } from '../../workspace/files/paths';
-import type { Context, Host } from '../../workspace/host';
-import type { Settings } from '../../protocol/agent';
-import { withoutHalfPair } from '../../salvage/scanner';
+import type { Host } from '../../workspace/host';
 import { gitRoot } from '../../workspace/search/gitRoot';
-import { allEntries } from '../../session/selectors';
-import type { Session } from '../../session/types';
+import type { Scope } from '../turn';
 
 const MAX_FILE_CHARACTERS = 16_000;
 
@@ -23,7 +24,7 @@ export async function standingInstructions(host: Host, { readOnly }: Settings, r
 }
 
 /** The instructions of the folders between a root and `file`, except those that the model has already. */
-export async function nestedInstructions({ host, store }: Context, file: string, room: number): Promise<string> {
+export async function nestedInstructions({ host, store }: Scope, file: string, room: number): Promise<string> {
   const roots = await Promise.all(host.roots.map(resolveLinks));
   const root = roots.find((folder) => folder !== file && contains(folder, file));
   if (root === undefined) return '';

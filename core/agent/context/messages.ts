@@ -1,12 +1,13 @@
 // History in, a valid request out. Pure, and valid whatever the history holds.
-import type { AnsweredCall, Message } from '../../models/types';
+
+import { HeadAndTail } from '../../base/headAndTail';
 import { remembered } from '../../base/remembered';
+import type { AnsweredCall, Message } from '../../models/types';
 import { partialArgs, recoverPiece } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
 import { parseArgs } from '../../session/parseArgs';
 import { SHORT_OUTPUT } from '../../session/sightings';
 import type { Entry, Reply, Session, ToolCall, UserMessage } from '../../session/types';
-import { HeadAndTail } from '../../base/headAndTail';
 import { outline } from './outline';
 
 const SHORT_ARGS = 1_200;

@@ -2,10 +2,10 @@ import type { ModelRequest } from '../../models/types';
 import { actions } from '../../session/slice';
 import type { Trim } from '../../session/types';
 import { toolSpec } from '../../tools/toolbox';
+import type { Turn } from '../turn';
 import { estimateTokens, latestReply, messageBytes, promptBudget, trimToFit } from './budget';
 import { compact } from './compaction';
 import { buildMessages } from './messages';
-import type { Turn } from '../turn';
 
 /** With less room than this the estimate may be what is wrong, so the server gets to decide. */
 const LEAST_OUTPUT_TOKENS = 256;

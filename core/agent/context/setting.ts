@@ -1,11 +1,11 @@
+import type { Model } from '../../models/types';
+import type { McpServers } from '../../tools/mcp/servers';
+import { builtInTools, toolSpec } from '../../tools/toolbox';
 import { hashOf } from '../../workspace/files/contents';
 import type { Host } from '../../workspace/host';
-import type { McpServers } from '../../tools/mcp/servers';
-import type { Model } from '../../models/types';
-import { builtInTools, toolSpec } from '../../tools/toolbox';
+import type { Turn } from '../turn';
 import { instructionsRoom } from './budget';
 import { systemPrompt } from './systemPrompt';
-import type { Turn } from '../turn';
 
 /** The system prompt and the tools, fixed for a turn so that prompt caches and signed reasoning hold. */
 export async function turnSetting(

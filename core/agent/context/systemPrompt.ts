@@ -1,8 +1,9 @@
 // Prompt caches need the same text in every turn, so nothing here changes faster than the date.
+
+import type { Settings } from '../../protocol/settings';
 import { shellName } from '../../workspace/exec/shellName';
 import { shownPath } from '../../workspace/files/paths';
 import type { Host } from '../../workspace/host';
-import type { Settings } from '../../protocol/agent';
 import { standingInstructions } from './instructions';
 
 const CONDUCT = `You are Holdfast, a coding agent. Use the tools to do what the user asks, and no more.

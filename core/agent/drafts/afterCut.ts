@@ -1,10 +1,12 @@
 // What the loop does after a cut reply: resume, go on, or leave the choice to the user.
-import { withReason } from './joinPiece';
+
+import type { Draft } from '../../salvage/types';
 import { MAX_FAILURES_IN_A_ROW, resumeBlock } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Draft, Reply } from '../../session/types';
-import { resumeDraft, resumeReply } from './resume';
+import type { Reply } from '../../session/types';
 import { type Next, note, type Turn } from '../turn';
+import { withReason } from './joinPiece';
+import { resumeDraft, resumeReply } from './resume';
 
 const WITHHELD = {
   forUser: ' This server holds back a call until it is finished, so a cut call cannot be saved.',

@@ -2,24 +2,26 @@
 import { lstat } from 'node:fs/promises';
 import { format, parse } from 'node:path';
 import { attempting, describeError, ifMissing } from '../../base/errors';
-import { commit, currentContents, propose } from '../../workspace/files/proposal';
-import { locateAllowed, type Target } from '../../workspace/files/paths';
-import type { Context } from '../../workspace/host';
-import type { TextRef } from '../../protocol/agent';
-import { withReason } from './joinPiece';
+import { newId } from '../../base/ids';
+import { describeSize } from '../../base/text';
+import { markKept } from '../../journal/keptFiles';
+import type { TextRef } from '../../protocol/intents';
 import { recoverPiece } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
+import type { Draft } from '../../salvage/types';
 import { allEntries } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Draft, Session } from '../../session/types';
-import { describeSize } from '../../session/wording';
-import { newId } from '../../base/ids';
-import { markKept } from '../../journal/keptFiles';
+import type { Session } from '../../session/types';
+import { locateAllowed, type Target } from '../../workspace/files/paths';
+import { currentContents, propose } from '../../workspace/files/proposal';
+import { commit } from '../commit';
+import type { Scope } from '../turn';
 import { note, type TurnOutcome } from '../turn';
+import { withReason } from './joinPiece';
 
-export function discardDraft(context: Context, draft: Draft): TurnOutcome {
-  context.store.dispatch(actions.draftDiscarded({ id: draft.id }));
-  note(context, {
+export function discardDraft(scope: Scope, draft: Draft): TurnOutcome {
+  scope.store.dispatch(actions.draftDiscarded({ id: draft.id }));
+  note(scope, {
     tone: 'info',
     forUser: `Discarded the draft of ${draft.path}.`,
     forModel: `The user discarded the draft of ${draft.path}. Nothing of it was written, and it cannot be continued.`,
@@ -28,27 +30,27 @@ export function discardDraft(context: Context, draft: Draft): TurnOutcome {
 }
 
 /** Writes the draft as it is, never over a file. If that fails the draft stays, with the reason. */
-export async function keepDraft(context: Context, draft: Draft): Promise<TurnOutcome> {
+export async function keepDraft(scope: Scope, draft: Draft): Promise<TurnOutcome> {
   try {
     await attempting(`keep ${draft.path}`, async () => {
-      const target = await freePlace(context, draft);
-      const needsApproval = target.caution && (await context.host.settings()).approve !== 'all';
-      if (needsApproval && !(await context.host.confirm(`${target.caution} Write the draft there?`))) {
+      const target = await freePlace(scope, draft);
+      const needsApproval = target.caution && (await scope.host.settings()).approve !== 'all';
+      if (needsApproval && !(await scope.host.confirm(`${target.caution} Write the draft there?`))) {
         throw new Error(`${target.caution} That needs approval`);
       }
-      await commit(context, await propose(context.host, target, undefined, draft.text), { draftId: draft.id });
-      await announceKept(context, draft, target);
+      await commit(scope, await propose(scope.host, target, undefined, draft.text), { draftId: draft.id });
+      await announceKept(scope, draft, target);
     });
     return 'cut';
   } catch (error) {
-    context.store.dispatch(actions.draftUpdated(withReason(draft, describeError(error))));
+    scope.store.dispatch(actions.draftUpdated(withReason(draft, describeError(error))));
     return 'failed';
   }
 }
 
 /** Writes generated text to a file that the user chose. */
-export async function saveText(context: Context, source: TextRef, file: string): Promise<void> {
-  const { host, store } = context;
+export async function saveText(scope: Scope, source: TextRef, file: string): Promise<void> {
+  const { host, store } = scope;
   const found = findText(store.session, source);
   if (!found) return;
   const draft = store.session.drafts.find(({ id }) => 'draftId' in source && id === source.draftId);
@@ -56,13 +58,13 @@ export async function saveText(context: Context, source: TextRef, file: string):
     const target = await locateAllowed(host, file);
     if (await currentContents(host, target.file))
       throw new Error('it exists, and unfinished text never replaces a file. Choose a new name');
-    await commit(context, await propose(host, target, undefined, found.text), { draftId: draft?.id });
-    await announceKept(context, { path: found.path ?? 'a file', text: found.text }, target);
+    await commit(scope, await propose(host, target, undefined, found.text), { draftId: draft?.id });
+    await announceKept(scope, { path: found.path ?? 'a file', text: found.text }, target);
   });
 }
 
 /** Makes a draft of what a kept file holds now. */
-export async function draftFromFile({ host, store }: Context, file: string): Promise<Draft | undefined> {
+export async function draftFromFile({ host, store }: Scope, file: string): Promise<Draft | undefined> {
   await attempting(`continue ${file}`, async () => {
     const { path } = await locateAllowed(host, file);
     const contents = await currentContents(host, file);
@@ -102,7 +104,7 @@ export function findText(session: Session, source: TextRef): { path?: string; te
   return { path: piece?.path, text: (source.replaced ? call.replacedDraft : piece?.text) ?? call.args };
 }
 
-async function freePlace({ host }: Context, draft: Draft): Promise<Target> {
+async function freePlace({ host }: Scope, draft: Draft): Promise<Target> {
   const target = await locateAllowed(host, draft.file);
   const { dir, name, ext } = parse(target.file);
   for (let attempt = draft.edit ? 1 : 0; ; attempt++) {
@@ -112,13 +114,9 @@ async function freePlace({ host }: Context, draft: Draft): Promise<Target> {
   }
 }
 
-async function announceKept(
-  context: Context,
-  draft: Pick<Draft, 'path' | 'text'>,
-  { file, path }: Target,
-): Promise<void> {
-  const { host, store } = context;
-  note(context, {
+async function announceKept(scope: Scope, draft: Pick<Draft, 'path' | 'text'>, { file, path }: Target): Promise<void> {
+  const { host, store } = scope;
+  note(scope, {
     tone: 'info',
     forUser: `Kept the unfinished text as ${path} (${describeSize(draft.text)}).`,
     forModel: `The user kept the unfinished draft of ${draft.path} as the file ${path}. It is incomplete, and no longer a draft.`,

@@ -1,8 +1,9 @@
 // Which draft a piece belongs to, and what that draft would then hold.
-import type { Draft, DraftUpdate, Slip } from '../../session/types';
+
 import { squeeze } from '../../salvage/align';
 import type { Piece } from '../../salvage/recover';
 import { goesOnFrom, judgePiece, type SentPiece } from '../../salvage/seam';
+import type { Draft, DraftUpdate, Slip } from '../../salvage/types';
 
 /** A shorter draft could begin any file. */
 const TELLING_LENGTH = 20;

@@ -1,12 +1,14 @@
 // Joining a piece to the drafts of its file, as that file stands now.
 import { describeError } from '../../base/errors';
-import { currentContents } from '../../workspace/files/proposal';
+import { newId } from '../../base/ids';
+import type { Draft, DraftUpdate } from '../../salvage/types';
+import type { Session } from '../../session/types';
 import { applyEdits } from '../../workspace/files/edits';
 import type { Target } from '../../workspace/files/paths';
-import type { Context, Host } from '../../workspace/host';
+import { currentContents } from '../../workspace/files/proposal';
+import type { Host } from '../../workspace/host';
+import type { Scope } from '../turn';
 import { type Arrival, type Joined, joinPiece, type WrongPiece } from './joinPiece';
-import type { Draft, DraftUpdate, Session } from '../../session/types';
-import { newId } from '../../base/ids';
 
 export const NO_DRAFT = 'There is no draft of this file to continue. Use write_file or edit_file.';
 
@@ -16,7 +18,7 @@ export function draftsOf(session: Session, file: string): Draft[] {
 
 /** Undefined if the piece goes on from a draft, and there is none. */
 export function placePiece(
-  { host, store }: Context,
+  { host, store }: Scope,
   { file }: Target,
   piece: Omit<Arrival, 'turn' | 'around'>,
 ): Promise<Joined | WrongPiece | undefined> {

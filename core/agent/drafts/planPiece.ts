@@ -1,17 +1,16 @@
 // What write_file and continue_file do with a whole piece: grow a draft, or finish the file.
 import * as z from 'zod/mini';
 import { attempting } from '../../base/errors';
-import { locateAllowed, type Target } from '../../workspace/files/paths';
+import { countLines, describeSize, plural, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
-import type { Joined, WrongPiece } from './joinPiece';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
-import { withoutHalfPair } from '../../salvage/scanner';
-import { askAgain, seamRemarks } from './slips';
-import type { Draft } from '../../session/types';
-import { countLines, describeSize, plural } from '../../session/wording';
-import { draftsOf, draftUpdate, NO_DRAFT, placePiece } from './placePiece';
+import type { Draft } from '../../salvage/types';
 import { planWrite } from '../../tools/planWrite';
 import type { Plan, ToolContext } from '../../tools/tool';
+import { locateAllowed, type Target } from '../../workspace/files/paths';
+import type { Joined, WrongPiece } from './joinPiece';
+import { draftsOf, draftUpdate, NO_DRAFT, placePiece } from './placePiece';
+import { askAgain, seamRemarks } from './slips';
 
 export const pieceSchema = z.object({
   path: z.string().check(z.minLength(1)),

@@ -1,13 +1,15 @@
 // A model that is asked for the rest of a file may answer with a code block instead of a call.
+
+import { newId } from '../../base/ids';
+import type { SessionStore } from '../../journal/sessionStore';
 import { squeeze } from '../../salvage/align';
 import { anchorOf } from '../../salvage/anchor';
 import { goesOnFrom } from '../../salvage/seam';
+import type { Draft } from '../../salvage/types';
 import { fencedParts } from '../../salvage/wrapping';
 import { isCutEnding } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Draft, Ending } from '../../session/types';
-import { newId } from '../../base/ids';
-import type { SessionStore } from '../../journal/sessionStore';
+import type { Ending } from '../../session/types';
 
 /** Turns such a block into the `continue_file` that was asked for. It then takes the gate like any call. */
 export function takeProseAsPiece(store: SessionStore, ending: Ending): void {

@@ -1,23 +1,24 @@
 // Asking the model to go on after a cut. A resume is an ordinary turn, never a prefill.
 import { attempting, describeError } from '../../base/errors';
-import { currentContents } from '../../workspace/files/proposal';
-import { locateAllowed } from '../../workspace/files/paths';
-import { checkWritable } from '../../workspace/files/writer';
-import type { Context } from '../../workspace/host';
-import { refuseIfReadOnly } from '../policy';
 import { taggedAnchor } from '../../salvage/anchor';
-import { withReason } from './joinPiece';
+import type { Draft } from '../../salvage/types';
 import { mustReadFirst } from '../../session/sightings';
 import { actions } from '../../session/slice';
-import type { Draft, Session } from '../../session/types';
+import type { Session } from '../../session/types';
+import { locateAllowed } from '../../workspace/files/paths';
+import { currentContents } from '../../workspace/files/proposal';
+import { checkWritable } from '../../workspace/files/writer';
+import { refuseIfReadOnly } from '../policy';
+import type { Scope } from '../turn';
 import { note } from '../turn';
+import { withReason } from './joinPiece';
 
 /** Asks for the rest of a draft. If its target is in no state to take it, the draft gets the reason instead. */
-export async function resumeDraft(context: Context, draft: Draft): Promise<boolean> {
-  const { store } = context;
+export async function resumeDraft(scope: Scope, draft: Draft): Promise<boolean> {
+  const { store } = scope;
   let targetHash: string | null;
   try {
-    targetHash = await attempting(`write ${draft.path}`, () => checkTarget(context, draft));
+    targetHash = await attempting(`write ${draft.path}`, () => checkTarget(scope, draft));
   } catch (error) {
     store.dispatch(actions.draftUpdated(withReason(draft, describeError(error))));
     return false;
@@ -31,7 +32,7 @@ export async function resumeDraft(context: Context, draft: Draft): Promise<boole
   // A new revision, so that a second click on the same dialog is stale.
   store.dispatch(actions.draftUpdated({ ...withReason(draft, draft.reason), turn: store.session.turn }));
   store.dispatch(actions.resumed());
-  note(context, {
+  note(scope, {
     tone: 'info',
     forUser: `Continuing ${draft.path}`,
     forModel: resumeMessage(store.session, draft, unread),
@@ -40,11 +41,11 @@ export async function resumeDraft(context: Context, draft: Draft): Promise<boole
 }
 
 /** Asks the model to go on after a cut that left no draft. */
-export function resumeReply(context: Context): void {
-  note(context, { tone: 'info', forModel: 'Go on from where you were cut off, without repeating yourself.' });
+export function resumeReply(scope: Scope): void {
+  note(scope, { tone: 'info', forModel: 'Go on from where you were cut off, without repeating yourself.' });
 }
 
-async function checkTarget({ host }: Context, draft: Draft): Promise<string | null> {
+async function checkTarget({ host }: Scope, draft: Draft): Promise<string | null> {
   refuseIfReadOnly(await host.settings());
   const { file } = await locateAllowed(host, draft.file);
   const contents = await currentContents(host, file);

@@ -1,22 +1,23 @@
 // Turning a call that did not get through into a draft.
 import { resolve } from 'node:path';
-import { locate, type Target } from '../../workspace/files/paths';
-import type { Context } from '../../workspace/host';
+import { describeSize, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
-import { type WrongPiece, withReason } from './joinPiece';
 import { partialArgs, recoverPiece } from '../../salvage/recover';
-import { scan, withoutHalfPair } from '../../salvage/scanner';
-import { askAgain, describeSlip, seamRemarks } from './slips';
+import { scan } from '../../salvage/scanner';
+import type { Draft } from '../../salvage/types';
 import type { Args } from '../../session/parseArgs';
 import type { CallOutcome } from '../../session/slice';
-import type { Draft, ToolCall } from '../../session/types';
-import { describeSize } from '../../session/wording';
-import { draftUpdate, NO_DRAFT, placePiece } from './placePiece';
+import type { ToolCall } from '../../session/types';
 import { builtInTools } from '../../tools/toolbox';
 import { unknownArguments } from '../../tools/unknownArguments';
+import { locate, type Target } from '../../workspace/files/paths';
+import type { Scope } from '../turn';
+import { type WrongPiece, withReason } from './joinPiece';
+import { draftUpdate, NO_DRAFT, placePiece } from './placePiece';
+import { askAgain, describeSlip, seamRemarks } from './slips';
 
 /** Ends a cut call. `cause` is the true cause, as a sentence. The result states facts and asks for nothing. */
-export async function salvage(context: Context, call: ToolCall, cause: string): Promise<CallOutcome> {
+export async function salvage(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome> {
   const scanner = scan(call.args);
   const piece = recoverPiece(call.name, scanner);
   if (!piece?.path) {
@@ -24,9 +25,9 @@ export async function salvage(context: Context, call: ToolCall, cause: string): 
   }
   const [unknown] = unknownSoFar(call, partialArgs(scanner));
   if (unknown) return notRun(cause, `It makes no draft, because ${call.name} has no argument "${unknown}".`);
-  const target = await targetOf(context, piece.path);
+  const target = await targetOf(scope, piece.path);
   const arrived = { ...piece, text: withoutHalfPair(piece.text), startsAfresh: startsAfresh(call), unfinished: true };
-  const joined = await placePiece(context, target, arrived);
+  const joined = await placePiece(scope, target, arrived);
   if (!joined) return notRun(cause, NO_DRAFT);
 
   const opening = `This call was cut off, and nothing was written. ${cause}`;
@@ -37,7 +38,7 @@ export async function salvage(context: Context, call: ToolCall, cause: string): 
     return { status: 'incomplete', result: { text, summary: reason }, draft };
   }
   const text = [opening, ...seamRemarks(joined), describeDraft({ ...joined, path: target.path })].join('\n');
-  const draft = await draftUpdate(context.host, target, joined, cause);
+  const draft = await draftUpdate(scope.host, target, joined, cause);
   return { status: 'incomplete', result: { text, summary: cause }, draft };
 }
 
@@ -64,11 +65,11 @@ export function refusePiece(piece: WrongPiece): CallOutcome {
 }
 
 /** A whole piece of a draft was rejected or could not be written. The draft stays, with the reason. */
-export async function holdPiece(context: Context, call: ToolCall, end: CallOutcome): Promise<CallOutcome> {
-  const piece = context.store.session.drafts.length > 0 ? recoverPiece(call.name, scan(call.args)) : undefined;
+export async function holdPiece(scope: Scope, call: ToolCall, end: CallOutcome): Promise<CallOutcome> {
+  const piece = scope.store.session.drafts.length > 0 ? recoverPiece(call.name, scan(call.args)) : undefined;
   if (!piece?.path) return end;
-  const target = await targetOf(context, piece.path);
-  const joined = await placePiece(context, target, { ...piece, startsAfresh: startsAfresh(call), unfinished: false });
+  const target = await targetOf(scope, piece.path);
+  const joined = await placePiece(scope, target, { ...piece, startsAfresh: startsAfresh(call), unfinished: false });
   if (!joined?.draft || joined.kind === 'wrong') return end;
 
   const rejected = end.status === 'canceled';
@@ -78,7 +79,7 @@ export async function holdPiece(context: Context, call: ToolCall, end: CallOutco
   // To reject the whole file is to speak, so the model's next write may be another file altogether.
   const whole = { ...joined, turn: rejected ? undefined : joined.turn };
   const draft = extended
-    ? await draftUpdate(context.host, target, whole, reason)
+    ? await draftUpdate(scope.host, target, whole, reason)
     : { ...withReason(joined.draft, reason), slip: undefined };
   const anchor = taggedAnchor(extended ? joined.text : joined.draft.text);
   const held = rejected
@@ -92,6 +93,6 @@ function startsAfresh({ name }: ToolCall): boolean {
 }
 
 /** A path that leads nowhere must not cost the text. The check before a resume or Keep names the trouble. */
-function targetOf({ host }: Context, path: string): Promise<Target> {
+function targetOf({ host }: Scope, path: string): Promise<Target> {
   return locate(host, path).catch(() => ({ path, file: resolve(host.roots[0] ?? '', path), ignored: false }));
 }

@@ -1,8 +1,9 @@
 // What the user and the model are told about a piece that was not taken, or was taken without proof.
-import type { Slip } from '../../session/types';
+
 import { taggedAnchor } from '../../salvage/anchor';
-import type { Joined, WrongPiece } from './joinPiece';
 import { aroundSeam } from '../../salvage/seam';
+import type { Slip } from '../../salvage/types';
+import type { Joined, WrongPiece } from './joinPiece';
 
 /** Each completes "The piece was not used: it…". */
 const SLIPS: Record<Slip, string> = {

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
-import { writeGuarded } from '../../workspace/files/writer';
-import type { Host } from '../../workspace/host';
+import { dataFolder } from '../../journal/places';
 import { connect, keyFromEnvironment } from '../../models/connect';
 import type { ModelConfig } from '../../models/types';
-import { dataFolder } from '../../journal/places';
+import { writeGuarded } from '../../workspace/files/writer';
+import type { Host } from '../../workspace/host';
 import type { RunOptions } from './options';
 import { confirm } from './terminal';
 

@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 // The `holdfast` command: a thin host over core, in one process.
 import { version } from '../../../package.json';
+import { describeError } from '../../base/errors';
 import { type Command, EXIT, HELP, parseCommand, UsageError } from './options';
 import { run } from './run';
 import { printSessions } from './sessions';
 import { printable } from './terminal';
-import { describeError } from '../../base/errors';
 
 async function perform(command: Command): Promise<number> {
   if (command.name === 'run') return run(command);

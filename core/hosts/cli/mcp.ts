@@ -1,5 +1,5 @@
-import type { Host } from '../../workspace/host';
 import { McpServers } from '../../tools/mcp/servers';
+import type { Host } from '../../workspace/host';
 import { notice } from './events';
 import type { RunOptions } from './options';
 import type { Output } from './output';

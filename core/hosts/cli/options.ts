@@ -3,7 +3,7 @@ import { describeError } from '../../base/errors';
 import { checkConfig } from '../../models/connect';
 import { PROVIDERS } from '../../models/providers';
 import type { ModelConfig, Timeouts } from '../../models/types';
-import type { Settings } from '../../protocol/agent';
+import type { Settings } from '../../protocol/settings';
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 

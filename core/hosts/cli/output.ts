@@ -1,6 +1,6 @@
+import { plural } from '../../base/text';
 import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
-import { plural } from '../../session/wording';
 import type { CliEvent } from './events';
 import { printLine, printWords } from './terminal';
 

@@ -1,5 +1,5 @@
+import { plural } from '../../base/text';
 import type { Session, Wait } from '../../session/types';
-import { plural } from '../../session/wording';
 import { subjectOf } from './output';
 import { printStatus } from './terminal';
 

@@ -1,8 +1,10 @@
 // What the command asks on a terminal.
-import type { Intent } from '../../protocol/agent';
+
+import { describeSize } from '../../base/text';
+import type { Intent } from '../../protocol/intents';
+import type { Draft } from '../../salvage/types';
 import { parseArgs } from '../../session/parseArgs';
-import type { Approval, DiffLine, Draft, ToolCall } from '../../session/types';
-import { describeSize } from '../../session/wording';
+import type { Approval, DiffLine, ToolCall } from '../../session/types';
 import { ask, confirm, hasTerminal, printLine } from './terminal';
 
 const LAST_LINES = 5;

@@ -1,11 +1,11 @@
-import { Agent } from '../../conversations/conversation';
 import { attempting, errorCode } from '../../base/errors';
-import { decode, isTextEncoding } from '../../workspace/files/encoding';
-import type { Host } from '../../workspace/host';
-import { findCall } from '../../session/selectors';
-import { actions } from '../../session/slice';
+import { Conversation } from '../../conversations/conversation';
 import type { SessionStore } from '../../journal/sessionStore';
 import { createSession, openSession, storedSessions } from '../../journal/sessions';
+import { findCall } from '../../session/selectors';
+import { actions } from '../../session/slice';
+import { decode, isTextEncoding } from '../../workspace/files/encoding';
+import type { Host } from '../../workspace/host';
 import { commandHost, NO_MODEL } from './commandHost';
 import { eventsOf, notice } from './events';
 import { askMcpConsent, commandMcp } from './mcp';
@@ -29,7 +29,7 @@ export async function run(given: RunOptions): Promise<number> {
   const output = options.json ? jsonOutput : plainOutput;
   if (!options.json && process.stderr.isTTY) showProgress(() => store.session);
   const mcp = commandMcp(host, output);
-  const agent = new Agent(host, store, mcp);
+  const agent = new Conversation(host, store, mcp);
   const interrupted = stopOnSignals(agent);
   report(agent, output);
 
@@ -69,7 +69,7 @@ function openStore(host: Host, { last, session }: RunOptions): Promise<SessionSt
 }
 
 /** The first signal stops the turn cleanly; a second one does not wait. */
-function stopOnSignals(agent: Agent): AbortSignal {
+function stopOnSignals(agent: Conversation): AbortSignal {
   const interrupted = new AbortController();
   const stop = (): void => {
     interrupted.abort();
@@ -85,7 +85,7 @@ function stopOnSignals(agent: Agent): AbortSignal {
   return interrupted.signal;
 }
 
-function report(agent: Agent, output: Output): void {
+function report(agent: Conversation, output: Output): void {
   const { store } = agent;
   output({ type: 'session', id: store.session.id });
   notice('warning', store.session.warning).forEach(output);

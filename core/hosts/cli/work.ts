@@ -1,15 +1,16 @@
 // What a run asks of the agent: the prompt, and then a choice for each draft that is left.
-import type { Agent } from '../../conversations/conversation';
+
 import type { TurnOutcome } from '../../agent/turn';
+import type { Conversation } from '../../conversations/conversation';
+import type { Draft } from '../../salvage/types';
 import { resumeBlock } from '../../session/selectors';
-import type { Draft } from '../../session/types';
 import { notice } from './events';
 import type { RunOptions } from './options';
 import type { Output } from './output';
 import { askAboutDraft } from './questions';
 
 export async function work(
-  agent: Agent,
+  agent: Conversation,
   options: RunOptions,
   output: Output,
   interrupted: AbortSignal,
@@ -39,7 +40,7 @@ export async function work(
 }
 
 /** A session that ended on a cut with no draft goes on under `--on-cutoff continue`. */
-async function takeUpOffer(agent: Agent, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
+async function takeUpOffer(agent: Conversation, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
   const { history, drafts } = agent.store.session;
   const last = history.at(-1);
   if (drafts.length > 0 || last?.kind !== 'note' || !last.offer) return undefined;

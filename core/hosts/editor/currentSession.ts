@@ -1,26 +1,27 @@
 import { statSync } from 'node:fs';
 import { utimes } from 'node:fs/promises';
-import { Agent } from '../../conversations/conversation';
 import { describeError } from '../../base/errors';
-import type { Host } from '../../workspace/host';
-import type { McpServers } from '../../tools/mcp/servers';
-import type { ActionBatch, AgentApi, EditorApi, HistoryPage } from '../../protocol/agent';
-import type { Remote } from '../../protocol/rpc';
-import { actions, type SessionAction } from '../../session/slice';
-import type { Session } from '../../session/types';
+import { Conversation } from '../../conversations/conversation';
 import { tryLock } from '../../journal/lock';
 import { journalFile } from '../../journal/places';
 import type { SessionStore } from '../../journal/sessionStore';
 import { createSession, openSession, storedSessions } from '../../journal/sessions';
+import type { AgentApi, EditorApi } from '../../protocol/agent';
+import type { ActionBatch, HistoryPage } from '../../protocol/mirror';
+import type { Remote } from '../../protocol/rpc';
+import { actions, type SessionAction } from '../../session/slice';
+import type { Session } from '../../session/types';
+import type { McpServers } from '../../tools/mcp/servers';
+import type { Host } from '../../workspace/host';
 
 const FOLLOW_EVERY_MS = 500;
 const PAGE_ENTRIES = 80;
 
-type Target = Parameters<AgentApi['open']>[0];
+type Wanted = Parameters<AgentApi['open']>[0];
 
 /** The one session that the sidebar shows, and the stream of its actions to the editor. */
 export class CurrentSession {
-  private opened: Agent | undefined;
+  private opened: Conversation | undefined;
   private opening: Promise<unknown> = Promise.resolve();
   private batch: ActionBatch | undefined;
   private following: NodeJS.Timeout | undefined;
@@ -33,13 +34,13 @@ export class CurrentSession {
     process.once('exit', () => this.opened?.store.close());
   }
 
-  async agent(): Promise<Agent> {
+  async agent(): Promise<Conversation> {
     await this.opening;
     if (!this.opened) throw new Error('No conversation is open.');
     return this.opened;
   }
 
-  open(target: Target): Promise<void> {
+  open(target: Wanted): Promise<void> {
     const opened = this.opening.then(() => this.switchTo(target));
     // The caller gets the failure; later requests only need to wait.
     this.opening = Promise.allSettled([opened]);
@@ -51,13 +52,13 @@ export class CurrentSession {
     this.sendSnapshot();
   }
 
-  private async switchTo(target: Target): Promise<void> {
+  private async switchTo(target: Wanted): Promise<void> {
     const session = this.opened?.store.session;
     if (session && session.id === target.sessionId && !session.readOnly) return;
     clearInterval(this.following);
     await this.opened?.close();
 
-    const agent = new Agent(this.host, this.openStore(target), this.mcp);
+    const agent = new Conversation(this.host, this.openStore(target), this.mcp);
     await agent.recover(target.stopped);
     this.opened = agent;
     agent.store.subscribe((action, seq) => this.forward(agent.store.session.id, action, seq));
@@ -66,7 +67,7 @@ export class CurrentSession {
   }
 
   /** A session that cannot be opened is left as it is, and the chat goes on in a new one. */
-  private openStore({ sessionId, fresh }: Target): SessionStore {
+  private openStore({ sessionId, fresh }: Wanted): SessionStore {
     try {
       const stored = fresh ? [] : storedSessions(this.host);
       const wanted = sessionId ? stored.find(({ id }) => id === sessionId) : stored[0];

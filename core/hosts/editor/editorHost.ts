@@ -1,8 +1,8 @@
-import type { Host } from '../../workspace/host';
 import { connect } from '../../models/connect';
 import type { EditorModels } from '../../models/vscode/bridge';
 import type { AgentOptions, EditorApi } from '../../protocol/agent';
 import type { Remote } from '../../protocol/rpc';
+import type { Host } from '../../workspace/host';
 
 /** The host inside the editor: settings, keys, unsaved buffers and every write go through the extension. */
 export function editorHost(

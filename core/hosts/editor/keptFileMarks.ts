@@ -1,10 +1,10 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type CodeLens, type Connection, DiagnosticSeverity, Range } from 'vscode-languageserver/node';
 import { describeError } from '../../base/errors';
-import { resolveLinks, type Workspace } from '../../workspace/files/paths';
+import { keptFiles } from '../../journal/keptFiles';
 import type { EditorApi } from '../../protocol/agent';
 import { remote } from '../../protocol/rpc';
-import { keptFiles } from '../../journal/keptFiles';
+import { resolveLinks, type Workspace } from '../../workspace/files/paths';
 
 const FIRST_LINE = Range.create(0, 0, 0, 1_000);
 const UNFINISHED = {

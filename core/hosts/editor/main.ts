@@ -1,21 +1,21 @@
 // The agent process: a language server, so it cannot block the editor and is restarted after a crash.
 import { createConnection } from 'vscode-languageserver/node';
+import { clearKeptMark } from '../../agent/commit';
 import { findText } from '../../agent/drafts/choices';
 import { Completions } from '../../conversations/completions';
 import { toMarkdown } from '../../conversations/markdown';
 import { originalText } from '../../conversations/undo';
-import { clearKeptMark } from '../../workspace/files/proposal';
-import { McpServers } from '../../tools/mcp/servers';
+import { deleteStored, listSessions, renameStored } from '../../journal/history';
+import { keptFiles } from '../../journal/keptFiles';
 import type { AgentApi, AgentOptions, EditorApi } from '../../protocol/agent';
 import { remote, serve } from '../../protocol/rpc';
+import { actions } from '../../session/slice';
+import { McpServers } from '../../tools/mcp/servers';
 import { CurrentSession, pageOf } from './currentSession';
 import { editorHost } from './editorHost';
 import { KeptFileMarks } from './keptFileMarks';
 import { ModelBridge } from './modelBridge';
 import { modelSetUp } from './modelSetUp';
-import { actions } from '../../session/slice';
-import { deleteStored, listSessions, renameStored } from '../../journal/history';
-import { keptFiles } from '../../journal/keptFiles';
 
 const connection = createConnection(process.stdin, process.stdout);
 

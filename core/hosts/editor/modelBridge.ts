@@ -1,8 +1,8 @@
 import { describeError } from '../../base/errors';
+import { newId } from '../../base/ids';
 import type { EditorFailure, EditorModel, EditorModels, EditorPart, EditorRequest } from '../../models/vscode/bridge';
 import type { EditorApi } from '../../protocol/agent';
 import type { Remote } from '../../protocol/rpc';
-import { newId } from '../../base/ids';
 
 /** The agent's end of the bridge to the editor's language models. */
 export class ModelBridge implements EditorModels {

@@ -1,7 +1,7 @@
 // What the first run asks of a server: its models, whether one answers, and a download.
 import { connect, listModels } from '../../models/connect';
 import { PROVIDERS } from '../../models/providers';
-import type { Connection } from '../../models/types';
+import type { ModelAccess } from '../../models/types';
 import type { AgentApi, EditorApi } from '../../protocol/agent';
 import type { Handlers, Remote } from '../../protocol/rpc';
 import { describeEnding } from '../../session/wording';
@@ -42,7 +42,7 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
 }
 
 /** The first token is proof enough, so the reply is stopped there. */
-async function testModel(connection: Connection): Promise<void> {
+async function testModel(connection: ModelAccess): Promise<void> {
   const answered = new AbortController();
   const patience = AbortSignal.timeout(TEST_MS);
   const model = await connect(connection, patience);

@@ -7,12 +7,12 @@ import { isRejection } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
-import type { Connection, ModelRequest } from '../types';
+import type { ModelAccess, ModelRequest } from '../types';
 import { EventReader } from './events';
 import { dialectAfter, requestBody, USUAL_DIALECT } from './request';
 import { BINDING_BETA, thinkingModeOf } from './thinking';
 
-export function createAdapter(connection: Connection): Adapter {
+export function createAdapter(connection: ModelAccess): Adapter {
   const { baseUrl = '', model } = connection.config;
   const http = httpClient(connection);
   const url = route(baseUrl, '/messages');

@@ -3,7 +3,7 @@ import type { Adapter } from '../adapter';
 import { Failure } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
-import type { Connection, ModelRequest } from '../types';
+import type { ModelAccess, ModelRequest } from '../types';
 import { EventReader } from './events';
 import { frameStream } from './frames';
 import { requestBody } from './request';
@@ -13,7 +13,7 @@ const EXAMPLE_ID = 'us.anthropic.claude-sonnet-4-6';
 /** Bedrock gives these the status and the code of a bad history. */
 const BAD_MODEL_ID = /model identifier is invalid|on-demand throughput isn.t supported/i;
 
-export function createAdapter(connection: Connection): Adapter {
+export function createAdapter(connection: ModelAccess): Adapter {
   const { config, apiKey } = connection;
   const http = httpClient(connection);
   const url = route(config.baseUrl ?? '', `/model/${encodeURIComponent(config.model)}/converse-stream`);

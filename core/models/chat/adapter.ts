@@ -4,14 +4,14 @@ import { eventStream } from '../eventStream';
 import { Failure } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
-import type { Connection, ModelRequest } from '../types';
+import type { ModelAccess, ModelRequest } from '../types';
 import { listModels, reportedLimits } from './catalog';
 import { ChunkReader } from './chunks';
 import { type Dialect, dialectAfter } from './dialect';
 import { keyHeaders, presetFor } from './presets';
 import { requestBody } from './request';
 
-export function createAdapter(connection: Connection): Adapter {
+export function createAdapter(connection: ModelAccess): Adapter {
   const { provider, baseUrl = '', model } = connection.config;
   const preset = presetFor(provider);
   const http = httpClient(connection);

@@ -5,7 +5,7 @@ import { Failure } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { fieldsOf, firstCount, listOf, textOf } from '../json';
-import type { Connection, ModelRequest } from '../types';
+import type { ModelAccess, ModelRequest } from '../types';
 import { ChunkReader } from './chunks';
 import { requestBody } from './request';
 
@@ -13,7 +13,7 @@ import { requestBody } from './request';
 const NOT_FOR_CHAT = /-(?:image|tts)\b/;
 const CANNOT_THINK = /include_?thoughts|thinking_?config|thinking is not (?:supported|enabled)/i;
 
-export function createAdapter(connection: Connection): Adapter {
+export function createAdapter(connection: ModelAccess): Adapter {
   const { baseUrl = '', model } = connection.config;
   const http = httpClient(connection);
   // Never in the address, which proxies log.

@@ -4,7 +4,7 @@ import { Failure } from '../failure';
 import { httpClient } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { fieldsOf, firstCount, listOf, textOf } from '../json';
-import type { Connection, ModelRequest } from '../types';
+import type { ModelAccess, ModelRequest } from '../types';
 import { ChunkReader } from './chunks';
 import { endpoint } from './endpoint';
 import { jsonLines } from './jsonLines';
@@ -13,7 +13,7 @@ import { requestBody } from './request';
 /** Ollama sets memory aside for the whole window, and a trained size of 256,000 tokens does not fit a laptop. */
 const LAPTOP_WINDOW = 32_768;
 
-export function createAdapter(connection: Connection): Adapter {
+export function createAdapter(connection: ModelAccess): Adapter {
   const { model, contextLength } = connection.config;
   const http = httpClient(connection);
   let knownWindow = contextLength;

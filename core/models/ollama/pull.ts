@@ -2,7 +2,7 @@ import { checkConfig, checkKey } from '../config';
 import { asFailure, explain, Failure, quote } from '../failure';
 import { httpClient } from '../http';
 import { type Fields, firstCount, textOf } from '../json';
-import type { Connection } from '../types';
+import type { ModelAccess } from '../types';
 import { endpoint } from './endpoint';
 import { jsonLines } from './jsonLines';
 
@@ -14,7 +14,7 @@ export interface PullProgress {
 
 /** Has Ollama download `config.model`. Rejects with a message fit to show, or with the reason of `signal`. */
 export async function pullModel(
-  given: Connection,
+  given: ModelAccess,
   onProgress: (progress: PullProgress) => void,
   signal: AbortSignal,
 ): Promise<void> {

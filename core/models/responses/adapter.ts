@@ -7,14 +7,14 @@ import { isRejection } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { fieldsOf } from '../json';
-import type { Connection, ModelRequest } from '../types';
+import type { ModelAccess, ModelRequest } from '../types';
 import { EventReader } from './events';
 import { dialectAfter, requestBody, USUAL_DIALECT } from './request';
 
 /** OpenAI's list does not say what a model is for, so its name is all there is to go by. */
 const NOT_FOR_CHAT = /transcribe|audio|realtime|image|sora|davinci|babbage|turbo-instruct/;
 
-export function createAdapter(connection: Connection): Adapter {
+export function createAdapter(connection: ModelAccess): Adapter {
   const { baseUrl = '', model } = connection.config;
   const http = httpClient(connection);
   const url = route(baseUrl, '/responses');

@@ -2,7 +2,7 @@
 import type { Adapter } from '../adapter';
 import { Failure } from '../failure';
 import type { IncomingReply } from '../incomingReply';
-import type { Connection } from '../types';
+import type { ModelAccess } from '../types';
 import type { EditorFailure, EditorPart } from './bridge';
 
 const FINISHES = { stop: 'stop', length: 'length' } as const;
@@ -11,7 +11,7 @@ const FINISHES = { stop: 'stop', length: 'length' } as const;
 const CUT = /response too long|invalid json for tool call/i;
 const TOO_LARGE = /exceeds token limit|prompt is too long/i;
 
-export function createAdapter({ config, editorModels }: Connection): Adapter {
+export function createAdapter({ config, editorModels }: ModelAccess): Adapter {
   if (!editorModels) throw new Error('The provider "vscode" works only in the editor.');
   return {
     listModels: async () => (await editorModels.list()).map(({ name }) => name),

@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
 import { describeError } from '../../base/errors';
+import type { McpStatus } from '../../protocol/mcp';
 import { hashOf, readContents } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
-import type { McpStatus } from '../../protocol/agent';
 import { describeTarget, type Launch, launchOf, parseEntry } from './launch';
 
 interface Source {

@@ -1,8 +1,8 @@
 // The life of one configured server: waiting for consent, starting, ready, failed, and started again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError } from '../../base/errors';
-import type { McpStatus } from '../../protocol/agent';
-import { plural } from '../../session/wording';
+import { plural } from '../../base/text';
+import type { McpStatus } from '../../protocol/mcp';
 import type { Tool } from '../tool';
 import type { ServerConfig } from './config';
 import type { Connection } from './connection';

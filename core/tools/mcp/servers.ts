@@ -1,8 +1,8 @@
 // Keeps the running servers in step with the configuration, trust and consent.
 import { once } from 'node:events';
 import { attempting } from '../../base/errors';
+import type { McpStatus } from '../../protocol/mcp';
 import type { Workspace } from '../../workspace/files/paths';
-import type { McpStatus } from '../../protocol/agent';
 import type { Tool } from '../tool';
 import { readConfig } from './config';
 import { hasConsent, storeConsent } from './consent';

@@ -1,9 +1,9 @@
 // A server's tools as Holdfast's own, so that they pass the same gate, approval and journal.
 
 import { describeError } from '../../base/errors';
-import { hashOf } from '../../workspace/files/contents';
-import { describeSize } from '../../session/wording';
 import { HeadAndTail } from '../../base/headAndTail';
+import { describeSize } from '../../base/text';
+import { hashOf } from '../../workspace/files/contents';
 import type { Outcome, Tool, ToolContext } from '../tool';
 import { forModel, schemaCompiler } from './inputSchema';
 import { type CallToolResult, type ContentBlock, ToolSchema } from './sdk';

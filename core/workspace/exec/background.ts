@@ -1,18 +1,29 @@
-// The commands left running. They belong to this process, and end with it.
 import { newId } from '../../base/ids';
 import type { Job } from './job';
 
-const jobs = new Map<string, Job>();
+/** The commands that one conversation has left running. They end with it. */
+export class BackgroundCommands {
+  private readonly jobs = new Map<string, Job>();
 
-/** Ids are not counted up, so that one from before a restart cannot name another command. */
-export function leaveRunning(job: Job): string {
-  const id = newId();
-  jobs.set(id, job);
-  return id;
-}
+  /** Ids are not counted up, so that one from before a restart cannot name another command. */
+  add(job: Job): string {
+    const id = newId();
+    this.jobs.set(id, job);
+    return id;
+  }
 
-export function backgroundJob(id: string): Job {
-  const job = jobs.get(id);
-  if (job) return job;
-  throw new Error(`There is no background command "${id}". Such commands end when Holdfast exits or restarts.`);
+  get(id: string): Job {
+    const job = this.jobs.get(id);
+    if (job) return job;
+    throw new Error(`There is no background command "${id}". Such commands end when Holdfast exits or restarts.`);
+  }
+
+  get isEmpty(): boolean {
+    return this.jobs.size === 0;
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.all([...this.jobs.values()].map((job) => job.kill()));
+    this.jobs.clear();
+  }
 }

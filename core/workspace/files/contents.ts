@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { ifMissing } from '../../base/errors';
-import { canHold, type Decoded, decode, encode, formatNamed, UTF8 } from './encoding';
+import type { Decoded } from '../../protocol/writes';
+import { canHold, decode, encode, formatNamed, UTF8 } from './encoding';
 
 const MAX_FILE_MB = 128;
 

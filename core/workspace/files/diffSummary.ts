@@ -1,6 +1,6 @@
+import { countLines } from '../../base/text';
 import { hunksBetween } from '../../salvage/hunks';
 import type { DiffLine, DiffSummary } from '../../session/types';
-import { countLines } from '../../session/wording';
 
 const LINES_SHOWN = 40;
 const LINE_LENGTH = 200;

@@ -1,5 +1,5 @@
-import type { Edit } from '../../session/types';
-import { countLines } from '../../session/wording';
+import { countLines } from '../../base/text';
+import type { Edit } from '../../salvage/types';
 import { commonestEnding, originalOffset, withEndingsOf, withLineFeeds } from './lineEndings';
 import { nearestMatch } from './nearestMatch';
 

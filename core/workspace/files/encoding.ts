@@ -1,20 +1,8 @@
 // Bytes to text and back. No encoding is guessed: it is the BOM's, else the one that the user named.
 import { isUtf8 } from 'node:buffer';
+import type { Decoded, Format } from '../../protocol/writes';
 import type { Host } from '../host';
 import { type Codec, decodeWithStrays, encodeWithStrays } from './strayBytes';
-
-/** How text is stored. A file's format is only ever one that gives its bytes back exactly. */
-export interface Format {
-  encoding: string;
-  bom: boolean;
-  /** Some bytes do not decode. The text holds a stand-in for each. */
-  strays?: boolean;
-}
-
-export interface Decoded {
-  text: string;
-  format: Format;
-}
 
 export const UTF8: Format = { encoding: 'utf-8', bom: false };
 

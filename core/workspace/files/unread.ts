@@ -1,8 +1,9 @@
 // The model may edit a file that it has read some of, and replace one that it has read all of.
+
+import type { Decoded } from '../../protocol/writes';
 import { gapsBetween, type Knowledge } from '../../session/sightings';
 import type { Sighting, Span } from '../../session/types';
 import type { Contents } from './contents';
-import type { Decoded } from './encoding';
 import { withLineFeeds } from './lineEndings';
 
 const GAPS_NAMED = 5;

@@ -4,26 +4,10 @@ import { access, type FileHandle, mkdir, open, readFile, rename, rmdir, stat, un
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, errorCode, ifMissing } from '../../base/errors';
+import type { WriteRequest, WriteResult } from '../../protocol/writes';
 import { hashOf, hashOnDisk } from './contents';
-import { type Decoded, encode } from './encoding';
+import { encode } from './encoding';
 import { contains, resolveLinks } from './paths';
-
-export interface WriteRequest {
-  /** Names the temporary file, so that recovery can find it after a crash. */
-  id: string;
-  /** Absolute, with links resolved. */
-  file: string;
-  /** The hash that the file must still have; null if there must be no file. */
-  expected: string | null;
-  /** Null removes the file, which is how its creation is undone. */
-  content: Decoded | null;
-  /** The topmost folder made for this file. It goes again with the file, if it is empty. */
-  newFolder?: string;
-  /** The model asked for this write, so Stop forbids it. */
-  byModel?: boolean;
-}
-
-export type WriteResult = { ok: true; hash: string | null } | { ok: false; error: string };
 
 export const CHANGED_MEANWHILE = 'it was changed by something else in the meantime';
 

@@ -1,5 +1,5 @@
 import type { Host } from '../host';
-import { scan } from './searchLines';
+import { searchLines } from './searchLines';
 
 export interface FileList {
   /** As shown to the user and the model, in order of their names. */
@@ -16,6 +16,6 @@ export async function workspaceFiles(
   signal: AbortSignal,
 ): Promise<FileList> {
   const paths: string[] = [];
-  const end = await scan(host, { path: folder, glob }, ['--files'], signal, (path) => paths.push(path) <= limit);
+  const end = await searchLines(host, { path: folder, glob }, ['--files'], signal, (path) => paths.push(path) <= limit);
   return { paths: paths.slice(0, limit), more: end === 'cut', unreadable: end === 'unreadable' };
 }

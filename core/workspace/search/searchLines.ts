@@ -21,7 +21,7 @@ export interface Scope {
  * Each line that `args` make ripgrep print is a file's name, and perhaps a NUL and more.
  * `take` gets the shown path and that rest, and returns false when it has enough.
  */
-export async function scan(
+export async function searchLines(
   host: Host,
   { path, glob }: Scope,
   args: string[],

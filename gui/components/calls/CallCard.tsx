@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useMemo, useState } from 'react';
+import { countLines, plural } from '../../../core/base/text';
 import type { ToolCall } from '../../../core/session/types';
-import { countLines, plural } from '../../../core/session/wording';
 import { type CallPreview, CallReader } from '../../text/callPreview';
 import { lastLines } from '../../text/excerpts';
 import { Notice } from '../Notice';

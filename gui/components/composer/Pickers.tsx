@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Mode } from '../../../core/protocol/agent';
+import type { Mode } from '../../../core/protocol/settings';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askEditor, runCommand } from '../../store/thunks';
 import { Button, Icon } from '../controls';

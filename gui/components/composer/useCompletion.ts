@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type RefObject, useEffect, useState } from 'react';
 import { flushSync } from 'react-dom';
-import type { Completion } from '../../../core/protocol/agent';
+import type { Completion } from '../../../core/protocol/completions';
 import { composerActions } from '../../store/composerSlice';
 import { complete } from '../../store/composing';
 import { selectCompletions } from '../../store/selectors';

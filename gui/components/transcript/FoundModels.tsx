@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { FoundServer } from '../../../core/protocol/agent';
+import type { FoundServer } from '../../../core/protocol/setUp';
 import { useAppSelector } from '../../store/store';
 import { askEditor } from '../../store/thunks';
 import { Button } from '../controls';

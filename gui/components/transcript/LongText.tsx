@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useState } from 'react';
-import { plural } from '../../../core/session/wording';
+import { plural } from '../../../core/base/text';
 import { firstLines, lastLines } from '../../text/excerpts';
 import { highlight } from '../../text/highlight';
 import { Button } from '../controls';

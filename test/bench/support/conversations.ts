@@ -1,7 +1,8 @@
 // Stored conversations of any length, in the journal's own format.
-import { actions, type SessionAction } from '../../../core/session/slice';
+
 import { Journal } from '../../../core/journal/journal';
 import { journalFile } from '../../../core/journal/places';
+import { actions, type SessionAction } from '../../../core/session/slice';
 
 export const LONG = 5_000;
 

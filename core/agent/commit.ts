@@ -1,0 +1,76 @@
+// Every write by Holdfast: announced in the journal, backed by a before-image, done by the host.
+import { describeError } from '../base/errors';
+import { newId } from '../base/ids';
+import { unmarkKept } from '../journal/keptFiles';
+import { actions } from '../session/slice';
+import type { Change } from '../session/types';
+import { pruneBeforeImages, saveBeforeImage } from '../workspace/files/beforeImages';
+import { type Contents, hashOnDisk } from '../workspace/files/contents';
+import type { Proposal } from '../workspace/files/proposal';
+import { removeLeftovers } from '../workspace/files/writer';
+import { refuseIfReadOnly } from './policy';
+import type { Scope } from './turn';
+
+export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
+
+/** Performs the write and gives the file's new hash, or throws and leaves the file as it was. */
+export async function commit(scope: Scope, proposal: Proposal, origin: Origin, signal?: AbortSignal): Promise<string> {
+  const { host, store } = scope;
+  const { target, before, content, newFolder, diff } = proposal;
+  refuseIfReadOnly(await host.settings());
+  if (before) await keepBeforeImage(scope, before);
+  signal?.throwIfAborted();
+
+  const write = { id: newId(), file: target.file, newFolder };
+  const expected = before?.hash ?? null;
+  const sizes = { added: diff.added, removed: diff.removed };
+  const change = { ...write, ...origin, ...sizes, turn: store.session.turn, path: target.path };
+  store.dispatch(actions.writeStarted({ ...change, before: expected, after: proposal.hash }));
+  store.flush();
+
+  const result = await host.write({ ...write, expected, content, byModel: origin.callId !== undefined }).catch(
+    // The host did not answer, so only the file can tell.
+    async (error: unknown) => ({ hash: await settleWrite(scope), error: describeError(error), ok: undefined }),
+  );
+  const landedAs = result.ok === false ? null : result.hash;
+  store.dispatch(actions.writeEnded({ landedAs }));
+  if (landedAs === null) throw new Error(result.ok ? 'nothing was written' : result.error);
+  return landedAs;
+}
+
+/** Finds out by its hash whether an announced write landed, and clears away what it left. */
+export async function settleWrite({ store }: Scope): Promise<string | null> {
+  const change = store.session.writing;
+  if (!change) return null;
+  let landedAs: string | null = null;
+  try {
+    if ((await hashOnDisk(change.file)) === change.after) landedAs = change.after;
+    await removeLeftovers(change);
+  } catch (error) {
+    warn(store, `Could not check ${change.path} after an interrupted write`, error);
+  }
+  store.dispatch(actions.writeEnded({ landedAs }));
+  return landedAs;
+}
+
+/** A kept partial file that has been written again is no longer marked as unfinished. */
+export async function clearKeptMark({ host, store }: Scope, file: string): Promise<void> {
+  try {
+    if (await unmarkKept(host, file)) host.editor?.keptFilesChanged();
+  } catch (error) {
+    warn(store, `Could not clear the mark on ${file}`, error);
+  }
+}
+
+async function keepBeforeImage({ host, store }: Scope, before: Contents): Promise<void> {
+  try {
+    await saveBeforeImage(host.home, before);
+    await pruneBeforeImages(host.home);
+  } catch (error) {
+    warn(store, 'Undo may only work until Holdfast is closed, because the data folder cannot be written', error);
+  }
+}
+
+function warn(store: Scope['store'], what: string, error: unknown): void {
+  store.dispatch(actions.warned({ warning: `${what}: ${describeError(error)}.` }));
+}

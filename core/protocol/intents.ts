@@ -1,0 +1,27 @@
+// What the user asks of a conversation.
+import type { Attachment, Image } from '../session/types';
+
+export interface DraftRef {
+  draftId: string;
+  revision: number;
+}
+
+/** Generated text that can be opened or saved: a draft, a call's content, or the draft that a call replaced. */
+export type TextRef = { draftId: string } | { callId: string; replaced?: boolean };
+
+/** What the user wants of the agent. A stale or repeated intent is ignored. */
+export type Intent =
+  /** During a run it is queued. `replaces` first rewinds to that message, whose images and selections it inherits. */
+  | { type: 'send'; text: string; images?: Image[]; attachments?: Attachment[]; replaces?: string }
+  | { type: 'withdraw'; messageId: string }
+  /** Goes back to just before a user's message. With `files`, the writes since then are undone too. */
+  | { type: 'rewind'; messageId: string; files: boolean }
+  | { type: 'compact' }
+  | { type: 'stop' }
+  | { type: 'accept'; callId: string; edited?: string }
+  | { type: 'reject'; callId: string; reason?: string }
+  | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
+  /** Takes up the `goOn` or `retry` offer of the latest note. */
+  | { type: 'goOn'; noteId: string }
+  | { type: 'saveText'; source: TextRef; file: string }
+  | { type: 'undo'; changeIds: string[] };

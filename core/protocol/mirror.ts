@@ -1,0 +1,27 @@
+// How the sidebar's copy of a session is kept in step with the agent's.
+import type { SessionAction } from '../session/slice';
+import type { Entry, Session } from '../session/types';
+
+/** Actions in the order they happened; `seq` numbers the first. A gap calls for a snapshot. */
+export interface ActionBatch {
+  sessionId: string;
+  seq: number;
+  actions: SessionAction[];
+}
+
+/** The session as it stands; the next action will have the number `seq`. */
+export interface Snapshot {
+  seq: number;
+  /** Its history is only the newest page, so that a long conversation opens as fast as a short one. */
+  session: Session;
+  /** How many entries come before that page. */
+  earlier: number;
+}
+
+/** The entries just before number `before`, of which `earlier` more remain. */
+export interface HistoryPage {
+  sessionId: string;
+  before: number;
+  entries: Entry[];
+  earlier: number;
+}

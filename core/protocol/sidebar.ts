@@ -1,0 +1,70 @@
+// Every message between the sidebar and the extension host.
+import type { Attachment } from '../session/types';
+import type { Completion } from './completions';
+import type { Intent, TextRef } from './intents';
+import type { McpStatus } from './mcp';
+import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
+import type { Mode } from './settings';
+import type { Discovered } from './setUp';
+
+/** What the extension host knows and the session does not. */
+export interface HostState {
+  agent: { state: 'starting' | 'ready' } | { state: 'dead'; reason: string };
+  /** The model in use; absent when none is set up. */
+  model?: { label: string; scripted: boolean };
+  maxResumes: number;
+  discovered: Discovered;
+  mode: Mode;
+  trusted: boolean;
+  mcp: McpStatus[];
+}
+
+export type Shortcut = 'focus' | 'stop' | 'accept' | 'reject' | 'continue';
+
+export type ToSidebar =
+  | { type: 'host'; host: HostState }
+  | ({ type: 'snapshot' } & Snapshot)
+  | ({ type: 'actions' } & ActionBatch)
+  | ({ type: 'page' } & HistoryPage)
+  /** From a key binding. It does what the button would, if that button is there. */
+  | { type: 'shortcut'; name: Shortcut }
+  | { type: 'completions'; word: string; items: Completion[] }
+  /** Adds to the composer and focuses it: a selection, or the text of a message that could not be sent. */
+  | { type: 'compose'; text?: string; attachment?: Attachment };
+
+export type FromSidebar =
+  /** Sent on load and after a gap. Answered with `host` and `snapshot`. */
+  | { type: 'sync' }
+  /** A `stop` is answered with a snapshot, since the sidebar has run ahead of the agent. */
+  | { type: 'intent'; sessionId: string; intent: Intent }
+  | { type: 'showReview'; callId: string }
+  | { type: 'showChanges'; file: string }
+  | { type: 'showText'; source: TextRef }
+  | { type: 'saveAs'; source: TextRef }
+  | { type: 'openFile'; path: string; line?: number }
+  | { type: 'copy'; text: string }
+  /** Puts text at the cursor of the active editor. */
+  | { type: 'insert'; text: string }
+  | { type: 'loadEarlier'; before: number }
+  | { type: 'findModels' }
+  | { type: 'useModel'; serverId: number; model: string }
+  | { type: 'pullModel'; serverId: number }
+  | { type: 'cancelPull' }
+  | { type: 'setMode'; mode: Mode }
+  /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */
+  | { type: 'allowCommands'; prefixes: string[] }
+  /** `word` starts with "@", or with "/" at the start of the message. */
+  | { type: 'complete'; word: string }
+  | { type: 'command'; command: SidebarCommand };
+
+export type SidebarCommand =
+  | 'newConversation'
+  | 'showHistory'
+  | 'exportConversation'
+  | 'restart'
+  | 'startTour'
+  | 'endTour'
+  | 'setUpModel'
+  | 'pickModel'
+  | 'showMcpServers'
+  | 'manageTrust';

@@ -1,31 +1,29 @@
 // One request to the model, from building it to the reply's ending.
 import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
-import type { ModelRequest, Prices, ReplyEnd } from '../models/types';
+import type { Emit, ModelRequest, Prices, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
 import type { Problem, Usage } from '../session/types';
 import { buildRequest, fitRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
+import { prefilledRequest, streamPiece } from './drafts/prefill';
 import { takeProseAsPiece } from './drafts/proseAsPiece';
-import type { Turn } from './turn';
+import type { Step, Turn } from './turn';
 
 const MAX_SHRINKS = 3;
 /** A request that the server found too large is sent again at this share of its size, at most. */
 const SHRINK_TO = 0.7;
 
-export async function askModel(turn: Turn): Promise<ReplyEnd> {
-  const { store, model } = turn;
-  let sent = await fitRequest(turn);
-  store.dispatch(actions.replyStarted({ id: newId(), model: model.name, setting: turn.setting }));
-  let end = await stream(turn, sent.request);
+interface Exchange {
+  sent: Prepared;
+  end: ReplyEnd;
+}
 
-  for (let shrinks = 0; failedAs(end, 'tooLarge') && shrinks < MAX_SHRINKS; shrinks++) {
-    const smaller = await shrink(turn, sent);
-    if (!smaller) break;
-    sent = smaller;
-    end = await stream(turn, sent.request);
-  }
-  if (failedAs(end, 'rejected')) end = await tryFlattened(turn, sent, end);
+export async function askModel(turn: Turn, step: Step): Promise<ReplyEnd> {
+  const { store, model } = turn;
+  const ordinary = await fitRequest(turn);
+  store.dispatch(actions.replyStarted({ id: newId(), model: model.name, setting: turn.setting }));
+  const { sent, end } = (await askPrefilled(turn, step)) ?? (await askUntilAccepted(turn, ordinary));
 
   const { ending, usage, signed } = end;
   takeProseAsPiece(store, ending);
@@ -34,6 +32,28 @@ export async function askModel(turn: Turn): Promise<ReplyEnd> {
     actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window: model.limits.window }),
   );
   return end;
+}
+
+/** Undefined if the step has no prefill, or the prefill brought nothing. */
+async function askPrefilled(turn: Turn, { resuming, prefilled }: Step): Promise<Exchange | undefined> {
+  const draft = prefilled ? turn.store.session.drafts.find(({ id }) => id === resuming?.id) : undefined;
+  const sent = draft && prefilledRequest(turn, draft);
+  if (!sent) return undefined;
+  const end = await buffered(turn, (emit) => streamPiece(turn, draft, sent.request, emit));
+  return end && { sent, end };
+}
+
+async function askUntilAccepted(turn: Turn, first: Prepared): Promise<Exchange> {
+  let sent = first;
+  let end = await stream(turn, sent.request);
+  for (let shrinks = 0; failedAs(end, 'tooLarge') && shrinks < MAX_SHRINKS; shrinks++) {
+    const smaller = await shrink(turn, sent);
+    if (!smaller) break;
+    sent = smaller;
+    end = await stream(turn, sent.request);
+  }
+  if (failedAs(end, 'rejected')) end = await tryFlattened(turn, sent, end);
+  return { sent, end };
 }
 
 /** The adapter has learnt the window if the error named it. Undefined if nothing more can be left out. */
@@ -48,7 +68,7 @@ async function shrink(turn: Turn, refused: Prepared): Promise<Prepared | undefin
 async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd): Promise<ReplyEnd> {
   const { history, trim: current } = turn.store.session;
   const trim = { ...current, flat: history.length, signed: history.length };
-  const { request } = buildRequest(turn, trim);
+  const { request } = buildRequest(turn, { history, trim });
   if (JSON.stringify(request.messages) === JSON.stringify(refused.request.messages)) return rejection;
   const end = await stream(turn, request);
   if (end.ending.kind === 'failed') return rejection;
@@ -56,12 +76,17 @@ async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd):
   return end;
 }
 
-async function stream({ store, model, signal }: Turn, request: ModelRequest): Promise<ReplyEnd> {
+function stream(turn: Turn, request: ModelRequest): Promise<ReplyEnd> {
+  return buffered(turn, (emit) => turn.model.stream(request, emit, turn.signal));
+}
+
+/** Takes a reply's events into the store. */
+async function buffered<End>({ store, signal }: Turn, read: (emit: Emit) => Promise<End>): Promise<End | ReplyEnd> {
   const deltas = new DeltaBuffer(store);
   const flush = (): void => deltas.flush();
   signal.addEventListener('abort', flush);
   try {
-    return await model.stream(request, (event) => deltas.take(event), signal);
+    return await read((event) => deltas.take(event));
   } catch (error) {
     return { ending: { kind: 'interrupted', cause: 'fault', detail: describeError(error) } };
   } finally {

@@ -9,7 +9,8 @@ import { describeEnding } from '../session/wording';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
 import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
-import { deliverQueued, type Next, note, type Turn, type TurnOutcome } from './turn';
+import { turnToPrefill } from './drafts/prefill';
+import { deliverQueued, type Next, note, type Step, type Turn, type TurnOutcome } from './turn';
 
 export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOutcome> {
   const { maxSteps } = await turn.host.settings();
@@ -18,15 +19,16 @@ export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOu
     if (turn.signal.aborted) return 'stopped';
     if (step === maxSteps) return fail(turn, `Paused after ${maxSteps} steps in one turn.`, 'goOn');
     deliverQueued(turn);
-    const end = await askModel(turn);
+    const end = await askModel(turn, next);
     await settleCalls(turn);
-    next = await decide(turn, end, next.resuming);
+    next = await decide(turn, end, next);
   }
   return next;
 }
 
-async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draft | undefined): Promise<Next> {
+async function decide(turn: Turn, { ending, withheld }: ReplyEnd, step: Step): Promise<Next> {
   const { store } = turn;
+  const { resuming, prefilled } = step;
   const reply = store.session.history.at(-1);
   if (reply?.kind !== 'reply') throw new Error('A reply was left unsettled.');
   if (turn.signal.aborted) {
@@ -34,6 +36,7 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draf
     return 'stopped';
   }
   if (ending.kind === 'failed' || ending.kind === 'refused') return failReply(turn, ending);
+  if (resuming && !prefilled && (await turnToPrefill(turn, reply, resuming))) return { resuming, prefilled: true };
   const refused = ending.kind === 'normal' ? draftOfWrongPiece(turn, reply) : undefined;
   if (refused) return afterWrongPiece(turn, refused);
   if (resuming && addedNothing(turn, reply, resuming)) store.dispatch(actions.resumeAddedNothing());
@@ -45,7 +48,10 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, resuming: Draf
   if (store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) {
     return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed calls in a row.`, 'goOn');
   }
-  return isCutEnding(ending) ? afterCut(turn, reply, { cause: describeEnding(ending), resuming, withheld }) : {};
+  if (!isCutEnding(ending)) return {};
+  const next = await afterCut(turn, reply, { cause: describeEnding(ending), resuming, withheld });
+  // A model that needed a prefill for this piece needs one for the next.
+  return typeof next === 'string' ? next : { ...next, prefilled };
 }
 
 /** A whole call, such as a read, may be on its way to the rest, so it is not held against the resume. */

@@ -31,8 +31,15 @@ export interface Turn extends Scope {
 
 export type TurnOutcome = 'finished' | 'failed' | 'cut' | 'stopped';
 
-/** The turn's outcome, or one more step, in which the model may have been asked for the rest of a draft. */
-export type Next = TurnOutcome | { resuming?: Draft };
+/** The turn's outcome, or one more step. */
+export type Next = TurnOutcome | Step;
+
+export interface Step {
+  /** The draft whose rest the model has been asked for. */
+  resuming?: Draft;
+  /** The reply is to begin with the draft. */
+  prefilled?: boolean;
+}
 
 export function note({ store }: Pick<Scope, 'store'>, fields: Omit<Note, 'kind' | 'id'>): void {
   store.dispatch(actions.noted({ kind: 'note', id: newId(), ...fields }));

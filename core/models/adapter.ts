@@ -13,6 +13,8 @@ export interface Adapter {
   listModels(signal: AbortSignal): Promise<string[]>;
   /** `reportedLimits` gives prices too, so it is worth asking even when the user gave the limits. */
   reportsPrices?: boolean;
+  /** `send` honours a request's `prefill`. Only for servers where that has been measured to help. */
+  takesPrefill?: boolean;
   /** What the server says of the model's limits. It gives up quietly when `signal` aborts. */
   reportedLimits(signal: AbortSignal): Promise<ReportedLimits>;
   /**

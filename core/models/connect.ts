@@ -19,6 +19,7 @@ export async function connect(given: ModelAccess, signal: AbortSignal): Promise<
     name: config.model,
     limits,
     prices,
+    takesPrefill: adapter.takesPrefill,
     stream: (request, emit, stop) => streamReply({ adapter, connection, limits }, request, emit, stop),
   };
 }

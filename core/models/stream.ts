@@ -5,7 +5,7 @@ import type { Adapter } from './adapter';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
 import { asFailure, Failure } from './failure';
 import { IncomingReply, Oversized } from './incomingReply';
-import type { Limits, ModelAccess, ModelEvent, ModelRequest, ReplyEnd } from './types';
+import type { Emit, Limits, ModelAccess, ModelRequest, ReplyEnd } from './types';
 import { watch } from './watchdog';
 
 const BACKOFF_SECONDS = [1, 2, 4, 8];
@@ -16,8 +16,6 @@ export interface Link {
   connection: ModelAccess;
   limits: Limits;
 }
-
-type Emit = (event: ModelEvent) => void;
 
 /** Never rejects. A request is repeated only while nothing of its reply has arrived. */
 export async function streamReply(link: Link, request: ModelRequest, emit: Emit, stop: AbortSignal): Promise<ReplyEnd> {
@@ -30,7 +28,8 @@ export async function streamReply(link: Link, request: ModelRequest, emit: Emit,
       if (!failure) break;
       learn(limits, failure);
       const backoff = BACKOFF_SECONDS[retries];
-      if (reply.pieces > 0 || backoff === undefined) throw failure;
+      // Some servers refuse a prefill with a status that looks temporary, and the ordinary request follows anyway.
+      if (reply.pieces > 0 || backoff === undefined || request.prefill) throw failure;
       const allowed = failure.facts.limits?.output ?? sent;
       if (allowed < sent) sent = allowed;
       else await waitToRetry(failure, backoff, emit, stop);

@@ -53,6 +53,14 @@ export interface ModelRequest {
   messages: Message[];
   tools: ToolSpec[];
   maxOutputTokens: number;
+  /** Only for a model that `takesPrefill`. */
+  prefill?: Prefill;
+}
+
+/** The reply begins with `text`, which the server does not send back, and ends before `stop`. */
+export interface Prefill {
+  text: string;
+  stop: string;
 }
 
 /** `index` numbers the reply's calls from 0, in the order they began. */
@@ -63,6 +71,8 @@ export type ModelEvent =
   /** Replaces a call's argument text by its lossless decoding. */
   | { type: 'decoded'; index: number; args: string }
   | { type: 'wait'; wait: Wait };
+
+export type Emit = (event: ModelEvent) => void;
 
 export interface ReplyEnd {
   ending: Ending;
@@ -88,11 +98,13 @@ export interface Model {
   name: string;
   limits: Limits;
   prices?: Prices;
+  /** Its server goes on from a reply that is begun for it. */
+  takesPrefill?: boolean;
   /**
    * Calls `emit` synchronously as bytes arrive, and never rejects: a failure is an ending.
    * Aborting closes the connection and ends the reply as `stopped`.
    */
-  stream(request: ModelRequest, emit: (event: ModelEvent) => void, signal: AbortSignal): Promise<ReplyEnd>;
+  stream(request: ModelRequest, emit: Emit, signal: AbortSignal): Promise<ReplyEnd>;
 }
 
 /** All that is needed to reach a model. */

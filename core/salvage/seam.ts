@@ -7,7 +7,7 @@ import { beginsAlike, hasLeadIn, isMisaligned, onlyRepeats, shareKept } from './
 import { type SeamSyntax, syntaxAtSeam } from './seamSyntax';
 import { syntaxFaults } from './syntax';
 import type { Draft, Slip } from './types';
-import { isOnlyWrapping } from './wrapping';
+import { isMarkdown, isOnlyWrapping } from './wrapping';
 
 /** A restart with this share of the draft's lines has left nothing out that matters. */
 const FAITHFUL_RESTART = 0.9;
@@ -55,7 +55,7 @@ export function goesOnFrom(draft: HeldText, sent: SentPiece): boolean {
 }
 
 function readingOf({ path }: HeldText, { startsAfresh, unfinished }: SentPiece): Reading {
-  return { startsAfresh, unfinished, isMarkdown: /\.(?:md|mdx|markdown)$/i.test(path) };
+  return { startsAfresh, unfinished, isMarkdown: isMarkdown(path) };
 }
 
 function withEndingsOfDraft(draft: string, piece: string): string {

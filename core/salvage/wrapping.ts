@@ -6,6 +6,11 @@ const FENCE_LINE = /^ {0,3}(`{3,}|~{3,})[^\n`]*$/gm;
 const FENCES_TRIED = 8;
 const START_OF_WRAPPING = /^(?:`{1,2}|(?:`{3,}|~{3,})[\w+#.-]*)$/;
 
+/** Such a file may have fences of its own. */
+export function isMarkdown(path: string): boolean {
+  return /\.(?:md|mdx|markdown)$/i.test(path);
+}
+
 /** Whether a cut piece ended before its wrapping did. */
 export function isOnlyWrapping(piece: string): boolean {
   const text = piece.trim();

@@ -69,6 +69,15 @@ test('each outcome is counted under its own name, and recorded', async ({ box })
   expect(counts(stdout)).toMatchObject({ Cuts: 4, 'Wrong, in silence': 1, 'Wrong, with a warning': 1 });
 });
 
+test('--prefill sends the model nothing but the prefill', async ({ box }) => {
+  const { original } = CUTS.find(({ path }) => path === 'queue.go');
+  const goOn = ({ messages }) => ({ text: original.slice(messages.at(-1).content.split('```go\n')[1].length, -1) });
+  const turns = await box.serve(goOn, { takesPrefill: true });
+  const { stdout } = await evaluate(box, '--provider', 'llama.cpp', '--prefill', '--only', 'queue');
+  expect([turns.length, counts(stdout)['… and the whole file parses and has every part']]).toEqual([4, 4]);
+  await expect(evaluate(box, '--prefill')).rejects.toMatchObject({ stderr: expect.stringContaining('no prefill') });
+});
+
 test('no command runs, and nothing is written outside the workspace', async ({ box }) => {
   const mark = box.path('mark');
   const calls = [call('run_command', { command: `touch ${mark}` }), call('write_file', { path: mark, content: 'x' })];

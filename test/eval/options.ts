@@ -6,7 +6,7 @@ export const HELP = `Usage: npm run eval -- [options]
 
 Your own model, with the flags of \`holdfast run\`
   --provider, --base-url, --model, --header, --max-output-tokens, --context-length,
-  --max-resumes (default: 2), --max-steps (default: 6), --idle-timeout, --first-token-timeout
+  --max-resumes (default: 3), --max-steps (default: 6), --idle-timeout, --first-token-timeout
 
 Without --model, SmolLM2 is fetched and served on this machine
   --size ${SIZES.join('|')}
@@ -16,6 +16,7 @@ Without --model, SmolLM2 is fetched and served on this machine
 What to run
   --set measured|tuning      default: measured
   --only TEXT                only the files whose name holds this text
+  --prefill                  measure the prefill alone: ordinary requests get a played answer with no piece
   --record FILE              write each trial, with the model's replies, as a line of JSON`;
 
 const text = { type: 'string' } as const;
@@ -28,7 +29,7 @@ const COMMAND_FLAGS = {
   header: { ...text, multiple: true },
   'max-output-tokens': text,
   'context-length': text,
-  'max-resumes': { ...text, default: '2' },
+  'max-resumes': { ...text, default: '3' },
   'max-steps': { ...text, default: '6' },
   'idle-timeout': text,
   'first-token-timeout': text,
@@ -40,6 +41,7 @@ const OWN_FLAGS = {
   threads: text,
   set: { ...text, default: 'measured' },
   only: { ...text, default: '' },
+  prefill: { type: 'boolean' },
   record: text,
   help: { type: 'boolean', short: 'h' },
 } as const;
@@ -50,13 +52,14 @@ export interface Options {
   local?: { size: string; server: string; threads: number };
   set: string;
   only: string;
+  prefill?: boolean;
   record?: string;
   help?: boolean;
 }
 
 export function parseOptions(args: string[]): Options {
   const { values } = parseArgs({ args, options: { ...COMMAND_FLAGS, ...OWN_FLAGS } });
-  const { set, only, record, help } = values;
+  const { set, only, prefill, record, help } = values;
   const misplaced = (values.model ? ['size', 'server', 'threads'] : ['provider', 'base-url', 'header']).find(
     (flag) => flag in values,
   );
@@ -67,7 +70,7 @@ export function parseOptions(args: string[]): Options {
   const words = Object.keys(COMMAND_FLAGS).flatMap((flag) =>
     [flags[flag] ?? []].flat().map((value) => `--${flag}=${value}`),
   );
-  return { run: parseCommand(['run', ...words]), local, set, only, record, help };
+  return { run: parseCommand(['run', ...words]), local, set, only, prefill, record, help };
 }
 
 function localModel({ size = SIZES[0], server = SERVERS[0], threads = '1' }): Options['local'] {

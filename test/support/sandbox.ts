@@ -73,9 +73,9 @@ export class Sandbox {
   }
 
   /** Starts a model with `script`, in place of any earlier one. */
-  async serve(script: Script): Promise<Turn[]> {
+  async serve(script: Script, options?: { takesPrefill: boolean }): Promise<Turn[]> {
     this.model?.close();
-    this.model = await startModel(script);
+    this.model = await startModel(script, options);
     return this.model.turns;
   }
 

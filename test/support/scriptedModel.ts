@@ -68,7 +68,7 @@ export interface ScriptedModel {
   close(): void;
 }
 
-export async function startModel(firstScript: Script): Promise<ScriptedModel> {
+export async function startModel(firstScript: Script, { takesPrefill = false } = {}): Promise<ScriptedModel> {
   const turns: Turn[] = [];
   const faults: string[] = [];
   let script = firstScript;
@@ -81,7 +81,8 @@ export async function startModel(firstScript: Script): Promise<ScriptedModel> {
     }
     if (!request.url?.endsWith('/chat/completions')) return sendJson(response, { status: 404 });
     const turn = describeTurn(rawBody, request.headers, turns.length - turnsBeforeScript);
-    checkHistory(turn.messages);
+    const isPrefilled = takesPrefill && turn.messages.at(-1)?.role === 'assistant';
+    checkHistory(isPrefilled ? turn.messages.slice(0, -1) : turn.messages);
     const offersTools = turn.body.tools?.length && turn.body.tool_choice !== 'none';
     if (!offersTools) return stream(response, { text: 'Summary.' }, turn);
     turns.push(turn);

@@ -1,6 +1,6 @@
-import type { ModelRequest } from '../../models/types';
+import type { ModelRequest, Prefill } from '../../models/types';
 import { actions } from '../../session/slice';
-import type { Trim } from '../../session/types';
+import type { Session } from '../../session/types';
 import { toolSpec } from '../../tools/toolbox';
 import type { Turn } from '../turn';
 import { estimateTokens, latestReply, messageBytes, promptBudget, trimToFit } from './budget';
@@ -42,15 +42,15 @@ export async function fitRequest(turn: Turn, maxBytes = Number.POSITIVE_INFINITY
 
 export function buildRequest(
   { store, model, system, tools, setting }: Turn,
-  trim: Trim = store.session.trim,
+  { history, trim }: Pick<Session, 'history' | 'trim'> = store.session,
+  prefill?: Prefill,
 ): Prepared {
-  const { history } = store.session;
   const specs = tools.map(toolSpec);
   const messages = buildMessages({ history, trim }, model.name, setting);
-  const fixedBytes = Buffer.byteLength(system + JSON.stringify(specs));
+  const fixedBytes = Buffer.byteLength(system + JSON.stringify(specs) + (prefill?.text ?? ''));
   const bytes = messages.reduce((sum, message) => sum + messageBytes(message), fixedBytes);
   const tokens = estimateTokens(history, model.name, bytes);
   const left = Math.max(model.limits.window.tokens - tokens, LEAST_OUTPUT_TOKENS);
   const maxOutputTokens = Math.min(model.limits.output.tokens, left);
-  return { request: { system, messages, tools: specs, maxOutputTokens }, bytes, tokens };
+  return { request: { system, messages, tools: specs, maxOutputTokens, prefill }, bytes, tokens };
 }

@@ -1,4 +1,4 @@
-// Asking the model to go on after a cut. A resume is an ordinary turn, never a prefill.
+// Asking the model to go on after a cut. A resume begins as an ordinary turn; prefill.ts is the fallback.
 import { attempting, describeError } from '../../base/errors';
 import { taggedAnchor } from '../../salvage/anchor';
 import type { Draft } from '../../salvage/types';
@@ -54,7 +54,7 @@ async function checkTarget({ host }: Scope, draft: Draft): Promise<string | null
   return contents?.hash ?? null;
 }
 
-function resumeMessage({ history }: Session, draft: Draft, unread: boolean): string {
+export function resumeMessage({ history }: Session, draft: Draft, unread: boolean): string {
   const anchor = taggedAnchor(draft.text);
   const last = history.at(-1);
   const justShown = last?.kind === 'reply' && last.calls.at(-1)?.result?.text.endsWith(anchor);

@@ -45,6 +45,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   return {
     send,
     reportsPrices: preset.listsPrices,
+    takesPrefill: preset.takesPrefill,
     reportedLimits: (signal) => reportedLimits(server, model, signal),
     listModels: (signal) => listModels(server, signal),
   };

@@ -11,12 +11,13 @@ export interface Preset {
   hasProps?: boolean;
   /** Its list gives dollars for one token. */
   listsPrices?: boolean;
+  takesPrefill?: boolean;
 }
 
 const GENERIC: Preset = { dialect: USUAL_DIALECT, hasProps: true };
 
 const PRESETS: Record<string, Preset> = {
-  'llama.cpp': GENERIC,
+  'llama.cpp': { ...GENERIC, takesPrefill: true },
   lmstudio: { dialect: USUAL_DIALECT, ownList: '/api/v0/models' },
   vllm: { dialect: USUAL_DIALECT },
   openrouter: { dialect: USUAL_DIALECT, listsPrices: true },

@@ -10,10 +10,15 @@ const BRIDGE = { role: 'assistant', content: 'I have the results.' };
 const IMAGES_LEFT_OUT = '[The user attached an image, which this model cannot see. Tell them so.]';
 
 export function requestBody(model: string, request: ModelRequest, dialect: Dialect): Fields {
-  const { system, messages, tools, maxOutputTokens } = request;
+  const { system, messages, tools, maxOutputTokens, prefill } = request;
   return {
     model,
-    messages: [...(system ? [{ role: 'system', content: system }] : []), ...wireMessages(messages, dialect)],
+    messages: [
+      ...(system ? [{ role: 'system', content: system }] : []),
+      ...wireMessages(messages, dialect),
+      ...(prefill ? [{ role: 'assistant', content: prefill.text }] : []),
+    ],
+    stop: prefill && [prefill.stop],
     tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
     [dialect.limitField]: maxOutputTokens,
     stream: true,

@@ -4,7 +4,7 @@ import { Failure } from '../failure';
 import { httpClient } from '../http';
 import type { IncomingReply } from '../incomingReply';
 import { fieldsOf, firstCount, listOf, textOf } from '../json';
-import type { ModelAccess, ModelRequest } from '../types';
+import type { ModelAccess, ModelConfig, ModelRequest } from '../types';
 import { ChunkReader } from './chunks';
 import { endpoint } from './endpoint';
 import { jsonLines } from './jsonLines';
@@ -50,7 +50,17 @@ export function createAdapter(connection: ModelAccess): Adapter {
       .filter((name) => name && !/embed/i.test(name));
   }
 
-  return { send, listModels, reportedLimits: async (signal) => ({ window: await findWindow(signal) }) };
+  return {
+    send,
+    listModels,
+    takesPrefill: !isHosted(connection.config),
+    reportedLimits: async (signal) => ({ window: await findWindow(signal) }),
+  };
+}
+
+/** Ollama's own service, reached directly or through a local server that passes the request on. */
+function isHosted({ baseUrl = '', model }: ModelConfig): boolean {
+  return /[:-]cloud$/.test(model) || /(?:^|\.)ollama\.com$/.test(new URL(baseUrl).hostname);
 }
 
 function windowIn(shown: unknown): number | undefined {

@@ -9,17 +9,21 @@ export interface Serving {
 
 /** `think` is left out: Ollama turns it on for the models that can, and refuses it for the rest. */
 export function requestBody(request: ModelRequest, { model, window: context, logprobs }: Serving): Fields {
-  const { system, messages, tools, maxOutputTokens } = request;
+  const { system, messages, tools, maxOutputTokens, prefill } = request;
   return {
     model,
-    messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(wireMessages)],
+    messages: [
+      ...(system ? [{ role: 'system', content: system }] : []),
+      ...messages.flatMap(wireMessages),
+      ...(prefill ? [{ role: 'assistant', content: prefill.text }] : []),
+    ],
     tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
     stream: true,
     logprobs: logprobs || undefined,
     // Left to itself, Ollama picks a small window and drops what does not fit without a word.
     truncate: false,
     shift: false,
-    options: { num_ctx: context, num_predict: maxOutputTokens },
+    options: { num_ctx: context, num_predict: maxOutputTokens, stop: prefill && [prefill.stop] },
   };
 }
 

@@ -1,6 +1,6 @@
 // Finds the model, runs each suite on it and prints the reports.
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { describeError } from '../../core/errors';
+import { describeError } from '../../core/base/errors';
 import { connect, keyFromEnvironment } from '../../core/models/connect';
 import { attempt } from '../../scripts/lib/programs.mjs';
 import { serveLocalModel } from './localModel';

@@ -2,13 +2,13 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Agent } from '../../core/agent/agent';
-import { writeGuarded } from '../../core/files/writer';
+import { Conversation } from '../../core/conversations/conversation';
+import { createSession } from '../../core/journal/sessions';
 import type { Model } from '../../core/models/types';
-import type { Settings } from '../../core/protocol';
+import type { Settings } from '../../core/protocol/settings';
 import { actions } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
-import { createSession } from '../../core/store/sessions';
+import { writeGuarded } from '../../core/workspace/files/writer';
 
 export interface Subject {
   connect(): Promise<Model>;
@@ -57,7 +57,7 @@ export async function work(
     confirm: async () => false,
   };
   const store = createSession(host);
-  const agent = new Agent(host, store);
+  const agent = new Conversation(host, store);
   const warnings: string[] = [];
   store.subscribe((action) => {
     if (!actions.approvalRequested.match(action)) return;

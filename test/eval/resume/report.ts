@@ -17,6 +17,7 @@ const ROWS: [label: string, counts: (trial: Trial) => boolean][] = [
   ['Cuts', () => true],
   ['Joined cleanly', isJoined],
   ['… and the whole file parses and has every part', (trial) => isJoined(trial) && !trial.fault],
+  ['… with a warning all the same', (trial) => isJoined(trial) && isWarned(trial)],
   ['Held: nothing written, the draft waits', ({ outcome }) => outcome === 'held'],
   ['Wrong, with a warning', (trial) => trial.outcome === 'wrong' && isWarned(trial)],
   ['Wrong, in silence', (trial) => trial.outcome === 'wrong' && !isWarned(trial)],

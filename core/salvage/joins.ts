@@ -98,7 +98,8 @@ export function fitsAnywhereInRun(draft: string, piece: string): boolean {
   return endsInRun(draft) && overlaps(squeeze(draft), squeeze(piece)).filter((length) => length >= PROOF).length > 1;
 }
 
-function restart(draft: string, piece: string): Join {
+function restart(draft: string, sent: string): Join {
+  const piece = draft.slice(0, draft.length - draft.trimStart().length) + sent.trimStart();
   return piece.startsWith(draft)
     ? after(draft, piece.slice(draft.length), true)
     : { keep: 0, append: piece, proved: true };

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../test/simulation/random';
 import { sampleFile } from '../../test/support/replies';
@@ -90,6 +89,11 @@ test.each([
   expect(await check(draft, `${draft}${rest.slice(rest.indexOf('\n'))}x\n`, { path })).toEqual(['wrong', 'syntax']);
 });
 
+test('a placeholder that the cut fell inside is still one', async () => {
+  const draft = `${fromLine(30)}# ... rest of`;
+  expect(await check(draft, `${anchorOf(draft)} the code unchanged\n`)).toEqual(['wrong', 'placeholder']);
+});
+
 test('an error that the draft already had, or a language with no parser, is no evidence', async () => {
   const draft = 'function f() {\n  let = = 1;\n  return g(1';
   expect((await check(draft, `${draft}, 2);\n}\n`, { path: 'a.js' }))[0]).toBe('proved');
@@ -140,15 +144,36 @@ test("a Markdown file's own fences stay, inside a wrapping fence too", async () 
   }
 });
 
+const numbered = (part: (n: number) => string) => Array.from({ length: 24 }, (_, n) => part(n)).join('\n');
+
 describe.each([
   ['a.py', sampleFile(3_000)],
-  ['a.ts', readFileSync('core/salvage/scanner.ts', 'utf8')],
-  ['a.json', readFileSync('biome.json', 'utf8')],
-  ['a.css', readFileSync('gui/styles/base.css', 'utf8')],
-  ['a.md', readFileSync('docs/contributing.md', 'utf8')],
+  [
+    'a.ts',
+    numbered(
+      (n) =>
+        `export function step${n}(list: number[]): string {\n  if (list[${n}]) {\n    return \`at \${${n}}\`;\n  }\n  return '';\n}\n`,
+    ),
+  ],
+  [
+    'a.json',
+    `${JSON.stringify(
+      Array.from({ length: 24 }, (_, n) => ({ id: n, tags: ['a', 'b'], size: { on: true, at: n * 7 } })),
+      null,
+      2,
+    )}\n`,
+  ],
+  ['a.css', numbered((n) => `.row-${n} > a:hover {\n  margin: 0 ${n}px;\n  color: var(--link-${n % 3}, #06c);\n}\n`)],
+  [
+    'a.md',
+    numbered(
+      (n) =>
+        `## Step ${n}\n\nRun it, and see [the notes](notes-${n}.md).\n\n\`\`\`${n % 2 ? 'sh' : ''}\nmake step-${n}\n\`\`\`\n`,
+    ),
+  ],
 ])('%s, cut at random', (path, text) => {
   const random = new Random(1);
-  const places = Array.from({ length: Number(process.env.CUTS ?? 25) }, () => {
+  const places = Array.from({ length: 30 }, () => {
     const draft = withoutHalfPair(text.slice(0, 700 + random.below(text.length - 900)));
     return { draft, anchor: anchorOf(draft), rest: text.slice(draft.length) };
   });

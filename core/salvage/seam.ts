@@ -70,7 +70,9 @@ async function choose(draft: HeldText, piece: SentPiece, joins: Join[]): Promise
   const isTheDraft = likeliest.keep === 0 && squeeze(likeliest.append) === squeeze(draft.text);
   if (isTheDraft) return judgeNothingLeft(draft, piece, '');
   if (likeliest.append.trim() === '') return judgeNothingLeft(draft, piece, likeliest.append);
-  const placeholder = placeholderIn(likeliest.append, draft.text);
+  // A placeholder may have begun before the cut, or may follow code on the broken line.
+  const brokenLine = draft.text.slice(0, likeliest.keep).split('\n').at(-1);
+  const placeholder = placeholderIn(`${brokenLine}${likeliest.append.split('\n', 1)}\n${likeliest.append}`, draft.text);
   if (placeholder) return wrong('placeholder', placeholder);
 
   let fallback: Join | undefined;
@@ -97,7 +99,7 @@ async function judgeNothingLeft(draft: HeldText, piece: SentPiece, spacing: stri
 }
 
 async function judgeRestart(draft: HeldText, join: Join): Promise<Verdict> {
-  const placeholder = await findPlaceholder(draft.text, join.append);
+  const placeholder = placeholderIn(join.append, draft.text) ?? (await findPlaceholder(draft.text, join.append));
   if (placeholder) return wrong('placeholder', placeholder);
   if (join.append.length <= draft.text.length) return wrong('shorter');
   const isFaithful = shareKept(draft.text, join.append) >= FAITHFUL_RESTART && !hasLeadIn(draft.text, join.append);

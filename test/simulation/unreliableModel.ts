@@ -59,7 +59,7 @@ export class UnreliableModel {
     if (!random.chance(45)) return { text, calls, ending: { kind: 'normal' } };
     const last = calls.pop();
     const at = last && (random.chance(10) ? last.args.length : random.below(last.args.length));
-    if (last) calls.push({ ...last, args: last.args.slice(0, at), whole: false });
+    if (last) calls.push(cutAt(last, at));
     return { text, calls, ending: random.pick(CUTS), withheld: !last && random.chance(30) };
   }
 
@@ -115,6 +115,11 @@ export class UnreliableModel {
     const isAsked = /continue_file/.test(messages.at(-1).text) && !told.includes('Work.');
     return isAsked && this.random.chance(15) ? call('write_file', { path, content }) : piece(content);
   }
+}
+
+/** Half a placeholder is text like any other, which nothing could know to be wrong. So the cut comes before it. */
+export function cutAt(sent: SentCall, at: number): SentCall {
+  return { ...sent, args: sent.args.slice(0, at).replace(/\\n\/(?:\/[ .a-z]*)?$/, ''), whole: false };
 }
 
 function call(name: string, args: object): SentCall {

@@ -18,7 +18,7 @@ import { writeGuarded } from '../../core/workspace/files/writer';
 import type { Host } from '../../core/workspace/host';
 import { callsOf, checkAllSettled, checkRequest, checkSameStory, readTree } from './invariants';
 import { Random } from './random';
-import { MARKER, type SentCall, UnreliableModel } from './unreliableModel';
+import { cutAt, MARKER, type SentCall, UnreliableModel } from './unreliableModel';
 
 const ORIGINAL = { 'old.txt': `head\n${MARKER}foot\n` };
 const NEVER = new Promise<never>(() => undefined);
@@ -174,9 +174,7 @@ export class World {
     this.endedNormally = ending.kind === 'normal' && !mishap;
     this.sent = calls.map((call, index) => {
       const struck = mishap && index === calls.length - 1;
-      return struck
-        ? { ...call, args: call.args.slice(0, this.random.below(call.args.length + 1)), whole: false }
-        : call;
+      return struck ? cutAt(call, this.random.below(call.args.length + 1)) : call;
     });
 
     if (text) emit({ type: 'text', text });

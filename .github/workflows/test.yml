@@ -37,5 +37,5 @@ jobs:
           node-version: 22
       - run: npm ci
       # The other tests need code-server, POSIX signals or a POSIX shell.
-      - run: npx vitest run core/session core/salvage core/agent/cutCalls test/conformance gui
+      - run: npx vitest run core/session core/salvage core/agent/drafts test/conformance gui
       - run: npx vitest run test/editor/extensionHost

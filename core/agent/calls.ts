@@ -7,10 +7,10 @@ import { actions, type CallOutcome } from '../session/slice';
 import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { checkArgs, judgeUnknownArgs } from '../tools/toolbox';
-import { PieceRefused } from './drafts/planPiece';
+import { PieceRefused } from './drafts/planChange';
 import { holdPiece, refusePiece, salvage } from './drafts/salvage';
 import { execute } from './execute';
-import { refuseIfReadOnly } from './policy';
+import { throwIfRefused } from './policy';
 import type { Turn } from './turn';
 
 const SUMMARY_LENGTH = 400;
@@ -48,7 +48,8 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, call: ToolCa
   if (!parsed.ok) {
     throw new Error(`The arguments could not be parsed, so the call did not run: ${parsed.error}.\nSend valid JSON.`);
   }
-  if (tool?.effect !== 'read') refuseIfReadOnly(await turn.host.settings());
+  // Tools that the mode forbids are not on offer, so that is the likeliest reason for a missing one.
+  throwIfRefused(tool?.face.kind ?? 'remote', await turn.host.settings());
   if (!tool) throw new Error(`There is no tool "${call.name}".\nUse: ${tools.map(({ name }) => name).join(', ')}.`);
 
   const args = checkArgs(tool, parsed.args);

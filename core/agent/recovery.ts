@@ -1,17 +1,17 @@
 // Settling what a dead process, or a fault in the loop, left open. Nothing is run again.
+
 import { describeError } from '../base/errors';
-import { recoverPiece } from '../salvage/recover';
-import { scan } from '../salvage/scanner';
-import { hasEnded } from '../session/selectors';
+import { parseArgs } from '../session/parseArgs';
+import { hasEnded, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
-import type { Change, Ending, ToolCall } from '../session/types';
+import type { Change, Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
+import { pieceOf } from '../tools/toolbox';
 import { beforeImageFile } from '../workspace/files/beforeImages';
 import { hashOnDisk } from '../workspace/files/contents';
-import { settleWrite } from './commit';
 import { salvage } from './drafts/salvage';
-import type { Scope } from './turn';
-import { note } from './turn';
+import { note, type Scope } from './turn';
+import { settleWrite } from './writes/commit';
 
 export const CRASH: Ending = { kind: 'interrupted', cause: 'crash' };
 
@@ -20,46 +20,59 @@ export async function recover(scope: Scope, interruption: Ending): Promise<void>
   const { running, writing } = store.session;
   if (writing && (await settleWrite(scope)) === null) await reportIfTorn(scope, writing);
 
+  const wasStreaming = store.session.reply !== undefined && !store.session.reply.ending;
+  const cause = wasStreaming ? describeEnding(interruption) : describeInterruption(interruption);
   store.dispatch(actions.replyEnded({ ending: interruption }));
-  const { reply } = store.session;
-  const open = reply?.calls.filter((call) => !hasEnded(call)) ?? [];
-  const ends: CallOutcome[] = [];
-  for (const call of open) {
-    const end = await settleOpenCall(scope, call, reply?.ending ?? interruption, describeEnding(interruption));
-    store.dispatch(actions.toolEnded({ id: call.id, ...end }));
-    ends.push(end);
-  }
+  const ends = store.session.reply ? await settleOpenCalls(scope, store.session.reply, cause) : [];
   store.dispatch(actions.replySettled());
 
   if (!running) return;
   store.dispatch(actions.turnEnded());
   if (ends.some(({ draft }) => draft)) return;
-  const cause = describeEnding(interruption);
+  const [title, what] = wasStreaming ? ['Cut off', 'cut off'] : ['Interrupted', 'interrupted'];
   note(scope, {
     tone: 'warning',
-    forUser: `Cut off. ${cause}`,
-    forModel: `Your turn was cut off. ${cause}`,
+    forUser: `${title}. ${cause}`,
+    forModel: `Your turn was ${what}. ${cause}`,
     offer: 'goOn',
   });
 }
 
-async function settleOpenCall(scope: Scope, call: ToolCall, ending: Ending, cause: string): Promise<CallOutcome> {
+/** The cause, where no reply was arriving. */
+function describeInterruption(interruption: Ending): string {
+  const crashed = interruption.kind === 'interrupted' && interruption.cause === 'crash';
+  return crashed ? 'Holdfast was closed or crashed.' : describeEnding(interruption);
+}
+
+async function settleOpenCalls(scope: Scope, reply: Reply, cause: string): Promise<CallOutcome[]> {
+  const ends: CallOutcome[] = [];
+  for (const call of reply.calls.filter((call) => !hasEnded(call))) {
+    const end = await settleOpenCall(scope, reply, call, cause);
+    scope.store.dispatch(actions.toolEnded({ id: call.id, ...end }));
+    ends.push(end);
+  }
+  return ends;
+}
+
+async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause: string): Promise<CallOutcome> {
   const change = scope.store.session.changes.find(({ callId }) => callId === call.id);
   if (change) {
     const saw = { file: change.file, hash: change.after };
     return { status: 'done', result: { text: `Wrote ${change.path}.`, summary: 'Written', saw } };
   }
-  const piece = recoverPiece(call.name, scan(call.args));
+  const piece = pieceOf(call);
   // A write that did not land is known not to have happened, so its text is salvaged like any other.
   if (call.status === 'calling' && !piece) {
     const text = `Outcome unknown: this call was running when it was interrupted. ${cause} It was not run again.`;
     return { status: 'errored', result: { text, summary: 'Outcome unknown: interrupted while it ran' } };
   }
-  if (ending.kind === 'refused') {
-    return {
-      status: 'errored',
-      result: { text: `${describeEnding(ending)} This call did not run.`, summary: 'Not run' },
-    };
+  if (reply.ending?.kind === 'refused') {
+    const text = `${describeEnding(reply.ending)} This call did not run.`;
+    return { status: 'errored', result: { text, summary: 'Not run' } };
+  }
+  if (!piece && mayRun(reply, call) && parseArgs(call.args).ok) {
+    const text = `This call arrived whole, but it did not run. ${cause} Send it again if it is still needed.`;
+    return { status: 'canceled', result: { text, summary: `Not run. ${cause}` } };
   }
   return salvage(scope, call, cause);
 }

@@ -14,6 +14,14 @@ export interface Scope {
   store: SessionStore;
 }
 
+/** One call of a turn, while it is planned and run. */
+export interface CallScope extends Scope {
+  callId: string;
+  signal: AbortSignal;
+  /** How many characters of result the model's window can afford. */
+  room: number;
+}
+
 export type Decision = { accepted: true; edited?: string } | { accepted: false; reason?: string };
 
 /** Everything that stays the same from a user's message to the model's last word. */

@@ -1,4 +1,5 @@
 import type { Scope } from '../agent/turn';
+import type { Draft } from '../salvage/types';
 import { actions } from '../session/slice';
 import type { Entry, Trim, UserMessage } from '../session/types';
 import { undoChanges } from './undo';
@@ -17,8 +18,17 @@ export async function rewind(scope: Scope, messageId: string, files: boolean): P
 
   const turns = new Set(forgotten.map(({ id }) => id));
   const changeIds = changes.filter(({ turn }) => turns.has(turn)).map(({ id }) => id);
-  if (files) await undoChanges(scope, changeIds, { tellModel: false });
+  if (!files) return message;
+  await undoChanges(scope, changeIds, { tellModel: false });
+  for (const { id, undone, endedDraft } of scope.store.session.changes) {
+    // A draft that was waiting before the message waits again, now that the file made of it is gone.
+    if (undone && changeIds.includes(id) && endedDraft && older.has(endedDraft.id)) bringBack(scope, endedDraft);
+  }
   return message;
+}
+
+function bringBack({ store }: Scope, { text, revision, ...draft }: Draft): void {
+  store.dispatch(actions.draftUpdated({ ...draft, keep: 0, append: text }));
 }
 
 function draftsIn(entries: Entry[]): Set<string> {

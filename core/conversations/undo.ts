@@ -1,6 +1,6 @@
-import { clearKeptMark } from '../agent/commit';
 import type { Scope } from '../agent/turn';
 import { note } from '../agent/turn';
+import { clearKeptMark } from '../agent/writes/commit';
 import { attempting, describeError } from '../base/errors';
 import { newId } from '../base/ids';
 import { actions } from '../session/slice';

@@ -1,6 +1,7 @@
 // How the sidebar's copy of a session is kept in step with the agent's.
 import type { SessionAction } from '../session/slice';
 import type { Entry, Session } from '../session/types';
+import type { ToolFaces } from './tools';
 
 /** Actions in the order they happened; `seq` numbers the first. A gap calls for a snapshot. */
 export interface ActionBatch {
@@ -16,6 +17,8 @@ export interface Snapshot {
   session: Session;
   /** How many entries come before that page. */
   earlier: number;
+  /** How to show the calls in it. */
+  tools: ToolFaces;
 }
 
 /** The entries just before number `before`, of which `earlier` more remain. */

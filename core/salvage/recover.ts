@@ -1,5 +1,5 @@
 import type { Scanner } from './scanner';
-import type { Draft, Edit } from './types';
+import type { Draft, Edit, TextKind } from './types';
 
 /** File text that arrived in a call, whole or not. It feeds previews and drafts, never a tool. */
 export interface Piece {
@@ -7,6 +7,8 @@ export interface Piece {
   path?: string;
   text: string;
   edit?: Draft['edit'];
+  /** It came through a call that starts a text, and not one that goes on from a draft. */
+  startsAfresh: boolean;
   /** The text's string was closed. */
   closed: boolean;
 }
@@ -26,14 +28,13 @@ function withValue(container: unknown, [key, ...rest]: (string | number)[], text
 }
 
 /** The file text in a call to a writing tool, if any has arrived. */
-export function recoverPiece(toolName: string, scanner: Scanner): Piece | undefined {
+export function recoverPiece(kind: TextKind | undefined, scanner: Scanner): Piece | undefined {
   const args = partialArgs(scanner);
   const pathIsWhole = typeof args.path === 'string' && args.path !== '' && scanner.open?.path[0] !== 'path';
   const path = pathIsWhole ? String(args.path) : undefined;
-  if (toolName === 'edit_file') return recoverEdit(path, args.edits, scanner);
-  if (toolName !== 'write_file' && toolName !== 'continue_file') return undefined;
-  if (typeof args.content !== 'string' || args.content === '') return undefined;
-  return { path, text: args.content, closed: scanner.open?.path[0] !== 'content' };
+  if (kind === 'edits') return recoverEdit(path, args.edits, scanner);
+  if (!kind || typeof args.content !== 'string' || args.content === '') return undefined;
+  return { path, text: args.content, startsAfresh: kind === 'file', closed: scanner.open?.path[0] !== 'content' };
 }
 
 function recoverEdit(path: string | undefined, edits: unknown, scanner: Scanner): Piece | undefined {
@@ -41,7 +42,7 @@ function recoverEdit(path: string | undefined, edits: unknown, scanner: Scanner)
   const last = edits.at(-1);
   if (!last?.new_text) return undefined;
   const edit = { whole: edits.slice(0, -1), oldText: last.old_text };
-  return { path, text: last.new_text, edit, closed: scanner.open?.path[2] !== 'new_text' };
+  return { path, text: last.new_text, edit, startsAfresh: true, closed: scanner.open?.path[2] !== 'new_text' };
 }
 
 function isEdit(value: unknown): value is Edit {

@@ -1,5 +1,8 @@
 // A draft, as plain data.
 
+/** `file` and `rest` are in `content`: all of a file, or what follows a draft. `edits` are in `edits`. */
+export type TextKind = 'file' | 'rest' | 'edits';
+
 export interface Edit {
   old_text: string;
   new_text: string;

@@ -174,6 +174,8 @@ export interface Change {
   callId?: string;
   /** The draft that ends when this write lands. */
   draftId?: string;
+  /** That draft as it was, so that rewinding past this write can bring it back. */
+  endedDraft?: Draft;
   /** The write does not build on that draft's text. */
   replacesDraft?: boolean;
   undone?: boolean;

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { actions } from '../session/slice';
 import { defineTool } from './tool';
 
 /** Waiting a little for news keeps a polling model from spinning through its steps. */
@@ -8,16 +7,16 @@ const WAIT_SECONDS = 3;
 export const commandOutput = defineTool({
   name: 'command_output',
   // It can end only what the agent itself started, which plan mode need not prevent.
-  effect: 'read',
+  face: { kind: 'read', verb: 'Output of command', verbWith: { stop: 'End command' }, subject: 'id' },
   description: 'Read the new output of a background command. Set stop to end it.',
   schema: z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
-  async plan({ id, stop }, { store, signal, callId, background }) {
+  async plan({ id, stop }, { signal, background, progress }) {
     const job = background.get(id);
-    const show = (text: string): void => void store.dispatch(actions.toolPrinted({ id: callId, text }));
     return {
+      effects: [],
       async run() {
         if (stop) await job.kill();
-        else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show });
+        else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show: progress });
         const summary = job.ending ?? 'Still running';
         return {
           result: {

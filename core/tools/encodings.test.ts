@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { commit } from '../agent/commit';
+import { commit } from '../agent/writes/commit';
 import { readContents } from '../workspace/files/contents';
 import { decode, encode, verbatim } from '../workspace/files/encoding';
 import { locate } from '../workspace/files/paths';

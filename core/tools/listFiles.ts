@@ -3,7 +3,7 @@ import { attempting } from '../base/errors';
 import { plural } from '../base/text';
 import type { ToolResult } from '../session/types';
 import type { FileList } from '../workspace/search/files';
-import { defineTool } from './tool';
+import { defineTool, planRead } from './tool';
 
 const MAX_FILES = 50_000;
 const MAX_CHARACTERS = 12_000;
@@ -11,17 +11,17 @@ const NOTES_ROOM = 200;
 
 export const listFiles = defineTool({
   name: 'list_files',
-  effect: 'read',
+  face: { kind: 'read', verb: 'List files', verbWith: { path: 'List', glob: 'List' }, subject: 'glob', compact: true },
   description: 'List the files under a folder (default: all roots), without ignored ones. glob: like *.{ts,tsx}.',
   schema: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
-  plan: async ({ path, glob }, { host, signal, room }) => ({
-    run: () =>
+  plan: ({ path, glob }, { machine, signal, room }) =>
+    planRead(path, () =>
       attempting(`list ${path || 'the files'}`, async () => {
         const { workspaceFiles } = await import('../workspace/search/files');
-        const found = await workspaceFiles(host, { folder: path, glob, limit: MAX_FILES }, signal);
-        return { result: describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM) };
+        const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
+        return describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM);
       }),
-  }),
+    ),
 });
 
 function describeFiles({ paths, more, unreadable }: FileList, room: number): ToolResult {

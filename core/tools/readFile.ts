@@ -7,8 +7,8 @@ import { withLineFeeds } from '../workspace/files/lineEndings';
 import { locateAllowed } from '../workspace/files/paths';
 import { currentContents } from '../workspace/files/proposal';
 import { sighting } from '../workspace/files/unread';
-import type { Host } from '../workspace/host';
-import { defineTool } from './tool';
+import type { Machine } from '../workspace/host';
+import { defineTool, planRead } from './tool';
 
 const PAGE_LINES = 2_000;
 
@@ -19,17 +19,17 @@ type Page = z.infer<typeof schema>;
 
 export const readFile = defineTool({
   name: 'read_file',
-  effect: 'read',
+  face: { kind: 'read', verb: 'Read', compact: true },
   description:
     'Read a text file. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
   schema,
-  plan: async (page, { host, room }) => ({ run: async () => ({ result: await readPage(host, page, room) }) }),
+  plan: (page, { machine, room }) => planRead(page.path, () => readPage(machine, page, room)),
 });
 
-export function readPage(host: Host, page: Page, room: number): Promise<ToolResult> {
+export function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
   return attempting(`read ${page.path}`, async () => {
-    const { file } = await locateAllowed(host, page.path);
-    const contents = await currentContents(host, file);
+    const { file } = await locateAllowed(machine, page.path);
+    const contents = await currentContents(machine, file);
     if (!contents) throw new Error('no such file (ENOENT)');
     const { text, summary, span } = paginate(withLineFeeds(contents.text).toWellFormed(), page, room);
     const { strays, encoding } = contents.format;

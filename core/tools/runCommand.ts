@@ -1,22 +1,19 @@
 import { stat } from 'node:fs/promises';
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
-import { actions } from '../session/slice';
-import { judgeCommand } from '../workspace/exec/allowed';
 import type { Command } from '../workspace/exec/shell';
 import { contains, locateAllowed, resolveLinks } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
-import { defineTool, type Outcome, type Plan, type ToolContext } from './tool';
+import type { Machine } from '../workspace/host';
+import { defineTool, type Outcome, type ToolContext } from './tool';
 
 const DEFAULT_SECONDS = 120;
 const START_UP_SECONDS = 10;
 const MAX_SECONDS = 3_600;
 const MAX_OUTPUT = 30_000;
-const DIALECT = process.platform === 'win32' ? 'powershell' : 'posix';
 
 export const runCommand = defineTool({
   name: 'run_command',
-  effect: 'change',
+  face: { kind: 'command', verb: 'Run', verbWith: { cwd: 'Run in' }, subject: 'cwd' },
   description:
     'Run a shell command, with no input, in the workspace root or in cwd (prefer it to cd). ' +
     `The default time limit is ${DEFAULT_SECONDS} seconds. ` +
@@ -29,32 +26,25 @@ export const runCommand = defineTool({
   }),
   async plan({ command, timeout_seconds, cwd: path, background }, context) {
     const { cwd, outside } = await attempting(`run a command in ${path || 'the workspace'}`, () =>
-      workingFolder(context.host, path || '.'),
+      workingFolder(context.machine, path || '.'),
     );
     const seconds = Math.min(timeout_seconds ?? (background ? START_UP_SECONDS : DEFAULT_SECONDS), MAX_SECONDS);
     return {
-      approval: outside
-        ? { cautions: [`It runs in ${cwd}, outside the workspace.`], waivedBy: 'all' }
-        : approvalFor(command, context.settings.allowedCommands),
+      effects: [{ kind: 'command', command, cautions: outside ? [`It runs in ${cwd}, outside the workspace.`] : [] }],
       run: () => attempting('run the command', () => run({ command, cwd, background }, seconds, context)),
     };
   },
 });
 
-async function workingFolder(host: Host, path: string): Promise<{ cwd: string; outside: boolean }> {
-  const { file } = await locateAllowed(host, path);
+async function workingFolder(machine: Machine, path: string): Promise<{ cwd: string; outside: boolean }> {
+  const { file } = await locateAllowed(machine, path);
   if (!(await stat(file)).isDirectory()) throw new Error('it is not a folder');
-  const roots = await Promise.all(host.roots.map(resolveLinks));
+  const roots = await Promise.all(machine.roots.map(resolveLinks));
   return { cwd: file, outside: !roots.some((root) => contains(root, file)) };
 }
 
-function approvalFor(command: string, allowed: string[]): Plan['approval'] {
-  const { covered, ...offer } = judgeCommand(command, allowed, DIALECT);
-  return covered ? undefined : { cautions: [], ...offer, waivedBy: 'all' };
-}
-
 async function run(command: Command, seconds: number, context: ToolContext): Promise<Outcome> {
-  const { store, signal, callId, room, background } = context;
+  const { signal, room, background, progress: show } = context;
   const { Job } = await import('../workspace/exec/job');
   signal.throwIfAborted();
   const job = new Job(command, Math.min(room, MAX_OUTPUT));
@@ -62,7 +52,6 @@ async function run(command: Command, seconds: number, context: ToolContext): Pro
     result: { text: `${job.read() || '[No output]'}\n[${summary}${advice}]`, summary, unsuccessful: job.failed },
   });
 
-  const show = (text: string): void => void store.dispatch(actions.toolPrinted({ id: callId, text }));
   const waited = await job.wait({ seconds, signal, untilQuiet: command.background, show }).catch(async (error) => {
     await job.kill();
     throw error;

@@ -4,9 +4,9 @@ import { plural } from '../base/text';
 import type { ToolResult } from '../session/types';
 import { encodingOf, formatNamed } from '../workspace/files/encoding';
 import { absolutePath } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
+import type { Machine } from '../workspace/host';
 import { ripgrepLabel } from '../workspace/search/encodingLabel';
-import { defineTool, type ToolContext } from './tool';
+import { defineTool, planRead, type ToolContext } from './tool';
 
 const MAX_CHARACTERS = 20_000;
 const NOTES_ROOM = 200;
@@ -27,23 +27,20 @@ type Query = z.infer<typeof schema>;
 
 export const searchFiles = defineTool({
   name: 'search_files',
-  effect: 'read',
+  face: { kind: 'read', verb: 'Search', subject: 'pattern', compact: true },
   description: 'Search the lines of saved files for a ripgrep regex, or literal text. context: lines round each match.',
   schema,
-  plan: async (query, context) => ({
-    run: async () => ({
-      result: await attempting(`search ${query.path || 'the files'}`, () => search(query, context)),
-    }),
-  }),
+  plan: (query, context) =>
+    planRead(query.path, () => attempting(`search ${query.path || 'the files'}`, () => search(query, context))),
 });
 
-async function search(query: Query, { host, signal, room }: ToolContext): Promise<ToolResult> {
+async function search(query: Query, { machine, signal, room }: ToolContext): Promise<ToolResult> {
   const { searchLines } = await import('../workspace/search/searchLines');
   const lines: string[] = [];
   let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
   let matches = 0;
-  const args = [...(await encodingArgs(host, query)), ...toArgs(query)];
-  const end = await searchLines(host, query, args, signal, (path, numbered) => {
+  const args = [...(await encodingArgs(machine, query)), ...toArgs(query)];
+  const end = await searchLines(machine, query, args, signal, (path, numbered) => {
     // ripgrep's remark on a binary file is no match, and runs into the file's name.
     if (!numbered) return true;
     const isMatch = /^\d+:/.test(numbered);
@@ -63,10 +60,10 @@ async function search(query: Query, { host, signal, room }: ToolContext): Promis
 }
 
 /** One encoding serves a whole search: that of the file or folder searched. A BOM still overrules it. */
-async function encodingArgs(host: Host, { path, pattern }: Query): Promise<string[]> {
-  const place = path ? absolutePath(host.roots, path) : host.roots[0];
+async function encodingArgs(machine: Machine, { path, pattern }: Query): Promise<string[]> {
+  const place = path ? absolutePath(machine.roots, path) : machine.roots[0];
   if (place === undefined) return [];
-  const { encoding } = formatNamed(await encodingOf(host, place));
+  const { encoding } = formatNamed(await encodingOf(machine, place));
   if (encoding === 'utf-8') return [];
   const label = ripgrepLabel(encoding);
   if (label) return [`--encoding=${label}`];

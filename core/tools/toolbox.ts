@@ -2,7 +2,11 @@ import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import { remembered } from '../base/remembered';
 import type { ToolSpec } from '../models/types';
+import type { ToolFaces } from '../protocol/tools';
+import { type Piece, recoverPiece } from '../salvage/recover';
+import { scan } from '../salvage/scanner';
 import type { Args } from '../session/parseArgs';
+import type { ToolCall } from '../session/types';
 import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';
 import { editFile } from './editFile';
@@ -30,6 +34,13 @@ export const builtInTools: Tool[] = [
   runCommand,
   commandOutput,
 ];
+
+export const builtInFaces: ToolFaces = Object.fromEntries(builtInTools.map(({ name, face }) => [name, face]));
+
+/** The file text in a call, whole or not, if its tool carries any. */
+export function pieceOf({ name, args }: ToolCall, scanner = scan(args)): Piece | undefined {
+  return recoverPiece(builtInFaces[name]?.text, scanner);
+}
 
 export const toolSpec = remembered(({ name, description, schema, parameters: given }: Tool): ToolSpec => {
   if (given) return { name, description, parameters: given };
@@ -66,6 +77,6 @@ export function judgeUnknownArgs(tool: Tool, given: Args, checked: unknown): str
   const names = unknown.slice(0, MISTAKES_NAMED).map((name) => JSON.stringify(name));
   const mistake = `${tool.name} has no argument ${names.join(' or ')}`;
   const known = `Its arguments are: ${Object.keys(toolSpec(tool).parameters.properties ?? {}).join(', ')}.`;
-  if (tool.effect === 'change') throw new Error(`${mistake}, so it did not run.\n${known}`);
+  if (tool.face.kind !== 'read') throw new Error(`${mistake}, so it did not run.\n${known}`);
   return `[${mistake}, so that was ignored. ${known}]`;
 }

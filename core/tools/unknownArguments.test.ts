@@ -3,7 +3,7 @@ import { callTitle } from '../../gui/text/callTitle';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { judgeUnknownArgs } from './toolbox';
+import { builtInFaces, judgeUnknownArgs } from './toolbox';
 
 const EDIT = { old_text: 'one', new_text: 'two' };
 
@@ -37,14 +37,14 @@ test('a call that reads runs, and names what it ignored', async ({ box }) => {
 });
 
 test('a tool with a JSON Schema of its own decides for itself', () => {
-  expect(judgeUnknownArgs({ effect: 'change', parameters: {} }, { anything: 1 }, {})).toBeUndefined();
+  expect(judgeUnknownArgs({ face: { kind: 'remote' }, parameters: {} }, { anything: 1 }, {})).toBeUndefined();
 });
 
 test('a command runs in cwd, which its card names', async ({ box }) => {
   const args = { command: 'rm a', cwd: 'build' };
   await told(box, 'run_command', args);
   expect(box.list()).toEqual(['a', 'build']);
-  expect(callTitle('run_command', args)).toEqual({ verb: 'Run in', subject: 'build' });
+  expect(callTitle('run_command', builtInFaces.run_command, args)).toEqual({ verb: 'Run in', subject: 'build' });
 });
 
 test.for([

@@ -4,21 +4,29 @@ import type { Settings } from '../protocol/settings';
 import type { WriteRequest, WriteResult } from '../protocol/writes';
 import type { Workspace } from './files/paths';
 
+/** What is needed to look at the workspace as the user sees it. Tools get no more than this. */
+export interface Machine extends Workspace {
+  /** The name of the encoding that the user has chosen for a file, which need not exist. A BOM overrules it. */
+  encodingOf?(file: string): Promise<string>;
+  editor?: EditorView;
+}
+
+interface EditorView {
+  /** Where the editor is installed, with its own ripgrep. */
+  root: string;
+  diagnostics(query: { file?: string; settle?: boolean }): Promise<Diagnostic[]>;
+  unsavedText(file: string): Promise<string | null>;
+}
+
 /** What core needs from the program it runs in: the editor, or the command. */
-export interface Host extends Workspace {
+export interface Host extends Machine {
   settings(): Promise<Settings>;
   /** Throws if no model is set up, or its configuration is wrong. */
   model(signal: AbortSignal): Promise<Model>;
-  /** The name of the encoding that the user has chosen for a file, which need not exist. A BOM overrules it. */
-  encodingOf?(file: string): Promise<string>;
   write(request: WriteRequest): Promise<WriteResult>;
   /** False when there is nobody to ask. */
   confirm(question: string): Promise<boolean>;
-  editor?: {
-    /** Where the editor is installed, with its own ripgrep. */
-    root: string;
-    diagnostics(query: { file?: string; settle?: boolean }): Promise<Diagnostic[]>;
-    unsavedText(file: string): Promise<string | null>;
+  editor?: EditorView & {
     openReview(review: Review): Promise<void>;
     closeReview(callId: string): Promise<void>;
     keptFilesChanged(): void;

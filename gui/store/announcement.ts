@@ -2,6 +2,7 @@ import type { Session, ToolCall, Wait } from '../../core/session/types';
 import { callTitle } from '../text/callTitle';
 import { selectIsWorking } from './selectors';
 import type { State } from './store';
+import { selectFace } from './toolsSlice';
 
 export function describeWait(wait: Wait): string {
   switch (wait.kind) {
@@ -21,14 +22,14 @@ export function selectAnnouncement(state: State): string {
   const { reply, wait } = state.session;
   if (!selectIsWorking(state)) return describeRest(state.session);
   const asking = reply?.calls.find(({ approval }) => approval);
-  if (asking) return describeApproval(asking, reply?.calls ?? []);
+  if (asking) return describeApproval(state, asking, reply?.calls ?? []);
   return wait && wait.kind !== 'firstToken' ? describeWait(wait) : 'Holdfast is working';
 }
 
 /** The position tells two like calls in a row apart, so that both are announced. */
-function describeApproval(call: ToolCall, calls: ToolCall[]): string {
+function describeApproval(state: State, call: ToolCall, calls: ToolCall[]): string {
   const position = calls.length > 1 ? `, ${calls.indexOf(call) + 1} of ${calls.length}` : '';
-  return `Approval needed: ${callTitle(call.name, {}).verb}${position}`;
+  return `Approval needed: ${callTitle(call.name, selectFace(state, call.name), {}).verb}${position}`;
 }
 
 function describeRest({ drafts, history, reply }: Session): string {

@@ -41,7 +41,7 @@ export function keepHeldEntries(held: Session, earlier: number, snapshot: Snapsh
   const history = joins ? [...held.history.slice(0, offset), ...page] : page;
   const unchanged = history.length === held.history.length && history.at(-1) === held.history.at(-1);
   return {
-    seq: snapshot.seq,
+    ...snapshot,
     earlier: joins ? earlier : snapshot.earlier,
     session: { ...snapshot.session, history: unchanged ? held.history : history },
   };

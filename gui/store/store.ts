@@ -5,6 +5,7 @@ import { composerSlice } from './composerSlice';
 import { hostSlice } from './hostSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';
 import { pagingSlice } from './paging';
+import { toolsSlice } from './toolsSlice';
 
 type Post = (message: FromSidebar) => void;
 
@@ -12,6 +13,7 @@ const reducer = combineReducers({
   session: mirrorSession,
   nextSeq: nextSeqSlice.reducer,
   paging: pagingSlice.reducer,
+  tools: toolsSlice.reducer,
   host: hostSlice.reducer,
   composer: composerSlice.reducer,
 });

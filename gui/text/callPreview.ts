@@ -1,3 +1,4 @@
+import type { ToolFace } from '../../core/protocol/tools';
 import { type Piece, partialArgs, recoverPiece } from '../../core/salvage/recover';
 import { Scanner } from '../../core/salvage/scanner';
 import type { ToolCall } from '../../core/session/types';
@@ -22,7 +23,7 @@ export class CallReader {
   private scanner = new Scanner();
   private scanned = '';
 
-  read({ name, args }: Pick<ToolCall, 'name' | 'args'>): CallPreview {
+  read({ name, args }: Pick<ToolCall, 'name' | 'args'>, face: ToolFace | undefined): CallPreview {
     // Decoding, or a snapshot after a crash, may replace the text instead of adding to it.
     if (!hasGrownFrom(this.scanned, args)) {
       this.scanner = new Scanner();
@@ -33,11 +34,11 @@ export class CallReader {
 
     const values = partialArgs(this.scanner);
     const path = this.scanner.open?.path[0] === 'path' ? undefined : asText(values.path);
-    const command = name === 'run_command' ? asText(values.command) : undefined;
-    const piece = recoverPiece(name, this.scanner);
+    const command = face?.kind === 'command' ? asText(values.command) : undefined;
+    const piece = recoverPiece(face?.text, this.scanner);
     const shown = piece?.text ?? command ?? args;
     const leavesOut = this.scanner.error !== undefined || Boolean(piece?.edit?.whole.length);
-    return { title: callTitle(name, values), path, command, piece, shown, copyable: leavesOut ? args : shown };
+    return { title: callTitle(name, face, values), path, command, piece, shown, copyable: leavesOut ? args : shown };
   }
 }
 

@@ -1,3 +1,5 @@
+import type { ToolFace } from '../../core/protocol/tools';
+
 /** How a card names its call. */
 export interface CallTitle {
   verb: string;
@@ -9,37 +11,17 @@ export interface CallTitle {
   compact?: boolean;
 }
 
-export function callTitle(name: string, args: Record<string, unknown>): CallTitle {
-  switch (name) {
-    case 'read_file':
-      return { verb: 'Read', compact: true };
-    case 'write_file':
-      return { verb: 'Write' };
-    case 'continue_file':
-      return { verb: 'Resume' };
-    case 'edit_file':
-      return { verb: 'Edit' };
-    case 'run_command':
-      return args.cwd ? { verb: 'Run in', subject: asWord(args.cwd) } : { verb: 'Run' };
-    case 'list_files':
-      return { verb: args.path || args.glob ? 'List' : 'List files', subject: asWord(args.glob), compact: true };
-    case 'search_files':
-      return { verb: 'Search', subject: asWord(args.pattern), compact: true };
-    case 'get_diagnostics':
-      return { verb: args.path ? 'Problems in' : 'Problems', compact: true };
-    case 'command_output':
-      return { verb: args.stop ? 'End command' : 'Output of command', subject: asWord(args.id) };
-    default:
-      // An MCP tool is named mcp__server__tool.
-      return {
-        verb:
-          name
-            .replace(/^mcp__/, '')
-            .replaceAll('__', ' · ')
-            .replaceAll('_', ' ') || 'Tool call',
-        generic: true,
-      };
+/** A tool with no `face` is a server's, named mcp__server__tool, or one that the model made up. */
+export function callTitle(name: string, face: ToolFace | undefined, args: Record<string, unknown>): CallTitle {
+  if (!face) {
+    const verb = name
+      .replace(/^mcp__/, '')
+      .replaceAll('__', ' · ')
+      .replaceAll('_', ' ');
+    return { verb: verb || 'Tool call', generic: true };
   }
+  const [, verb = face.verb] = Object.entries(face.verbWith ?? {}).find(([argument]) => args[argument]) ?? [];
+  return { verb, subject: face.subject && asWord(args[face.subject]), compact: face.compact };
 }
 
 function asWord(value: unknown): string | undefined {

@@ -1,10 +1,13 @@
 import { expect, test, vi } from 'vitest';
 import { Scanner } from '../../core/salvage/scanner';
+import { builtInFaces } from '../../core/tools/toolbox';
 import { BlockSplitter, leadingCode } from './blocks';
 import { CallReader } from './callPreview';
 import { lastLines, revealHidden } from './excerpts';
 import { fileReference } from './fileReference';
 import { replaceWord, wordAt } from './words';
+
+const read = (reader: CallReader, call) => reader.read(call, builtInFaces[call.name]);
 
 test.each([
   ['paragraphs', ['one\n\n', 'two\n\n\n', '# three\n']],
@@ -28,15 +31,15 @@ test('text that a snapshot replaced leaves no stale block or preview', () => {
   splitter.split('one\n\ntwo\n');
   expect(splitter.split('other')).toEqual([{ start: 0, text: 'other' }]);
   const reader = new CallReader();
-  reader.read({ name: 'run_command', args: JSON.stringify('{"command":"ls"}') });
-  expect(reader.read({ name: 'run_command', args: '{"command":"ls"}' }).command).toBe('ls');
+  read(reader, { name: 'run_command', args: JSON.stringify('{"command":"ls"}') });
+  expect(read(reader, { name: 'run_command', args: '{"command":"ls"}' }).command).toBe('ls');
 });
 
 test('a preview scans each character once and never shows half a path', () => {
   const args = JSON.stringify({ content: 'a\n"b"', path: 'src/a.ts' });
   const push = vi.spyOn(Scanner.prototype, 'push');
   const reader = new CallReader();
-  const previews = [...args].map((_, at) => reader.read({ name: 'write_file', args: args.slice(0, at + 1) }));
+  const previews = [...args].map((_, at) => read(reader, { name: 'write_file', args: args.slice(0, at + 1) }));
   expect(push.mock.calls.join('')).toBe(args);
   push.mockRestore();
   expect(new Set(previews.map(({ path }) => path))).toEqual(new Set([undefined, 'src/a.ts']));
@@ -47,7 +50,7 @@ test.each([
   ['write_file', '{"path":"a","content":"before \\q after"}'],
   ['edit_file', '{"path":"a","edits":[{"old_text":"1","new_text":"2"},{"old_text":"3","new_text":"4'],
 ])('copying a %s call loses nothing that arrived', (name, args) => {
-  expect(new CallReader().read({ name, args }).copyable).toBe(args);
+  expect(read(new CallReader(), { name, args }).copyable).toBe(args);
 });
 
 test('the last lines stay small, even of one enormous line', () => {

@@ -3,11 +3,12 @@
 import { HeadAndTail } from '../../base/headAndTail';
 import { remembered } from '../../base/remembered';
 import type { AnsweredCall, Message } from '../../models/types';
-import { partialArgs, recoverPiece } from '../../salvage/recover';
+import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
 import { parseArgs } from '../../session/parseArgs';
 import { SHORT_OUTPUT } from '../../session/sightings';
 import type { Entry, Reply, Session, ToolCall, UserMessage } from '../../session/types';
+import { pieceOf } from '../../tools/toolbox';
 import { outline } from './outline';
 
 const SHORT_ARGS = 1_200;
@@ -132,7 +133,7 @@ const validArgs = remembered((call: ToolCall): string => {
 const abridged = remembered((call: ToolCall): { args: string; remark: string } => {
   const scanner = scan(call.args);
   const args = stringify(partialArgs(scanner), startOf);
-  const piece = recoverPiece(call.name, scanner);
+  const piece = pieceOf(call, scanner);
   const remark = '[To make room, only the start of the arguments is shown above. All that you sent was received.]';
   return { args, remark: piece ? `${remark}\n${outline(piece.text)}` : remark };
 });

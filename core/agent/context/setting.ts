@@ -3,6 +3,7 @@ import type { McpServers } from '../../tools/mcp/servers';
 import { builtInTools, toolSpec } from '../../tools/toolbox';
 import { hashOf } from '../../workspace/files/contents';
 import type { Host } from '../../workspace/host';
+import { refusalOf } from '../policy';
 import type { Turn } from '../turn';
 import { instructionsRoom } from './budget';
 import { systemPrompt } from './systemPrompt';
@@ -16,9 +17,8 @@ export async function turnSetting(
 ): Promise<Pick<Turn, 'system' | 'tools' | 'setting'>> {
   const settings = await host.settings();
   await mcp?.refresh({ trusted: settings.readOnly !== 'untrusted' });
-  const tools = settings.readOnly
-    ? builtInTools.filter(({ effect }) => effect === 'read')
-    : [...builtInTools, ...((await mcp?.tools(signal)) ?? [])];
+  const remote = refusalOf('remote', settings) ? [] : ((await mcp?.tools(signal)) ?? []);
+  const tools = [...builtInTools.filter(({ face }) => !refusalOf(face.kind, settings)), ...remote];
   const system = await systemPrompt(host, settings, instructionsRoom(model));
   return { system, tools, setting: hashOf(system + JSON.stringify(tools.map(toolSpec))).slice(0, 8) };
 }

@@ -1,4 +1,5 @@
 // Discard, Keep and Save as: the ways to settle generated text without the model.
+
 import { lstat } from 'node:fs/promises';
 import { format, parse } from 'node:path';
 import { attempting, describeError, ifMissing } from '../../base/errors';
@@ -6,17 +7,17 @@ import { newId } from '../../base/ids';
 import { describeSize } from '../../base/text';
 import { markKept } from '../../journal/keptFiles';
 import type { TextRef } from '../../protocol/intents';
-import { recoverPiece } from '../../salvage/recover';
-import { scan } from '../../salvage/scanner';
 import type { Draft } from '../../salvage/types';
 import { allEntries } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Session } from '../../session/types';
+import { pieceOf } from '../../tools/toolbox';
 import { locateAllowed, type Target } from '../../workspace/files/paths';
 import { currentContents, propose } from '../../workspace/files/proposal';
-import { commit } from '../commit';
+import { rule } from '../policy';
 import type { Scope } from '../turn';
 import { note, type TurnOutcome } from '../turn';
+import { commit } from '../writes/commit';
 import { withReason } from './joinPiece';
 
 export function discardDraft(scope: Scope, draft: Draft): TurnOutcome {
@@ -34,10 +35,7 @@ export async function keepDraft(scope: Scope, draft: Draft): Promise<TurnOutcome
   try {
     await attempting(`keep ${draft.path}`, async () => {
       const target = await freePlace(scope, draft);
-      const needsApproval = target.caution && (await scope.host.settings()).approve !== 'all';
-      if (needsApproval && !(await scope.host.confirm(`${target.caution} Write the draft there?`))) {
-        throw new Error(`${target.caution} That needs approval`);
-      }
+      await approveKeeping(scope, target);
       await commit(scope, await propose(scope.host, target, undefined, draft.text), { draftId: draft.id });
       await announceKept(scope, draft, target);
     });
@@ -45,6 +43,15 @@ export async function keepDraft(scope: Scope, draft: Draft): Promise<TurnOutcome
   } catch (error) {
     scope.store.dispatch(actions.draftUpdated(withReason(draft, describeError(error))));
     return 'failed';
+  }
+}
+
+/** Choosing Keep approves an ordinary write. One that needs its own approval is still asked about. */
+async function approveKeeping({ host }: Scope, { path, caution }: Target): Promise<void> {
+  if (!caution) return;
+  const { verdict } = rule([{ kind: 'write', path, cautions: [caution] }], await host.settings());
+  if (verdict === 'ask' && !(await host.confirm(`${caution} Write the draft there?`))) {
+    throw new Error(`${caution} That needs approval`);
   }
 }
 
@@ -100,7 +107,7 @@ export function findText(session: Session, source: TextRef): { path?: string; te
   const calls = allEntries(session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
   const call = calls.find(({ id }) => id === source.callId);
   if (!call) return undefined;
-  const piece = recoverPiece(call.name, scan(call.args));
+  const piece = pieceOf(call);
   return { path: piece?.path, text: (source.replaced ? call.replacedDraft : piece?.text) ?? call.args };
 }
 

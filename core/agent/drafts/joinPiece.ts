@@ -8,7 +8,7 @@ import type { Draft, DraftUpdate, Slip } from '../../salvage/types';
 /** A shorter draft could begin any file. */
 const TELLING_LENGTH = 20;
 
-export interface Arrival extends Piece, Pick<SentPiece, 'startsAfresh' | 'unfinished'> {
+export interface Arrival extends Piece, Pick<SentPiece, 'unfinished'> {
   /** The id of the latest user message. */
   turn: string;
   /** The rest of the file round an edit's new text, if that can be told. */

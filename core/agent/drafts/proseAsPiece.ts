@@ -10,6 +10,7 @@ import { fencedParts } from '../../salvage/wrapping';
 import { isCutEnding } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Ending } from '../../session/types';
+import { continueFile } from '../../tools/continueFile';
 
 /** Turns such a block into the `continue_file` that was asked for. It then takes the gate like any call. */
 export function takeProseAsPiece(store: SessionStore, ending: Ending): void {
@@ -20,7 +21,7 @@ export function takeProseAsPiece(store: SessionStore, ending: Ending): void {
     const content = blockThatGoesOn(draft, reply.text, cut);
     if (content === undefined) continue;
     const args = JSON.stringify({ path: draft.path, content }).slice(0, cut ? -'"}'.length : undefined);
-    store.dispatch(actions.replyGrew({ calls: [{ id: newId(), name: 'continue_file', args }] }));
+    store.dispatch(actions.replyGrew({ calls: [{ id: newId(), name: continueFile.name, args }] }));
     return;
   }
 }

@@ -8,7 +8,7 @@ import type { Session } from '../../session/types';
 import { locateAllowed } from '../../workspace/files/paths';
 import { currentContents } from '../../workspace/files/proposal';
 import { checkWritable } from '../../workspace/files/writer';
-import { refuseIfReadOnly } from '../policy';
+import { throwIfRefused } from '../policy';
 import type { Scope } from '../turn';
 import { note } from '../turn';
 import { withReason } from './joinPiece';
@@ -46,7 +46,7 @@ export function resumeReply(scope: Scope): void {
 }
 
 async function checkTarget({ host }: Scope, draft: Draft): Promise<string | null> {
-  refuseIfReadOnly(await host.settings());
+  throwIfRefused('write', await host.settings());
   const { file } = await locateAllowed(host, draft.file);
   const contents = await currentContents(host, file);
   if (draft.edit && !contents) throw new Error('it no longer exists');

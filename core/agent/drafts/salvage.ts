@@ -1,14 +1,15 @@
 // Turning a call that did not get through into a draft.
+
 import { resolve } from 'node:path';
 import { describeSize, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
-import { partialArgs, recoverPiece } from '../../salvage/recover';
+import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
 import type { Draft } from '../../salvage/types';
 import type { Args } from '../../session/parseArgs';
 import type { CallOutcome } from '../../session/slice';
 import type { ToolCall } from '../../session/types';
-import { builtInTools } from '../../tools/toolbox';
+import { builtInTools, pieceOf } from '../../tools/toolbox';
 import { unknownArguments } from '../../tools/unknownArguments';
 import { locate, type Target } from '../../workspace/files/paths';
 import type { Scope } from '../turn';
@@ -19,14 +20,14 @@ import { askAgain, describeSlip, seamRemarks } from './slips';
 /** Ends a cut call. `cause` is the true cause, as a sentence. The result states facts and asks for nothing. */
 export async function salvage(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome> {
   const scanner = scan(call.args);
-  const piece = recoverPiece(call.name, scanner);
+  const piece = pieceOf(call, scanner);
   if (!piece?.path) {
     return notRun(cause, piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.');
   }
   const [unknown] = unknownSoFar(call, partialArgs(scanner));
   if (unknown) return notRun(cause, `It makes no draft, because ${call.name} has no argument "${unknown}".`);
   const target = await targetOf(scope, piece.path);
-  const arrived = { ...piece, text: withoutHalfPair(piece.text), startsAfresh: startsAfresh(call), unfinished: true };
+  const arrived = { ...piece, text: withoutHalfPair(piece.text), unfinished: true };
   const joined = await placePiece(scope, target, arrived);
   if (!joined) return notRun(cause, NO_DRAFT);
 
@@ -66,10 +67,10 @@ export function refusePiece(piece: WrongPiece): CallOutcome {
 
 /** A whole piece of a draft was rejected or could not be written. The draft stays, with the reason. */
 export async function holdPiece(scope: Scope, call: ToolCall, end: CallOutcome): Promise<CallOutcome> {
-  const piece = scope.store.session.drafts.length > 0 ? recoverPiece(call.name, scan(call.args)) : undefined;
+  const piece = scope.store.session.drafts.length > 0 ? pieceOf(call) : undefined;
   if (!piece?.path) return end;
   const target = await targetOf(scope, piece.path);
-  const joined = await placePiece(scope, target, { ...piece, startsAfresh: startsAfresh(call), unfinished: false });
+  const joined = await placePiece(scope, target, { ...piece, unfinished: false });
   if (!joined?.draft || joined.kind === 'wrong') return end;
 
   const rejected = end.status === 'canceled';
@@ -86,10 +87,6 @@ export async function holdPiece(scope: Scope, call: ToolCall, end: CallOutcome):
     ? 'The draft is still held.'
     : `The draft is still held, and continue_file can finish it. It ends with:\n${anchor}`;
   return { ...end, result: { ...end.result, text: `${end.result.text}\n${held}` }, draft };
-}
-
-function startsAfresh({ name }: ToolCall): boolean {
-  return name !== 'continue_file';
 }
 
 /** A path that leads nowhere must not cost the text. The check before a resume or Keep names the trouble. */

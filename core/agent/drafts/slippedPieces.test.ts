@@ -112,3 +112,13 @@ test('a cut write with an argument that the tool lacks makes no draft', async ({
   await user.send();
   expect([user.session().drafts, turns[1].told]).toEqual([[], expect.stringContaining('"append"')]);
 });
+
+test('rewinding the message that finished a draft takes the file away, and brings the draft back', async ({ box }) => {
+  await box.serve(inOrder([cutWrite(DRAFT), obey]));
+  const user = startAgent(box);
+  await user.send();
+  await user.send('Finish it.');
+  box.expectFile('a.py', FILE);
+  await user.agent.handle({ type: 'rewind', messageId: user.session().turn, files: true });
+  expect([box.list(), user.session().drafts.map(({ text }) => text)]).toEqual([[], [DRAFT]]);
+});

@@ -5,6 +5,7 @@ import type { Intent } from '../../protocol/intents';
 import type { Draft } from '../../salvage/types';
 import { parseArgs } from '../../session/parseArgs';
 import type { Approval, DiffLine, ToolCall } from '../../session/types';
+import { builtInFaces } from '../../tools/toolbox';
 import { ask, confirm, hasTerminal, printLine } from './terminal';
 
 const LAST_LINES = 5;
@@ -22,7 +23,9 @@ export async function askApproval(call: ToolCall, { cautions, diff }: Approval):
         `${call.name} ${path} (+${diff.added} -${diff.removed})`,
         ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
       ]
-    : [`${call.name} ${call.name === 'run_command' ? `${cwd ? `(in ${cwd}) ` : ''}${command}` : call.args}`];
+    : [
+        `${call.name} ${builtInFaces[call.name]?.kind === 'command' ? `${cwd ? `(in ${cwd}) ` : ''}${command}` : call.args}`,
+      ];
   printLine([...lines, ...cautions].join('\n'));
   return { type: (await confirm('Allow it?')) ? 'accept' : 'reject', callId: call.id };
 }

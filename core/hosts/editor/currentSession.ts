@@ -12,6 +12,7 @@ import type { Remote } from '../../protocol/rpc';
 import { actions, type SessionAction } from '../../session/slice';
 import type { Session } from '../../session/types';
 import type { McpServers } from '../../tools/mcp/servers';
+import { builtInFaces } from '../../tools/toolbox';
 import type { Host } from '../../workspace/host';
 
 const FOLLOW_EVERY_MS = 500;
@@ -114,7 +115,12 @@ export class CurrentSession {
     const store = this.opened?.store;
     if (!store) return;
     const { entries: history, earlier } = pageOf(store.session, store.session.history.length);
-    this.editor('opened', { seq: store.seq, session: { ...store.session, history }, earlier }).catch(report);
+    this.editor('opened', {
+      seq: store.seq,
+      session: { ...store.session, history },
+      earlier,
+      tools: builtInFaces,
+    }).catch(report);
   }
 }
 

@@ -1,7 +1,7 @@
 // The agent process: a language server, so it cannot block the editor and is restarted after a crash.
 import { createConnection } from 'vscode-languageserver/node';
-import { clearKeptMark } from '../../agent/commit';
 import { findText } from '../../agent/drafts/choices';
+import { clearKeptMark } from '../../agent/writes/commit';
 import { Completions } from '../../conversations/completions';
 import { toMarkdown } from '../../conversations/markdown';
 import { originalText } from '../../conversations/undo';

@@ -30,7 +30,7 @@ test.each([
   const got = await replay(`${markup}-cut-max-tokens-logprobs`);
   expect(got).toMatchObject({ ending: CUT, withheld: undefined });
   const text = FILE.slice(0, FILE.indexOf(end) + end.length);
-  expect(recoverPiece(got.calls[0].name, scan(got.calls[0].args))).toEqual({ path: 'demo.py', text });
+  expect(recoverPiece('file', scan(got.calls[0].args))).toMatchObject({ path: 'demo.py', text });
 });
 
 test.each([

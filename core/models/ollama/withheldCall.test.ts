@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { recoverPiece } from '../../salvage/recover';
-import { scan } from '../../salvage/scanner';
 import { parseArgs } from '../../session/parseArgs';
+import { pieceOf } from '../../tools/toolbox';
 import { ask, connectTo, drops, gather, sends, serve } from '../wire.test-support.mjs';
 import { calls, done, line, says, thinks, withholds } from './wire.test-support.mjs';
 
@@ -14,7 +13,7 @@ const hermes = (name, args) => `<tool_call>\n{"name": "${name}", "arguments": ${
 const parameter = ([key, value]) => `<parameter=${key}>\n${value}\n</parameter>\n`;
 const xml = (name, args) =>
   `<tool_call>\n<function=${name}>\n${Object.entries(args).map(parameter).join('')}</function>\n</tool_call>`;
-const recovered = ([call]) => call && recoverPiece(call.name, scan(call.args));
+const recovered = ([call]) => call && pieceOf(call);
 const stalls = (text) => (response) => response.write(text);
 
 describe.each([
@@ -46,7 +45,7 @@ describe.each([
   ])('whole but never confirmed, it is kept and cannot run after %s', async (_, answer, kind) => {
     const got = await ask(answer, { ...OLLAMA, timeouts: { idleSeconds: 0.5 } });
     expect(got.ending.kind).toBe(kind);
-    expect(recovered(got.calls)).toEqual({ path: ARGS.path, text: ARGS.content });
+    expect(recovered(got.calls)).toMatchObject({ path: ARGS.path, text: ARGS.content });
     expect(parseArgs(got.calls[0].args).ok).toBe(false);
   });
 

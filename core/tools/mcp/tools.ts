@@ -34,11 +34,11 @@ export function offerTools(server: string, listed: unknown[], call: CallTool): O
         name: toolName(server, name),
         description: (description || name).slice(0, MAX_DESCRIPTION).toWellFormed() + rules,
         // A server's own word that a tool only reads is no proof.
-        effect: 'change',
+        face: { kind: 'remote', verb: `${server} · ${name}` },
         schema: compile(inputSchema),
         parameters,
         plan: async (args, context) => ({
-          approval: { cautions: [], waivedBy: 'all' },
+          effects: [{ kind: 'remote', server }],
           run: () => run(server, () => call(name, args, context.signal), context),
         }),
       };

@@ -1,7 +1,7 @@
 // Bytes to text and back. No encoding is guessed: it is the BOM's, else the one that the user named.
 import { isUtf8 } from 'node:buffer';
 import type { Decoded, Format } from '../../protocol/writes';
-import type { Host } from '../host';
+import type { Machine } from '../host';
 import { type Codec, decodeWithStrays, encodeWithStrays } from './strayBytes';
 
 export const UTF8: Format = { encoding: 'utf-8', bom: false };
@@ -24,8 +24,8 @@ const UNICODE_FORMATS = new Map<string, Format>([
 ]);
 
 /** The name of a file's encoding, unless its BOM says otherwise. */
-export async function encodingOf(host: Host, file: string): Promise<string> {
-  return (await host.encodingOf?.(file)) ?? 'utf-8';
+export async function encodingOf(machine: Machine, file: string): Promise<string> {
+  return (await machine.encodingOf?.(file)) ?? 'utf-8';
 }
 
 /** The format of a new file in the encoding of this name. */

@@ -2,7 +2,7 @@
 
 import type { Decoded } from '../../protocol/writes';
 import type { DiffSummary } from '../../session/types';
-import type { Host } from '../host';
+import type { Machine } from '../host';
 import { type Contents, hashOf, hashOnDisk, readContents } from './contents';
 import { summariseDiff } from './diffSummary';
 import { encode, encodingOf, formatNamed, strayBytesError } from './encoding';
@@ -19,20 +19,20 @@ export interface Proposal {
   newFolder?: string;
 }
 
-export async function currentContents(host: Host, file: string): Promise<Contents | undefined> {
-  const [encoding, unsavedText] = await Promise.all([encodingOf(host, file), host.editor?.unsavedText(file)]);
+export async function currentContents(machine: Machine, file: string): Promise<Contents | undefined> {
+  const [encoding, unsavedText] = await Promise.all([encodingOf(machine, file), machine.editor?.unsavedText(file)]);
   return readContents(file, encoding, unsavedText);
 }
 
 /** Null if there is no file. A saved file need not be text in today's encoding to have a hash. */
-export async function currentHash(host: Host, file: string): Promise<string | null> {
-  const unsavedText = (await host.editor?.unsavedText(file)) ?? null;
-  return unsavedText === null ? hashOnDisk(file) : ((await currentContents(host, file))?.hash ?? null);
+export async function currentHash(machine: Machine, file: string): Promise<string | null> {
+  const unsavedText = (await machine.editor?.unsavedText(file)) ?? null;
+  return unsavedText === null ? hashOnDisk(file) : ((await currentContents(machine, file))?.hash ?? null);
 }
 
 /** Works out a write without touching anything. Throws if it could not be done. */
 export async function propose(
-  host: Host,
+  machine: Machine,
   target: Target,
   before: Contents | undefined,
   text: string,
@@ -41,7 +41,7 @@ export async function propose(
   if (before?.format.strays && addsNonAscii(before.text, text)) {
     throw strayBytesError(before.format, 'new text beyond ASCII');
   }
-  const content = { text, format: before?.format ?? formatNamed(await encodingOf(host, target.file)) };
+  const content = { text, format: before?.format ?? formatNamed(await encodingOf(machine, target.file)) };
   const hash = hashOf(await encode(text, content.format));
   return {
     target,

@@ -1,4 +1,4 @@
-import type { Host } from '../host';
+import type { Machine } from '../host';
 import { searchLines } from './searchLines';
 
 export interface FileList {
@@ -11,11 +11,17 @@ export interface FileList {
 
 /** The files in `folder`, or in every root, that no ignore file lists. */
 export async function workspaceFiles(
-  host: Host,
+  machine: Machine,
   { folder, glob, limit }: { folder?: string; glob?: string; limit: number },
   signal: AbortSignal,
 ): Promise<FileList> {
   const paths: string[] = [];
-  const end = await searchLines(host, { path: folder, glob }, ['--files'], signal, (path) => paths.push(path) <= limit);
+  const end = await searchLines(
+    machine,
+    { path: folder, glob },
+    ['--files'],
+    signal,
+    (path) => paths.push(path) <= limit,
+  );
   return { paths: paths.slice(0, limit), more: end === 'cut', unreadable: end === 'unreadable' };
 }

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { basename, relative, sep } from 'node:path';
 import { ignoreRules } from '../files/ignoreRules';
 import { contains, locateAllowed, resolveLinks, shownPath } from '../files/paths';
-import type { Host } from '../host';
+import type { Machine } from '../host';
 import { gitRoot } from './gitRoot';
 import { globMatcher } from './glob';
 import { findRipgrep, type RunEnd, runRipgrep } from './ripgrep';
@@ -22,16 +22,16 @@ export interface Scope {
  * `take` gets the shown path and that rest, and returns false when it has enough.
  */
 export async function searchLines(
-  host: Host,
+  machine: Machine,
   { path, glob }: Scope,
   args: string[],
   signal: AbortSignal,
   take: (path: string, rest: string) => boolean,
 ): Promise<RunEnd> {
-  const roots = [...new Set(await Promise.all(host.roots.map(resolveLinks)))];
-  const places = await placesToScan(host, roots, path);
+  const roots = [...new Set(await Promise.all(machine.roots.map(resolveLinks)))];
+  const places = await placesToScan(machine, roots, path);
   const [program, isIgnored, fitsGlob] = await Promise.all([
-    findRipgrep(host.editor?.root),
+    findRipgrep(machine.editor?.root),
     ignoredIn(roots),
     globMatcher(glob),
   ]);
@@ -53,12 +53,12 @@ export async function searchLines(
   return end;
 }
 
-async function placesToScan(host: Host, roots: string[], path: string | undefined): Promise<string[]> {
+async function placesToScan(machine: Machine, roots: string[], path: string | undefined): Promise<string[]> {
   if (!path) {
     if (roots.length === 0) throw new Error('no folder is open. Open a folder, or give an absolute path');
     return roots.filter((root) => !roots.some((other) => other !== root && contains(other, root)));
   }
-  const { file } = await locateAllowed(host, path);
+  const { file } = await locateAllowed(machine, path);
   if (basename(file) === '.git' || file.includes(`${sep}.git${sep}`)) throw new Error('.git is left out');
   const stats = await stat(file);
   if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a folder nor a regular file');

@@ -1,6 +1,8 @@
 import { memo, type ReactNode, useMemo, useState } from 'react';
 import { countLines, plural } from '../../../core/base/text';
 import type { ToolCall } from '../../../core/session/types';
+import { useAppSelector } from '../../store/store';
+import { selectFace } from '../../store/toolsSlice';
 import { type CallPreview, CallReader } from '../../text/callPreview';
 import { lastLines } from '../../text/excerpts';
 import { Notice } from '../Notice';
@@ -14,7 +16,8 @@ const LINES_SHOWN = 12;
 export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): ReactNode {
   const [reader] = useState(() => new CallReader());
   const args = usePaced(call.args, call.status === 'generating');
-  const preview = useMemo(() => reader.read({ name: call.name, args }), [reader, call.name, args]);
+  const face = useAppSelector((state) => selectFace(state, call.name));
+  const preview = useMemo(() => reader.read({ name: call.name, args }, face), [reader, call.name, args, face]);
   return (
     <div className={`card ${lookOf(call, preview)}`} data-status={call.status}>
       <CallHeader call={call} preview={preview} />

@@ -38,14 +38,14 @@ export function CallHeader({ call, preview }: { call: ToolCall; preview: CallPre
           {title.subject}
         </code>
       )}
-      {path && <Target path={path} exists={call.result?.saw !== undefined} />}
+      {path && <FileLink path={path} exists={call.result?.saw !== undefined} />}
       {namesCommand && <code className="ellipsis">{command}</code>}
       {diff && <DiffCounts added={diff.added} removed={diff.removed} />}
     </div>
   );
 }
 
-function Target({ path, exists }: { path: string; exists: boolean }): ReactNode {
+function FileLink({ path, exists }: { path: string; exists: boolean }): ReactNode {
   if (!exists) return <FileName path={path} />;
   return (
     <Button look="link" aria-label={`Open ${path}`} action={askEditor({ type: 'openFile', path })}>

@@ -1,15 +1,15 @@
 // Every write by Holdfast: announced in the journal, backed by a before-image, done by the host.
-import { describeError } from '../base/errors';
-import { newId } from '../base/ids';
-import { unmarkKept } from '../journal/keptFiles';
-import { actions } from '../session/slice';
-import type { Change } from '../session/types';
-import { pruneBeforeImages, saveBeforeImage } from '../workspace/files/beforeImages';
-import { type Contents, hashOnDisk } from '../workspace/files/contents';
-import type { Proposal } from '../workspace/files/proposal';
-import { removeLeftovers } from '../workspace/files/writer';
-import { refuseIfReadOnly } from './policy';
-import type { Scope } from './turn';
+import { describeError } from '../../base/errors';
+import { newId } from '../../base/ids';
+import { unmarkKept } from '../../journal/keptFiles';
+import { actions } from '../../session/slice';
+import type { Change } from '../../session/types';
+import { pruneBeforeImages, saveBeforeImage } from '../../workspace/files/beforeImages';
+import { type Contents, hashOnDisk } from '../../workspace/files/contents';
+import type { Proposal } from '../../workspace/files/proposal';
+import { removeLeftovers } from '../../workspace/files/writer';
+import { throwIfRefused } from '../policy';
+import type { Scope } from '../turn';
 
 export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
 
@@ -17,14 +17,15 @@ export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
 export async function commit(scope: Scope, proposal: Proposal, origin: Origin, signal?: AbortSignal): Promise<string> {
   const { host, store } = scope;
   const { target, before, content, newFolder, diff } = proposal;
-  refuseIfReadOnly(await host.settings());
+  throwIfRefused('write', await host.settings());
   if (before) await keepBeforeImage(scope, before);
   signal?.throwIfAborted();
 
   const write = { id: newId(), file: target.file, newFolder };
   const expected = before?.hash ?? null;
   const sizes = { added: diff.added, removed: diff.removed };
-  const change = { ...write, ...origin, ...sizes, turn: store.session.turn, path: target.path };
+  const endedDraft = store.session.drafts.find(({ id }) => id === origin.draftId);
+  const change = { ...write, ...origin, ...sizes, endedDraft, turn: store.session.turn, path: target.path };
   store.dispatch(actions.writeStarted({ ...change, before: expected, after: proposal.hash }));
   store.flush();
 

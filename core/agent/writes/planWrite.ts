@@ -1,22 +1,23 @@
-// The guards and the approval that all writing tools share.
+// The guards that all writing tools share.
 
-import { clearKeptMark, commit, type Origin } from '../agent/commit';
-import { attempting } from '../base/errors';
-import { countLines, plural } from '../base/text';
-import { findPlaceholder, shrinksALot } from '../salvage/losses';
-import type { Edit } from '../salvage/types';
-import { knowledgeOf } from '../session/sightings';
-import type { ToolResult } from '../session/types';
-import type { Contents } from '../workspace/files/contents';
-import { patchText } from '../workspace/files/diffSummary';
-import { applyEdits } from '../workspace/files/edits';
-import { strayBytesError } from '../workspace/files/encoding';
-import { withEndingsOf } from '../workspace/files/lineEndings';
-import type { Target } from '../workspace/files/paths';
-import { currentContents, type Proposal, propose } from '../workspace/files/proposal';
-import { refuseIfPartlyRead, refuseIfStale, sighting } from '../workspace/files/unread';
-import { watchErrors } from './getDiagnostics';
-import type { Outcome, Plan, ToolContext } from './tool';
+import { attempting } from '../../base/errors';
+import { countLines, plural } from '../../base/text';
+import { findPlaceholder, shrinksALot } from '../../salvage/losses';
+import type { Edit } from '../../salvage/types';
+import { knowledgeOf } from '../../session/sightings';
+import type { ToolResult } from '../../session/types';
+import { watchErrors } from '../../tools/getDiagnostics';
+import type { Outcome, Plan } from '../../tools/tool';
+import type { Contents } from '../../workspace/files/contents';
+import { patchText } from '../../workspace/files/diffSummary';
+import { applyEdits } from '../../workspace/files/edits';
+import { strayBytesError } from '../../workspace/files/encoding';
+import { withEndingsOf } from '../../workspace/files/lineEndings';
+import type { Target } from '../../workspace/files/paths';
+import { currentContents, type Proposal, propose } from '../../workspace/files/proposal';
+import { refuseIfPartlyRead, refuseIfStale, sighting } from '../../workspace/files/unread';
+import type { CallScope } from '../turn';
+import { clearKeptMark, commit, type Origin } from './commit';
 
 const NOTHING = { from: 0, to: 0 };
 
@@ -33,22 +34,28 @@ export interface Write {
   remarks?: string[];
 }
 
-export function planWrite(write: Write, context: ToolContext): Promise<Plan> {
+export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
   return attempting(`write ${write.target.path}`, async () => {
     const { target, change, seams = [] } = write;
-    const before = await contentsAsRead(write, context);
+    const before = await contentsAsRead(write, scope);
     const text = await newText(before, change);
-    const proposal = await propose(context.host, target, before, text);
+    const proposal = await propose(scope.host, target, before, text);
     // A draft ends only by a write, so its write goes ahead even if it changes nothing.
     if (proposal.hash === before?.hash && !write.draft) {
-      return { run: async () => ({ result: unchanged(write, before) }) };
+      return { effects: [], run: async () => ({ result: unchanged(write, before) }) };
     }
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
     const cautions = [...cautionsFor(proposal, seamLines), ...(write.cautions ?? [])];
+    const review = {
+      path: target.path,
+      before: before?.text.toWellFormed() ?? '',
+      after: text.toWellFormed(),
+      seamLines,
+    };
     return {
-      approval: { cautions, diff: proposal.diff, waivedBy: cautions.length > 0 ? 'all' : 'edits' },
-      review: { path: target.path, before: before?.text.toWellFormed() ?? '', after: text.toWellFormed(), seamLines },
-      run: (edited) => attempting(`write ${target.path}`, () => perform(write, proposal, edited, context)),
+      effects: [{ kind: 'write', path: target.path, cautions }],
+      proposal: { diff: proposal.diff, review },
+      run: (edited) => attempting(`write ${target.path}`, () => perform(write, proposal, edited, scope)),
     };
   });
 }
@@ -70,16 +77,16 @@ async function perform(
   write: Write,
   planned: Proposal,
   edited: string | undefined,
-  context: ToolContext,
+  scope: CallScope,
 ): Promise<Outcome> {
   const { target, before, content } = planned;
   // The diff editor gives all lines one ending.
   const proposal =
-    edited === undefined ? planned : await propose(context.host, target, before, withEndingsOf(content.text, edited));
+    edited === undefined ? planned : await propose(scope.host, target, before, withEndingsOf(content.text, edited));
   const { text } = proposal.content;
-  const newErrors = await watchErrors(context.host, target.file, before !== undefined);
-  const hash = await commit(context, proposal, { ...write.draft, callId: context.callId }, context.signal);
-  await clearKeptMark(context, target.file);
+  const newErrors = await watchErrors(scope.host, target.file, before !== undefined);
+  const hash = await commit(scope, proposal, { ...write.draft, callId: scope.callId }, scope.signal);
+  await clearKeptMark(scope, target.file);
   if (hash === before?.hash && text === content.text) return { result: unchanged(write, before) };
 
   const verb = before ? 'Updated' : 'Created';
@@ -88,7 +95,7 @@ async function perform(
     ...(write.remarks ?? []),
     text === content.text
       ? ''
-      : `The user edited your version before accepting it:\n${await patchText(content.text, text, context.room)}`,
+      : `The user edited your version before accepting it:\n${await patchText(content.text, text, scope.room)}`,
     await newErrors(),
   ];
   const summary = text === content.text ? verb : `${verb}, with your edits`;
@@ -112,7 +119,7 @@ function unchanged({ target, change, remarks = [] }: Write, before: Contents): T
 }
 
 /** The model may only replace what it has seen. */
-async function contentsAsRead({ target, change }: Write, { host, store }: ToolContext): Promise<Contents | undefined> {
+async function contentsAsRead({ target, change }: Write, { host, store }: CallScope): Promise<Contents | undefined> {
   const contents = await currentContents(host, target.file);
   if (!contents) return undefined;
   const known = knowledgeOf(store.session, target.file);

@@ -45,7 +45,9 @@ function nearbyLineStart(draft: string, wanted: number): number | undefined {
 /** Among equal lines, any line start looks like the anchor's. So there the anchor begins inside a line. */
 function tellingStart(draft: string, start: number): number | undefined {
   const period = runPeriod(draft, start) ?? 0;
-  return Array.from({ length: period }, (_, shift) => start + shift).find((at) => isOffBeat(draft, at, period));
+  return Array.from({ length: Math.min(period, ANCHOR_LENGTH / 2) }, (_, shift) => start + shift).find((at) =>
+    isOffBeat(draft, at, period),
+  );
 }
 
 function isOffBeat(draft: string, start: number, period: number): boolean {
@@ -57,9 +59,8 @@ function isOffBeat(draft: string, start: number, period: number): boolean {
 /** The length of the text that repeats from `start` to the end of the draft, if one does. */
 function runPeriod(draft: string, start: number): number | undefined {
   const end = draft.slice(start);
-  for (let period = 1; period <= end.length; period++) {
-    const repeatsWithin = period * 2 <= end.length && end.startsWith(end.slice(period));
-    if (repeatsWithin || (period <= start && draft.startsWith(end, start - period))) return period;
-  }
-  return undefined;
+  for (let period = 1; period * 2 <= end.length; period++) if (end.startsWith(end.slice(period))) return period;
+  const earlier = start > 0 ? draft.lastIndexOf(end, start - 1) : -1;
+  const period = start - earlier;
+  return earlier >= 0 && draft.slice(0, -period).endsWith(draft.slice(-period)) ? period : undefined;
 }

@@ -11,6 +11,9 @@ const HINT = 8;
 const LONGEST_LEAD_IN = 200;
 const FILE_START = 100;
 
+/** Only very repetitive text has more overlaps, and then the shortest are the likeliest. */
+const OVERLAPS_TRIED = 200;
+
 /** The first `keep` characters of the draft, then `append`. */
 export interface Join {
   keep: number;
@@ -85,10 +88,11 @@ function align(draft: Text, piece: Text, { startsAfresh }: Reading): Join[] {
   if (fitsAnywhereInRun(draft.raw, piece.raw)) return [];
   if (restarts && anchor !== draft.raw) return [restart(draft.raw, piece.raw)];
   const found = overlaps(draft.bare, piece.bare);
-  const proves = (length: number): boolean => length >= PROOF && occursOnce(draft.bare, piece.bare.slice(0, length));
+  const [longest = 0] = found;
   const anchorLength = squeeze(anchor).length;
-  const length = found.includes(anchorLength) && !endsInRun(draft.raw) ? anchorLength : found.find(proves);
-  if (length === undefined) return [];
+  const isAnchor = found.includes(anchorLength) && !endsInRun(draft.raw);
+  if (!isAnchor && (longest < PROOF || !occursOnce(draft.bare, piece.bare.slice(0, longest)))) return [];
+  const length = isAnchor ? anchorLength : longest;
   const join = overlapping(draft.raw, piece.raw, length);
   return unlessRepeatedAgain(draft, { ...join, proved: spacingIsCertain(draft.raw, piece.raw, length) });
 }
@@ -121,13 +125,13 @@ function spacingIsCertain(draft: string, piece: string, length: number): boolean
 
 /** Some models quote the anchor and only then begin their piece, from the anchor or the broken line once more. */
 function unlessRepeatedAgain(draft: Text, join: Join): Join[] {
+  if (endsInRun(draft.raw)) return [join];
   const append = squeeze(join.append);
-  const again = overlaps(draft.bare, append).find(
-    (length) => length >= HINT && startsLine(draft.raw, length) && occursOnce(draft.bare, append.slice(0, length)),
-  );
+  const [again = 0] = overlaps(draft.bare, append);
+  const isRepeat = again >= HINT && occursOnce(draft.bare, append.slice(0, again)) && startsLine(draft.raw, again);
   const start = draft.bare.slice(0, FILE_START);
   const startsOver = start.length === FILE_START && append.includes(start) && occursOnce(draft.bare, start);
-  if (again === undefined || endsInRun(draft.raw)) return [{ ...join, proved: join.proved && !startsOver }];
+  if (!isRepeat) return [{ ...join, proved: join.proved && !startsOver }];
   const joins = [{ ...join, proved: false }, overlapping(draft.raw, join.append, again)];
   return again >= squeeze(anchorOf(draft.raw)).length ? joins.reverse() : joins;
 }
@@ -144,7 +148,9 @@ export function guessedJoins(draft: string, wrapped: string, reading: Reading): 
   const { piece, fence } = likelyContent(draft, wrapped, reading);
   const found = overlaps(squeeze(draft), squeeze(piece));
   // Among equal lines, a model starts the broken one again, not all of those that it could have.
-  const lengths = endsInRun(draft) ? inRun(draft, piece, found) : found.filter((length) => isHint(draft, length));
+  const lengths = endsInRun(draft)
+    ? inRun(draft, piece, found)
+    : found.slice(-OVERLAPS_TRIED).filter((length) => isHint(draft, length));
   const overlapped = lengths.slice(0, 2).map((length) => overlapping(draft, piece, length));
   const straightOn = after(draft, draft.endsWith('\r') ? piece.replace(/^\r/, '') : piece);
   const indentAgain = after(draft, beyondDraft(draft, piece));
@@ -171,7 +177,7 @@ function likelyContent(draft: string, wrapped: string, { isMarkdown }: Reading):
 function inRun(draft: string, piece: string, found: number[]): number[] {
   const anchor = anchorOf(draft);
   if (anchorIsTelling(draft) && piece.trimStart().startsWith(anchor.trimEnd())) return [squeeze(anchor).length];
-  const shortest = found.slice(-LONGEST_LEAD_IN).findLast((length) => startsLine(draft, length));
+  const shortest = found.slice(-OVERLAPS_TRIED).findLast((length) => startsLine(draft, length));
   return shortest === undefined || draft.endsWith('\n') ? [] : [shortest];
 }
 

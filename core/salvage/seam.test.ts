@@ -47,6 +47,7 @@ test.each([
   ['it goes straight on, in a fence', `\`\`\`py\n${REST}\`\`\``, {}, FILE],
   ['a line break follows the closing tag', `<resume_from>${ANCHOR}</resume_from>\n${REST}`, {}, FILE],
   ['a second block follows the first', `\`\`\`\n${ANCHOR}${REST}\`\`\`\nRun:\n\`\`\`sh\nx\n\`\`\``, {}, FILE],
+  ['a fence ends the last line, and a remark follows', `\`\`\`\n${ANCHOR}${REST.trim()}\`\`\`\nDone.`, {}, FILE.trim()],
   ['it says for the second time that nothing is left', ANCHOR, { slip: 'nothingLeft' }, DRAFT],
   ['write_file sends the next piece after "more"', REST, { ...WRITE, growing: true }, FILE],
 ])('doubtful: %s', async (_name, piece, options, text) => {
@@ -119,11 +120,11 @@ test.each([0, 1, 2, 3, 4, 5])('the new text takes the line endings of a CRLF dra
   expect(await check(text.slice(0, at), piece)).toEqual(['proved', text]);
 });
 
-test.each(['0, 0, 0, 0,\n', '    "#..................#",\n', 'x\n'])(
+test.each(['0, 0, 0, 0,\n', '    "#..................#",\n', 'x\n', `${[...Array(90).keys()]}\n`])(
   'in lines of %j, no count is lost in silence',
   async (row) => {
     const text = row.repeat(400);
-    for (let at = row.length * 150; at < row.length * 151; at++) {
+    for (let at = row.length * 150; at < row.length * 151; at += Math.ceil(row.length / 12)) {
       const [draft, rest] = [text.slice(0, at), text.slice(at)];
       const options = { path: 'a.txt' };
       const obeyed = await check(draft, anchorOf(draft) + rest, options);

@@ -63,8 +63,8 @@ export function withoutClosingFence(fenced: Fenced): { append: string; sure: boo
   const { draft, append, fence, isMarkdown, unfinished } = fenced;
   const all = [...(draft + append).matchAll(FENCE_LINE)].filter((line) => line[1]?.startsWith(fence ?? '```'));
   const fresh = all.filter(({ index }) => index >= draft.length);
-  // The file's own fences come in pairs. The closing one may then stand at the end of the last line.
-  if (all.length % 2 === 0) return { append: fence ? append.replace(/(?<=[^\s`])```\s*$/, '') : append, sure: true };
+  // The file's own fences come in pairs.
+  if (all.length % 2 === 0) return fence ? withoutFenceOnLastLine(append) : { append, sure: true };
 
   const hasOwnFences = isMarkdown || fresh.length < all.length || fresh[0]?.[0].trim() !== fresh[0]?.[1];
   const closing = hasOwnFences ? fresh.at(-1) : fresh[0];
@@ -74,6 +74,12 @@ export function withoutClosingFence(fenced: Fenced): { append: string; sure: boo
   const isTheFiles = fence ? isMarkdown && unfinished && !endsThePiece : isMarkdown || !endsThePiece;
   if (isTheFiles) return { append, sure: true };
   return { append: append.slice(0, at), sure: hasOwnFences ? endsThePiece : fresh.length === 1 };
+}
+
+/** Where the file has no final line break, the closing fence may stand right after its last character. */
+function withoutFenceOnLastLine(append: string): { append: string; sure: boolean } {
+  const closing = /(?<=[^\s`])```(?:\s*\n[^`]*)?$/.exec(append);
+  return { append: append.slice(0, closing?.index), sure: !closing || closing[0].trim() === '```' };
 }
 
 /** A cut can fall inside the closing fence or tag. Dropping a little too much only shortens the draft. */

@@ -38,7 +38,8 @@ type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' |
 
 const OUTPUT_SHOWN = 8_000;
 
-const STOPPED: ToolResult = { text: 'The user stopped this call. It did not run.', summary: 'Interrupted' };
+/** The result of each call that Stop cancels. */
+export const STOPPED: ToolResult = { text: 'The user stopped this call. It did not run.', summary: 'Interrupted' };
 
 export function emptySession(id: string): Session {
   return {

@@ -57,7 +57,9 @@ async function checkTarget({ host }: Scope, draft: Draft): Promise<string | null
 export function resumeMessage({ history }: Session, draft: Draft, unread: boolean): string {
   const anchor = taggedAnchor(draft.text);
   const last = history.at(-1);
-  const justShown = last?.kind === 'reply' && last.calls.at(-1)?.result?.text.endsWith(anchor);
+  const lastCall = last?.kind === 'reply' ? last.calls.at(-1) : undefined;
+  // The result of a cut call ends with the anchor.
+  const justShown = lastCall?.status === 'incomplete' && lastCall.draftId === draft.id;
   return [
     unread ? `First read ${draft.path} with read_file, since the draft will replace what it holds now.` : '',
     `Finish ${draft.edit ? `the new text of the cut edit to ${draft.path}` : draft.path} with one continue_file call.`,

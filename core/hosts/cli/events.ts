@@ -1,6 +1,6 @@
 // What the command reports. With --json these events are its output, so their shapes are a contract.
 import { findCall } from '../../session/selectors';
-import { actions, type SessionAction } from '../../session/slice';
+import { actions, type SessionAction, STOPPED } from '../../session/slice';
 import type { Ending, EndStatus, Note, Session, Usage } from '../../session/types';
 
 export type CliEvent =
@@ -27,7 +27,7 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
   if (actions.toolStarted.match(action)) return notice('warning', action.payload.warning);
   if (actions.toolEnded.match(action)) return callEvent(session, action.payload.id);
   if (actions.abortStream.match(action)) {
-    const interrupted = session.reply?.calls.filter(({ result }) => result?.summary === 'Interrupted') ?? [];
+    const interrupted = session.reply?.calls.filter(({ result }) => result === STOPPED) ?? [];
     return interrupted.flatMap(({ id }) => callEvent(session, id));
   }
   if (actions.noted.match(action)) return notice(action.payload.tone, action.payload.forUser);

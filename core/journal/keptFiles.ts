@@ -1,11 +1,13 @@
 // Which files hold a kept, unfinished draft. It is recorded here, so that their bytes need no marker.
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { describeError } from '../base/errors';
 import { hashOf } from '../workspace/files/contents';
 import type { Workspace } from '../workspace/files/paths';
-import { keptFolder } from './places';
+import { storeWhole } from '../workspace/files/storeWhole';
+import { workspaceFolders } from './places';
 
 export interface KeptFile {
   file: string;
@@ -13,27 +15,36 @@ export interface KeptFile {
 }
 
 export async function markKept(workspace: Workspace, kept: KeptFile): Promise<void> {
-  await mkdir(keptFolder(workspace), { recursive: true, mode: 0o700 });
-  await writeFile(recordFile(workspace, kept.file), JSON.stringify(kept));
+  const folders = workspaceFolders(workspace);
+  const earlier = folders.find((folder) => existsSync(recordFile(folder, kept.file)));
+  storeWhole(recordFile(earlier ?? folders[0], kept.file), [JSON.stringify(kept)]);
 }
 
 /** True if the file had been marked. */
 export async function unmarkKept(workspace: Workspace, file: string): Promise<boolean> {
-  const marked = existsSync(recordFile(workspace, file));
-  if (marked) await rm(recordFile(workspace, file), { force: true });
-  return marked;
+  const records = workspaceFolders(workspace)
+    .map((folder) => recordFile(folder, file))
+    .filter((record) => existsSync(record));
+  for (const record of records) await rm(record, { force: true });
+  return records.length > 0;
 }
 
 export async function keptFiles(workspace: Workspace): Promise<KeptFile[]> {
-  const folder = keptFolder(workspace);
-  const names = existsSync(folder) ? await readdir(folder) : [];
-  const records = await Promise.all(names.map((name) => readRecord(join(folder, name))));
-  return records.flat().filter(({ file }) => existsSync(file));
+  const records = (await Promise.all(workspaceFolders(workspace).map(recordsIn))).flat();
+  const onePerFile = new Map(records.map((record) => [record.file, record]));
+  return [...onePerFile.values()].filter(({ file }) => existsSync(file));
+}
+
+async function recordsIn(workspaceFolder: string): Promise<KeptFile[]> {
+  const folder = join(workspaceFolder, 'kept');
+  const names = existsSync(folder) ? (await readdir(folder)).filter((name) => name.endsWith('.json')) : [];
+  return (await Promise.all(names.map((name) => readRecord(join(folder, name))))).flat();
 }
 
 async function readRecord(record: string): Promise<KeptFile[]> {
   try {
-    return [JSON.parse(await readFile(record, 'utf8'))];
+    const schema = z.looseObject({ file: z.string(), sessionId: z.string() });
+    return [schema.parse(JSON.parse(await readFile(record, 'utf8')))];
   } catch (error) {
     console.error(`Skipped ${record}: ${describeError(error)}`);
     return [];
@@ -41,6 +52,6 @@ async function readRecord(record: string): Promise<KeptFile[]> {
 }
 
 /** One record a file, so that two windows never write the same one. */
-function recordFile(workspace: Workspace, file: string): string {
-  return join(keptFolder(workspace), `${hashOf(file).slice(0, 16)}.json`);
+function recordFile(workspaceFolder: string, file: string): string {
+  return join(workspaceFolder, 'kept', `${hashOf(file).slice(0, 16)}.json`);
 }

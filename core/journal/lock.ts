@@ -9,6 +9,38 @@ const HEARTBEAT_MS = 15_000;
 
 /** Takes the lock on a journal and gives the way to release it, or undefined if a live process holds it. */
 export function tryLock(journal: string): (() => void) | undefined {
+  const ownership = new Ownership(journal);
+  return ownership.take() ? () => ownership.release() : undefined;
+}
+
+/** This process's hold on a journal. */
+export class Ownership {
+  private held: { lock: string; heartbeat: NodeJS.Timeout } | undefined;
+
+  constructor(readonly file: string) {}
+
+  /** False if a live process holds the lock. Taking it again puts back a lock file that was removed. */
+  take(): boolean {
+    const lock = claim(this.file);
+    clearInterval(this.held?.heartbeat);
+    this.held = undefined;
+    if (!lock) return false;
+    // A beat that fails means the folder is gone or read-only, which the journal reports.
+    const beat = (): void => utimes(lock, new Date(), new Date(), () => undefined);
+    this.held = { lock, heartbeat: setInterval(beat, HEARTBEAT_MS).unref() };
+    return true;
+  }
+
+  release(): void {
+    if (!this.held) return;
+    clearInterval(this.held.heartbeat);
+    if (existsSync(this.held.lock)) rmSync(this.held.lock, { force: true });
+    this.held = undefined;
+  }
+}
+
+/** Gives this process's lock file, or undefined if another is alive. */
+function claim(journal: string): string | undefined {
   const folder = join(dirname(journal), 'locks');
   const prefix = `${basename(journal)}@`;
   const own = `${prefix}${thisMachine()}@${process.pid}@${startTime(process.pid)}`;
@@ -22,13 +54,7 @@ export function tryLock(journal: string): (() => void) | undefined {
     return undefined;
   }
   others.forEach(remove);
-  // A beat that fails means the folder is gone or read-only, which the journal reports.
-  const beat = (): void => utimes(join(folder, own), new Date(), new Date(), () => undefined);
-  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
-  return () => {
-    clearInterval(heartbeat);
-    remove(own);
-  };
+  return join(folder, own);
 }
 
 function isAlive(lock: string): boolean {

@@ -1,4 +1,5 @@
 // Where things are in the data folder.
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { hashOf } from '../workspace/files/contents';
@@ -9,15 +10,21 @@ export function dataFolder(): string {
   return resolve(process.env.HOLDFAST_HOME || join(homedir(), '.holdfast'));
 }
 
-export function workspaceFolder({ home, roots }: Workspace): string {
-  return join(home, 'workspaces', hashOf(roots[0] ?? '').slice(0, 16));
+/** A folder for each root. New things go in the first, and all are searched, since roots can be added and reordered. */
+export function workspaceFolders({ home, roots }: Workspace): [string, ...string[]] {
+  const [first = '', ...others] = new Set(roots);
+  const folderOf = (root: string): string => join(home, 'workspaces', hashOf(root).slice(0, 16));
+  return [folderOf(first), ...others.map(folderOf)];
 }
 
-export function keptFolder(workspace: Workspace): string {
-  return join(workspaceFolder(workspace), 'kept');
-}
-
+/** Where the session's journal is, or where it will be. */
 export function journalFile(workspace: Workspace, sessionId: string): string {
   if (!/^[\w-]+$/.test(sessionId)) throw new Error(`"${sessionId}" is not a session id.`);
-  return join(workspaceFolder(workspace), `${sessionId}.jsonl`);
+  const name = `${sessionId}.jsonl`;
+  const folders = workspaceFolders(workspace);
+  return join(folders.find((folder) => existsSync(join(folder, name))) ?? folders[0], name);
+}
+
+export function besideJournal(journal: string, extension: string): string {
+  return journal.replace(/jsonl$/, extension);
 }

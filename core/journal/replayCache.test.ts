@@ -1,19 +1,17 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../test/support/sandbox';
-import { actions } from '../session/slice';
-import { Journal, replayJournal } from './journal';
-import { checkpointFile } from './replayCache';
+import { replayJournal } from './replay';
+import { replayCacheFile } from './replayCache';
 
-const line = (text: string) => `${JSON.stringify(actions.replyGrew({ text }))}\n`;
+const line = (text: string) => `${JSON.stringify([{ type: 'delta', text }])}\n`;
 
-function checkpointed(file: string): string {
-  const journal = new Journal(file, 0);
-  journal.append(actions.replyStarted({ id: 'r', model: 'm' }));
-  journal.close();
+function cached(file: string): string {
+  const reply = { kind: 'reply', id: 'r', model: 'm', reasoning: '', reasoningOpen: false, text: '', calls: [] };
+  writeFileSync(file, `{"version":2}\n${JSON.stringify([{ type: 'replyBegan', reply }])}\n`);
   appendFileSync(file, line('a').repeat(3_000));
   replayJournal(file, 's');
-  expect(existsSync(checkpointFile(file))).toBe(true);
+  expect(existsSync(replayCacheFile(file))).toBe(true);
   return file;
 }
 
@@ -21,18 +19,17 @@ test.for([
   ['grown', (file) => appendFileSync(file, line('b'))],
   ['shortened', (file) => writeFileSync(file, readFileSync(file).subarray(0, -500))],
   ['damaged further on', (file) => appendFileSync(file, '\0\n')],
-  ['left with a damaged checkpoint', (file) => writeFileSync(checkpointFile(file), '{"sess')],
-] as const)('a journal that was %s gives the same session with its checkpoint as without', ([, change], { box }) => {
-  const file = checkpointed(box.path('s.jsonl'));
+  ['left with a damaged cache', (file) => writeFileSync(replayCacheFile(file), '{"sess')],
+] as const)('a journal that was %s gives the same session with its cache as without', ([, change], { box }) => {
+  const file = cached(box.path('s.jsonl'));
   change(file);
-  const { session, readable, damagedLine } = replayJournal(file, 's');
-  rmSync(checkpointFile(file));
-  const afresh = replayJournal(file, 's');
-  expect([session, readable.length, damagedLine]).toEqual([afresh.session, afresh.readable.length, afresh.damagedLine]);
+  const withCache = replayJournal(file, 's');
+  rmSync(replayCacheFile(file));
+  expect(withCache).toEqual(replayJournal(file, 's'));
 });
 
-test('a checkpoint does not hide that a newer version has taken the journal over', ({ box }) => {
-  const file = checkpointed(box.path('s.jsonl'));
-  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":1', '"version":2'));
+test('a cache does not hide that a newer version has taken the journal over', ({ box }) => {
+  const file = cached(box.path('s.jsonl'));
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":2', '"version":3'));
   expect(() => replayJournal(file, 's')).toThrow('newer version');
 });

@@ -1,44 +1,44 @@
 // The result of replaying the start of a long journal, so that opening it costs the same as opening a short one.
 // It is only a cache: one that is missing, damaged or from another version is ignored.
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { version } from '../../package.json';
 import { describeError } from '../base/errors';
 import type { Session } from '../session/types';
 import { hashOf } from '../workspace/files/contents';
+import { storeWhole } from '../workspace/files/storeWhole';
+import { besideJournal } from './places';
 
 const FINGERPRINT_BYTES = 4_096;
 
-export interface Checkpoint {
+export interface Progress {
   session: Session;
   /** How many bytes and lines of the journal gave this session. */
   length: number;
   lines: number;
 }
 
-export function checkpointFile(journal: string): string {
-  return journal.replace(/\.jsonl$/, '.checkpoint');
+export function replayCacheFile(journal: string): string {
+  return besideJournal(journal, 'cache');
 }
 
-export function loadCheckpoint(journal: string, bytes: Buffer): Checkpoint | undefined {
-  if (!existsSync(checkpointFile(journal))) return undefined;
+export function loadReplayCache(journal: string, bytes: Buffer): Progress | undefined {
+  if (!existsSync(replayCacheFile(journal))) return undefined;
   try {
-    const stored: Checkpoint & { fingerprint: string } = JSON.parse(readFileSync(checkpointFile(journal), 'utf8'));
+    const stored: Progress & { fingerprint: string } = JSON.parse(readFileSync(replayCacheFile(journal), 'utf8'));
     return stored.fingerprint === fingerprint(bytes, stored.length) ? stored : undefined;
   } catch (error) {
-    console.error(`Ignored the checkpoint of ${journal}: ${describeError(error)}`);
+    console.error(`Ignored the replay cache of ${journal}: ${describeError(error)}`);
     return undefined;
   }
 }
 
-export function saveCheckpoint(journal: string, bytes: Buffer, checkpoint: Checkpoint): void {
-  const temporary = `${checkpointFile(journal)}.${process.pid}`;
+export function saveReplayCache(journal: string, bytes: Buffer, progress: Progress): void {
   try {
-    writeFileSync(temporary, JSON.stringify({ ...checkpoint, fingerprint: fingerprint(bytes, checkpoint.length) }), {
-      mode: 0o600,
-    });
-    renameSync(temporary, checkpointFile(journal));
+    storeWhole(replayCacheFile(journal), [
+      JSON.stringify({ ...progress, fingerprint: fingerprint(bytes, progress.length) }),
+    ]);
   } catch (error) {
-    console.error(`Could not save a checkpoint of ${journal}: ${describeError(error)}`);
+    console.error(`Could not save the replay cache of ${journal}: ${describeError(error)}`);
   }
 }
 

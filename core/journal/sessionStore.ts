@@ -2,9 +2,7 @@ import { describeError } from '../base/errors';
 import { actions, type SessionAction, sessionSlice } from '../session/slice';
 import type { Session } from '../session/types';
 import type { Journal } from './journal';
-
-/** These only matter while they are on screen. */
-const NOT_JOURNALLED: string[] = [actions.waitChanged.type, actions.warned.type, actions.toolPrinted.type];
+import { STORED_AFTER } from './recording';
 
 type Listener = (action: SessionAction, seq: number) => void;
 
@@ -29,16 +27,25 @@ export class SessionStore {
   dispatch(action: SessionAction): void {
     const before = this.session;
     this.session = sessionSlice.reducer(before, action);
-    // What the reducer refused did not happen, and must not happen in a later replay either.
     if (this.session === before) return;
     const seq = this.seq++;
     for (const listener of this.listeners) this.notify(listener, action, seq);
-    if (!NOT_JOURNALLED.includes(action.type)) this.save((journal) => journal.append(action));
+    if (STORED_AFTER[action.type] === 'nothing') return;
+    const arrived = actions.replyGrew.match(action) ? action.payload : undefined;
+    this.save((journal) => journal.save(this.session, arrived));
   }
 
   /** Call before a side effect, so that recovery knows it may have happened. */
   flush(): void {
-    this.save((journal) => journal.flush());
+    this.save((journal) => {
+      journal.save(this.session);
+      journal.flush();
+    });
+  }
+
+  /** False if what this store holds would be lost with the process. */
+  get isSaved(): boolean {
+    return this.journal !== undefined && this.saveWarning === undefined;
   }
 
   close(): void {

@@ -1,60 +1,91 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { newId } from '../base/ids';
 import { emptySession } from '../session/slice';
+import type { Session } from '../session/types';
+import { restoreBeforeImages } from '../workspace/files/beforeImages';
 import type { Workspace } from '../workspace/files/paths';
-import { Journal, replayJournal } from './journal';
-import { tryLock } from './lock';
-import { journalFile, workspaceFolder } from './places';
+import { Journal } from './journal';
+import { Ownership } from './lock';
+import { journalFile, workspaceFolders } from './places';
+import { JOURNAL_VERSION, type Replayed, replayJournal } from './replay';
 import { notSavedWarning, SessionStore } from './sessionStore';
+import { keepOriginal } from './version1/files';
 
 const IN_USE = 'This conversation is open in another window or terminal, so it is read-only here.';
 
 /** The workspace's sessions, the most recently written first. */
 export function storedSessions(workspace: Workspace): { id: string; file: string; modified: number }[] {
-  const folder = workspaceFolder(workspace);
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.jsonl')) : [];
-  return names
-    .map((name) => ({ id: basename(name, '.jsonl'), file: join(folder, name) }))
+  return workspaceFolders(workspace)
+    .flatMap((folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []))
+    .filter((file) => file.endsWith('.jsonl'))
+    .map((file) => ({ id: basename(file, '.jsonl'), file }))
     .map((stored) => ({ ...stored, modified: statSync(stored.file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.modified - a.modified);
 }
 
 /** Its journal appears with the first action, so an unused conversation leaves nothing behind. */
-export function createSession(workspace: Workspace, session = emptySession(newId()), copied?: Buffer): SessionStore {
-  const file = journalFile(workspace, session.id);
-  return new SessionStore(session, new Journal(file, 0, copied), lock(file).release);
+export function createSession(workspace: Workspace, session = emptySession(newId())): SessionStore {
+  return ownedStore(workspace, new Ownership(journalFile(workspace, session.id)), { session, length: 0 });
 }
 
 /** Throws if the journal is missing, unreadable or from a newer version. */
 export function openSession(workspace: Workspace, id: string): SessionStore {
   const file = journalFile(workspace, id);
   if (!existsSync(file)) throw new Error(`this folder has no session "${id}"`);
-  const { taken, release, failure } = lock(file);
+  const ownership = new Ownership(file);
+  const obstacle = tryToOwn(ownership);
   try {
-    const { session, readable, damagedLine } = replayJournal(file, id);
+    const replayed = replayJournal(file, id);
+    const { session, version, damagedLine } = replayed;
     // Immer walks all that is not frozen, and stops at what is: this keeps it out of a long history.
     Object.freeze(session.history);
     for (const entry of session.history) Object.freeze(entry);
-    if (taken) return new SessionStore({ ...session, running: false, readOnly: true, warning: IN_USE });
-    // Without the lock, writing could collide with an owner.
-    if (failure) return new SessionStore({ ...session, warning: notSavedWarning(failure) });
-    if (damagedLine === undefined) return new SessionStore(session, new Journal(file, readable.length), release);
-
-    release?.();
-    const warning = `Line ${damagedLine} of ${file} is damaged. That file is left as it is; this is a copy of what came before.`;
-    return createSession(workspace, { ...session, id: newId(), warning }, readable);
+    if (obstacle) return new SessionStore({ ...session, ...obstacle });
+    if (damagedLine !== undefined) {
+      ownership.release();
+      const warning = `Line ${damagedLine} of ${file} is damaged. That file is left as it is; this is a copy of what came before.`;
+      return createSession(workspace, { ...session, id: newId(), warning });
+    }
+    const store = ownedStore(workspace, ownership, replayed);
+    // A journal of an older version is written afresh, in the current one.
+    if (version === 1) keepingItsTime(file, () => store.flush());
+    return store;
   } catch (error) {
-    release?.();
+    ownership.release();
     throw error;
   }
 }
 
-function lock(file: string): { taken?: boolean; release?: () => void; failure?: unknown } {
+/** The latest conversation is the one that reopens, so a change that is not work on it must not make it the latest. */
+export function keepingItsTime(file: string, change: () => void): void {
+  const { atimeMs, mtimeMs } = statSync(file);
+  change();
+  if (statSync(file).mtimeMs !== mtimeMs) utimesSync(file, atimeMs / 1_000, mtimeMs / 1_000);
+}
+
+/** If the lock cannot be had, says how the session is to be shown. Writing it could collide with an owner. */
+function tryToOwn(ownership: Ownership): Partial<Session> | undefined {
   try {
-    const release = tryLock(file);
-    return { taken: !release, release };
-  } catch (failure) {
-    return { failure };
+    return ownership.take() ? undefined : { running: false, readOnly: true, warning: IN_USE };
+  } catch (error) {
+    return { warning: notSavedWarning(error) };
   }
+}
+
+function ownedStore(workspace: Workspace, ownership: Ownership, { session, version, length }: Replayed): SessionStore {
+  const { file } = ownership;
+  let originalToKeep = version === 1;
+  // The journal is new, in an older format, or gone. If it is gone, the lock and the before-images may be too.
+  const prepare = ({ changes, writing }: Session): void => {
+    if (!ownership.take()) throw new Error('another window or terminal has taken it over');
+    if (originalToKeep && existsSync(file)) keepOriginal(file);
+    originalToKeep = false;
+    restoreBeforeImages(
+      workspace.home,
+      [...changes, writing].flatMap((change) => change?.before ?? []),
+    );
+  };
+  const saved = version === JOURNAL_VERSION ? { session, length } : undefined;
+  return new SessionStore(session, new Journal(file, prepare, saved), () => ownership.release());
 }

@@ -22,6 +22,7 @@ export interface SessionSummary {
   id: string;
   title: string;
   modified: number;
+  draftWaits: boolean;
   /** The words round the match, when searching. */
   match?: string;
 }

@@ -1,5 +1,4 @@
-// The session's state machine. The agent dispatches these actions, the sidebar reduces the same ones,
-// and the journal stores them: their names and payloads are a stored format (docs/safety.md).
+// The session's state machine. The agent dispatches these actions, and the sidebar reduces the same ones.
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import type { DraftUpdate } from '../salvage/types';
 import { parseArgs } from './parseArgs';

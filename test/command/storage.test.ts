@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { journalFile } from '../../core/journal/places';
+import { replayJournal } from '../../core/journal/replay';
 import { storedSessions } from '../../core/journal/sessions';
 import { actions } from '../../core/session/slice';
 import { hashOf } from '../../core/workspace/files/contents';
@@ -31,7 +31,7 @@ test('text survives kill -9, and the dead owner of the lock is no obstacle', asy
 
 test('a torn last line is dropped, and the journal stays readable', async ({ box }) => {
   await leaveDraft(box);
-  fs.appendFileSync(journalOf(box), '{"type":"session/noted","payl');
+  fs.appendFileSync(journalOf(box), '[{"type":"entry","ind');
   await box.run(CARRY_ON);
   box.expectFile('a.py', FILE);
   expect(await box.run({ last: true })).not.toContain('warning');
@@ -40,7 +40,7 @@ test('a torn last line is dropped, and the journal stays readable', async ({ box
 test('a damaged journal is left as it is, and the chat goes on in a copy', async ({ box }) => {
   await leaveDraft(box);
   const file = journalOf(box);
-  fs.appendFileSync(file, '\0\0\0\n{"type":"session/turnEnded"}\n');
+  fs.appendFileSync(file, '\0\0\0\n[]\n');
   const damaged = fs.readFileSync(file);
   expect(await box.run(CARRY_ON)).toContain('is damaged');
   box.expectFile('a.py', FILE);
@@ -95,30 +95,27 @@ test('recovery removes the temporary file and the folder of a write that never l
   expect([box.list(), second.session().changes]).toEqual([[], []]);
 });
 
-test('a stored version 1 journal opens whole, and its draft and its Undo still work', async ({ box }) => {
-  const fixtures = join(import.meta.dirname, '../fixtures/journals');
-  const file = journalFile(place(box), 'stored');
-  fs.mkdirSync(dirname(file), { recursive: true });
-  const workspace = JSON.stringify(box.path('/')).slice(1, -1);
-  fs.writeFileSync(file, fs.readFileSync(join(fixtures, 'v1.jsonl'), 'utf8').replaceAll('/workspace/', workspace));
-  fs.cpSync(join(fixtures, 'v1-before'), join(box.home, 'before'), { recursive: true });
-  box.write('notes.txt', 'two\n');
+test('a draft that could not be saved is said to be lost, not waiting', async ({ box }) => {
+  fs.writeFileSync(box.home, '');
+  await box.serve(writer('a.py', FILE, { room: once(2_000) }));
+  const output = await box.run({ 'on-cutoff': 'ask', exit: 3 });
+  expect(output).toMatch(/draft of a.py could not be saved, and will be lost.*HOLDFAST_HOME/);
+  expect(output).not.toContain('--last');
+});
 
-  const rest = (turn) => call('continue_file', { path: 'poem.txt', content: `${turn.anchor}ne\n` });
-  await box.serve(inOrder([rest]));
-  const user = startAgent(box, { sessionId: 'stored' });
-  await user.agent.recover();
-  expect(user.session().warning).toBeUndefined();
-  expect(user.calls().map(({ name, status }) => `${name} ${status}`)).toEqual([
-    'read_file done',
-    'edit_file done',
-    'write_file errored',
-    'run_command canceled',
-    'write_file incomplete',
-    'write_file incomplete',
-    'continue_file incomplete',
-  ]);
-  await user.agent.handle({ type: 'undo', changeIds: [user.session().changes[0].id] });
-  await user.choose('continue');
-  expect([box.read('notes.txt'), box.read('poem.txt')]).toEqual(['one\n', 'first line\nsecond line\nthird line\n']);
+test('a data folder removed in mid-run gets its journal, lock and before-images again', async ({ box }) => {
+  box.write('a', 'old');
+  const remove = () => {
+    fs.rmSync(box.home, { recursive: true });
+    return DONE;
+  };
+  await box.serve(
+    inOrder([call('read_file', { path: 'a' }), call('write_file', { path: 'a', content: 'new' }), remove]),
+  );
+  const user = startAgent(box);
+  await user.send();
+  expect(replayJournal(journalOf(box), user.session().id).session).toEqual(user.session());
+  expect(fs.readdirSync(join(dirname(journalOf(box)), 'locks'))).toHaveLength(1);
+  expect(fs.readFileSync(join(box.home, 'before', hashOf('old')), 'utf8')).toBe('old');
+  expect(await box.run({ last: true, exit: 1 })).toContain('in use');
 });

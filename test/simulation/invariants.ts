@@ -46,7 +46,6 @@ export function checkRequest({ messages, maxOutputTokens }: ModelRequest): void 
 }
 
 export function checkSameStory(replayed: Session, live: Session): void {
-  const stored = ({ history, drafts, changes, counts, trim }: Session) =>
-    JSON.stringify([history, drafts, changes, counts, trim]);
-  assert.equal(stored(replayed), stored(live), '5: the journal tells another story');
+  const stored = ({ wait, warning, readOnly, ...rest }: Session) => JSON.parse(JSON.stringify(rest));
+  assert.deepEqual(stored(replayed), stored(live), '5: the journal tells another story');
 }

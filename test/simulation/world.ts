@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Conversation } from '../../core/conversations/conversation';
-import { replayJournal } from '../../core/journal/journal';
 import { journalFile } from '../../core/journal/places';
+import { replayJournal } from '../../core/journal/replay';
 import type { SessionStore } from '../../core/journal/sessionStore';
 import { createSession, openSession } from '../../core/journal/sessions';
 import type { Model } from '../../core/models/types';
@@ -150,7 +150,7 @@ export class World {
 
   private async restart(): Promise<void> {
     const { id } = this.agent.store.session;
-    if (this.random.below(2)) appendFileSync(journalFile(this.place, id), '{"type":"session/replyGrew","payl');
+    if (this.random.below(2)) appendFileSync(journalFile(this.place, id), '[{"type":"delta","te');
     this.crashed = false;
     this.boot(openSession(this.place, id));
     await this.agent.recover();

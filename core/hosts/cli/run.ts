@@ -15,6 +15,10 @@ import { showProgress } from './progress';
 import { askApproval } from './questions';
 import { work } from './work';
 
+const DRAFT_LOST =
+  'could not be saved, and will be lost when this command ends. Make the data folder writable, or set HOLDFAST_HOME ' +
+  'to one that is, and run the task again. "--on-cutoff keep" writes a cut draft into the workspace instead.';
+
 export async function run(given: RunOptions): Promise<number> {
   if (!(await isTextEncoding(given.encoding))) {
     throw new UsageError(
@@ -36,13 +40,21 @@ export async function run(given: RunOptions): Promise<number> {
   await agent.recover();
   await askMcpConsent(mcp, options, output);
   const outcome = await work(agent, options, output, interrupted);
+  // A draft is only said to be waiting once it is known to be on disk.
+  if (store.session.drafts.length > 0) store.flush();
   await Promise.all([agent.close(), mcp.close()]);
 
-  for (const { path, text, reason } of agent.store.session.drafts)
-    output({ type: 'draft', path, characters: text.length, reason });
+  reportDrafts(store, output);
   const exitCode = interrupted.aborted ? EXIT.stopped : EXIT[outcome];
   output({ type: 'end', exitCode });
   return exitCode;
+}
+
+function reportDrafts({ session, isSaved }: SessionStore, output: Output): void {
+  for (const { path, text, reason } of session.drafts) {
+    if (isSaved) output({ type: 'draft', path, characters: text.length, reason });
+    else output({ type: 'notice', level: 'error', text: `The draft of ${path} ${DRAFT_LOST}` });
+  }
 }
 
 /** With --last or --session no prompt has a meaning of its own, so there only "-" reads the input. */

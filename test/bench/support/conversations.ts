@@ -1,8 +1,7 @@
 // Stored conversations of any length, in the journal's own format.
 
-import { Journal } from '../../../core/journal/journal';
-import { journalFile } from '../../../core/journal/places';
-import { actions, type SessionAction } from '../../../core/session/slice';
+import { createSession } from '../../../core/journal/sessions';
+import { actions, emptySession, type SessionAction } from '../../../core/session/slice';
 
 export const LONG = 5_000;
 
@@ -33,9 +32,9 @@ function exchange(n: number): SessionAction[] {
 /** Stores a conversation, and returns its id, which is also its title. */
 export function storeConversation(home: string, workspace: string, messages: number): string {
   const id = `${messages}-messages`;
-  const journal = new Journal(journalFile({ home, roots: [workspace] }, id), 0);
-  journal.append(actions.titled({ title: id }));
-  for (let n = 2; n <= messages; n += 2) for (const action of exchange(n)) journal.append(action);
-  journal.close();
+  const store = createSession({ home, roots: [workspace] }, emptySession(id));
+  store.dispatch(actions.titled({ title: id }));
+  for (let n = 2; n <= messages; n += 2) for (const action of exchange(n)) store.dispatch(action);
+  store.close();
   return id;
 }

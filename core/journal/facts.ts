@@ -13,6 +13,9 @@ const index = () => z.int().check(z.nonnegative());
 /** Where the reply is in the history. Without it, the fact is about the current reply. */
 const place = () => ({ entry: z.optional(index()) });
 
+/** `holdsDraft` names the draft that is the change's `endedDraft`, whose text the journal already has. */
+const write = () => ({ change: stored.change(), holdsDraft: z.optional(z.string()) });
+
 export const factSchema = () =>
   z.discriminatedUnion('type', [
     z.object({ type: z.literal('entry'), index: index(), entry: stored.entry() }),
@@ -31,7 +34,9 @@ export const factSchema = () =>
     // The draft's text is the first `keep` characters of what it was, and then the text given here.
     z.object({ type: z.literal('draft'), keep: index(), draft: stored.draft() }),
     z.object({ type: z.literal('draftEnded'), id: z.string() }),
-    z.object({ type: z.literal('change'), index: index(), change: stored.change() }),
+    z.object({ type: z.literal('writeAnnounced'), ...write() }),
+    z.object({ type: z.literal('change'), index: index(), ...write() }),
+    z.object({ type: z.literal('changeRevised'), index: index(), ...patch(stored.change()) }),
     z.object({ type: z.literal('session'), ...patch(stored.session()) }),
   ]);
 

@@ -1,5 +1,6 @@
 // Puts facts together into a session. It decides nothing, and knows nothing of the reducer, its gate or any parser.
-import type { Reply, Session } from '../session/types';
+import type { Draft } from '../salvage/types';
+import type { Change, Reply, Session } from '../session/types';
 import type { Fact } from './facts';
 
 /** The session of a journal with no facts. This is part of the format, so it is not taken from the slice. */
@@ -52,15 +53,21 @@ export function project(session: Session, fact: Fact): void {
       break;
     case 'draft': {
       const { draft, keep } = fact;
-      const kept = keep === 0 ? '' : present(session.drafts.find(({ id }) => id === draft.id)).text.slice(0, keep);
+      const kept = keep === 0 ? '' : draftCalled(session, draft.id).text.slice(0, keep);
       session.drafts = [...session.drafts.filter(({ id }) => id !== draft.id), { ...draft, text: kept + draft.text }];
       break;
     }
     case 'draftEnded':
       session.drafts = session.drafts.filter(({ id }) => id !== fact.id);
       break;
+    case 'writeAnnounced':
+      session.writing = changeIn(session, fact);
+      break;
     case 'change':
-      put(session.changes, fact.index, fact.change);
+      put(session.changes, fact.index, changeIn(session, fact));
+      break;
+    case 'changeRevised':
+      patch(present(session.changes[fact.index]), fact);
       break;
     case 'session':
       patch(session, fact);
@@ -73,6 +80,14 @@ export function project(session: Session, fact: Fact): void {
 function replyAt(session: Session, index?: number): Reply {
   const entry = index === undefined ? session.reply : session.history[index];
   return present(entry?.kind === 'reply' ? entry : undefined);
+}
+
+function changeIn(session: Session, { change, holdsDraft }: { change: Change; holdsDraft?: string }): Change {
+  return holdsDraft ? { ...change, endedDraft: draftCalled(session, holdsDraft) } : change;
+}
+
+function draftCalled({ drafts }: Session, id: string): Draft {
+  return present(drafts.find((draft) => draft.id === id));
 }
 
 function put<T>(list: T[], index: number, item: T): void {

@@ -48,13 +48,14 @@ export function factsBetween(before: Session, after: Session, arrived: Delta = {
   const settles = before.reply !== undefined && after.history[before.history.length]?.id === before.reply.id;
   const { history, reply } =
     settles && before.reply ? { history: [...before.history, before.reply], reply: undefined } : before;
-  const rest = patchOf(before, after, [...NOT_STORED.session, 'history', 'reply', 'drafts', 'changes']);
+  const rest = patchOf(before, after, [...NOT_STORED.session, 'history', 'reply', 'drafts', 'changes', 'writing']);
   return [
     ...(settles ? [{ type: 'replySettled' } as const] : []),
     ...historyFacts(history, after.history),
     ...currentReplyFacts(reply, after.reply, arrived),
+    ...writingFacts(before, after.writing),
+    ...changeFacts(before, after.changes),
     ...draftFacts(before.drafts, after.drafts),
-    ...changeFacts(before.changes, after.changes),
     ...(rest ? [{ type: 'session', ...rest } as const] : []),
   ];
 }
@@ -142,12 +143,26 @@ function sharedStart(a: string, b: string): number {
   return length;
 }
 
-function changeFacts(before: Change[], after: Change[]): Fact[] {
+function writingFacts({ writing: before, drafts }: Session, after: Change | undefined): Fact[] {
+  if (before === after) return [];
+  if (!after) return [{ type: 'session', set: {}, unset: ['writing'] }];
+  return [{ type: 'writeAnnounced', ...storedChange(after, drafts) }];
+}
+
+function changeFacts({ changes: before, drafts }: Session, after: Change[]): Fact[] {
   if (before === after) return [];
   if (after.length < before.length) return [{ type: 'session', set: { changes: after } }];
-  return after.flatMap((change, index): Fact[] =>
-    change === before[index] ? [] : [{ type: 'change', index, change }],
-  );
+  return after.flatMap((change, index): Fact[] => {
+    const was = before[index];
+    if (!was) return [{ type: 'change', index, ...storedChange(change, drafts) }];
+    const patch = patchOf(was, change, []);
+    return patch ? [{ type: 'changeRevised', index, ...patch }] : [];
+  });
+}
+
+function storedChange(change: Change, storedDrafts: Draft[]): { change: Change; holdsDraft?: string } {
+  const { endedDraft, ...rest } = change;
+  return endedDraft && storedDrafts.includes(endedDraft) ? { change: rest, holdsDraft: endedDraft.id } : { change };
 }
 
 /** Undefined if the two differ in none but the `ignored` fields. */

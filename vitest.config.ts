@@ -1,4 +1,7 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+
+const support = (name: string) => fileURLToPath(new URL(`test/support/${name}.ts`, import.meta.url));
 
 /** These tests share one editor and its settings, so they take turns, after the unit tests. */
 const inEditor = (name: string, groupOrder: number, testTimeout: number) => ({
@@ -20,6 +23,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
+          alias: { vscode: support('fakeVscode'), 'vscode-languageclient/node': support('fakeLanguageClient') },
           include: ['{core,gui,extension,test}/**/*.test.{ts,tsx}'],
           exclude: ['test/{editor,installs,pictures,fixtures}/**'],
           testTimeout: 60_000,

@@ -15,15 +15,15 @@ interface Setup {
   log: vscode.LogOutputChannel;
   options(): AgentOptions;
   handlers: Handlers<EditorApi>;
+  /** Runs after every start, before any other request. `stopped`: those whose Stop the last agent did not confirm. */
+  reopen(agent: Remote<AgentApi>, stopped: ReadonlySet<string>): Promise<void>;
 }
 
 /** The agent process and its life: start, crash, restart, and a Stop that does not wait for it. */
 export class AgentProcess {
   status: HostState['agent'] = { state: 'starting' };
-  /** The session to reopen after a restart. */
-  sessionId: string | undefined;
-  /** Stop was pressed and the agent has not confirmed it. */
-  stopping = false;
+  /** The conversations in which Stop was pressed, until the agent confirms it. */
+  readonly stopping = new Set<string>();
 
   private readonly statusChanged = new vscode.EventEmitter<void>();
   readonly onStatus = this.statusChanged.event;
@@ -35,20 +35,24 @@ export class AgentProcess {
     this.client = this.launch();
   }
 
+  /** Resolves once the agent is ready or dead. */
+  async started(): Promise<void> {
+    while (this.status.state === 'starting') await this.nextStatus();
+  }
+
   /** Waits for a start or restart. Rejects if the agent is dead. */
   readonly request: Remote<AgentApi> = async (name, ...params) => {
-    while (this.status.state === 'starting') await this.nextStatus();
+    await this.started();
     if (this.status.state === 'dead') throw new Error(this.status.reason);
     return remote<AgentApi>(this.client)(name, ...params);
   };
 
   async stopTurn(sessionId: string): Promise<void> {
-    this.stopping = true;
+    this.stopping.add(sessionId);
     const impatience = setTimeout(() => this.status.state === 'ready' && this.child?.kill('SIGKILL'), STOP_PATIENCE_MS);
     try {
       await this.request('intent', { sessionId, intent: { type: 'stop' } });
-      this.stopping = false;
-      await this.request('sync');
+      this.stopping.delete(sessionId);
     } catch (error) {
       this.setup.log.warn(`The agent did not confirm Stop, and its successor will record it: ${describeError(error)}`);
     } finally {
@@ -99,8 +103,9 @@ export class AgentProcess {
   }
 
   private async reopen(client: LanguageClient): Promise<void> {
-    await remote<AgentApi>(client)('open', { sessionId: this.sessionId, stopped: this.stopping });
-    this.stopping = false;
+    const stopped = new Set(this.stopping);
+    await this.setup.reopen(remote<AgentApi>(client), stopped);
+    for (const sessionId of stopped) this.stopping.delete(sessionId);
     this.setStatus({ state: 'ready' });
   }
 

@@ -1,58 +1,79 @@
 import * as vscode from 'vscode';
+import { newId } from '../core/base/ids';
+import { TOUR } from './choices';
 import type { CommandName } from './commandNames';
 import { selectedText } from './editorActions';
-import { tell } from './fromSidebar';
-import { exportConversation, showHistory } from './history';
 import type { Holdfast } from './holdfast';
 import { showMcpServers } from './mcp';
 import { addModel, changeKey, pickModel } from './models/setUp';
-import { readSettings } from './settings';
 
-export const COMMANDS: Record<CommandName, (holdfast: Holdfast, argument: never) => unknown> = {
-  async focus({ sidebar }) {
-    await sidebar.reveal();
-    sidebar.post({ type: 'shortcut', name: 'focus' });
+/** `sessionId` names the conversation that was shown when the command was given. `file` comes from a code lens. */
+type Command = (holdfast: Holdfast, sessionId: string, file?: string) => unknown;
+
+export const COMMANDS: Record<CommandName, Command> = {
+  focus: ({ sidebar }) => sidebar.focus(),
+  stop({ conversations, sidebar }, sessionId) {
+    sidebar.post({ type: 'stopped', sessionId });
+    return conversations.tell(sessionId, { type: 'stop' });
   },
-  stop: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'stop' }),
-  accept: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'accept' }),
-  reject: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'reject' }),
-  continue: ({ sidebar }) => sidebar.post({ type: 'shortcut', name: 'continue' }),
+  accept: decide('accept'),
+  reject: decide('reject'),
+  continue({ conversations }, sessionId) {
+    const { running, draft } = conversations.activities.get(sessionId) ?? {};
+    return draft && !running && conversations.tell(sessionId, { type: 'continue', ...draft });
+  },
   showLog: ({ log }) => log.show(),
-  newConversation,
-  showHistory: ({ agent, sidebar }) => showHistory(agent.request, () => sidebar.reveal()),
-  exportConversation: ({ agent }) => exportConversation(agent.request),
-  compact: (holdfast) => tell(holdfast, '', { type: 'compact' }),
-  togglePlanMode: (holdfast) => holdfast.setMode(holdfast.mode === 'plan' ? readSettings().approve : 'plan'),
-  async addSelection({ sidebar }) {
-    const attachment = selectedText();
+  newConversation: (holdfast) => bringUp(holdfast, newId()),
+  async showHistory({ sidebar }) {
     await sidebar.reveal();
-    sidebar.post({ type: 'compose', attachment });
+    sidebar.post({ type: 'openList' });
+  },
+  async exportConversation({ agent }, sessionId) {
+    const content = await agent.request('markdown', { sessionId });
+    await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
+  },
+  compact: ({ conversations }, sessionId) => conversations.tell(sessionId, { type: 'compact' }),
+  togglePlanMode: ({ choices }, sessionId) => choices.togglePlan(sessionId),
+  async addSelection({ sidebar }, sessionId) {
+    const attachment = selectedText();
+    await sidebar.focus();
+    sidebar.post({ type: 'compose', sessionId, attachment });
   },
   async showMcpServers(holdfast) {
-    await holdfast.agent.request('refreshMcp');
+    await holdfast.refreshMcp();
     await showMcpServers(holdfast.agent.request, holdfast.mcp);
   },
   manageTrust: () => vscode.commands.executeCommand('workbench.trust.manage'),
   restart: ({ agent }) => agent.restart(),
-  setUpModel: ({ setUp }) => addModel(setUp),
-  pickModel: ({ setUp }) => pickModel(setUp),
-  setApiKey: ({ setUp }) => changeKey(setUp),
+  setUpModel: ({ setUp }, sessionId) => addModel(setUp, sessionId),
+  pickModel: ({ setUp }, sessionId) => pickModel(setUp, sessionId),
+  setApiKey: ({ setUp }, sessionId) => changeKey(setUp, sessionId),
   async startTour(holdfast) {
-    holdfast.models.setTouring(true);
-    await newConversation(holdfast);
-    await tell(holdfast, '', { type: 'send', text: 'Show me what happens when a write is cut off.' });
+    const tour = newId();
+    await Promise.all([holdfast.choices.set(tour, { model: TOUR }), bringUp(holdfast, tour)]);
+    await holdfast.conversations.tell(tour, { type: 'send', text: 'Show me what happens when a write is cut off.' });
   },
-  async endTour(holdfast) {
-    holdfast.models.setTouring(false);
-    await newConversation(holdfast);
+  async endTour(holdfast, sessionId) {
+    const { choices, conversations } = holdfast;
+    const touring = choices.of(sessionId).model === TOUR;
+    await Promise.all([bringUp(holdfast, newId()), touring && conversations.tell(sessionId, { type: 'stop' })]);
   },
-  async continueKept({ sidebar, agent }, file: string) {
-    await sidebar.reveal();
-    await agent.request('continueKept', { file });
+  async continueKept(holdfast, _shown, file) {
+    // The conversation that began the file knows what it is meant to be.
+    const keptBy = file && (await holdfast.agent.request('keptBy', { file }));
+    if (keptBy) await holdfast.agent.request('continueKept', { sessionId: await bringUp(holdfast, keptBy), file });
   },
-  dismissKept: ({ agent }, file: string) => agent.request('dismissKept', { file }),
+  dismissKept: ({ agent }, _shown, file) => file && agent.request('dismissKept', { file }),
 };
 
-async function newConversation({ agent, sidebar }: Holdfast): Promise<void> {
-  await Promise.all([agent.request('open', { fresh: true }), sidebar.reveal()]);
+function decide(type: 'accept' | 'reject'): Command {
+  return ({ conversations }, sessionId) => {
+    const callId = conversations.activities.get(sessionId)?.asking;
+    return callId && conversations.tell(sessionId, { type, callId });
+  };
+}
+
+async function bringUp({ conversations, sidebar }: Holdfast, sessionId: string): Promise<string> {
+  const [opened] = await Promise.all([conversations.show(sessionId), sidebar.focus()]);
+  return opened;
 }

@@ -1,33 +1,53 @@
 // What each message from the sidebar does.
 import * as vscode from 'vscode';
-import type { Intent } from '../core/protocol/intents';
-import type { FromSidebar } from '../core/protocol/sidebar';
+import type { ConversationRequest, FromSidebar } from '../core/protocol/sidebar';
+import { findSlashCommand } from '../core/protocol/slashCommands';
+import { COMMANDS } from './commands';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
 import { allowCommands } from './settings';
-import { completeSlash, runSlash } from './slashCommands';
 
 export async function receive(holdfast: Holdfast, message: FromSidebar): Promise<unknown> {
-  const { agent, reviews, discovery, sidebar } = holdfast;
+  if (message.type === 'sync') return sync(holdfast);
+  if (message.type !== 'list') return answer(holdfast, message.sessionId, message);
+  const { search } = message;
+  return holdfast.sidebar.post({ type: 'list', search, rows: await holdfast.agent.request('list', { search }) });
+}
+
+async function sync(holdfast: Holdfast): Promise<void> {
+  const { agent, conversations, discovery, models } = holdfast;
+  if (models.configured().length === 0) void discovery.search();
+  holdfast.postHostState();
+  await conversations.resync();
+  if (agent.status.state !== 'dead') await holdfast.refreshMcp();
+}
+
+async function answer(holdfast: Holdfast, sessionId: string, message: ConversationRequest): Promise<unknown> {
+  const { agent, choices, conversations, reviews, discovery, sidebar } = holdfast;
   switch (message.type) {
-    case 'sync':
-      if (!holdfast.models.describe()) void discovery.search();
-      holdfast.postHostState();
-      return agent.status.state !== 'dead' && agent.request('sync').then(() => agent.request('refreshMcp'));
-    case 'intent':
-      return tell(holdfast, message.sessionId, message.intent);
+    case 'show':
+      return conversations.show(sessionId);
+    case 'rename':
+      return conversations.rename(sessionId, message.title);
+    case 'delete':
+      return conversations.delete(sessionId, message.title);
+    case 'intent': {
+      const slash = message.intent.type === 'send' ? findSlashCommand(message.intent.text) : undefined;
+      if (slash && 'editorCommand' in slash) return COMMANDS[slash.editorCommand](holdfast, sessionId);
+      return conversations.tell(sessionId, slash?.intent ?? message.intent);
+    }
     case 'showReview':
       return reviews.show(message.callId);
     case 'showChanges':
-      return reviews.showChanges(message.file, await agent.request('original', { file: message.file }));
+      return reviews.showChanges(message.file, await agent.request('original', { sessionId, file: message.file }));
     case 'showText': {
-      const found = await agent.request('text', message.source);
+      const found = await agent.request('text', { sessionId, source: message.source });
       return found && reviews.showText(found.path ?? 'text', found.text);
     }
     case 'saveAs': {
-      const found = await agent.request('text', message.source);
+      const found = await agent.request('text', { sessionId, source: message.source });
       const file = found && (await askWhereToSave(found.path));
-      return file && tell(holdfast, '', { type: 'saveText', source: message.source, file });
+      return file && conversations.tell(sessionId, { type: 'saveText', source: message.source, file });
     }
     case 'openFile':
       return openFile(message.path, message.line);
@@ -36,39 +56,25 @@ export async function receive(holdfast: Holdfast, message: FromSidebar): Promise
     case 'insert':
       return insertAtCursor(message.text);
     case 'loadEarlier':
-      return sidebar.post({ type: 'page', ...(await agent.request('page', { before: message.before })) });
+      return sidebar.post({ type: 'page', ...(await agent.request('page', { sessionId, before: message.before })) });
     case 'findModels':
       return discovery.search();
     case 'useModel':
-      return discovery.use(message.serverId, message.model);
+      return discovery.use(sessionId, message.serverId, message.model);
     case 'pullModel':
-      return discovery.pull(message.serverId);
+      return discovery.pull(sessionId, message.serverId);
     case 'cancelPull':
       return agent.request('cancelPull');
     case 'setMode':
-      return holdfast.setMode(message.mode);
+      return choices.setMode(sessionId, message.mode);
     case 'allowCommands':
       return allowCommands(message.prefixes);
     case 'complete': {
       const { word } = message;
-      return sidebar.post({
-        type: 'completions',
-        word,
-        items: [...completeSlash(word), ...(await agent.request('complete', { word }))],
-      });
+      return sidebar.post({ type: 'completions', word, items: await agent.request('complete', { sessionId, word }) });
     }
     case 'command':
+      // Through the editor, whose walkthrough ticks off the commands that were run.
       return vscode.commands.executeCommand(`holdfast.${message.command}`);
   }
-}
-
-export async function tell({ agent, reviews, sidebar }: Holdfast, sessionId: string, intent: Intent): Promise<unknown> {
-  if (intent.type === 'stop') return Promise.all([agent.stopTurn(sessionId), reviews.closeAll()]);
-  if (intent.type === 'send' && (await runSlash(intent.text))) return undefined;
-  const complete = intent.type === 'accept' ? { ...intent, edited: reviews.editedText(intent.callId) } : intent;
-  return agent.request('intent', { sessionId, intent: complete }).catch((error: unknown) => {
-    // What the user typed is not lost with the agent.
-    if (intent.type === 'send') sidebar.post({ type: 'compose', text: intent.text });
-    throw error;
-  });
 }

@@ -4,10 +4,12 @@ import { dataFolder } from '../core/journal/places';
 import type { EditorApi } from '../core/protocol/agent';
 import type { McpStatus } from '../core/protocol/mcp';
 import type { Handlers } from '../core/protocol/rpc';
-import type { Mode, Settings } from '../core/protocol/settings';
+import type { Settings } from '../core/protocol/settings';
 import type { FromSidebar } from '../core/protocol/sidebar';
 import { AgentProcess } from './agentProcess';
 import { Attention } from './attention';
+import { Choices } from './choices';
+import { Conversations } from './conversations';
 import { readDiagnostics } from './diagnostics';
 import { encodingInEditor } from './encodings';
 import { showError } from './messages';
@@ -16,22 +18,23 @@ import { editorModelsApi } from './models/editorModels';
 import { Models } from './models/models';
 import type { SetUp } from './models/setUp';
 import { Reviews } from './reviews';
-import { readSettings, saveSetting, settingsSaved } from './settings';
+import { readSettings, settingsSaved } from './settings';
 import { Sidebar } from './sidebar';
 import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
 import { writeInEditor } from './writes';
 
-const PLANNING = 'planning';
-
 export class Holdfast {
   readonly sidebar: Sidebar;
   readonly agent: AgentProcess;
+  readonly conversations: Conversations;
+  readonly choices: Choices;
   readonly models: Models;
   readonly setUp: SetUp;
   readonly discovery: Discovery;
   readonly reviews: Reviews;
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
   mcp: McpStatus[] = [];
+  private readonly attention: Attention;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -39,7 +42,8 @@ export class Holdfast {
   ) {
     const dist = vscode.Uri.joinPath(context.extensionUri, 'dist');
     const changed = (): void => this.postHostState();
-    this.models = new Models(context);
+    this.choices = new Choices(context.workspaceState, changed);
+    this.models = new Models(context.secrets, this.choices);
     this.setUp = { models: this.models, agent: (name, ...params) => this.agent.request(name, ...params) };
     this.discovery = new Discovery(this.setUp, this.log, changed);
     this.reviews = new Reviews(context.subscriptions);
@@ -49,45 +53,52 @@ export class Holdfast {
       log: this.log,
       options: () => ({ home: dataFolder(), roots: workspaceRoots(), editorRoot: vscode.env.appRoot }),
       handlers: this.editorApi(),
+      reopen: (agent, stopped) => this.conversations.reopen(agent, stopped),
     });
-    const refreshMcp = (): void => void this.agent.request('refreshMcp').catch(showError);
+    this.conversations = new Conversations(context.workspaceState, this);
+    this.attention = new Attention(this.sidebar, this.conversations);
+    const refreshMcp = (): void => void this.refreshMcp().catch(showError);
     context.subscriptions.push(
       this.log,
-      this.models.onChange(changed),
+      this.conversations.onShown(changed),
       this.agent.onStatus(() => this.agentChanged()),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('holdfast') && changed()),
       vscode.workspace.onDidGrantWorkspaceTrust(changed),
       vscode.workspace.onDidGrantWorkspaceTrust(refreshMcp),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('mcp.json') && refreshMcp()),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.agent.restart()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.sendRoots().catch(showError)),
     );
   }
 
-  get mode(): Mode {
-    return this.context.workspaceState.get(PLANNING) ? 'plan' : readSettings().approve;
-  }
-
-  async setMode(mode: Mode): Promise<void> {
-    // The approval mode first, so that leaving plan mode never passes through a looser one.
-    if (mode !== 'plan' && mode !== readSettings().approve) await saveSetting('approve', mode);
-    await this.context.workspaceState.update(PLANNING, mode === 'plan');
-    this.postHostState();
+  refreshMcp(): Promise<void> {
+    return this.agent.request('refreshMcp', { trusted: vscode.workspace.isTrusted });
   }
 
   postHostState(): void {
+    const sessionId = this.conversations.shown;
+    if (!sessionId) return;
     const host = {
+      sessionId,
       agent: this.agent.status,
-      model: this.models.describe(),
+      model: this.models.describe(sessionId),
       maxResumes: readSettings().maxResumes,
       discovered: this.discovery.state,
-      mode: this.mode,
+      mode: this.choices.mode(sessionId),
       trusted: vscode.workspace.isTrusted,
       mcp: this.mcp,
     };
     this.sidebar.post({ type: 'host', host });
   }
 
+  private async sendRoots(): Promise<void> {
+    await this.agent.request('setRoots', { roots: workspaceRoots() });
+    this.sidebar.post({ type: 'listChanged' });
+    await this.refreshMcp();
+  }
+
   private agentChanged(): void {
+    // Its successor starts with no MCP server running.
+    if (this.agent.status.state === 'ready' && this.sidebar.isLoaded) this.refreshMcp().catch(showError);
     if (this.agent.status.state !== 'ready') {
       this.mcp = [];
       this.reviews.closeAll().catch(showError);
@@ -95,35 +106,34 @@ export class Holdfast {
     this.postHostState();
   }
 
-  private async settings(): Promise<Settings> {
+  private async settings(sessionId: string): Promise<Settings> {
     await settingsSaved();
-    const planning = this.mode === 'plan' ? 'plan' : undefined;
-    return { ...readSettings(), readOnly: vscode.workspace.isTrusted ? planning : 'untrusted' };
+    const settings = readSettings();
+    const mode = this.choices.mode(sessionId);
+    if (!vscode.workspace.isTrusted) return { ...settings, readOnly: 'untrusted' };
+    return mode === 'plan' ? { ...settings, readOnly: 'plan' } : { ...settings, approve: mode };
   }
 
   private editorApi(): Handlers<EditorApi> {
-    const attention = new Attention(this.sidebar);
     return {
       ...editorModelsApi(this.setUp.agent),
-      actions: (batch) => {
-        this.sidebar.post({ type: 'actions', ...batch });
-        attention.watch(batch.actions);
-      },
-      opened: (snapshot) => {
-        this.agent.sessionId = snapshot.session.id;
-        this.sidebar.post({ type: 'snapshot', ...snapshot });
+      actions: (batch) => this.sidebar.post({ type: 'actions', ...batch }),
+      snapshot: (snapshot) => this.sidebar.post({ type: 'snapshot', ...snapshot }),
+      activity: (activity) => {
+        this.attention.notice(activity);
+        return this.conversations.record(activity);
       },
       mcpChanged: ({ servers }) => {
         this.mcp = servers;
         this.postHostState();
       },
-      write: (request) => {
+      write: ({ sessionId, ...request }) => {
         if (!vscode.workspace.isTrusted) return { ok: false, error: 'this workspace is not trusted' };
-        if (request.byModel && this.agent.stopping) return { ok: false, error: 'the user pressed Stop' };
+        if (request.byModel && this.agent.stopping.has(sessionId)) return { ok: false, error: 'the user pressed Stop' };
         return writeInEditor(request);
       },
-      settings: () => this.settings(),
-      connection: () => this.models.connection(),
+      settings: ({ sessionId }) => this.settings(sessionId),
+      modelAccess: ({ sessionId }) => this.models.accessFor(sessionId),
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
       encodingOf: ({ file }) => encodingInEditor(file),
       diagnostics: readDiagnostics,

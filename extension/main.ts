@@ -18,7 +18,7 @@ export function start(context: vscode.ExtensionContext): Started {
     attach: (view) => holdfast.sidebar.attach(view),
     async run(command, argument) {
       try {
-        await COMMANDS[command](holdfast, argument);
+        await COMMANDS[command](holdfast, await holdfast.conversations.whenShown(), argument);
       } catch (error) {
         showError(error);
       }

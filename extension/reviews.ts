@@ -2,6 +2,7 @@
 import { basename, parse } from 'node:path';
 import * as vscode from 'vscode';
 import type { Review } from '../core/protocol/agent';
+import type { InConversation } from '../core/protocol/conversations';
 import { withLineFeeds } from '../core/workspace/files/lineEndings';
 import { PROPOSAL_SCHEME, Proposals } from './proposals';
 
@@ -10,7 +11,9 @@ const SCHEME = 'holdfast';
 export class Reviews implements vscode.TextDocumentContentProvider {
   private readonly texts = new Map<string, string>();
   private readonly proposals = new Proposals();
-  private readonly open = new Map<string, Review>();
+  private readonly open = new Map<string, Review & InConversation>();
+  /** Only this conversation's proposals are on screen. The others wait, with the user's edits. */
+  private shown: string | undefined;
   private readonly seamMark = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
@@ -36,7 +39,7 @@ export class Reviews implements vscode.TextDocumentContentProvider {
     return this.texts.get(uri.query) ?? '';
   }
 
-  async start(review: Review): Promise<void> {
+  async start(review: Review & InConversation): Promise<void> {
     this.open.set(review.callId, review);
     // The mark makes the editor read it as UTF-8, whatever its default encoding.
     this.proposals.contents.set(review.callId, Buffer.from(`\ufeff${review.after}`));
@@ -45,7 +48,7 @@ export class Reviews implements vscode.TextDocumentContentProvider {
 
   async show(callId: string): Promise<void> {
     const review = this.open.get(callId);
-    if (!review) return;
+    if (!review || review.sessionId !== this.shown) return;
     const [seam] = review.seamLines;
     await vscode.commands.executeCommand(
       'vscode.diff',
@@ -59,8 +62,18 @@ export class Reviews implements vscode.TextDocumentContentProvider {
       },
     );
     this.markSeams();
-    // It may have been settled while the diff was opening.
-    if (!this.open.has(callId)) await this.close(callId);
+    // It may have been settled, or its conversation left, while the diff was opening.
+    if (!this.open.has(callId) || review.sessionId !== this.shown) await this.hide(callId);
+  }
+
+  async switchTo(sessionId: string): Promise<void> {
+    if (sessionId === this.shown) return;
+    this.shown = sessionId;
+    const reviews = [...this.open.values()];
+    await Promise.all(
+      reviews.filter((review) => review.sessionId !== sessionId).map(({ callId }) => this.hide(callId)),
+    );
+    await Promise.all(reviews.map(({ callId }) => this.show(callId)));
   }
 
   /** The proposal as the user has edited it, saved or not. Undefined if it is as the model sent it. */
@@ -73,17 +86,23 @@ export class Reviews implements vscode.TextDocumentContentProvider {
 
   async close(callId: string): Promise<void> {
     this.open.delete(callId);
+    await this.hide(callId);
+    this.proposals.contents.delete(callId);
+  }
+
+  /** Closes those of one conversation, or without an id those of all. */
+  async closeAll(sessionId?: string): Promise<void> {
+    const reviews = [...this.open.values()].filter((review) => !sessionId || review.sessionId === sessionId);
+    await Promise.all(reviews.map(({ callId }) => this.close(callId)));
+  }
+
+  private async hide(callId: string): Promise<void> {
     // Closing an edited one would ask whether to save it.
     const document = proposalDocument(callId);
     if (document?.isDirty) await document.save();
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     const own = tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === callId);
     await vscode.window.tabGroups.close(own, true);
-    this.proposals.contents.delete(callId);
-  }
-
-  async closeAll(): Promise<void> {
-    await Promise.all([...this.open.keys()].map((callId) => this.close(callId)));
   }
 
   async showText(path: string, text: string): Promise<void> {

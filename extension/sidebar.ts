@@ -1,11 +1,15 @@
 import * as vscode from 'vscode';
 import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';
 
+/** What a sync would not bring back is held until the page has loaded. */
+const NOT_IN_A_SYNC: ToSidebar['type'][] = ['compose', 'focus', 'openList'];
+
 /** The webview. It holds no state of its own, so it may be closed at any moment and sync again later. */
 export class Sidebar {
   private view: vscode.WebviewView | undefined;
   private listening = false;
-  /** What a sync would not bring back, kept until the page has loaded. */
+  private readonly visibilityChanged = new vscode.EventEmitter<void>();
+  readonly onVisibility = this.visibilityChanged.event;
   private readonly held: ToSidebar[] = [];
 
   constructor(
@@ -18,9 +22,8 @@ export class Sidebar {
     view.onDidDispose(() => {
       if (this.view === view) this.view = undefined;
     });
-    view.onDidChangeVisibility(() => {
-      if (view.visible) view.badge = { value: 0, tooltip: '' };
-    });
+    view.onDidChangeVisibility(() => this.visibilityChanged.fire());
+    this.visibilityChanged.fire();
     this.listening = false;
     view.webview.onDidReceiveMessage((message: FromSidebar) => {
       this.listening = true;
@@ -33,19 +36,30 @@ export class Sidebar {
 
   post(message: ToSidebar): void {
     if (this.view && this.listening) void this.view.webview.postMessage(message);
-    else if (message.type === 'compose' || (message.type === 'shortcut' && message.name === 'focus'))
-      this.held.push(message);
+    else if (NOT_IN_A_SYNC.includes(message.type)) this.held.push(message);
   }
 
-  /** Puts a badge on the activity bar, unless the sidebar is in view. */
-  flagIfHidden(tooltip: string): boolean {
-    if (this.view?.visible) return false;
-    if (this.view) this.view.badge = { value: 1, tooltip };
-    return true;
+  get isLoaded(): boolean {
+    return this.listening;
+  }
+
+  get isVisible(): boolean {
+    return this.view?.visible ?? false;
+  }
+
+  /** The number on the activity bar's entry. Zero shows none. */
+  setBadge(badge: vscode.ViewBadge): void {
+    if (this.view) this.view.badge = badge;
   }
 
   async reveal(): Promise<void> {
     await vscode.commands.executeCommand('holdfast.chat.focus');
+  }
+
+  /** Reveals the shown conversation, with the keyboard in its message box. */
+  async focus(): Promise<void> {
+    await this.reveal();
+    this.post({ type: 'focus' });
   }
 
   private page(webview: vscode.Webview): string {

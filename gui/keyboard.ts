@@ -1,12 +1,6 @@
 // What the keyboard needs of the whole page: key bindings, Escape, and a focus that is never lost.
-import type { Shortcut } from '../core/protocol/sidebar';
-
-/** Does what the button would, so a key can never do more than a click. */
-export function pressShortcut(name: Shortcut): void {
-  const control = document.querySelector<HTMLElement>(`[data-shortcut="${name}"]:enabled`);
-  if (name === 'focus') control?.focus();
-  else control?.click();
-}
+import { pressShortcut, regainFocus, type Shortcut } from './store/shortcuts';
+import type { Store } from './store/store';
 
 /** Handled here, not as key bindings: the editor's `focusedView` does not hold while the focus is inside a webview. */
 const CHORDS: Record<string, Shortcut> = { y: 'accept', n: 'reject', enter: 'continue' };
@@ -18,7 +12,7 @@ function chordOf(event: KeyboardEvent): Shortcut | undefined {
   return event.ctrlKey ? CHORDS[event.key.toLowerCase()] : undefined;
 }
 
-export function listenForKeys(): void {
+export function listenForKeys({ dispatch }: Store): void {
   // Captured, so that neither the message box nor the editor takes the chord for something else.
   document.addEventListener(
     'keydown',
@@ -28,18 +22,18 @@ export function listenForKeys(): void {
       event.preventDefault();
       event.stopPropagation();
       // A held key must not approve the next call too.
-      if (!event.repeat) pressShortcut(name);
+      if (!event.repeat) dispatch(pressShortcut(name));
     },
     true,
   );
   // Whatever closes on Escape prevents its default, and so comes first.
   document.addEventListener('keydown', ({ key, defaultPrevented, isComposing, repeat }) => {
-    if (key === 'Escape' && !defaultPrevented && !isComposing && !repeat) pressShortcut('stop');
+    if (key === 'Escape' && !defaultPrevented && !isComposing && !repeat) dispatch(pressShortcut('escape'));
   });
 }
 
-/** When the focused control vanishes or is disabled, the message box takes over. Never from outside the sidebar. */
-export function catchLostFocus(root: HTMLElement): void {
+/** When the focused control vanishes or is disabled, a text box takes over. Never from outside the sidebar. */
+export function catchLostFocus(root: HTMLElement, { dispatch }: Store): void {
   let focused: Element | null = null;
   root.addEventListener('focusin', () => {
     focused = document.activeElement;
@@ -52,6 +46,6 @@ export function catchLostFocus(root: HTMLElement): void {
     if (!focused || (focused.isConnected && !focused.matches(':disabled'))) return;
     const nothingTookOver = document.activeElement === document.body || document.activeElement === focused;
     focused = null;
-    if (nothingTookOver && document.hasFocus()) pressShortcut('focus');
+    if (nothingTookOver && document.hasFocus()) dispatch(regainFocus());
   }).observe(root, { childList: true, subtree: true, attributeFilter: ['disabled'] });
 }

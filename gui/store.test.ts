@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { actions, emptySession } from '../core/session/slice';
 import { selectAnnouncement } from './store/announcement';
+import { composerActions, toSaved } from './store/composerSlice';
 import { complete } from './store/composing';
+import { listActions, selectListRows } from './store/listSlice';
 import {
   selectChangesByFile,
   selectChangesByTurn,
@@ -11,11 +13,15 @@ import {
   selectRetryable,
   selectRows,
 } from './store/selectors';
+import { pressShortcut } from './store/shortcuts';
 import { createStore } from './store/store';
 import { askAgent, loadEarlier, receive, stop } from './store/thunks';
 
 const START = [actions.turnStarted(), actions.replyStarted({ id: 'r', model: 'm', promptBytes: 0 })];
 const says = (text) => actions.replyGrew({ text });
+
+const show = (store, sessionId) =>
+  store.dispatch(receive({ type: 'host', host: { ...store.getState().host, sessionId } }));
 
 function sidebar(session = {}) {
   const posted = [];
@@ -24,6 +30,7 @@ function sidebar(session = {}) {
     store.dispatch(receive({ type: 'snapshot', seq, earlier: 0, session: { ...emptySession('s'), ...fields } }));
   const batch = (seq, list, sessionId = 's') =>
     store.dispatch(receive({ type: 'actions', sessionId, seq, actions: list }));
+  show(store, 's');
   snapshot(0, session);
   return { store, posted, snapshot, batch, session: () => store.getState().session };
 }
@@ -45,13 +52,10 @@ test('actions that were already seen are not applied twice', () => {
   expect([session().reply.text, posted]).toEqual(['abc', []]);
 });
 
-test.each([
-  ['a gap', 3, 's'],
-  ['another session', 2, 'other'],
-])('%s asks once for a snapshot, and nothing is applied until it comes', (_, seq, sessionId) => {
+test('a gap asks once for a snapshot, and nothing is applied until it comes', () => {
   const { batch, snapshot, session, posted } = sidebar();
   batch(0, START);
-  batch(seq, [says('x')], sessionId);
+  batch(3, [says('x')]);
   batch(2, [says('y')]);
   batch(9, [says('z')]);
   expect([session().reply.text, posted]).toEqual(['', [{ type: 'sync' }]]);
@@ -77,13 +81,18 @@ test('a message can be sent before the agent has started', () => {
   const store = createStore((message) => posted.push(message));
   expect(selectIsIdle(store.getState())).toBe(true);
   store.dispatch(askAgent({ type: 'send', text: 'hi' }));
-  expect(posted).toEqual([{ type: 'intent', sessionId: '', intent: { type: 'send', text: 'hi' } }]);
+  expect(posted).toEqual([]);
+  show(store, 'first');
+  show(store, 'second');
+  expect(posted).toEqual([{ type: 'intent', sessionId: 'first', intent: { type: 'send', text: 'hi' } }]);
 });
 
 test('a dead agent never looks busy', () => {
   const { store } = sidebar({ running: true });
   expect(selectIsWorking(store.getState())).toBe(true);
-  store.dispatch(receive({ type: 'host', host: { agent: { state: 'dead', reason: 'Killed.' }, maxResumes: 8 } }));
+  store.dispatch(
+    receive({ type: 'host', host: { sessionId: 's', agent: { state: 'dead', reason: 'Killed.' }, maxResumes: 8 } }),
+  );
   expect(selectIsWorking(store.getState())).toBe(false);
 });
 
@@ -135,8 +144,63 @@ test('a late answer to an older word is not offered', () => {
 
 test('text from the editor never replaces what is being typed', () => {
   const { store } = sidebar();
-  for (const text of ['first', 'second']) store.dispatch(receive({ type: 'compose', text }));
+  for (const text of ['first', 'second']) store.dispatch(receive({ type: 'compose', sessionId: 's', text }));
   expect(store.getState().composer.unsent.text).toBe('first\nsecond');
+});
+
+test('what is still on its way from the conversation that was left changes nothing', () => {
+  const { store, batch, snapshot, session, posted } = sidebar();
+  show(store, 'other');
+  snapshot(0, { running: true });
+  batch(0, START);
+  expect([session().running, posted]).toEqual([false, []]);
+});
+
+const unsentText = (store) => store.getState().composer.unsent.text;
+
+test('each conversation keeps its own unsent message, across a reload too', () => {
+  const { store } = sidebar();
+  store.dispatch(composerActions.typed('for s'));
+  show(store, 'other');
+  expect(unsentText(store)).toBe('');
+  store.dispatch(composerActions.typed('for other'));
+  store.dispatch(receive({ type: 'compose', sessionId: 's', text: 'came back' }));
+
+  const reloaded = createStore(() => {});
+  reloaded.dispatch(composerActions.restored(toSaved(store.getState().composer)));
+  reloaded.dispatch(composerActions.typed('typed early'));
+  show(reloaded, 'other');
+  expect(unsentText(reloaded)).toBe('for other\ntyped early');
+  show(reloaded, 's');
+  expect(unsentText(reloaded)).toBe('for s\ncame back');
+});
+
+test('the unsent message that version 0.1 saved goes to the conversation that reopens', () => {
+  const store = createStore(() => {});
+  store.dispatch(composerActions.restored({ text: 'from before', images: [], attachments: [] }));
+  show(store, 's');
+  expect(unsentText(store)).toBe('from before');
+});
+
+test('a conversation that has only an unsent message is listed until it is deleted', () => {
+  const { store } = sidebar();
+  store.dispatch(composerActions.typed('half a thought'));
+  show(store, 'other');
+  store.dispatch(listActions.opened());
+  store.dispatch(receive({ type: 'list', search: '', rows: [] }));
+  expect(selectListRows(store.getState())).toEqual([{ id: 's', title: 'half a thought', status: 'unsent' }]);
+  store.dispatch(receive({ type: 'deleted', sessionId: 's' }));
+  expect(selectListRows(store.getState())).toEqual([]);
+});
+
+test('while the list covers a conversation, no key accepts or stops anything in it', () => {
+  const calls = [{ id: 'c', status: 'generated', approval: { cautions: [] } }];
+  const { store, posted } = sidebar({ running: true, reply: { id: 'r', calls } });
+  store.dispatch(listActions.opened());
+  for (const key of ['accept', 'escape']) store.dispatch(pressShortcut(key));
+  expect([posted, store.getState().list.open]).toEqual([[], false]);
+  for (const key of ['accept', 'escape']) store.dispatch(pressShortcut(key));
+  expect(posted.map(({ intent }) => intent)).toEqual([{ type: 'accept', callId: 'c' }, { type: 'stop' }]);
 });
 
 test('Retry is not offered where it would drop a waiting draft', () => {
@@ -152,8 +216,10 @@ const entries = (from, to) =>
 function paged() {
   const view = sidebar();
   const { dispatch, getState } = view.store;
-  const open = (earlier, history, id = 's') =>
+  const open = (earlier, history, id = 's') => {
+    show(view.store, id);
     dispatch(receive({ type: 'snapshot', seq: 0, earlier, session: { ...emptySession(id), history } }));
+  };
   const page = (earlier, before, sessionId = 's') =>
     dispatch(receive({ type: 'page', sessionId, before, earlier, entries: entries(earlier, before) }));
   open(4, entries(4, 6));
@@ -164,7 +230,7 @@ test('a page is asked for once, and one that does not adjoin is dropped', () => 
   const { store, posted, page, held } = paged();
   store.dispatch(loadEarlier());
   store.dispatch(loadEarlier());
-  expect(posted).toEqual([{ type: 'loadEarlier', before: 4 }]);
+  expect(posted).toEqual([{ type: 'loadEarlier', sessionId: 's', before: 4 }]);
   page(0, 4, 'other');
   page(2, 4);
   page(2, 4);

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { bareName, type Completion } from '../protocol/completions';
+import { SLASH_COMMANDS } from '../protocol/slashCommands';
 import type { Host } from '../workspace/host';
 import { workspaceFiles } from '../workspace/search/files';
 import { promptFiles } from './prompts';
@@ -13,19 +14,14 @@ const SPECIAL: Completion[] = [
   { insert: '@diff', label: 'diff', detail: 'The uncommitted changes', icon: 'git-compare' },
 ];
 
-/** Suggests files, folders and prompt files for a word in the composer. */
+/** Suggests files, folders and slash commands for a word in the composer. */
 export class Completions {
   private listed: { at: number; paths: Promise<string[]> } | undefined;
 
-  constructor(private readonly host: Host) {}
-
-  async for(word: string): Promise<Completion[]> {
+  async for(host: Host, word: string): Promise<Completion[]> {
     const typed = bareName(word);
-    if (word.startsWith('/')) {
-      const names = [...(await promptFiles(this.host)).keys()].filter((name) => name.toLowerCase().includes(typed));
-      return names.map((name) => ({ insert: `/${name}`, label: `/${name}`, detail: 'Prompt file', icon: 'note' }));
-    }
-    const matches = (await this.paths()).filter(
+    if (word.startsWith('/')) return slashCompletions(host, typed);
+    const matches = (await this.paths(host)).filter(
       (path) => path.toLowerCase().includes(typed) && !(typed.endsWith('/') && path.length === typed.length),
     );
     const nameFits = (path: string): number => Number(posix.basename(path).toLowerCase().startsWith(typed));
@@ -34,18 +30,26 @@ export class Completions {
   }
 
   /** One listing serves a burst of key presses. */
-  private paths(): Promise<string[]> {
+  private paths(host: Host): Promise<string[]> {
     if (!this.listed || Date.now() - this.listed.at > LIST_KEPT_MS)
-      this.listed = { at: Date.now(), paths: this.list() };
+      this.listed = { at: Date.now(), paths: listPaths(host) };
     return this.listed.paths;
   }
+}
 
-  private async list(): Promise<string[]> {
-    if (this.host.roots.length === 0) return [];
-    const { paths } = await workspaceFiles(this.host, { limit: FILES_KNOWN }, AbortSignal.timeout(10_000));
-    const folders = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)));
-    return [...new Set([...folders, ...paths])];
-  }
+async function listPaths(host: Host): Promise<string[]> {
+  if (host.roots.length === 0) return [];
+  const { paths } = await workspaceFiles(host, { limit: FILES_KNOWN }, AbortSignal.timeout(10_000));
+  const folders = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)));
+  return [...new Set([...folders, ...paths])];
+}
+
+async function slashCompletions(host: Host, typed: string): Promise<Completion[]> {
+  const builtIn = SLASH_COMMANDS.filter(({ name }) => name.startsWith(`/${typed}`));
+  const prompts = [...(await promptFiles(host)).keys()]
+    .filter((name) => name.toLowerCase().includes(typed))
+    .map((name) => ({ name: `/${name}`, detail: 'Prompt file', icon: 'note' }));
+  return [...builtIn, ...prompts].map(({ name, detail, icon }) => ({ insert: name, label: name, detail, icon }));
 }
 
 function pathCompletion(path: string): Completion {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { startAgent } from '../../test/support/inProcess';
+import { sandboxHost, startAgent } from '../../test/support/inProcess';
 import { call, DONE, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 import { deleteStored, listSessions, renameStored } from '../journal/history';
@@ -61,8 +61,9 @@ test("a prompt file expands with its arguments, but not an untrusted workspace's
 test('completion puts matching names first, and goes on inside a folder', async ({ box }) => {
   for (const name of ['src/parser.ts', 'docs/a parser note.md', 'parse/x.ts', '.holdfast/prompts/fix.md'])
     box.write(name, '');
-  const completions = new Completions(startAgent(box).agent.host);
-  const inserts = async (word: string) => (await completions.for(word)).map(({ insert }) => insert);
+  const completions = new Completions();
+  const { host } = sandboxHost(box);
+  const inserts = async (word: string) => (await completions.for(host, word)).map(({ insert }) => insert);
   expect(await inserts('@parse')).toEqual(['@parse/', '@src/parser.ts', '@parse/x.ts', '@"docs/a parser note.md"']);
   expect(await inserts('@"docs/a "par')).toEqual(['@"docs/a parser note.md"']);
   expect([await inserts('@src/'), await inserts('@dif'), await inserts('/f')]).toEqual([
@@ -139,4 +140,20 @@ test('an export fences text that holds fences', async ({ box }) => {
   expect(toMarkdown(user.session())).toMatch(
     /^# Write it\.\n\n## You.*\n````json\n\{"path":"a.md","content":"```"\}\n````\n.*All done\.\n$/s,
   );
+});
+
+test('a message sent during the closing reply is delivered, though Continue was pressed twice', async ({ box }) => {
+  const cut = { calls: [{ name: 'write_file', args: '{"path":"a.txt","content":"one two' }], finish: 'length' };
+  let late: Promise<unknown> | undefined;
+  async function sendLate() {
+    late = user.send('One more thing.');
+    await expect.poll(() => user.session().queued).toHaveLength(1);
+  }
+  const rest = call('continue_file', { path: 'a.txt', content: 'one two three' });
+  const turns = await box.serve(inOrder([cut, rest, { ...DONE, onSent: sendLate }]));
+  const user = startAgent(box);
+  await user.send();
+  await Promise.all([user.choose('continue'), user.choose('continue')]);
+  await late;
+  expect([turns[3]?.told, user.session().queued]).toEqual([expect.stringContaining('One more thing.'), []]);
 });

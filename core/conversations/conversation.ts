@@ -27,6 +27,8 @@ type Done = Promise<TurnOutcome | undefined>;
 export class Conversation implements Scope {
   readonly background = new BackgroundCommands();
   private work: Promise<unknown> = Promise.resolve();
+  /** How the latest work that did anything ended. A stale intent leaves it as it is. */
+  private lastOutcome: TurnOutcome | undefined;
   private stopper = new AbortController();
   private asking: { callId: string; answer(decision: Decision): void } | undefined;
 
@@ -119,11 +121,14 @@ export class Conversation implements Scope {
 
   /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
   private async queue(typed: Typed): Done {
-    const { work, stopper } = this;
+    const { stopper } = this;
     this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed)));
     // After Stop, a failure or a cut the user has something to look at first, so the message waits.
-    if ((await work) !== 'finished' || stopper.signal.aborted) return undefined;
-    return this.inOrder(async (signal) => (this.store.session.queued.length > 0 ? this.runTurn(signal) : undefined));
+    if (stopper.signal.aborted) return undefined;
+    return this.inOrder(async (signal) => {
+      const isDue = this.lastOutcome === 'finished' && this.store.session.queued.length > 0;
+      return isDue ? this.runTurn(signal) : undefined;
+    });
   }
 
   private async goOn(noteId: string, signal: AbortSignal): Done {
@@ -178,7 +183,9 @@ export class Conversation implements Scope {
     const { signal } = this.stopper;
     const done = this.work.then(async () => {
       if (this.store.session.readOnly) return undefined;
-      return (await task(signal).catch((error: unknown) => this.reportFault(error))) ?? undefined;
+      const outcome = (await task(signal).catch((error: unknown) => this.reportFault(error))) ?? undefined;
+      this.lastOutcome = outcome ?? this.lastOutcome;
+      return outcome;
     });
     this.work = done;
     return done;

@@ -3,6 +3,7 @@
 import type { ModelAccess } from '../models/types';
 import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from '../models/vscode/bridge';
 import type { Completion } from './completions';
+import type { Activity, InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
 import type { McpStatus } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
@@ -47,33 +48,42 @@ export interface Review {
 
 /** Requests that the agent process answers. Each goes over the wire as `holdfast/<name>`. */
 export interface AgentApi {
-  /** Opens a session, or by default the workspace's latest. `stopped`: the last agent was killed for ignoring Stop. */
-  open(target: { sessionId?: string; fresh?: boolean; stopped?: boolean }): void;
-  /** Asks for an `opened`, which keeps its place among the actions as a response would not. */
-  sync(): void;
-  page(query: { before: number }): HistoryPage;
-  /** Returns once the intent is taken, not once its work is done. */
-  intent(message: { sessionId: string; intent: Intent }): void;
-  text(source: TextRef): { path?: string; text: string } | null;
+  /** The id of the workspace's most recently written conversation. */
+  latest(): string | null;
+  /** Settles what the last agent left open. `stopped`: it did not confirm the user's Stop. */
+  recover(target: InConversation & { stopped: boolean }): void;
+  /**
+   * Subscribes to one conversation in place of the last: a `snapshot`, which keeps its place among the actions as a
+   * response would not, and then its `actions`. Gives its id, which is another one if its journal was damaged.
+   */
+  show(target: InConversation): string;
+  page(query: InConversation & { before: number }): HistoryPage;
+  /** Returns once the intent is taken, not once its work is done. An unknown id names a new conversation. */
+  intent(message: InConversation & { intent: Intent }): void;
+  text(query: InConversation & { source: TextRef }): { path?: string; text: string } | null;
   /** A file as it was before this conversation changed it. */
-  original(query: { file: string }): string;
-  continueKept(query: { file: string }): void;
+  original(query: InConversation & { file: string }): string;
+  /** The id of the conversation that kept a partial file. */
+  keptBy(query: { file: string }): string | null;
+  continueKept(query: InConversation & { file: string }): void;
   dismissKept(query: { file: string }): void;
-  sessions(query: { search: string }): SessionSummary[];
-  renameSession(message: { sessionId: string; title: string }): void;
-  deleteSession(query: { sessionId: string }): void;
-  markdown(): string;
-  complete(query: { word: string }): Completion[];
+  list(query: { search: string }): Listed[];
+  rename(message: InConversation & { title: string }): void;
+  delete(target: InConversation): void;
+  markdown(target: InConversation): string;
+  complete(query: InConversation & { word: string }): Completion[];
+  /** A running turn keeps the roots that it began with. */
+  setRoots(message: { roots: string[] }): void;
   /** Starts a server again. For a workspace's server, this is also the user's consent. */
   startMcpServer(query: { name: string }): void;
   /** Reads the MCP configuration again. */
-  refreshMcp(): void;
+  refreshMcp(workspace: { trusted: boolean }): void;
   providers(): ProviderInfo[];
-  listModels(connection: ModelAccess): string[];
+  listModels(access: ModelAccess): string[];
   /** Rejects with the reason if the model does not answer. */
-  testModel(connection: ModelAccess): void;
+  testModel(access: ModelAccess): void;
   /** False if it was canceled. */
-  pullModel(connection: ModelAccess): boolean;
+  pullModel(access: ModelAccess): boolean;
   cancelPull(): void;
   editorModelPart(message: { id: string; part: EditorPart }): void;
 }
@@ -81,16 +91,17 @@ export interface AgentApi {
 /** Requests that the extension host answers. */
 export interface EditorApi {
   actions(batch: ActionBatch): void;
-  opened(snapshot: Snapshot): void;
+  snapshot(snapshot: Snapshot): void;
+  activity(activity: Activity): void;
   confirm(query: { question: string }): boolean;
-  settings(): Settings;
-  connection(): ModelAccess | 'tour' | null;
+  settings(query: InConversation): Settings;
+  modelAccess(query: InConversation): ModelAccess | 'tour' | null;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
   encodingOf(query: { file: string }): string;
-  write(request: WriteRequest): WriteResult;
-  openReview(review: Review): void;
-  closeReview(query: { callId: string }): void;
+  write(request: InConversation & WriteRequest): WriteResult;
+  openReview(review: InConversation & Review): void;
+  closeReview(query: InConversation & { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */
   diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];
   keptFilesChanged(message: { any: boolean }): void;

@@ -1,16 +1,17 @@
 // Every message between the sidebar and the extension host.
 import type { Attachment } from '../session/types';
 import type { Completion } from './completions';
+import type { InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
 import type { McpStatus } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
 import type { Mode } from './settings';
 import type { Discovered } from './setUp';
 
-/** What the extension host knows and the session does not. */
-export interface HostState {
+/** What the extension host knows and the session does not. It names the conversation that is to be shown. */
+export interface HostState extends InConversation {
   agent: { state: 'starting' | 'ready' } | { state: 'dead'; reason: string };
-  /** The model in use; absent when none is set up. */
+  /** That conversation's model; absent when none is set up. */
   model?: { label: string; scripted: boolean };
   maxResumes: number;
   discovered: Discovered;
@@ -19,24 +20,35 @@ export interface HostState {
   mcp: McpStatus[];
 }
 
-export type Shortcut = 'focus' | 'stop' | 'accept' | 'reject' | 'continue';
-
 export type ToSidebar =
   | { type: 'host'; host: HostState }
   | ({ type: 'snapshot' } & Snapshot)
   | ({ type: 'actions' } & ActionBatch)
   | ({ type: 'page' } & HistoryPage)
-  /** From a key binding. It does what the button would, if that button is there. */
-  | { type: 'shortcut'; name: Shortcut }
+  /** The Stop command has stopped it. The sidebar shows that at once, without waiting for the agent. */
+  | ({ type: 'stopped' } & InConversation)
+  | ({ type: 'deleted' } & InConversation)
+  /** Closes the list, and focuses the message box. */
+  | { type: 'focus' }
+  | { type: 'openList' }
+  | { type: 'listChanged' }
+  | { type: 'list'; search: string; rows: Listed[] }
   | { type: 'completions'; word: string; items: Completion[] }
   /** Adds to the composer and focuses it: a selection, or the text of a message that could not be sent. */
-  | { type: 'compose'; text?: string; attachment?: Attachment };
+  | ({ type: 'compose'; text?: string; attachment?: Attachment } & InConversation);
 
 export type FromSidebar =
   /** Sent on load and after a gap. Answered with `host` and `snapshot`. */
-  | { type: 'sync' }
+  { type: 'sync' } | { type: 'list'; search: string } | (ConversationRequest & InConversation);
+
+/** What the sidebar asks about one conversation: the one that it shows, or a row of the list. */
+export type ConversationRequest =
+  | { type: 'show' }
+  | { type: 'rename'; title: string }
+  /** The user is asked first, by this title. */
+  | { type: 'delete'; title: string }
   /** A `stop` is answered with a snapshot, since the sidebar has run ahead of the agent. */
-  | { type: 'intent'; sessionId: string; intent: Intent }
+  | { type: 'intent'; intent: Intent }
   | { type: 'showReview'; callId: string }
   | { type: 'showChanges'; file: string }
   | { type: 'showText'; source: TextRef }
@@ -61,6 +73,7 @@ export type SidebarCommand =
   | 'newConversation'
   | 'showHistory'
   | 'exportConversation'
+  | 'togglePlanMode'
   | 'restart'
   | 'startTour'
   | 'endTour'

@@ -28,20 +28,20 @@ export class Discovery {
     this.update({ searching: false, servers: found.flat() });
   }
 
-  async use(serverId: number, model: string): Promise<void> {
+  async use(sessionId: string, serverId: number, model: string): Promise<void> {
     const config = this.configs[serverId];
-    if (config) await this.setUp.models.use({ ...config, model });
+    if (config) await this.setUp.models.use(sessionId, { ...config, model });
   }
 
-  async pull(serverId: number): Promise<void> {
+  async pull(sessionId: string, serverId: number): Promise<void> {
     const { models, agent } = this.setUp;
     const config = this.configs[serverId];
     if (!config || (this.state.pull && !this.state.pull.failed)) return;
     this.update({ pull: { status: 'Starting the download' } });
     try {
-      const finished = await agent('pullModel', await models.connectionTo({ ...config, model: FIRST_MODEL }));
+      const finished = await agent('pullModel', await models.accessTo({ ...config, model: FIRST_MODEL }));
       this.update({ pull: undefined });
-      if (finished) await this.use(serverId, FIRST_MODEL);
+      if (finished) await this.use(sessionId, serverId, FIRST_MODEL);
     } catch (error) {
       this.update({ pull: { status: describeError(error), failed: true } });
     }
@@ -55,7 +55,7 @@ export class Discovery {
   private async look(config: ModelConfig, id: number): Promise<FoundServer[]> {
     const { models, agent } = this.setUp;
     try {
-      const names = await agent('listModels', await models.connectionTo(config));
+      const names = await agent('listModels', await models.accessTo(config));
       const label = (await agent('providers')).find(({ name }) => name === config.provider)?.label ?? config.provider;
       if (names.length > 0) return [{ id, label, models: names }];
       return config.provider === 'ollama' ? [{ id, label, models: [], pullable: FIRST_MODEL }] : [];

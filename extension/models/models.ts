@@ -1,62 +1,54 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { ModelAccess, ModelConfig } from '../../core/models/types';
 import type { HostState } from '../../core/protocol/sidebar';
+import { type Choices, TOUR } from '../choices';
 import { readNetwork, readTimeouts, saveSetting, userSetting } from '../settings';
-
-const CHOSEN = 'chosenModel';
 
 /** The configured models and their keys. A key goes from SecretStorage to the agent process, and nowhere else. */
 export class Models {
-  private touring = false;
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onChange = this.changed.event;
-
-  constructor(private readonly context: Pick<vscode.ExtensionContext, 'secrets' | 'workspaceState'>) {}
+  constructor(
+    private readonly secrets: vscode.SecretStorage,
+    private readonly choices: Choices,
+  ) {}
 
   configured(): ModelConfig[] {
     const models = userSetting<unknown>('models');
     return Array.isArray(models) ? models.filter((config) => typeof config === 'object' && config !== null) : [];
   }
 
-  /** The one picked in this workspace, else the first. */
-  current(): ModelConfig | undefined {
-    const chosen = this.context.workspaceState.get(CHOSEN);
-    return this.configured().find((config) => identity(config) === chosen) ?? this.configured()[0];
+  /** The one picked for this conversation, else the first. */
+  current(sessionId: string): ModelConfig | undefined {
+    const { model } = this.choices.of(sessionId);
+    return this.configured().find((config) => identity(config) === model) ?? this.configured()[0];
   }
 
-  describe(): HostState['model'] {
-    if (this.touring) return { label: 'Scripted tour', scripted: true };
-    const config = this.current();
+  describe(sessionId: string): HostState['model'] {
+    if (this.choices.of(sessionId).model === TOUR) return { label: 'Scripted tour', scripted: true };
+    const config = this.current(sessionId);
     return config && { label: String(config.model), scripted: false };
   }
 
-  async connection(): Promise<ModelAccess | 'tour' | null> {
-    if (this.touring) return 'tour';
-    const config = this.current();
-    return config ? this.connectionTo(config) : null;
+  async accessFor(sessionId: string): Promise<ModelAccess | 'tour' | null> {
+    if (this.choices.of(sessionId).model === TOUR) return 'tour';
+    const config = this.current(sessionId);
+    return config ? this.accessTo(config) : null;
   }
 
-  async connectionTo(config: ModelConfig, newKey?: string): Promise<ModelAccess> {
-    const apiKey = newKey ?? (await this.context.secrets.get(secretName(config)));
+  async accessTo(config: ModelConfig, newKey?: string): Promise<ModelAccess> {
+    const apiKey = newKey ?? (await this.secrets.get(secretName(config)));
     return { config, apiKey, timeouts: readTimeouts(), network: readNetwork() };
   }
 
-  setTouring(touring: boolean): void {
-    this.touring = touring;
-    this.changed.fire();
-  }
-
-  /** Switches to a model, adding it to the settings if it is new. */
-  async use(config: ModelConfig): Promise<void> {
+  /** Switches a conversation to a model, adding it to the settings if it is new. */
+  async use(sessionId: string, config: ModelConfig): Promise<void> {
     const known = this.configured().some((other) => identity(other) === identity(config));
     if (!known) await saveSetting('models', [...this.configured(), config]);
-    await this.context.workspaceState.update(CHOSEN, identity(config));
-    this.setTouring(false);
+    await this.choices.set(sessionId, { model: identity(config) });
   }
 
   /** An empty key removes the stored one. */
   async storeKey(config: ModelConfig, key: string): Promise<void> {
-    const { secrets } = this.context;
+    const { secrets } = this;
     await (key ? secrets.store(secretName(config), key) : secrets.delete(secretName(config)));
   }
 }

@@ -15,18 +15,18 @@ export interface SetUp {
 
 const STEP = { title: 'Holdfast: add a model', ignoreFocusOut: true };
 
-export async function pickModel(setUp: SetUp): Promise<void> {
+export async function pickModel(setUp: SetUp, sessionId: string): Promise<void> {
   const { models } = setUp;
-  const current = JSON.stringify(models.current());
-  if (!current) return addModel(setUp);
+  const current = JSON.stringify(models.current(sessionId));
+  if (!current) return addModel(setUp, sessionId);
   const choices = models.configured().map((config) => ({
     label: `$(${JSON.stringify(config) === current ? 'check' : 'blank'}) ${plain(String(config.model))}`,
     description: [config.provider, config.baseUrl].filter(Boolean).join(' · '),
-    run: () => models.use(config),
+    run: () => models.use(sessionId, config),
   }));
   const others = [
-    { label: '$(add) Add a model…', run: () => addModel(setUp) },
-    { label: '$(key) Set the API key…', run: () => changeKey(setUp) },
+    { label: '$(add) Add a model…', run: () => addModel(setUp, sessionId) },
+    { label: '$(key) Set the API key…', run: () => changeKey(setUp, sessionId) },
     {
       label: '$(gear) Edit the list…',
       run: () => vscode.commands.executeCommand('workbench.action.openSettings', 'holdfast.models'),
@@ -35,7 +35,7 @@ export async function pickModel(setUp: SetUp): Promise<void> {
   await (await vscode.window.showQuickPick([...choices, ...others], { title: 'Holdfast: model' }))?.run();
 }
 
-export async function addModel(setUp: SetUp): Promise<void> {
+export async function addModel(setUp: SetUp, sessionId: string): Promise<void> {
   const providers = await setUp.agent('providers');
   const provider = await vscode.window.showQuickPick(providers, { ...STEP, placeHolder: 'Where does the model run?' });
   const server = provider && (await askForServer(provider));
@@ -50,12 +50,12 @@ export async function addModel(setUp: SetUp): Promise<void> {
   const config = { ...server, model };
   if (!(await passesTest(setUp, config, key || undefined))) return;
   if (key) await setUp.models.storeKey(config, key);
-  await setUp.models.use(config);
+  await setUp.models.use(sessionId, config);
 }
 
-export async function changeKey(setUp: SetUp): Promise<void> {
-  const config = setUp.models.current();
-  if (!config) return addModel(setUp);
+export async function changeKey(setUp: SetUp, sessionId: string): Promise<void> {
+  const config = setUp.models.current(sessionId);
+  if (!config) return addModel(setUp, sessionId);
   const key = await askForKey(config.baseUrl ?? config.provider, false);
   if (key !== undefined) await setUp.models.storeKey(config, key);
 }
@@ -82,7 +82,7 @@ async function askForModel({ models, agent }: SetUp, server: ModelConfig, key?: 
     vscode.window.showInputBox({ ...STEP, prompt: `${why} Type the name of the model.` });
   let names: string[];
   try {
-    names = await withProgress('Asking for the models…', agent('listModels', await models.connectionTo(server, key)));
+    names = await withProgress('Asking for the models…', agent('listModels', await models.accessTo(server, key)));
   } catch (error) {
     return typeName(plain(describeError(error)));
   }
@@ -93,7 +93,7 @@ async function askForModel({ models, agent }: SetUp, server: ModelConfig, key?: 
 
 async function passesTest({ models, agent }: SetUp, config: ModelConfig, key?: string): Promise<boolean> {
   try {
-    await withProgress(`Testing ${config.model}…`, agent('testModel', await models.connectionTo(config, key)));
+    await withProgress(`Testing ${config.model}…`, agent('testModel', await models.accessTo(config, key)));
     return true;
   } catch (error) {
     // Modal, because a notification would turn links in the server's words into commands.

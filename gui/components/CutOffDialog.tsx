@@ -82,7 +82,6 @@ function Choices({ draft }: { draft: Draft }): ReactNode {
         <div className="choice" key={type}>
           <Button
             look={type === 'continue' ? 'primary' : 'secondary'}
-            data-shortcut={type === 'continue' ? type : undefined}
             disabled={!canAct || (type === 'continue' && block !== undefined)}
             aria-describedby={`effect-of-${type}`}
             action={askAgent({ type, draftId: draft.id, revision: draft.revision })}

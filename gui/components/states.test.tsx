@@ -10,7 +10,9 @@ import { Markdown } from './transcript/Markdown';
 
 function draw({ host = {}, session = {} }) {
   const store = createStore(() => {});
-  store.dispatch(receive({ type: 'host', host: { ...store.getState().host, agent: { state: 'ready' }, ...host } }));
+  store.dispatch(
+    receive({ type: 'host', host: { ...store.getState().host, sessionId: 's', agent: { state: 'ready' }, ...host } }),
+  );
   store.dispatch(receive({ type: 'snapshot', seq: 0, earlier: 0, session: { ...emptySession('s'), ...session } }));
   return renderToStaticMarkup(
     <Provider store={store}>

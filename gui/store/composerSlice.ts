@@ -1,7 +1,8 @@
-// The message being written. It is in the store because the editor, the queue and Rewind all add to it.
+// The message being written in each conversation. It is in the store because the editor, the queue and Rewind all add to it.
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import type { Completion } from '../../core/protocol/completions';
 import type { Attachment, Image } from '../../core/session/types';
+import { switched } from './hostSlice';
 
 export interface Unsent {
   text: string;
@@ -9,8 +10,12 @@ export interface Unsent {
   attachments: Attachment[];
 }
 
-interface ComposerState {
+export interface ComposerState {
+  /** The conversation that `unsent` belongs to. Until the host names one, it goes to the first that is shown. */
+  owner?: string;
   unsent: Unsent;
+  /** What waits in the other conversations, by their ids. */
+  parked: Record<string, Unsent>;
   /** Goes up whenever the text box should take focus. */
   focusRequests: number;
   /** The word last asked about, and the latest answer that came in time. */
@@ -19,8 +24,11 @@ interface ComposerState {
   refusals: string[];
 }
 
+const nothing = (): Unsent => ({ text: '', images: [], attachments: [] });
+
 const initialState: ComposerState = {
-  unsent: { text: '', images: [], attachments: [] },
+  unsent: nothing(),
+  parked: {},
   focusRequests: 0,
   completion: { items: [] },
   refusals: [],
@@ -30,8 +38,9 @@ export const composerSlice = createSlice({
   name: 'composer',
   initialState,
   reducers: {
-    restored(composer, { payload }: PayloadAction<Unsent>) {
-      composer.unsent = payload;
+    restored(composer, { payload: { parked = {}, ...unowned } }: PayloadAction<Saved>) {
+      composer.parked = parked;
+      add(composer.unsent, unowned);
     },
 
     typed(composer, { payload: text }: PayloadAction<string>) {
@@ -39,17 +48,23 @@ export const composerSlice = createSlice({
     },
 
     /** Adds to the message, and never replaces what is there. */
-    composed(composer, { payload: { text, images = [], attachments = [] } }: PayloadAction<Partial<Unsent>>) {
-      const { unsent } = composer;
-      if (text) unsent.text = unsent.text.trim() ? `${unsent.text.trimEnd()}\n${text}` : text;
-      for (const image of images) {
-        if (!unsent.images.some(({ data }) => data === image.data)) unsent.images.push(image);
+    composed(composer, { payload }: PayloadAction<Partial<Unsent> & { sessionId?: string }>) {
+      const { sessionId = composer.owner } = payload;
+      if (sessionId !== undefined && sessionId !== composer.owner) {
+        composer.parked[sessionId] ??= nothing();
+        add(composer.parked[sessionId], payload);
+      } else {
+        add(composer.unsent, payload);
+        composer.focusRequests++;
       }
-      for (const added of attachments) {
-        const isThere = unsent.attachments.some(({ label, text }) => label === added.label && text === added.text);
-        if (!isThere) unsent.attachments.push(added);
-      }
+    },
+
+    focusRequested(composer) {
       composer.focusRequests++;
+    },
+
+    conversationDeleted(composer, { payload: sessionId }: PayloadAction<string>) {
+      delete composer.parked[sessionId];
     },
 
     removed(composer, { payload }: PayloadAction<{ from: 'images' | 'attachments'; index: number }>) {
@@ -71,8 +86,40 @@ export const composerSlice = createSlice({
       completion.items = payload.items;
     },
 
-    sent: ({ focusRequests }) => ({ ...initialState, focusRequests: focusRequests + 1 }),
+    sent: ({ owner, parked, focusRequests }) => ({ ...initialState, owner, parked, focusRequests: focusRequests + 1 }),
   },
+  extraReducers: (builder) =>
+    builder.addCase(switched, (composer, { payload: { sessionId } }) => {
+      const { owner, unsent, parked } = composer;
+      const next = parked[sessionId] ?? nothing();
+      delete parked[sessionId];
+      if (owner === undefined) add(next, unsent);
+      else if (!isEmpty(unsent)) parked[owner] = unsent;
+      Object.assign(composer, { owner: sessionId, unsent: next, completion: { items: [] }, refusals: [] });
+    }),
 });
 
 export const composerActions = composerSlice.actions;
+
+/** What outlives a reload. The fields beside `parked` hold a message that has no conversation yet. */
+export type Saved = Partial<Unsent> & { parked?: Record<string, Unsent> };
+
+export function toSaved({ owner, unsent, parked }: ComposerState): Saved {
+  if (owner === undefined) return { ...unsent, parked };
+  return { parked: isEmpty(unsent) ? parked : { ...parked, [owner]: unsent } };
+}
+
+function isEmpty({ text, images, attachments }: Unsent): boolean {
+  return text === '' && images.length === 0 && attachments.length === 0;
+}
+
+function add(unsent: Unsent, { text, images = [], attachments = [] }: Partial<Unsent>): void {
+  if (text) unsent.text = unsent.text.trim() ? `${unsent.text.trimEnd()}\n${text}` : text;
+  for (const image of images) {
+    if (!unsent.images.some(({ data }) => data === image.data)) unsent.images.push(image);
+  }
+  for (const added of attachments) {
+    const isThere = unsent.attachments.some(({ label, text }) => label === added.label && text === added.text);
+    if (!isThere) unsent.attachments.push(added);
+  }
+}

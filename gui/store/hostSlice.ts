@@ -1,8 +1,12 @@
-import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
+import { createAction, createSlice, type PayloadAction } from '@reduxjs/toolkit';
+import type { InConversation } from '../../core/protocol/conversations';
 import type { HostState } from '../../core/protocol/sidebar';
 
+/** The sidebar is to show another conversation. */
+export const switched = createAction<InConversation>('host/switched');
+
 /** `heard` tells "no model is set up" from "the host has not answered yet". */
-const initialState: HostState & { heard: boolean } = {
+const initialState: Omit<HostState, 'sessionId'> & Partial<InConversation> & { heard: boolean } = {
   heard: false,
   agent: { state: 'starting' },
   maxResumes: 0,

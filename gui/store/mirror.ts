@@ -3,6 +3,7 @@ import { createAction, createSlice, freeze, type UnknownAction } from '@reduxjs/
 import type { HistoryPage, Snapshot } from '../../core/protocol/mirror';
 import { actions, type SessionAction, sessionSlice } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
+import { switched } from './hostSlice';
 
 export const snapshotRequested = createAction('mirror/snapshotRequested');
 export const snapshotReceived = createAction<Snapshot>('mirror/snapshotReceived');
@@ -18,12 +19,14 @@ export const nextSeqSlice = createSlice({
   extraReducers: (builder) =>
     builder
       .addCase(snapshotRequested, () => null)
+      .addCase(switched, () => null)
       .addCase(actions.abortStream, () => null)
       .addCase(snapshotReceived, (_, { payload }) => payload.seq)
       .addCase(actionsReceived, (seq, { payload }) => (seq === null ? null : seq + payload.length)),
 });
 
 export function mirrorSession(session: Session | undefined, action: UnknownAction): Session {
+  if (switched.match(action)) return sessionSlice.getInitialState();
   if (snapshotReceived.match(action)) return sealHistory(action.payload.session);
   const current = sessionSlice.reducer(session, action);
   if (pageReceived.match(action))

@@ -2,6 +2,7 @@
 import { createSlice } from '@reduxjs/toolkit';
 import type { Snapshot } from '../../core/protocol/mirror';
 import type { Session } from '../../core/session/types';
+import { switched } from './hostSlice';
 import { actionsReceived, pageReceived, snapshotReceived } from './mirror';
 
 export const pagingSlice = createSlice({
@@ -20,6 +21,7 @@ export const pagingSlice = createSlice({
   },
   extraReducers: (builder) =>
     builder
+      .addCase(switched, () => ({ earlier: 0, loading: false, prepended: false }))
       .addCase(snapshotReceived, (_, { payload }) => ({ earlier: payload.earlier, loading: false, prepended: false }))
       .addCase(pageReceived, (_, { payload }) => ({ earlier: payload.earlier, loading: false, prepended: true }))
       .addCase(actionsReceived, (paging) => {

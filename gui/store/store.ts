@@ -3,8 +3,10 @@ import { useDispatch, useSelector } from 'react-redux';
 import type { FromSidebar } from '../../core/protocol/sidebar';
 import { composerSlice } from './composerSlice';
 import { hostSlice } from './hostSlice';
+import { listSlice } from './listSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';
 import { pagingSlice } from './paging';
+import { postponedSlice } from './postponed';
 import { toolsSlice } from './toolsSlice';
 
 type Post = (message: FromSidebar) => void;
@@ -16,6 +18,8 @@ const reducer = combineReducers({
   tools: toolsSlice.reducer,
   host: hostSlice.reducer,
   composer: composerSlice.reducer,
+  list: listSlice.reducer,
+  postponed: postponedSlice.reducer,
 });
 
 export function createStore(post: Post) {

@@ -2,36 +2,65 @@
 
 import type { Intent } from '../../core/protocol/intents';
 import type { ActionBatch, HistoryPage } from '../../core/protocol/mirror';
-import type { FromSidebar, ToSidebar } from '../../core/protocol/sidebar';
+import type { ConversationRequest, HostState, SidebarCommand, ToSidebar } from '../../core/protocol/sidebar';
 import { actions } from '../../core/session/slice';
 import { composerActions } from './composerSlice';
-import { hostChanged } from './hostSlice';
+import { hostChanged, switched } from './hostSlice';
+import { listActions } from './listSlice';
 import { actionsReceived, pageReceived, snapshotReceived, snapshotRequested } from './mirror';
 import { keepHeldEntries, pageRequested } from './paging';
+import { postponed } from './postponed';
 import type { State, Thunk } from './store';
-
-type EditorRequest = Exclude<FromSidebar, { type: 'sync' | 'intent' }>;
 
 export function receive(message: ToSidebar): Thunk {
   return (dispatch, getState) => {
-    const { session, paging } = getState();
-    if (message.type === 'host') dispatch(hostChanged(message.host));
-    else if (message.type === 'snapshot') dispatch(snapshotReceived(keepHeldEntries(session, paging.earlier, message)));
-    else if (message.type === 'page') dispatch(receivePage(message));
-    else if (message.type === 'actions') dispatch(receiveBatch(message));
-    else if (message.type === 'completions') dispatch(composerActions.completionsReceived(message));
-    else if (message.type === 'compose') {
-      const { text, attachment } = message;
-      dispatch(composerActions.composed({ text, attachments: attachment && [attachment] }));
+    const { session, paging, host } = getState();
+    switch (message.type) {
+      case 'host':
+        return dispatch(receiveHost(message.host));
+      case 'snapshot':
+        if (message.session.id !== host.sessionId) return;
+        return dispatch(snapshotReceived(keepHeldEntries(session, paging.earlier, message)));
+      case 'page':
+        return dispatch(receivePage(message));
+      case 'actions':
+        return dispatch(receiveBatch(message));
+      case 'stopped':
+        return message.sessionId === session.id && dispatch(actions.abortStream());
+      case 'deleted':
+        return dispatch(composerActions.conversationDeleted(message.sessionId));
+      case 'focus':
+        return dispatch(focusComposer());
+      case 'openList':
+        return dispatch(listActions.opened());
+      case 'listChanged':
+        return dispatch(listActions.outdated());
+      case 'list':
+        return dispatch(listActions.received(message));
+      case 'completions':
+        return dispatch(composerActions.completionsReceived(message));
+      case 'compose': {
+        const { sessionId, text, attachment } = message;
+        return dispatch(composerActions.composed({ sessionId, text, attachments: attachment && [attachment] }));
+      }
     }
+  };
+}
+
+function receiveHost(host: HostState): Thunk {
+  return (dispatch, getState) => {
+    const before = getState();
+    if (host.sessionId !== before.host.sessionId) dispatch(switched({ sessionId: host.sessionId }));
+    dispatch(hostChanged(host));
+    for (const request of before.postponed) dispatch(askEditor(request));
   };
 }
 
 function receiveBatch(batch: ActionBatch): Thunk {
   return (dispatch, getState) => {
     const { session, nextSeq } = getState();
-    if (nextSeq === null) return;
-    if (batch.sessionId !== session.id || batch.seq > nextSeq || rewindsPastStart(batch, getState())) dispatch(sync());
+    if (nextSeq === null || batch.sessionId !== session.id) return;
+    if (batch.seq > nextSeq || rewindsPastStart(batch, getState())) dispatch(sync());
     // A snapshot may already hold the first actions of the batch that follows it.
     else dispatch(actionsReceived(batch.actions.slice(nextSeq - batch.seq)));
   };
@@ -54,11 +83,11 @@ function receivePage(page: HistoryPage): Thunk {
 }
 
 export function loadEarlier(): Thunk {
-  return (dispatch, getState, post) => {
+  return (dispatch, getState) => {
     const { paging, host } = getState();
     if (paging.earlier === 0 || paging.loading || host.agent.state === 'dead') return;
     dispatch(pageRequested());
-    post({ type: 'loadEarlier', before: paging.earlier });
+    dispatch(askEditor({ type: 'loadEarlier', before: paging.earlier }));
   };
 }
 
@@ -70,14 +99,30 @@ export function sync(): Thunk {
 }
 
 export function askAgent(intent: Intent): Thunk {
-  return (_, getState, post) => post({ type: 'intent', sessionId: getState().session.id, intent });
+  return askEditor({ type: 'intent', intent });
 }
 
-export function askEditor(request: EditorRequest): Thunk {
-  return (_dispatch, _getState, post) => post(request);
+/** The request is about the conversation that is shown, unless another is named. */
+export function askEditor(request: ConversationRequest, named?: string): Thunk {
+  return (dispatch, getState, post) => {
+    const sessionId = named ?? getState().host.sessionId;
+    if (sessionId === undefined) dispatch(postponed(request));
+    else post({ ...request, sessionId });
+  };
 }
 
-export function runCommand(command: Extract<FromSidebar, { type: 'command' }>['command']): Thunk {
+export function askForList(search: string): Thunk {
+  return (_dispatch, _getState, post) => post({ type: 'list', search });
+}
+
+export function focusComposer(): Thunk {
+  return (dispatch) => {
+    dispatch(listActions.closed());
+    dispatch(composerActions.focusRequested());
+  };
+}
+
+export function runCommand(command: SidebarCommand): Thunk {
   return askEditor({ type: 'command', command });
 }
 

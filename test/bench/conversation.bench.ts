@@ -7,7 +7,7 @@ import { test } from '../editor/harness/journey';
 import { DONE } from '../support/replies';
 import { LONG, lastWords, storeConversation } from './support/conversations';
 import { figure, inTurn, ratio, report } from './support/figures';
-import { newConversation, openWithProbe, SETTLE_MS } from './support/steps';
+import { openWithProbe, SETTLE_MS } from './support/steps';
 
 const DELTA = 'Sixteen letters ';
 
@@ -57,14 +57,13 @@ test('delta: in the sidebar', async ({ editor, box, task }) => {
   }
 
   async function inEmpty() {
-    await newConversation(editor);
+    await editor.newConversation();
     return streamReply();
   }
 
   async function inLong() {
-    await newConversation(editor);
-    await editor.runCommand('Holdfast: Show Conversations');
-    await editor.pick(title);
+    await editor.newConversation();
+    await (await editor.listed(title)).click();
     await editor.says(DELTA.trim());
     return streamReply();
   }
@@ -82,9 +81,8 @@ test('opening: time and DOM size', async ({ editor, box, task }) => {
   const probe = await openWithProbe(editor, () => DONE);
 
   const opening = (messages, index) => async () => {
-    await newConversation(editor);
-    await editor.runCommand('Holdfast: Show Conversations');
-    const item = editor.picker.getByText(titles[index], { exact: true });
+    await editor.newConversation();
+    const item = await editor.listed(titles[index]);
     await item.hover();
     await probe.evaluate((page, text) => page.timeOpening(text), lastWords(messages));
     await item.click();

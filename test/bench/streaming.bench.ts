@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from '../editor/harness/journey';
 import { inOrder, sampleFile } from '../support/replies';
 import { figure, inTurn, percentile, ratio, report } from './support/figures';
-import { newConversation, openWithProbe, SETTLE_MS } from './support/steps';
+import { openWithProbe, SETTLE_MS } from './support/steps';
 import { MB, pacedWrite } from './support/streams';
 
 const IDLE_MS = 4_000;
@@ -44,7 +44,7 @@ test('streaming: frames, keys and Stop', async ({ editor, box, task }) => {
   }
 
   async function idle() {
-    await newConversation(editor);
+    await editor.newConversation();
     await sleep(SETTLE_MS);
     const end = performance.now() + IDLE_MS;
     return typeWhile(() => performance.now() < end);

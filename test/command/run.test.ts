@@ -99,3 +99,14 @@ test('a command cannot print the key that Holdfast uses', async ({ box }) => {
   expect(turns[1].told).toContain('PATH=');
   expect(turns[1].told).not.toContain('dummy-key');
 });
+
+test('a slash command that only the editor has is refused by name, unless a prompt file has that name', async ({
+  box,
+}) => {
+  const turns = await box.serve(() => DONE);
+  expect(await box.run({ prompt: '/plan', exit: 1, asks: false })).toContain('/plan works only in the editor');
+  expect(turns).toEqual([]);
+  box.write('.holdfast/prompts/plan.md', 'Make a plan.');
+  await box.run({ prompt: '/plan' });
+  expect(turns[0].told).toContain('Make a plan.');
+});

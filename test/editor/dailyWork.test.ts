@@ -86,32 +86,6 @@ test('the model is told the errors that its write brought, and a hidden sidebar 
   expect(turns[2].told).toContain('old.json:1 error');
 });
 
-test('conversations are found, renamed, reopened, exported and deleted', async ({ editor }) => {
-  await editor.ask(inOrder([{ text: 'About pelicans.' }]));
-  await editor.says('About pelicans.');
-  await editor.send('/new');
-  await editor.view.getByRole('heading', { name: 'Holdfast' }).waitFor();
-  await editor.send('Second talk.');
-  await editor.says('All done.');
-
-  await editor.runCommand('Holdfast: Show Conversations');
-  await editor.pickerButton('Write the calculator.', 'Rename');
-  await editor.answer('A new name', 'Birds');
-  await editor.pickerButton('Second talk.', 'Delete');
-  await editor.confirm('Delete');
-  await expect
-    .poll(() => editor.picker.getByRole('option').allTextContents())
-    .toEqual([expect.stringContaining('Birds')]);
-  await editor.picker.locator('input.input').fill('pelicans');
-  await editor.pick('…');
-  await editor.says('About pelicans.');
-  await editor.runCommand('Holdfast: Export Conversation');
-  await editor.page
-    .locator('.editor-instance')
-    .getByText(/#.Birds/)
-    .waitFor();
-});
-
 test("a workspace's MCP server starts only after consent, and its tool goes through approval", async ({
   editor,
   box,

@@ -1,7 +1,7 @@
-import axe from 'axe-core';
 import { expect } from 'vitest';
 import { call, inOrder, sampleFile } from '../support/replies';
 import { cutWrite } from './harness/calculator';
+import { inspect, inspectInEach } from './harness/inspect';
 import { test } from './harness/journey';
 
 const CART = 'export function total(items) {\n  return items.reduce((sum, item) => sum + item.price, 0);\n}\n';
@@ -15,35 +15,11 @@ const due: number = total([{ name: 'rope', price: 4.5, quantity: 2 }]);
 
 - [x] Fix the total`;
 
-async function seriousViolations(editor) {
-  const body = editor.view.locator('body');
-  // Evaluated, since the page's content security policy admits no script element.
-  await body.evaluate((_, source) => void (window.axe ?? new Function(source)()), axe.source);
-  const { violations } = await body.evaluate((page) => window.axe.run(page, { resultTypes: ['violations'] }));
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
-}
-
 const LOOKS = [
   ['light', 260],
   ['dark', 600],
   ['highContrast', 260],
 ];
-
-/** Checks what is on screen as it is, and saves a picture of it. */
-async function inspect(editor, name) {
-  expect.soft(await seriousViolations(editor), name).toEqual([]);
-  await editor.screenshot(`look-${name}`);
-}
-
-async function inspectInEach(editor, state, looks) {
-  for (const [theme, width] of looks) {
-    await editor.setTheme(theme);
-    await editor.setSidebarWidth(width);
-    await inspect(editor, `${state}-${theme}-${width}`);
-  }
-}
 
 test('every state is accessible in light, dark and high contrast', { timeout: 300_000 }, async ({ editor, box }) => {
   box.write('src/cart.ts', CART);

@@ -24,7 +24,7 @@ interface Options {
   answer?: (callId: string) => Intent;
 }
 
-export function startAgent(box: Sandbox, options: Options = {}) {
+export function sandboxHost(box: Sandbox, options: Options = {}) {
   const settings: Settings = {
     approve: 'all',
     onCutOff: 'ask',
@@ -50,6 +50,11 @@ export function startAgent(box: Sandbox, options: Options = {}) {
     confirm: async () => false,
     ...options.host,
   };
+  return { host, settings };
+}
+
+export function startAgent(box: Sandbox, options: Options = {}) {
+  const { host, settings } = sandboxHost(box, options);
   const store = options.sessionId ? openSession(host, options.sessionId) : createSession(host);
   const agent = new Conversation(host, store, options.mcp);
   onTestFinished(() => agent.close());

@@ -2,6 +2,8 @@
 
 import type { TurnOutcome } from '../../agent/turn';
 import type { Conversation } from '../../conversations/conversation';
+import { promptFiles } from '../../conversations/prompts';
+import { findSlashCommand } from '../../protocol/slashCommands';
 import type { Draft } from '../../salvage/types';
 import { resumeBlock } from '../../session/selectors';
 import { notice } from './events';
@@ -10,17 +12,17 @@ import type { Output } from './output';
 import { askAboutDraft } from './questions';
 
 export async function work(
-  agent: Conversation,
+  conversation: Conversation,
   options: RunOptions,
   output: Output,
   interrupted: AbortSignal,
 ): Promise<TurnOutcome> {
-  const { store } = agent;
+  const { store } = conversation;
   // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
   const passedOver = new Set(options.prompt ? store.session.drafts : []);
   let outcome = options.prompt
-    ? await agent.handle(options.prompt === '/compact' ? { type: 'compact' } : { type: 'send', text: options.prompt })
-    : await takeUpOffer(agent, options);
+    ? await sendPrompt(conversation, options.prompt, output)
+    : await takeUpOffer(conversation, options);
   let mayContinue = !options.prompt || options.onCutOff === 'ask';
 
   const nextDraft = (): Draft | undefined => store.session.drafts.findLast((draft) => !passedOver.has(draft));
@@ -31,7 +33,7 @@ export async function work(
     if (choice === 'continue') notice('warning', block).forEach(output);
     outcome = 'cut';
     if (!choice || (choice === 'continue' && !mayContinue)) continue;
-    outcome = (await agent.handle({ type: choice, draftId: draft.id, revision: draft.revision })) ?? 'cut';
+    outcome = (await conversation.handle({ type: choice, draftId: draft.id, revision: draft.revision })) ?? 'cut';
     // From here the loop resumes by itself; what it leaves waiting needs a person.
     mayContinue = options.onCutOff === 'ask';
   }
@@ -39,11 +41,21 @@ export async function work(
   return outcome ?? 'finished';
 }
 
+async function sendPrompt(conversation: Conversation, text: string, output: Output): Promise<TurnOutcome | undefined> {
+  const slash = findSlashCommand(text);
+  if (slash && 'intent' in slash) return conversation.handle(slash.intent);
+  // Here a prompt file may have the name of a command that only the editor has.
+  if (!slash || (await promptFiles(conversation.host)).has(text.slice(1)))
+    return conversation.handle({ type: 'send', text });
+  notice('error', `${slash.name} works only in the editor. See holdfast --help for the options here.`).forEach(output);
+  return 'failed';
+}
+
 /** A session that ended on a cut with no draft goes on under `--on-cutoff continue`. */
-async function takeUpOffer(agent: Conversation, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
-  const { history, drafts } = agent.store.session;
+async function takeUpOffer(conversation: Conversation, { onCutOff }: RunOptions): Promise<TurnOutcome | undefined> {
+  const { history, drafts } = conversation.store.session;
   const last = history.at(-1);
   if (drafts.length > 0 || last?.kind !== 'note' || !last.offer) return undefined;
-  if (onCutOff === 'continue') return agent.handle({ type: 'goOn', noteId: last.id });
+  if (onCutOff === 'continue') return conversation.handle({ type: 'goOn', noteId: last.id });
   return last.forModel ? 'cut' : undefined;
 }

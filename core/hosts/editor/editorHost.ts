@@ -4,8 +4,9 @@ import type { AgentOptions, EditorApi } from '../../protocol/agent';
 import type { Remote } from '../../protocol/rpc';
 import type { Host } from '../../workspace/host';
 
-/** The host inside the editor: settings, keys, unsaved buffers and every write go through the extension. */
+/** One conversation's host: its settings, its model, unsaved buffers and every write go through the extension. */
 export function editorHost(
+  sessionId: string,
   options: AgentOptions,
   editor: Remote<EditorApi>,
   editorModels: EditorModels,
@@ -13,22 +14,22 @@ export function editorHost(
 ): Host {
   return {
     ...options,
-    settings: () => editor('settings'),
+    settings: () => editor('settings', { sessionId }),
     encodingOf: (file) => editor('encodingOf', { file }),
-    write: (request) => editor('write', request),
+    write: (request) => editor('write', { ...request, sessionId }),
     confirm: (question) => editor('confirm', { question }),
     async model(signal) {
-      const connection = await editor('connection');
-      if (connection === 'tour') return (await import('./tour/tourModel')).tourModel(options.roots);
-      if (!connection) throw new Error('No model is set up yet.');
-      return connect({ ...connection, editorModels }, signal);
+      const access = await editor('modelAccess', { sessionId });
+      if (access === 'tour') return (await import('./tour/tourModel')).tourModel(options.roots);
+      if (!access) throw new Error('No model is set up yet.');
+      return connect({ ...access, editorModels }, signal);
     },
     editor: {
       root: options.editorRoot,
       diagnostics: (query) => editor('diagnostics', query),
       unsavedText: (file) => editor('unsavedText', { file }),
-      openReview: (review) => editor('openReview', review),
-      closeReview: (callId) => editor('closeReview', { callId }),
+      openReview: (review) => editor('openReview', { ...review, sessionId }),
+      closeReview: (callId) => editor('closeReview', { callId, sessionId }),
       keptFilesChanged,
     },
   };

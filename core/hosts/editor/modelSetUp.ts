@@ -24,14 +24,14 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
         hasAddress: basePath !== undefined,
         hosted: keyVariables !== undefined,
       })),
-    listModels: (connection) => listModels({ ...connection, editorModels }, AbortSignal.timeout(LIST_MS)),
-    testModel: (connection) => testModel({ ...connection, editorModels }),
-    async pullModel(connection) {
+    listModels: (access) => listModels({ ...access, editorModels }, AbortSignal.timeout(LIST_MS)),
+    testModel: (access) => testModel({ ...access, editorModels }),
+    async pullModel(access) {
       pulling = new AbortController();
       const { signal } = pulling;
       const { pullModel } = await import('../../models/ollama/pull');
       try {
-        await pullModel(connection, (progress) => void editor('pullProgress', progress), signal);
+        await pullModel(access, (progress) => void editor('pullProgress', progress), signal);
       } catch (error) {
         if (!signal.aborted) throw error;
       }
@@ -42,10 +42,10 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
 }
 
 /** The first token is proof enough, so the reply is stopped there. */
-async function testModel(connection: ModelAccess): Promise<void> {
+async function testModel(access: ModelAccess): Promise<void> {
   const answered = new AbortController();
   const patience = AbortSignal.timeout(TEST_MS);
-  const model = await connect(connection, patience);
+  const model = await connect(access, patience);
   const messages = [{ role: 'user', text: 'Say OK.' } as const];
   const request = { system: 'Answer briefly.', messages, tools: [], maxOutputTokens: 64 };
   const signal = AbortSignal.any([answered.signal, patience]);

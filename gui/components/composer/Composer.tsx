@@ -52,7 +52,7 @@ function SendOrStop(): ReactNode {
     <div className="composer-actions">
       {working && canSend && <IconButton look="primary" icon="send" label="Queue" action={sendUnsent()} />}
       {working ? (
-        <Button key="stop" data-shortcut="stop" title="Stop (Escape)" action={stop()}>
+        <Button key="stop" title="Stop (Escape)" action={stop()}>
           <Icon name="debug-stop" />
           Stop
         </Button>

@@ -36,7 +36,6 @@ export function MessageBox(): ReactNode {
       <textarea
         ref={input}
         aria-label="Message"
-        data-shortcut="focus"
         aria-autocomplete="list"
         aria-controls={listing ? LIST_ID : undefined}
         aria-activedescendant={listing ? optionId(completing.active) : undefined}

@@ -8,12 +8,14 @@ const LARGEST_MEGABYTES = 5;
 const LONGEST_SIDE = 2000;
 
 export function attachImages(files: File[]): Thunk {
-  return async (dispatch) => {
+  return async (dispatch, getState) => {
     if (files.length === 0) return;
+    // Reading takes a moment, in which the user may turn to another conversation.
+    const { sessionId } = getState().host;
     const refusals: string[] = [];
     for (const file of files) {
       try {
-        dispatch(composerActions.composed({ images: [await readImage(file)] }));
+        dispatch(composerActions.composed({ sessionId, images: [await readImage(file)] }));
       } catch (error) {
         refusals.push(`${file.name} was not added. ${error instanceof Error ? error.message : error}`);
       }

@@ -22,15 +22,12 @@ function createProbe() {
     return bottom > 0 && top < innerHeight;
   }
 
-  /** Milliseconds from the next click in `target` to the end of the first frame in which `shows` holds. */
-  async function clickToPaint(target: Window, shows: () => boolean): Promise<number> {
-    const click = await new Promise<Event>((heard) =>
-      target.addEventListener('click', heard, { capture: true, once: true }),
-    );
-    const clickedAt = target.performance.timeOrigin + click.timeStamp;
+  /** Milliseconds from the next click to the end of the first frame in which `shows` holds. */
+  async function clickToPaint(shows: () => boolean): Promise<number> {
+    const click = await new Promise<Event>((heard) => addEventListener('click', heard, { capture: true, once: true }));
     do await nextFrame();
     while (!shows());
-    return performance.timeOrigin + (await painted()) - clickedAt;
+    return (await painted()) - click.timeStamp;
   }
 
   const messages: unknown[] = [];
@@ -75,11 +72,10 @@ function createProbe() {
       return recorded;
     },
     timeStop() {
-      timing = clickToPaint(window, () => document.querySelector('[data-status=canceled]') !== null);
+      timing = clickToPaint(() => document.querySelector('[data-status=canceled]') !== null);
     },
-    /** The click is in the editor's own picker, outside the sidebar. */
     timeOpening(text: string) {
-      timing = clickToPaint(window.top, () => showsText(text));
+      timing = clickToPaint(() => showsText(text));
     },
     timed: () => timing,
   };

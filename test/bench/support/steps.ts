@@ -5,11 +5,6 @@ import { attachProbe } from './probe';
 /** Long enough for one step's drawing to be over before the next is measured. */
 export const SETTLE_MS = 300;
 
-export async function newConversation(editor: Editor): Promise<void> {
-  await editor.page.locator('.part.sidebar').getByRole('button', { name: 'New Conversation' }).click();
-  await editor.view.locator('.reply').first().waitFor({ state: 'detached' });
-}
-
 export async function openWithProbe(editor: Editor, script: Script): ReturnType<typeof attachProbe> {
   // A slow step should end as a figure, not as a timeout.
   editor.page.setDefaultTimeout(90_000);

@@ -28,6 +28,8 @@ export class Editor {
   /** Diff editors, of which a review is one. */
   readonly diffs: Locator;
   readonly picker: Locator;
+  /** The rows of the list of conversations. */
+  readonly rows: Locator;
   private settings: Settings = {};
 
   constructor(
@@ -40,6 +42,7 @@ export class Editor {
     this.view = page.frameLocator('iframe.webview').frameLocator('#active-frame');
     this.dialog = this.view.getByRole('alertdialog');
     this.composer = this.view.getByRole('textbox', { name: 'Message' });
+    this.rows = this.view.getByRole('region', { name: 'Conversations' }).getByRole('listitem');
     this.picker = page.locator('.quick-input-widget');
     this.diffs = page.locator('.editor-instance .monaco-diff-editor');
   }
@@ -116,11 +119,22 @@ export class Editor {
   /** Clicks an item of the open quick pick. */
   pick = (label: string): Promise<void> => this.picker.getByRole('option').filter({ hasText: label }).first().click();
 
-  /** Clicks one of the buttons on an item of the open quick pick. */
-  async pickerButton(label: string, button: string): Promise<void> {
-    const item = this.picker.getByRole('option').filter({ hasText: label });
-    await item.hover();
-    await item.getByLabel(button, { exact: true }).click();
+  /** Clicks a button in the sidebar's title. */
+  titleButton = (name: string): Promise<void> =>
+    this.page.locator('.part.sidebar').getByRole('button', { name }).click();
+
+  /** Starts a new conversation, and waits until it is shown. */
+  async newConversation(): Promise<void> {
+    await this.titleButton('New Conversation');
+    await this.view.getByRole('heading', { name: 'Holdfast' }).waitFor();
+  }
+
+  /** Opens the list of conversations, and gives the row that has `title`. */
+  async listed(title: string): Promise<Locator> {
+    await this.titleButton('Show Conversations');
+    const row = this.rows.filter({ has: this.view.getByText(title, { exact: true }) });
+    await row.waitFor();
+    return row;
   }
 
   /** Answers a modal question. */

@@ -1,0 +1,67 @@
+// What each request from the extension does.
+import type { Connection } from 'vscode-languageserver/node';
+import { findText } from '../../agent/drafts/choices';
+import { Completions } from '../../conversations/completions';
+import { toMarkdown } from '../../conversations/markdown';
+import { Registry } from '../../conversations/registry';
+import { originalText } from '../../conversations/undo';
+import { keptFiles, unmarkKept } from '../../journal/keptFiles';
+import { storedSessions } from '../../journal/sessions';
+import type { AgentApi, AgentOptions, EditorApi } from '../../protocol/agent';
+import { remote, serve } from '../../protocol/rpc';
+import { McpServers } from '../../tools/mcp/servers';
+import type { Host } from '../../workspace/host';
+import { editorHost } from './editorHost';
+import { KeptFileMarks } from './keptFileMarks';
+import { ModelBridge } from './modelBridge';
+import { modelSetUp } from './modelSetUp';
+import { pageOf, Subscription } from './subscription';
+
+export function serveAgent(connection: Connection, options: AgentOptions): Registry {
+  const workspace = { ...options };
+  const editor = remote<EditorApi>(connection);
+  const marks = new KeptFileMarks(connection, workspace);
+  const bridge = new ModelBridge(editor);
+  const hostFor = (sessionId: string): Host => editorHost(sessionId, workspace, editor, bridge, () => marks.publish());
+  const mcp = new McpServers(workspace, (servers) => void editor('mcpChanged', { servers }).catch(console.error));
+  const registry = new Registry({
+    workspace,
+    hostFor,
+    mcp,
+    onActivity: (activity) => void editor('activity', activity).catch(console.error),
+  });
+  const subscription = new Subscription(registry, workspace, editor);
+  const completions = new Completions();
+  connection.onInitialized(() => marks.publish());
+  connection.onShutdown(() => mcp.close());
+
+  serve<AgentApi>(connection, {
+    ...modelSetUp(editor, bridge),
+    editorModelPart: ({ id, part }) => bridge.receive(id, part),
+    latest: () => storedSessions(workspace)[0]?.id ?? null,
+    recover: ({ sessionId, stopped }) => registry.recover(sessionId, stopped),
+    show: ({ sessionId }) => subscription.show(sessionId),
+    intent: ({ sessionId, intent }) => registry.start(sessionId, (conversation) => conversation.handle(intent)),
+    continueKept: ({ sessionId, file }) => registry.start(sessionId, (conversation) => conversation.continueKept(file)),
+    page: ({ sessionId, before }) => registry.use(sessionId, ({ store }) => pageOf(store.session, before)),
+    markdown: ({ sessionId }) => registry.use(sessionId, ({ store }) => toMarkdown(store.session)),
+    text: ({ sessionId, source }) => registry.use(sessionId, ({ store }) => findText(store.session, source) ?? null),
+    original: ({ sessionId, file }) => registry.use(sessionId, (conversation) => originalText(conversation, file)),
+    complete: ({ sessionId, word }) => completions.for(hostFor(sessionId), word),
+    list: ({ search }) => registry.list(search),
+    rename: ({ sessionId, title }) => registry.rename(sessionId, title),
+    delete: ({ sessionId }) => registry.delete(sessionId),
+    keptBy: async ({ file }) => (await keptFiles(workspace)).find((kept) => kept.file === file)?.sessionId ?? null,
+    async dismissKept({ file }) {
+      await unmarkKept(workspace, file);
+      marks.publish();
+    },
+    setRoots({ roots }) {
+      workspace.roots = roots;
+      marks.publish();
+    },
+    refreshMcp: (trust) => mcp.refresh(trust),
+    startMcpServer: ({ name }) => mcp.start(name),
+  });
+  return registry;
+}

@@ -1,0 +1,142 @@
+import * as vscode from 'vscode';
+import { newId } from '../core/base/ids';
+import type { AgentApi } from '../core/protocol/agent';
+import type { Activity } from '../core/protocol/conversations';
+import type { Intent } from '../core/protocol/intents';
+import type { Remote } from '../core/protocol/rpc';
+import type { AgentProcess } from './agentProcess';
+import type { Choices } from './choices';
+import { showError } from './messages';
+import type { Reviews } from './reviews';
+import type { Sidebar } from './sidebar';
+
+const SHOWN = 'shownConversation';
+const TO_RECOVER = 'conversationsToRecover';
+
+interface Parts {
+  agent: AgentProcess;
+  choices: Choices;
+  reviews: Reviews;
+  sidebar: Sidebar;
+}
+
+/** The extension's side of the conversations: which one is shown, what each is doing, and the way to each. */
+export class Conversations {
+  /** Unknown only on first use in a workspace, until the agent has said which is the latest. */
+  shown: string | undefined;
+  readonly activities = new Map<string, Activity>();
+  private readonly shownChanged = new vscode.EventEmitter<void>();
+  readonly onShown = this.shownChanged.event;
+  private readonly activityChanged = new vscode.EventEmitter<void>();
+  readonly onActivity = this.activityChanged.event;
+
+  constructor(
+    private readonly state: vscode.Memento,
+    private readonly parts: Parts,
+  ) {
+    const remembered = state.get<string>(SHOWN);
+    if (remembered) this.turnTo(remembered);
+  }
+
+  async whenShown(): Promise<string> {
+    if (!this.shown) await this.parts.agent.started();
+    // Even an agent that could not start needs a conversation in which to say so.
+    return this.shown ?? this.turnTo(newId());
+  }
+
+  /** Stops nothing. Gives the id of the conversation that was opened. */
+  show(sessionId: string, agent: Remote<AgentApi> = this.parts.agent.request): Promise<string> {
+    this.turnTo(sessionId);
+    return this.subscribe(sessionId, agent);
+  }
+
+  /** Has the agent send the sidebar a snapshot. */
+  async resync(): Promise<void> {
+    const { agent } = this.parts;
+    await agent.started();
+    const sessionId = await this.whenShown();
+    if (agent.status.state !== 'dead') await this.subscribe(sessionId, agent.request);
+  }
+
+  /** Brings a new agent to where the last one was, whether that crashed or went with the window. */
+  async reopen(agent: Remote<AgentApi>, stopped: ReadonlySet<string>): Promise<void> {
+    const sessionIds = [...new Set([...this.state.get<string[]>(TO_RECOVER, []), ...stopped])];
+    await Promise.all(sessionIds.map((sessionId) => agent('recover', { sessionId, stopped: stopped.has(sessionId) })));
+    await this.show(this.shown ?? (await this.firstShown(agent)), agent);
+  }
+
+  async record(activity: Activity): Promise<void> {
+    this.activities.set(activity.sessionId, activity);
+    await this.activitiesChanged();
+  }
+
+  async tell(sessionId: string, intent: Intent): Promise<void> {
+    const { agent, reviews, sidebar } = this.parts;
+    if (intent.type === 'stop') return this.stop(sessionId);
+    const complete = intent.type === 'accept' ? { ...intent, edited: reviews.editedText(intent.callId) } : intent;
+    await agent.request('intent', { sessionId, intent: complete }).catch((error: unknown) => {
+      // What the user typed is not lost with the agent.
+      if (intent.type === 'send') sidebar.post({ type: 'compose', sessionId, text: intent.text });
+      throw error;
+    });
+  }
+
+  async rename(sessionId: string, title: string): Promise<void> {
+    await this.parts.agent.request('rename', { sessionId, title });
+    this.parts.sidebar.post({ type: 'listChanged' });
+  }
+
+  /** Asks the user first. */
+  async delete(sessionId: string, title: string): Promise<void> {
+    const { agent, choices, sidebar } = this.parts;
+    const stops = this.activities.get(sessionId)?.running ? 'It is running, and will be stopped. ' : '';
+    const detail = `${title}\n\n${stops}Its waiting drafts go with it. Your files stay as they are.`;
+    if (!(await vscode.window.showWarningMessage('Delete this conversation?', { modal: true, detail }, 'Delete')))
+      return;
+    if (sessionId === this.shown) await this.show(newId());
+    await agent.request('delete', { sessionId });
+    this.activities.delete(sessionId);
+    sidebar.post({ type: 'deleted', sessionId });
+    await Promise.all([choices.forget(sessionId), this.activitiesChanged()]);
+  }
+
+  private async stop(sessionId: string): Promise<void> {
+    const { agent, reviews } = this.parts;
+    await Promise.all([agent.stopTurn(sessionId), reviews.closeAll(sessionId)]);
+    // The sidebar has run ahead of the agent.
+    if (sessionId === this.shown) await this.resync();
+  }
+
+  private async firstShown(agent: Remote<AgentApi>): Promise<string> {
+    const sessionId = (await agent('latest')) ?? newId();
+    await this.parts.choices.inherit(sessionId);
+    return sessionId;
+  }
+
+  private turnTo(sessionId: string): string {
+    this.shown = sessionId;
+    this.shownChanged.fire();
+    Promise.all([this.state.update(SHOWN, sessionId), this.parts.reviews.switchTo(sessionId)]).catch(showError);
+    return sessionId;
+  }
+
+  private async subscribe(sessionId: string, agent: Remote<AgentApi>): Promise<string> {
+    const opened = await agent('show', { sessionId });
+    if (opened === sessionId) return opened;
+    // Its journal could not be carried on, so another conversation takes its place.
+    const { choices } = this.parts;
+    await choices.set(opened, choices.of(sessionId));
+    return this.shown === sessionId ? this.show(opened, agent) : opened;
+  }
+
+  private async activitiesChanged(): Promise<void> {
+    this.activityChanged.fire();
+    this.parts.sidebar.post({ type: 'listChanged' });
+    // Those with a draft are included, so that the badge counts them after a reload too.
+    const unsettled = [...this.activities.values()].filter(({ open, draft }) => open || draft);
+    await this.state.update(
+      TO_RECOVER,
+      unsettled.map(({ sessionId }) => sessionId),
+    );
+  }
+}

@@ -1,0 +1,92 @@
+// Stands in for `vscode` in the fast tests, with only what the extension touches on the way to the agent.
+import manifest from '../../package.json';
+
+const disposable = { dispose() {} };
+const never = () => disposable;
+
+export class EventEmitter {
+  private listeners = new Set();
+  event = (listener) => {
+    this.listeners.add(listener);
+    return { dispose: () => this.listeners.delete(listener) };
+  };
+  fire(value?) {
+    for (const listener of [...this.listeners]) listener(value);
+  }
+}
+
+const freshState = () => ({
+  folders: [],
+  foldersChanged: new EventEmitter(),
+  userSettings: {},
+  workspaceSettings: {},
+  commands: new Map(),
+  tabs: [],
+  notifications: [],
+  errors: [],
+  /** What the user answers to a modal question. */
+  answer: undefined,
+});
+
+/** What a test arranges and looks at. */
+export const editor = freshState();
+export const resetEditor = () => Object.assign(editor, freshState());
+
+const fileUri = (path) => ({ scheme: 'file', path, fsPath: path });
+export const Uri = { file: fileUri, from: (parts) => parts, joinPath: ({ path }, name) => fileUri(`${path}/${name}`) };
+export class ThemeColor {}
+export class TabInputTextDiff {
+  constructor(readonly modified) {}
+}
+export const LanguageModelChatMessage = {};
+export const env = { appRoot: '' };
+export const languages = { getDiagnostics: () => [] };
+
+export const commands = {
+  async executeCommand(name, ...args) {
+    if (name === 'vscode.diff') editor.tabs.push({ input: new TabInputTextDiff(args[1]) });
+    return editor.commands.get(name)?.(...args);
+  },
+};
+
+export const window = {
+  createOutputChannel: () => ({ ...disposable, info() {}, warn() {} }),
+  createTextEditorDecorationType: never,
+  onDidChangeVisibleTextEditors: never,
+  visibleTextEditors: [],
+  tabGroups: {
+    get all() {
+      return [{ tabs: editor.tabs }];
+    },
+    async close(closed) {
+      editor.tabs = editor.tabs.filter((tab) => !closed.includes(tab));
+    },
+  },
+  showInformationMessage: async (message) => void editor.notifications.push(message),
+  showErrorMessage: async (message) => void editor.errors.push(message),
+  showWarningMessage: async () => editor.answer,
+  showQuickPick: async (items) => items.find(({ label }) => label.includes(editor.answer)),
+};
+
+export const workspace = {
+  isTrusted: true,
+  textDocuments: [],
+  get workspaceFolders() {
+    return editor.folders.map((path) => ({ uri: fileUri(path) }));
+  },
+  getConfiguration: (section) => ({
+    get: (_name, fallback) => fallback,
+    inspect: (name) => ({
+      defaultValue: manifest.contributes.configuration.properties[`${section}.${name}`]?.default,
+      globalValue: editor.userSettings[`${section}.${name}`],
+      workspaceValue: editor.workspaceSettings[`${section}.${name}`],
+    }),
+  }),
+  onDidChangeWorkspaceFolders: (listener) => editor.foldersChanged.event(listener),
+  onDidChangeConfiguration: never,
+  onDidGrantWorkspaceTrust: never,
+  onDidSaveTextDocument: never,
+  onDidCloseTextDocument: never,
+  registerTextDocumentContentProvider: never,
+  registerFileSystemProvider: never,
+};

@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { HeadAndTail } from '../base/headAndTail';
+import { outputOf } from '../workspace/exec/output';
 import { ignoreRules } from '../workspace/files/ignoreRules';
 import type { Host } from '../workspace/host';
 
@@ -17,10 +16,8 @@ export async function gitDiff(host: Host, room: number): Promise<string> {
 }
 
 async function changesIn(root: string): Promise<string> {
-  const git = async (...words: string[]): Promise<string> => {
-    const options = { cwd: root, maxBuffer: 64 * 1024 * 1024, timeout: 20_000 };
-    return (await promisify(execFile)('git', ['--literal-pathspecs', ...words], options)).stdout;
-  };
+  const git = (...words: string[]): Promise<string> =>
+    outputOf('git', ['--literal-pathspecs', ...words], { cwd: root });
   const ignored = await ignoreRules(root);
   const allowed = (list: string): string[] => list.split('\0').filter((path) => path && !ignored(path));
   const diff = ['diff', 'HEAD', '--relative', '--no-renames', '--no-color', '--no-ext-diff'];

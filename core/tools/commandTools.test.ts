@@ -98,6 +98,26 @@ test('a server that fails to start says so at once', async ({ box }) => {
   expect(results[0]).toMatch(/^port taken\n\[Exit code 1/);
 });
 
+test.skipIf(process.platform !== 'linux').for([
+  ['a child with no environment', `env -i ${STUBBORN} &`],
+  ['a child in its own group', `set -m; ${STUBBORN} &`],
+  ['a daemon', `(setsid ${STUBBORN} >/dev/null 2>&1 &);`],
+])('a running command does not outlive a killed agent, nor does %s', async ([, start], { box }) => {
+  const killAgent = 'until [ -s pids ]; do sleep 0.02; done; echo $$ >> pids; sleep 0.2; kill -KILL $PPID';
+  await box.serve(inOrder([run(`${start} ${killAgent}; sleep 30`)]));
+  await box.run({ exit: 'SIGKILL' });
+  await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
+});
+
+test('a daemon that a finished command left outlives a killed agent', async ({ box }) => {
+  const daemon = '(for _ in $(seq 200); do [ -e go ] && exec touch alive; sleep 0.05; done) &';
+  await box.serve(inOrder([run(daemon), run('echo $$ > pids; sleep 0.2; kill -KILL $PPID; sleep 30')]));
+  await box.run({ exit: 'SIGKILL' });
+  await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
+  box.write('go', '');
+  await expect.poll(() => box.list(), PATIENCE).toContain('alive');
+});
+
 test.for([0, 'SIGKILL'])('a background command does not outlive a run that ends with %s', async (exit, { box }) => {
   const finish = () => {
     if (exit) box.child.kill(exit);

@@ -1,66 +1,106 @@
-// The SDK's transports, with what it leaves to its user: stderr, and no process left behind.
+// How messages reach a server: over HTTP through the SDK, or over the pipes of a program that we start.
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { attempting } from '../../base/errors';
+import { attempting, describeError } from '../../base/errors';
+import { type StartedProcess, startProcess } from '../../workspace/exec/start';
 import type { Address, Program } from './launch';
-import { processTree, signalAll } from './processTree';
-import { StdioClientTransport, StreamableHTTPClientTransport } from './sdk';
+import {
+  getDefaultEnvironment,
+  type JSONRPCMessage,
+  ReadBuffer,
+  StreamableHTTPClientTransport,
+  serializeMessage,
+  type Transport,
+} from './sdk';
 
 const STDERR_KEPT = 1_000;
-/** How long a server has to end by itself once its input is closed. */
+/** How long a server has to end by itself once its input is closed, and again once it is asked to. */
 const POLITE_MS = 1_000;
 
-const running = new Set<number>();
-process.once('exit', () => signalAll([...running].flatMap(processTree), 'SIGKILL'));
-
-/** Of this process's environment, the SDK hands on only a few harmless variables such as PATH and HOME. */
-export class ProgramTransport extends StdioClientTransport {
+/** Stands in for the SDK's own, which ends only the process that it started. That is often a wrapper such as npx. */
+export class ProgramTransport implements Transport {
+  onmessage?: Transport['onmessage'];
+  onerror?: Transport['onerror'];
+  onclose?: Transport['onclose'];
+  private readonly incoming = new ReadBuffer();
+  private server: StartedProcess | undefined;
   private tail = '';
   private closing: Promise<void> | undefined;
 
-  constructor(private readonly program: Program) {
-    super({ ...program, stderr: 'pipe' });
-    const decoder = new StringDecoder();
-    this.stderr?.on('data', (chunk: Buffer) => {
-      this.tail = (this.tail + decoder.write(chunk)).slice(-STDERR_KEPT);
-    });
-  }
+  constructor(private readonly program: Program) {}
 
   lastWords(): string {
     return stripVTControlCharacters(this.tail).trim();
   }
 
-  override async start(): Promise<void> {
-    const { command, cwd } = this.program;
+  async start(): Promise<void> {
+    const { command, args, cwd } = this.program;
     // Node would blame the command.
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist.`);
-    await attempting(`run ${command}`, () => super.start());
-    const { pid, onclose } = this;
-    if (pid === null) return;
-    running.add(pid);
-    this.onclose = () => {
-      running.delete(pid);
-      onclose?.();
-    };
+    // Of this process's environment, a server gets only a few harmless variables such as PATH and HOME.
+    const env = { ...getDefaultEnvironment(), ...this.program.env };
+    await attempting(`run ${command}`, async () => {
+      this.server = startProcess(command, args, { cwd, env, takesInput: true });
+      this.listenTo(this.server);
+      await once(this.server.child, 'spawn');
+    });
   }
 
-  /** The SDK closes by itself after a failed start, and a second call would not wait for the process. */
-  override close(): Promise<void> {
+  async send(message: JSONRPCMessage): Promise<void> {
+    const input = this.server?.child.stdin;
+    if (!input || this.closing) throw new Error('The server is not running.');
+    // A write to a server that has died fails the request when the server closes, with its last words.
+    await new Promise((written) => input.write(serializeMessage(message), written));
+  }
+
+  /** The SDK closes by itself after a failed start, and a second call must wait for the process too. */
+  close(): Promise<void> {
     this.closing ??= this.end();
     return this.closing;
   }
 
+  private listenTo({ child, closed }: StartedProcess): void {
+    child.stdin?.on('error', (error) => this.report(error));
+    child.stdout.on('data', (bytes: Buffer) => this.receive(bytes));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.tail = (this.tail + text).slice(-STDERR_KEPT);
+    });
+    closed.catch((error) => this.report(error)).finally(() => this.onclose?.());
+  }
+
+  private receive(bytes: Buffer): void {
+    try {
+      this.incoming.append(bytes);
+    } catch (error) {
+      // The message is too large to hold, and its request would never be answered.
+      this.report(error);
+      this.close().catch((failure) => this.report(failure));
+      return;
+    }
+    while (this.deliverLine());
+  }
+
+  /** False when no whole line is left. A line that is no message, such as a log line, is reported and passed over. */
+  private deliverLine(): boolean {
+    try {
+      const message = this.incoming.readMessage();
+      if (!message) return false;
+      this.onmessage?.(message);
+    } catch (error) {
+      this.report(error);
+    }
+    return true;
+  }
+
+  private report(error: unknown): void {
+    this.onerror?.(new Error(describeError(error), { cause: error }));
+  }
+
   private async end(): Promise<void> {
-    const { pid } = this;
-    const closed = super.close();
-    await Promise.race([closed, sleep(POLITE_MS, null, { ref: false })]);
-    if (pid === null || !running.has(pid)) return;
-    const tree = processTree(pid);
-    signalAll(tree, 'SIGTERM');
-    await closed;
-    if (running.has(pid)) signalAll(tree, 'SIGKILL');
+    if (!this.server) return;
+    this.server.child.stdin?.end();
+    if (!(await this.server.closesWithin(POLITE_MS))) await this.server.end(POLITE_MS);
   }
 }
 

@@ -1,4 +1,4 @@
-// Finding every process that a command started. It is synchronous, because it also runs as Holdfast exits.
+// Finding every process that a program started. It is synchronous, because it also runs as Holdfast exits.
 import { type ChildProcess, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { errorCode } from '../../base/errors';
@@ -18,18 +18,22 @@ export class ProcessTree {
   private members: Process[] = [];
   private readonly started: number;
 
-  /** `mark` is the name of an environment variable that only `shell` was given. */
+  /** `mark` is the name of an environment variable that only `leader` was given. */
   constructor(
-    private readonly shell: ChildProcess,
-    private readonly mark: string,
+    readonly leader: ChildProcess,
+    readonly mark: string,
   ) {
-    this.started = (process.platform === 'linux' && fromProc(`${shell.pid}`)?.started) || 0;
+    this.started = (process.platform === 'linux' && fromProc(`${leader.pid}`)?.started) || 0;
+  }
+
+  get leaderRuns(): boolean {
+    return this.leader.exitCode === null && this.leader.signalCode === null;
   }
 
   signal(signal: NodeJS.Signals): void {
-    const { pid, exitCode, signalCode } = this.shell;
+    const { pid } = this.leader;
     if (pid === undefined) return;
-    const alive = exitCode === null && signalCode === null;
+    const alive = this.leaderRuns;
     if (process.platform === 'win32') {
       if (alive) spawnSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
       return;
@@ -37,7 +41,7 @@ export class ProcessTree {
     const all = allProcesses();
     const known = all.filter((one) => (alive && one.pid === pid) || this.isMember(one) || this.isMarked(one));
     this.members = withDescendants(known, all);
-    // Once the shell has exited, a process with its id is a stranger, and so is that group.
+    // Once the leader has exited, a process with its id is a stranger, and so is that group.
     const group = alive || !all.some((one) => one.pid === pid) ? [-pid] : [];
     for (const id of [...group, ...this.members.map((one) => one.pid)]) ifInReach(() => process.kill(id, signal));
   }

@@ -1,16 +1,10 @@
-// Starting a shell command and ending all of it.
-import { type ChildProcess, spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import type { Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { ProcessTree } from './processTree';
+// Running a command in the shell.
 import { shellName } from './shellName';
+import { inheritedEnvironment, type StartedProcess, startProcess } from './start';
 
 /** After the shell exits, how long its last output may take. Background children can hold the pipes for ever. */
 const LAST_OUTPUT_MS = 150;
-const POLITE_MS = 300;
 
-const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/;
 const NOT_INTERACTIVE = {
   PAGER: 'cat',
   GIT_PAGER: 'cat',
@@ -21,9 +15,6 @@ const NOT_INTERACTIVE = {
   // Python would hold its output back, since it goes to a pipe.
   PYTHONUNBUFFERED: '1',
 };
-
-/** A process that is killed runs no exit handler, but its end of a pipe closes. That ends the command's group. */
-const TETHER = '( (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
 
 export interface Shell {
   /** The exit code, or the name of the signal that ended it. Rejects if the shell could not start. */
@@ -38,44 +29,24 @@ export interface Command {
   background?: boolean;
 }
 
-const endedOnExit = new Set<ProcessTree>();
-process.once('exit', () => {
-  for (const tree of endedOnExit) tree.signal('SIGKILL');
-});
-
 /** The command does not keep this process alive. Whoever waits for it has a timer that does. */
 export function startShell({ command, cwd, background }: Command, onOutput: (text: string) => void): Shell {
-  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
-  const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
-  const tethered = background && process.platform !== 'win32';
-  const args = shellArgs(command);
-  const child = spawn(shellName(), tethered ? ['-c', TETHER, 'holdfast', shellName(), ...args] : args, {
-    cwd,
-    env: { ...Object.fromEntries(inherited), ...NOT_INTERACTIVE, [mark]: '1' },
-    stdio: ['ignore', 'pipe', 'pipe', tethered ? 'pipe' : 'ignore'],
-    // Its own session: one signal reaches the group, and no prompt reaches the user's terminal.
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-  });
-  const pipes = [child.stdout, child.stderr] as Socket[];
+  const env = { ...inheritedEnvironment(), ...NOT_INTERACTIVE };
+  const shell = startProcess(shellName(), shellArgs(command), { cwd, env, holdChildren: background });
+  const pipes = [shell.child.stdout, shell.child.stderr];
   for (const pipe of pipes) pipe.setEncoding('utf8').on('data', onOutput).unref();
-  (child.stdio[3] as Socket | null)?.unref();
-  child.unref();
+  shell.child.unref();
 
-  const tree = new ProcessTree(child, mark);
-  endedOnExit.add(tree);
-  const exited = waitForExit(child).finally(() => {
+  const exited = waitForExit(shell).finally(() => {
     if (background) return;
-    endedOnExit.delete(tree);
+    // What a finished command left running, such as a build daemon, it left on purpose.
+    shell.release();
     for (const pipe of pipes) pipe.off('data', onOutput).resume();
   });
 
   async function kill(): Promise<void> {
-    tree.signal('SIGTERM');
-    await Promise.race([exited, sleep(POLITE_MS)]);
-    tree.signal('SIGKILL');
-    endedOnExit.delete(tree);
-    await Promise.race([exited, sleep(POLITE_MS)]);
+    await shell.end();
+    if (shell.child.exitCode !== null || shell.child.signalCode !== null) await Promise.allSettled([exited]);
   }
   return { exited, kill };
 }
@@ -85,16 +56,12 @@ function shellArgs(command: string): string[] {
   return ['-NoProfile', '-NonInteractive', '-Command', `[Console]::OutputEncoding = [Text.Encoding]::UTF8\n${command}`];
 }
 
-function waitForExit(child: ChildProcess): Promise<number | string> {
+function waitForExit({ child, closed, closesWithin }: StartedProcess): Promise<number | string> {
   return new Promise((resolve, reject) => {
-    child.once('error', reject);
-    child.once('exit', (code, signal) => {
-      const finish = (): void => {
-        clearTimeout(patience);
-        resolve(code ?? signal ?? 'unknown');
-      };
-      const patience = setTimeout(finish, LAST_OUTPUT_MS);
-      child.once('close', finish);
+    closed.then(resolve, reject);
+    child.once('exit', async (code, signal) => {
+      await closesWithin(LAST_OUTPUT_MS);
+      resolve(code ?? signal ?? 'unknown');
     });
   });
 }

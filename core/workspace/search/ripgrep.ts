@@ -46,30 +46,28 @@ export async function runRipgrep(
   signal: AbortSignal,
   take: (line: string) => boolean,
 ): Promise<RunEnd> {
-  const { spawn } = await import('node:child_process');
+  const { startProcess } = await import('../exec/start');
   signal.throwIfAborted();
   // Messages about single files would name ignored ones. What is left on stderr is fatal.
   const quiet = ['--no-config', '--no-messages', '--no-ignore-messages'];
-  const child = spawn(program, [...quiet, ...args], { stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true, signal });
-  return new Promise((resolve, reject) => {
-    let unfinished = '';
-    let complaint = '';
-    child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-      const lines = (unfinished + chunk).split('\n');
-      unfinished = lines.pop() ?? '';
-      if (lines.every((line) => take(line))) return;
-      child.stdout.removeAllListeners('data').destroy();
-      child.kill();
-      resolve('cut');
-    });
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-      complaint += chunk;
-    });
-    child.once('error', reject);
-    child.once('close', (code, endedBy) => {
-      if (code === EXIT.found || code === EXIT.nothingFound) resolve('whole');
-      else if (code === EXIT.trouble && !complaint) resolve('unreadable');
-      else reject(new Error(complaint.trim() || `ripgrep ended with ${code ?? endedBy}`));
-    });
+  const { child, finish } = startProcess(program, [...quiet, ...args]);
+  const unwanted = new AbortController();
+  const stop = AbortSignal.any([signal, unwanted.signal]);
+  let unfinished = '';
+  let complaint = '';
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = (unfinished + chunk).split('\n');
+    unfinished = lines.pop() ?? '';
+    if (!stop.aborted && !lines.every((line) => take(line))) unwanted.abort();
   });
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    complaint += chunk;
+  });
+
+  const status = await finish(stop);
+  signal.throwIfAborted();
+  if (unwanted.signal.aborted) return 'cut';
+  if (status === EXIT.found || status === EXIT.nothingFound) return 'whole';
+  if (status === EXIT.trouble && !complaint) return 'unreadable';
+  throw new Error(complaint.trim() || `ripgrep ended with ${status}`);
 }

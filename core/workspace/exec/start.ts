@@ -1,0 +1,91 @@
+// The one way to start a program, and the one way to end it with all that it started.
+import type { ChildProcessByStdio } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import type { Socket } from 'node:net';
+import spawn from 'cross-spawn';
+import { ProcessTree } from './processTree';
+import { startWatcher, tether, untether } from './tether';
+
+const POLITE_MS = 300;
+const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/;
+
+export interface StartOptions {
+  cwd?: string;
+  /** The whole environment. The default is `inheritedEnvironment()`. */
+  env?: NodeJS.ProcessEnv;
+  /** Gives it a pipe to read from. Otherwise its input is empty. */
+  takesInput?: boolean;
+  /** What it leaves running still ends with this process, even after the program itself has closed. */
+  holdChildren?: boolean;
+}
+
+export interface StartedProcess {
+  child: ChildProcessByStdio<Socket | null, Socket, Socket>;
+  /** The exit code or the signal's name, once all its output has come. Rejects if it could not start. */
+  closed: Promise<number | string>;
+  /** Whether it closes in that time. */
+  closesWithin(milliseconds: number): Promise<boolean>;
+  /** Asks the whole tree to end, and kills what is left once the program has closed or the time is up. */
+  end(politeMs?: number): Promise<void>;
+  /** Waits until it has closed, or ends it when `signal` aborts. The status is then `aborted`. */
+  finish(signal: AbortSignal): Promise<number | string>;
+  /** Lets what it left running outlive this process. */
+  release(): void;
+}
+
+export function inheritedEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name)));
+}
+
+/** Until it has closed, the program and all that it starts end with this process. */
+export function startProcess(program: string, args: string[], options: StartOptions = {}): StartedProcess {
+  const { cwd, env = inheritedEnvironment(), takesInput, holdChildren } = options;
+  const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
+  startWatcher();
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...env, [mark]: '1' },
+    stdio: [takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    // Its own session: one signal reaches the group, and no prompt reaches the user's terminal.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  }) as StartedProcess['child'];
+  const tree = new ProcessTree(child, mark);
+  if (child.pid !== undefined) tether(tree);
+
+  const release = (): void => untether(tree);
+  if (!holdChildren) child.once('close', release);
+  const closed = new Promise<number | string>((resolve, reject) => {
+    child.once('error', reject).once('close', (code, signal) => resolve(code ?? signal ?? 'unknown'));
+  });
+
+  function closesWithin(milliseconds: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const patience = setTimeout(resolve, milliseconds, false);
+      const done = (): void => {
+        clearTimeout(patience);
+        resolve(true);
+      };
+      closed.then(done, done);
+    });
+  }
+
+  async function end(politeMs = POLITE_MS): Promise<void> {
+    tree.signal('SIGTERM');
+    await closesWithin(politeMs);
+    tree.signal('SIGKILL');
+    release();
+    await closesWithin(POLITE_MS);
+  }
+
+  function finish(signal: AbortSignal): Promise<number | string> {
+    return new Promise((resolve, reject) => {
+      const abort = (): void => resolve(end().then(() => 'aborted'));
+      if (signal.aborted) abort();
+      else signal.addEventListener('abort', abort);
+      closed.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    });
+  }
+
+  return { child, closed, closesWithin, end, finish, release };
+}

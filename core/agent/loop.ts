@@ -74,6 +74,11 @@ function leaked(turn: Turn, reply: Reply): boolean {
 }
 
 function failReply(turn: Turn, ending: Ending): TurnOutcome {
+  if (ending.kind === 'refused') {
+    const why = describeEnding(ending);
+    note(turn, { tone: 'error', forUser: why, forModel: `${why} Nothing in it was run.`, offer: 'retry' });
+    return 'failed';
+  }
   const needsSetUp = ending.kind === 'failed' && ['setup', 'key', 'notFound'].includes(ending.problem);
   return fail(turn, describeEnding(ending), needsSetUp ? 'setup' : 'retry');
 }

@@ -40,3 +40,14 @@ test('cost follows real usage and the given prices', async ({ box }) => {
   await user.send();
   expect(user.session().spent.cost).toBeCloseTo((turns[0].promptTokens * 2 + 10_000) / 1e6, 9);
 });
+
+test('after too many calls none has run, both sides know why, and the next request is small', async ({ box }) => {
+  const write = (_, n) => call('write_file', { path: `f${n}`, content: 'x'.repeat(2_000) }).calls[0];
+  const turns = await box.serve(inOrder([{ calls: Array.from({ length: 201 }, write), usage: 10 }]));
+  const user = startAgent(box);
+  expect([await user.send(), await user.send(), box.list()]).toEqual(['failed', 'finished', []]);
+  expect(user.notes()[0]).toContain('limit of 200');
+  const sent = JSON.stringify(turns[1].messages.slice(1));
+  expect(sent).toContain('limit of 200');
+  expect(sent.length).toBeLessThan(5_000);
+});

@@ -9,6 +9,11 @@ export interface ReportedLimits {
 }
 
 export interface Adapter {
+  /**
+   * The settings that refusals can teach, and that hold for every conversation. The adapter changes this object in
+   * place, and so does `recallLessons`.
+   */
+  dialect?: Record<string, unknown>;
   /** The names of the server's chat models. Rejects with a `Failure`. */
   listModels(signal: AbortSignal): Promise<string[]>;
   /** `reportedLimits` gives prices too, so it is worth asking even when the user gave the limits. */

@@ -1,26 +1,32 @@
 import type { Adapter } from './adapter';
 import { checkConfig, checkKey, checkServer, providerNamed } from './config';
 import { asFailure, explain } from './failure';
+import { recallLessons } from './lessons';
 import { findLimits } from './limits';
 import { streamReply } from './stream';
-import type { Model, ModelAccess, ModelConfig } from './types';
+import type { Model, ModelAccess, ModelConfig, ModelMemory } from './types';
 
 export { checkConfig };
 
 const LIST_PATIENCE_SECONDS = 20;
 
 /** Throws only for a bad configuration. A server that is down shows as the ending of the first reply. */
-export async function connect(given: ModelAccess, signal: AbortSignal): Promise<Model> {
+export async function connect(given: ModelAccess, signal: AbortSignal, memory?: ModelMemory): Promise<Model> {
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
   const adapter = await adapterFor(connection);
-  const { limits, prices } = await findLimits(config, adapter, signal);
+  const { limits, prices, reported } = await findLimits(config, adapter, signal);
+  const keepLessons = memory && recallLessons(memory, { config, adapter, limits, reported });
   return {
     name: config.model,
     limits,
     prices,
     takesPrefill: adapter.takesPrefill,
-    stream: (request, emit, stop) => streamReply({ adapter, connection, limits }, request, emit, stop),
+    async stream(request, emit, stop) {
+      const end = await streamReply({ adapter, connection, limits }, request, emit, stop);
+      keepLessons?.(end.ending.kind !== 'failed');
+      return end;
+    },
   };
 }
 

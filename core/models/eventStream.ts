@@ -1,14 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
-import { MAX_ARGS_LENGTH } from '../session/parseArgs';
 import { Failure } from './failure';
 import type { BodyReader } from './http';
-import { Oversized } from './incomingReply';
 import { parseJson } from './json';
+import { MAX_EVENT_LENGTH, Oversized } from './replyLimits';
 import { addressOf, streamFailure } from './serverErrors';
-
-/** Arguments may come in one event, where escaping them again can double their size. */
-const MAX_EVENT_LENGTH = 2 * MAX_ARGS_LENGTH + 65_536;
 
 /**
  * Reads server-sent events whose data is JSON. A server that ignores `stream` and answers with one JSON body
@@ -36,7 +32,7 @@ export function eventStream(url: URL, onJson: (json: unknown) => void): BodyRead
       else if (data && event !== 'ping') deliver(data);
     },
     onError({ type, field, value = '' }) {
-      if (type === 'max-buffer-size-exceeded') throw new Oversized('an event');
+      if (type === 'max-buffer-size-exceeded') throw new Oversized('reply');
       // Some llama.cpp builds report an error in a field of that name.
       if (field === 'error') throw streamFailure(url, parseJson(value) ?? value);
     },
@@ -52,7 +48,7 @@ export function eventStream(url: URL, onJson: (json: unknown) => void): BodyRead
       }
       if (format === 'json') body += text;
       else parser.feed(text);
-      if (body.length > MAX_EVENT_LENGTH) throw new Oversized('a body');
+      if (body.length > MAX_EVENT_LENGTH) throw new Oversized('reply');
       return done;
     },
     end() {

@@ -112,3 +112,12 @@ test('a request has a limit, asks for usage, and returns reasoning only to a ser
     ...sent('d'),
   ]);
 });
+
+test('arguments that extend the last ones are another call only for a tool that changes nothing', async () => {
+  const both = ['{"path":"a"}', '{"path":"a.txt"}'];
+  const argsOf = async (name) => {
+    const answer = sends(...both.map((args) => call(0, 'c', name, args)), finish('tool_calls'));
+    return (await ask(answer, { request: { readOnlyTools: ['list_files'] } })).calls.map(({ args }) => args);
+  };
+  expect([await argsOf('list_files'), await argsOf(W)]).toEqual([both, both.slice(1)]);
+});

@@ -1,5 +1,6 @@
 import { MAX_ARGS_LENGTH } from '../session/parseArgs';
 import type { Usage } from '../session/types';
+import { MAX_CALLS, MAX_NAME_LENGTH, MAX_REPLY_LENGTH, Oversized } from './replyLimits';
 import type { ModelEvent } from './types';
 
 /**
@@ -12,13 +13,6 @@ export interface IncomingCall {
   readonly index: number;
   name: string;
   args: string;
-}
-
-/** Thrown to stop reading a reply that would otherwise fill the memory. */
-export class Oversized extends Error {
-  constructor(what: string) {
-    super(`${what} larger than the limit of 32 MB`);
-  }
 }
 
 /** What has arrived of one reply. An adapter writes to it; it tells the loop, and keeps what the ending depends on. */
@@ -34,7 +28,7 @@ export class IncomingReply {
   /** Whether the server dropped a call that it never showed, where the adapter can tell. */
   lostCall?: boolean;
 
-  private proseLength = 0;
+  private length = 0;
 
   constructor(private readonly emit: (event: ModelEvent) => void) {}
 
@@ -44,12 +38,18 @@ export class IncomingReply {
 
   addProse(type: 'text' | 'reasoning', text: string): void {
     if (!text) return;
-    this.proseLength += text.length;
-    if (this.proseLength > MAX_ARGS_LENGTH) throw new Oversized('text');
+    this.grow(text.length);
     this.progress({ type, text });
   }
 
+  /** Counts what an adapter keeps without showing it, such as signatures and encrypted reasoning. */
+  countHidden(...texts: string[]): void {
+    for (const { length } of texts) this.grow(length);
+  }
+
   startCall(name: string): IncomingCall {
+    if (this.calls.length === MAX_CALLS) throw new Oversized('calls');
+    this.grow(name.length);
     const call = { index: this.calls.length, name, args: '' };
     this.calls.push(call);
     this.announce(call, '');
@@ -58,19 +58,22 @@ export class IncomingReply {
 
   nameCall(call: IncomingCall, name: string): void {
     if (name === call.name) return;
+    this.grow(name.length - call.name.length);
     call.name = name;
     this.announce(call, '');
   }
 
   addArgs(call: IncomingCall, args: string): void {
     if (!args) return;
-    if (call.args.length + args.length > MAX_ARGS_LENGTH) throw new Oversized('arguments');
+    if (call.args.length + args.length > MAX_ARGS_LENGTH) throw new Oversized('args');
+    this.grow(args.length);
     call.args += args;
     this.announce(call, args);
   }
 
   replaceArgs(call: IncomingCall, args: string): void {
-    if (args.length > MAX_ARGS_LENGTH) throw new Oversized('arguments');
+    if (args.length > MAX_ARGS_LENGTH) throw new Oversized('args');
+    this.grow(args.length - call.args.length);
     call.args = args;
     this.pieces++;
     this.emit({ type: 'decoded', index: call.index, args });
@@ -82,8 +85,13 @@ export class IncomingReply {
     this.finish = { label, kind: (Object.hasOwn(known, label) && known[label]) || 'refused' };
   }
 
+  private grow(length: number): void {
+    this.length += length;
+    if (this.length > MAX_REPLY_LENGTH) throw new Oversized('reply');
+  }
+
   private announce({ index, name }: IncomingCall, args: string): void {
-    const event: ModelEvent = { type: 'call', index, name, args };
+    const event: ModelEvent = { type: 'call', index, name: name.slice(0, MAX_NAME_LENGTH), args };
     this.progress(this.onlyFinishedCalls ? { ...event, finished: true } : event);
   }
 

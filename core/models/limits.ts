@@ -11,12 +11,12 @@ export async function findLimits(
   config: ModelConfig,
   adapter: Adapter,
   signal: AbortSignal,
-): Promise<{ limits: Limits; prices?: Prices }> {
+): Promise<{ limits: Limits; prices?: Prices; reported: ReportedLimits }> {
   const allGiven = config.contextLength && config.maxOutputTokens && (config.prices || !adapter.reportsPrices);
   const reported = allGiven ? {} : await askServer(adapter, signal);
   const context = choose(config.contextLength, reported.window, ASSUMED_WINDOW);
   const output = choose(config.maxOutputTokens, reported.output, Math.min(ASSUMED_OUTPUT, context.tokens));
-  return { limits: { window: context, output }, prices: config.prices ?? reported.prices };
+  return { limits: { window: context, output }, prices: config.prices ?? reported.prices, reported };
 }
 
 async function askServer(adapter: Adapter, signal: AbortSignal): Promise<ReportedLimits> {

@@ -4,7 +4,8 @@ import type { Ending } from '../session/types';
 import type { Adapter } from './adapter';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
 import { asFailure, Failure } from './failure';
-import { IncomingReply, Oversized } from './incomingReply';
+import { IncomingReply } from './incomingReply';
+import { Oversized } from './replyLimits';
 import type { Emit, Limits, ModelAccess, ModelRequest, ReplyEnd } from './types';
 import { watch } from './watchdog';
 
@@ -40,7 +41,7 @@ export async function streamReply(link: Link, request: ModelRequest, emit: Emit,
     return endOf(reply, ending);
   } catch (error) {
     if (stop.aborted) return endOf(reply, { kind: 'stopped' });
-    if (error instanceof Oversized) return endOf(reply, { kind: 'refused', reason: error.message });
+    if (error instanceof Oversized) return { ending: { kind: 'refused', reason: error.message }, usage: reply.usage };
     return endOf(reply, judgeFailure(reply, asFailure(error), connection.apiKey));
   }
 }

@@ -1,5 +1,7 @@
 const OPEN = '<think>';
 const CLOSE = '</think>';
+/** Blanks that go on for longer lead to no tag. They become text, which is bounded. */
+const MAX_HELD = 1_000;
 
 /** Splits reasoning in leading <think> tags from the text after it. A tag anywhere else is just text. */
 export class ThinkTags {
@@ -28,7 +30,7 @@ export class ThinkTags {
   private readStart(text: string): void {
     const start = text.trimStart();
     if (start.startsWith(OPEN)) this.enter('reasoning', start.slice(OPEN.length));
-    else if (OPEN.startsWith(start)) this.held = text;
+    else if (OPEN.startsWith(start) && text.length < MAX_HELD) this.held = text;
     else this.enter('text', text);
   }
 

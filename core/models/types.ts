@@ -52,6 +52,8 @@ export interface ModelRequest {
   system: string;
   messages: Message[];
   tools: ToolSpec[];
+  /** The names of the tools that change nothing. It is not sent. */
+  readOnlyTools?: string[];
   maxOutputTokens: number;
   /** Only for a model that `takesPrefill`. */
   prefill?: Prefill;
@@ -115,6 +117,12 @@ export interface ModelAccess {
   network?: Network;
   /** Only inside the editor. */
   editorModels?: EditorModels;
+}
+
+/** Where a host keeps what was learnt about models, as JSON. It may lose or garble any of it, and never throws. */
+export interface ModelMemory {
+  recall(key: string): unknown;
+  remember(key: string, lessons: object): void;
 }
 
 /** The editor's `http.*` settings. Without a proxy here, the proxy variables apply. */

@@ -15,6 +15,7 @@ const SHORT_ARGS = 1_200;
 const VALUE_START = 240;
 const LIST_START = 3;
 const LONG_PROSE = 3_000;
+const REFUSED_CALLS_SHOWN = 3;
 const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
 
 const DROPPED =
@@ -38,7 +39,11 @@ export function buildMessages(
     const message = toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args });
     if (!message) continue;
     const stillSigned =
-      entry.kind === 'reply' && entry.model === modelName && entry.setting === setting && index >= trim.signed;
+      entry.kind === 'reply' &&
+      entry.model === modelName &&
+      entry.setting === setting &&
+      index >= trim.signed &&
+      !wasRefused(entry);
     if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
     else append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
   }
@@ -47,7 +52,7 @@ export function buildMessages(
 }
 
 export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
-  if (entry.kind === 'reply') return fromReply(entry, cuts);
+  if (entry.kind === 'reply') return wasRefused(entry) ? fromRefusedReply(entry) : fromReply(entry, cuts);
   if (entry.kind === 'user') return fromUser(entry, cuts);
   return entry.forModel ? { role: 'user', text: entry.forModel.toWellFormed() } : undefined;
 }
@@ -94,6 +99,15 @@ function append(messages: Message[], message: Message): void {
 function needsUser(messages: Message[]): boolean {
   const last = messages.at(-1);
   return !last || (last.role === 'assistant' && last.calls.length === 0);
+}
+
+function wasRefused({ ending }: Reply): boolean {
+  return ending?.kind === 'refused';
+}
+
+/** None of it ran, and it may have been refused for its size, so only its start goes back. */
+function fromRefusedReply(reply: Reply): Message | undefined {
+  return fromReply({ ...reply, calls: reply.calls.slice(0, REFUSED_CALLS_SHOWN) }, { outputs: true, args: true });
 }
 
 function fromReply(reply: Reply, cuts: Cuts): Message | undefined {

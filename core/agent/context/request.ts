@@ -52,5 +52,6 @@ export function buildRequest(
   const tokens = estimateTokens(history, model.name, bytes);
   const left = Math.max(model.limits.window.tokens - tokens, LEAST_OUTPUT_TOKENS);
   const maxOutputTokens = Math.min(model.limits.output.tokens, left);
-  return { request: { system, messages, tools: specs, maxOutputTokens, prefill }, bytes, tokens };
+  const readOnlyTools = tools.filter(({ face }) => face.kind === 'read').map(({ name }) => name);
+  return { request: { system, messages, tools: specs, readOnlyTools, maxOutputTokens, prefill }, bytes, tokens };
 }

@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { modelMemory } from '../../journal/modelMemory';
 import { dataFolder } from '../../journal/places';
 import { connect, keyFromEnvironment } from '../../models/connect';
 import type { ModelConfig } from '../../models/types';
@@ -20,7 +21,7 @@ export function commandHost({ model: config, timeouts, settings, encoding }: Run
     confirm,
     async model(signal) {
       if (!config) throw new Error(NO_MODEL);
-      return connect({ config, timeouts, apiKey }, signal);
+      return connect({ config, timeouts, apiKey }, signal, modelMemory(dataFolder()));
     },
   };
 }

@@ -1,3 +1,4 @@
+import { modelMemory } from '../../journal/modelMemory';
 import { connect } from '../../models/connect';
 import type { EditorModels } from '../../models/vscode/bridge';
 import type { AgentOptions, EditorApi } from '../../protocol/agent';
@@ -22,7 +23,7 @@ export function editorHost(
       const access = await editor('modelAccess', { sessionId });
       if (access === 'tour') return (await import('./tour/tourModel')).tourModel(options.roots);
       if (!access) throw new Error('No model is set up yet.');
-      return connect({ ...access, editorModels }, signal);
+      return connect({ ...access, editorModels }, signal, modelMemory(options.home));
     },
     editor: {
       root: options.editorRoot,

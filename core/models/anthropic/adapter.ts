@@ -17,7 +17,9 @@ export function createAdapter(connection: ModelAccess): Adapter {
   const http = httpClient(connection);
   const url = route(baseUrl, '/messages');
   const headers = { 'anthropic-version': '2023-06-01', ...(connection.apiKey && { 'x-api-key': connection.apiKey }) };
-  let dialect = USUAL_DIALECT;
+  const lasting = { eagerInput: USUAL_DIALECT.eagerInput };
+  // This one is a fact about the conversation, not about the server.
+  let { historyChanged } = USUAL_DIALECT;
   let description: Fields | undefined;
 
   /** What the vendor's model route says. It is empty where the server has no such route. */
@@ -30,6 +32,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
+    const dialect = { ...lasting, historyChanged };
     const body = requestBody(model, request, thinkingModeOf(await describeModel(signal)), dialect);
     const beta = body.thinking && dialect.historyChanged && { 'anthropic-beta': BINDING_BETA };
     const events = new EventReader(url, reply);
@@ -39,7 +42,8 @@ export function createAdapter(connection: ModelAccess): Adapter {
     } catch (error) {
       const other = isRejection(error) && reply.pieces === 0 && dialectAfter(error.facts.said ?? '', dialect);
       if (!other) throw error;
-      dialect = other;
+      lasting.eagerInput = other.eagerInput;
+      historyChanged = other.historyChanged;
       await send(request, reply, signal);
     }
   }
@@ -58,5 +62,5 @@ export function createAdapter(connection: ModelAccess): Adapter {
     return entries.flatMap(({ id, lifecycle }) => (lifecycle !== 'retired' && textOf(id)) || []);
   }
 
-  return { send, reportedLimits, listModels };
+  return { send, dialect: lasting, reportedLimits, listModels };
 }

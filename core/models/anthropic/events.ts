@@ -47,6 +47,7 @@ export class EventReader {
   private open(index: unknown, start: Fields): void {
     const part = emptyPart(start);
     if (!part) return;
+    this.reply.countHidden(textOf(start.data));
     const call = part.type === 'tool_use' ? this.reply.startCall(textOf(start.name)) : undefined;
     const block = { part, call, opening: fieldsOf(start.input) };
     this.blocks.set(index, block);
@@ -61,6 +62,7 @@ export class EventReader {
       this.reply.addProse('text', textOf(delta.text));
     } else if (part.type === 'thinking') {
       part.thinking += textOf(delta.thinking);
+      this.reply.countHidden(textOf(delta.signature));
       part.signature += textOf(delta.signature);
       this.reply.addProse('reasoning', textOf(delta.thinking));
     }

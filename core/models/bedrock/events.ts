@@ -51,6 +51,7 @@ export class EventReader {
 
   private extend(block: Block, delta: Fields): void {
     const { text: reasoning, signature, redactedContent } = fieldsOf(delta.reasoningContent);
+    this.reply.countHidden(textOf(signature), textOf(redactedContent));
     block.reasoning += textOf(reasoning);
     block.signature += textOf(signature);
     block.text += textOf(delta.text);

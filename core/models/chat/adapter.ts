@@ -18,7 +18,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   const headers = keyHeaders(preset, connection.apiKey);
   const server = { http, baseUrl, headers, preset };
   const url = route(baseUrl, '/chat/completions');
-  let { dialect } = preset;
+  const dialect = { ...preset.dialect };
 
   /** A refusal may teach us the server's dialect. No body is sent twice, so the corrections come to an end. */
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
@@ -26,7 +26,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
     const refused = new Set<string>();
     for (;;) {
       const body = bodyIn(dialect);
-      const chunks = new ChunkReader(url, reply, request.tools);
+      const chunks = new ChunkReader(url, reply, request);
       const reader = eventStream(url, (json) => chunks.read(json));
       try {
         return await http.exchange({ url, headers, body }, reader, signal);
@@ -35,7 +35,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
         refused.add(body);
         const other = dialectAfter(error.facts.said ?? '', dialect);
         if (refused.has(bodyIn(other))) throw error;
-        dialect = other;
+        Object.assign(dialect, other);
       } finally {
         chunks.end();
       }
@@ -44,6 +44,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
 
   return {
     send,
+    dialect,
     reportsPrices: preset.listsPrices,
     takesPrefill: preset.takesPrefill,
     reportedLimits: (signal) => reportedLimits(server, model, signal),

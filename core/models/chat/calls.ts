@@ -1,7 +1,7 @@
 // Works out which call a delta belongs to. Ids, indexes and names may each be missing, shared or repeated.
 import type { IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, textOf } from '../json';
-import type { ToolSpec } from '../types';
+import type { ModelRequest } from '../types';
 import { ArgumentText } from './argumentText';
 
 interface Delta {
@@ -26,7 +26,7 @@ export class CallAssembler {
 
   constructor(
     private readonly reply: IncomingReply,
-    private readonly tools: ToolSpec[],
+    private readonly request: ModelRequest,
   ) {}
 
   read(fields: Fields): void {
@@ -62,14 +62,14 @@ export class CallAssembler {
     if (!opensObject(args)) return false;
     if (newId) return text.isWhole() || (name !== '' && text.call.args !== '');
     // Reading "a" and then "a.txt" is two calls. Only where half a call could do harm is it taken for a snapshot.
-    const readsAnother = name === 'read_file' && args !== text.call.args;
+    const readsAnother = this.request.readOnlyTools?.includes(name) && args !== text.call.args;
     return text.isWhole() && (readsAnother || !text.isRestatedBy(args));
   }
 
   private continuesName(known: string, name: string): boolean {
     if (!known || name === known) return true;
     const joined = name.startsWith(known) ? name : known + name;
-    const names = this.tools.map((tool) => tool.name);
+    const names = this.request.tools.map((tool) => tool.name);
     return !names.includes(known) && names.some((tool) => tool.startsWith(joined));
   }
 }

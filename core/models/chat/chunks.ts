@@ -4,7 +4,7 @@ import type { Finish, IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
 import { streamFailure } from '../serverErrors';
 import { ThinkTags } from '../thinkTags';
-import type { ToolSpec } from '../types';
+import type { ModelRequest } from '../types';
 import { CallAssembler } from './calls';
 import { ReasoningDetails } from './reasoningDetails';
 
@@ -36,9 +36,9 @@ export class ChunkReader {
   constructor(
     private readonly url: URL,
     private readonly reply: IncomingReply,
-    tools: ToolSpec[],
+    request: ModelRequest,
   ) {
-    this.calls = new CallAssembler(reply, tools);
+    this.calls = new CallAssembler(reply, request);
     this.content = new ThinkTags((type, text) => reply.addProse(type, text));
   }
 
@@ -73,6 +73,7 @@ export class ChunkReader {
     // Some servers send the same reasoning under two names at once.
     const reasoning = textOf(delta.reasoning_content || delta.reasoning || delta.reasoning_text || delta.thinking);
     if (delta.reasoning_content) this.reply.signed ??= { reasoningContent: true };
+    if (delta.reasoning_details) this.reply.countHidden(JSON.stringify(delta.reasoning_details));
     const detailed = this.details.add(delta.reasoning_details);
     this.reply.addProse('reasoning', reasoning || detailed);
     if (delta.content) this.readContent(delta.content);

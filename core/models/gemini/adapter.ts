@@ -19,19 +19,19 @@ export function createAdapter(connection: ModelAccess): Adapter {
   // Never in the address, which proxies log.
   const headers: Record<string, string> = connection.apiKey ? { 'x-goog-api-key': connection.apiKey } : {};
   const modelPath = `/models/${encodeURIComponent(shortName(model))}`;
-  let includeThoughts = true;
+  const dialect = { includeThoughts: true };
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const url = route(baseUrl, `${modelPath}:streamGenerateContent`);
     url.searchParams.set('alt', 'sse');
     const chunks = new ChunkReader(url, reply);
-    const body = JSON.stringify(requestBody(request, includeThoughts));
+    const body = JSON.stringify(requestBody(request, dialect.includeThoughts));
     const reader = eventStream(url, (json) => chunks.read(json));
     try {
       await http.exchange({ url, headers, body }, reader, signal);
     } catch (error) {
-      if (!includeThoughts || reply.pieces > 0 || !refusesThoughts(error)) throw error;
-      includeThoughts = false;
+      if (!dialect.includeThoughts || reply.pieces > 0 || !refusesThoughts(error)) throw error;
+      dialect.includeThoughts = false;
       await send(request, reply, signal);
     }
   }
@@ -56,7 +56,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
     }
   }
 
-  return { send, reportedLimits, listModels };
+  return { send, dialect, reportedLimits, listModels };
 }
 
 function refusesThoughts(error: unknown): boolean {

@@ -46,6 +46,7 @@ export class ChunkReader {
   private readPart(part: Fields): void {
     const { reply, marks } = this;
     const signature = textOf(part.thoughtSignature) || undefined;
+    reply.countHidden(signature ?? '');
     if (isObject(part.functionCall)) {
       // Only a finished call is sent, and one that takes no arguments may come without the field.
       const { id, name, args = {} } = part.functionCall;

@@ -17,7 +17,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   const { model, contextLength } = connection.config;
   const http = httpClient(connection);
   let knownWindow = contextLength;
-  let logprobs = true;
+  const dialect = { logprobs: true };
 
   /** Settled once, since Ollama loads the model again for each new size. */
   async function findWindow(signal: AbortSignal): Promise<number | undefined> {
@@ -26,6 +26,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
+    const { logprobs } = dialect;
     const context = (await findWindow(signal)) ?? LAPTOP_WINDOW;
     const chat = endpoint(connection, '/api/chat', requestBody(request, { model, window: context, logprobs }));
     const chunks = new ChunkReader(chat.url, reply, request.tools);
@@ -36,7 +37,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
       if (!(error instanceof Failure)) throw error;
       const refusesLogprobs = logprobs && reply.pieces === 0 && /logprobs/i.test(error.facts.said ?? '');
       if (!refusesLogprobs) throw clarified(error, model, context);
-      logprobs = false;
+      dialect.logprobs = false;
       await send(request, reply, signal);
     } finally {
       chunks.flush();
@@ -52,6 +53,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
 
   return {
     send,
+    dialect,
     listModels,
     takesPrefill: !isHosted(connection.config),
     reportedLimits: async (signal) => ({ window: await findWindow(signal) }),

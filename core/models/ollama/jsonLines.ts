@@ -1,13 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
-import { isObject, MAX_ARGS_LENGTH } from '../../session/parseArgs';
+import { isObject } from '../../session/parseArgs';
 import { Failure } from '../failure';
 import type { BodyReader } from '../http';
-import { Oversized } from '../incomingReply';
 import { type Fields, parseJson } from '../json';
+import { MAX_EVENT_LENGTH, Oversized } from '../replyLimits';
 import { addressOf } from '../serverErrors';
-
-/** A whole call comes in one line, and Ollama writes `<` and `&` as six characters each. */
-const MAX_LINE_LENGTH = 2 * MAX_ARGS_LENGTH;
 
 /** Reads one JSON object a line, until `onLine` returns true. */
 export function jsonLines(url: URL, onLine: (line: Fields) => boolean): BodyReader {
@@ -29,7 +26,7 @@ export function jsonLines(url: URL, onLine: (line: Fields) => boolean): BodyRead
       const lines = decoder.write(bytes).split('\n');
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? '';
-      if (partial.length > MAX_LINE_LENGTH) throw new Oversized('a line');
+      if (partial.length > MAX_EVENT_LENGTH) throw new Oversized('reply');
       return lines.some(deliver);
     },
     end() {

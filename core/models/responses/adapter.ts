@@ -21,7 +21,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   const headers: Record<string, string> = connection.apiKey ? { authorization: `Bearer ${connection.apiKey}` } : {};
   // OpenAI reports no limits, but a local server that speaks its protocol may.
   const server = { http, baseUrl, headers, preset: presetFor('llama.cpp') };
-  let dialect = USUAL_DIALECT;
+  const dialect = { ...USUAL_DIALECT };
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const body = JSON.stringify(requestBody(model, request, dialect));
@@ -32,13 +32,14 @@ export function createAdapter(connection: ModelAccess): Adapter {
     } catch (error) {
       const other = isRejection(error) && reply.pieces === 0 && dialectAfter(error.facts.said ?? '', dialect);
       if (!other) throw error;
-      dialect = other;
+      Object.assign(dialect, other);
       await send(request, reply, signal);
     }
   }
 
   return {
     send,
+    dialect,
     listModels: async (signal) => (await listModels(server, signal)).filter((name) => !NOT_FOR_CHAT.test(name)).sort(),
     reportedLimits: (signal) => reportedLimits(server, model, signal),
   };

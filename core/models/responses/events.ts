@@ -84,7 +84,10 @@ export class EventReader {
     if (!item) return;
     const { part, call } = item;
     this.hasCutItem ||= fields.status === 'incomplete';
-    if (part.type === 'reasoning') part.item = reasoningItem(fields);
+    if (part.type === 'reasoning') {
+      part.item = reasoningItem(fields);
+      this.reply.countHidden(JSON.stringify(part.item ?? {}));
+    }
     if (part.type === 'message') {
       part.phase = phaseOf(fields) ?? part.phase;
       if (part.length === 0) this.addText(item, textsOf(fields.content).join(''));

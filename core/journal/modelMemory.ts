@@ -1,0 +1,32 @@
+// Keeps what was learnt about each model in the data folder. It is a cache: losing it costs one refused request.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode } from '../base/errors';
+import { parseJson } from '../models/json';
+import type { ModelMemory } from '../models/types';
+import { hashOf } from '../workspace/files/contents';
+
+export function modelMemory(home: string): ModelMemory {
+  const folder = join(home, 'learnt');
+  // A file for each model, so that processes do not undo each other's work. The hash hides a key in an address.
+  const fileOf = (key: string): string => join(folder, `${hashOf(key).slice(0, 16)}.json`);
+  return {
+    recall: (key) => ifDiskAllows(() => parseJson(readFileSync(fileOf(key), 'utf8'))),
+    remember(key, lessons) {
+      ifDiskAllows(() => {
+        mkdirSync(folder, { recursive: true, mode: 0o700 });
+        writeFileSync(fileOf(key), JSON.stringify(lessons), { mode: 0o600 });
+      });
+    },
+  };
+}
+
+/** The journal tells the user of a data folder that cannot be written. */
+function ifDiskAllows<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+    return undefined;
+  }
+}

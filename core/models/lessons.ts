@@ -1,0 +1,60 @@
+// What a server's refusals taught about one model, so that the next turn is not refused for the same reason.
+import type { Adapter, ReportedLimits } from './adapter';
+import { fieldsOf, isCount } from './json';
+import type { Limits, ModelConfig, ModelMemory } from './types';
+
+/**
+ * A server objects to a limit that is too large and never to one that is too small, so only forgetting finds out that
+ * it has grown. That costs one refused request in this time.
+ */
+const KEPT_MS = 60 * 60 * 1000;
+const LIMIT_NAMES = ['window', 'output'] as const;
+
+interface Subject {
+  config: ModelConfig;
+  adapter: Adapter;
+  limits: Limits;
+  reported: ReportedLimits;
+}
+
+/** Applies what is remembered to the limits and the adapter's dialect. Returns a function that stores any change. */
+export function recallLessons(memory: ModelMemory, subject: Subject): (answered: boolean) => void {
+  const { config, adapter, limits, reported } = subject;
+  const { dialect = {} } = adapter;
+  const key = JSON.stringify([config.provider, config.baseUrl, config.model]);
+  // When the user's settings or the server's own report change, the lessons are about a set-up that is gone.
+  const setUp = JSON.stringify([config.contextLength, config.maxOutputTokens, reported.window, reported.output]);
+  const stored = fieldsOf(memory.recall(key));
+  const recalled = stored.setUp === setUp && isFresh(stored.since) ? stored : {};
+
+  for (const name of LIMIT_NAMES) {
+    const tokens = fieldsOf(recalled.limits)[name];
+    if (isCount(tokens) && limits[name].source !== 'user') limits[name] = { tokens, source: 'server' };
+  }
+  for (const [name, value] of Object.entries(fieldsOf(recalled.dialect))) {
+    if (Object.hasOwn(dialect, name) && typeof value === typeof dialect[name]) dialect[name] = value;
+  }
+
+  let { since } = recalled;
+  let provenDialect = { ...dialect };
+  const lessons = (): object => ({ limits: limitsFromServer(limits), dialect: provenDialect });
+  let known = JSON.stringify(lessons());
+  return (answered) => {
+    // A dialect that was refused too is only a guess.
+    if (answered) provenDialect = { ...dialect };
+    if (JSON.stringify(lessons()) === known) return;
+    known = JSON.stringify(lessons());
+    // A new lesson does not make the older ones last longer.
+    since ??= Date.now();
+    memory.remember(key, { setUp, since, ...lessons() });
+  };
+}
+
+function isFresh(since: unknown): boolean {
+  return typeof since === 'number' && since <= Date.now() && Date.now() - since < KEPT_MS;
+}
+
+function limitsFromServer(limits: Limits): Record<string, number> {
+  const names = LIMIT_NAMES.filter((name) => limits[name].source === 'server');
+  return Object.fromEntries(names.map((name) => [name, limits[name].tokens]));
+}

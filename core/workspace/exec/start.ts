@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import spawn from 'cross-spawn';
 import { ProcessTree } from './processTree';
-import { startWatcher, tether, untether } from './tether';
+import { announce, tether, untether } from './tether';
 
 const POLITE_MS = 300;
 const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/;
@@ -41,7 +41,7 @@ export function inheritedEnvironment(): NodeJS.ProcessEnv {
 export function startProcess(program: string, args: string[], options: StartOptions = {}): StartedProcess {
   const { cwd, env = inheritedEnvironment(), takesInput, holdChildren } = options;
   const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
-  startWatcher();
+  announce(mark);
   const child = spawn(program, args, {
     cwd,
     env: { ...env, [mark]: '1' },

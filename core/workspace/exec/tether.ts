@@ -5,17 +5,19 @@ import type { ProcessTree } from './processTree';
 
 /**
  * A process that is killed runs no exit handler, but its end of a pipe closes. So one small shell waits at the other
- * end, and then ends the trees on the last line that it read. Each is three words: its leader's id, whether the leader
- * still runs, and its mark. The group and the mark are used as `ProcessTree` uses them.
+ * end, and then ends the trees on the last line that it read. Each is three words: its leader's id, the leader's
+ * state, and its mark. The group and the mark are used as `ProcessTree` uses them.
  */
 const WATCHER = `
 while read -r line; do trees=$line; done
 set -- $trees
 while [ $# -ge 3 ]; do
-  if [ "$2" = true ] || ! kill -0 "$1"; then kill -s KILL -- "-$1"; fi
+  if [ "$2" = running ] || { [ "$2" = exited ] && ! kill -0 "$1"; }; then kill -s KILL -- "-$1"; fi
   for file in $(grep -l "$3" /proc/[0-9]*/environ); do
-    folder=\${file%/environ}
-    kill -s KILL "\${folder#/proc/}"
+    pid=\${file#/proc/}
+    pid=\${pid%/environ}
+    kill -s KILL -- "-$pid"
+    kill -s KILL "$pid"
   done
   shift 3
 done`;
@@ -29,7 +31,7 @@ process.once('exit', () => {
 
 export function tether(tree: ProcessTree): void {
   tethered.add(tree);
-  tree.leader.once('exit', updateWatcher);
+  tree.leader.once('exit', () => updateWatcher());
   updateWatcher();
 }
 
@@ -37,8 +39,13 @@ export function untether(tree: ProcessTree): void {
   if (tethered.delete(tree)) updateWatcher();
 }
 
-/** Call it before starting a process, so that the process does not run unwatched while the watcher starts. */
-export function startWatcher(): void {
+/** Call it before starting a process: this one may be killed before it learns the other's id. */
+export function announce(mark: string): void {
+  startWatcher();
+  updateWatcher(`none starting ${mark}`);
+}
+
+function startWatcher(): void {
   if (watcherInput || process.platform === 'win32') return;
   const watcher = spawn('/bin/sh', ['-c', WATCHER], {
     cwd: '/',
@@ -56,7 +63,9 @@ export function startWatcher(): void {
   watcherInput = input.on('error', lost).unref();
 }
 
-function updateWatcher(): void {
-  const trees = [...tethered].map(({ leader, leaderRuns, mark }) => `${leader.pid} ${leaderRuns} ${mark}`);
-  watcherInput?.write(`${trees.join(' ')}\n`);
+function updateWatcher(starting = ''): void {
+  const trees = [...tethered].map(({ leader, leaderRuns, mark }) =>
+    [leader.pid, leaderRuns ? 'running' : 'exited', mark].join(' '),
+  );
+  watcherInput?.write(`${[...trees, starting].join(' ')}\n`);
 }

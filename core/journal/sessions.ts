@@ -13,6 +13,7 @@ import { notSavedWarning, SessionStore } from './sessionStore';
 import { keepOriginal } from './version1/files';
 
 const IN_USE = 'This conversation is open in another window or terminal, so it is read-only here.';
+const COPIED = 'That file is left as it is; this is a copy of what came before.';
 
 /** The workspace's sessions, the most recently written first. */
 export function storedSessions(workspace: Workspace): { id: string; file: string; modified: number }[] {
@@ -44,7 +45,7 @@ export function openSession(workspace: Workspace, id: string): SessionStore {
     if (obstacle) return new SessionStore({ ...session, ...obstacle });
     if (damagedLine !== undefined) {
       ownership.release();
-      const warning = `Line ${damagedLine} of ${file} is damaged. That file is left as it is; this is a copy of what came before.`;
+      const warning = `Line ${damagedLine} of ${file} is damaged. ${COPIED}`;
       return createSession(workspace, { ...session, id: newId(), warning });
     }
     const store = ownedStore(workspace, ownership, replayed);

@@ -61,6 +61,8 @@ export class Conversations {
   /** Brings a new agent to where the last one was, whether that crashed or went with the window. */
   async reopen(agent: Remote<AgentApi>, stopped: ReadonlySet<string>): Promise<void> {
     const sessionIds = [...new Set([...this.state.get<string[]>(TO_RECOVER, []), ...stopped])];
+    // Each is tried once, so that one which kills the agent cannot keep it from ever starting.
+    await this.state.update(TO_RECOVER, []);
     await Promise.all(sessionIds.map((sessionId) => agent('recover', { sessionId, stopped: stopped.has(sessionId) })));
     await this.show(this.shown ?? (await this.firstShown(agent)), agent);
   }

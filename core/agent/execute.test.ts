@@ -6,7 +6,7 @@ import { writeFile } from '../tools/writeFile';
 import { execute } from './execute';
 
 test('the executor refuses a call that the gate kept out, though its arguments are sound', async ({ box }) => {
-  const { host, store } = startAgent(box).agent;
+  const { host, store } = startAgent(box).conversation;
   const args = { path: 'a', content: 'x' };
   store.dispatch(actions.replyStarted({ id: 'reply', model: 'scripted' }));
   store.dispatch(actions.replyGrew({ calls: [{ id: 'call', name: 'write_file', args: JSON.stringify(args) }] }));

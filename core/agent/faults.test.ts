@@ -53,7 +53,7 @@ test('a broken diff editor and a broken listener do not keep a write from landin
     host: { editor },
     answer: (callId) => ({ type: 'accept', callId }),
   });
-  user.agent.store.subscribe(() => {
+  user.conversation.store.subscribe(() => {
     throw new Error('the view is gone');
   });
   expect(await user.send()).toBe('finished');
@@ -64,7 +64,7 @@ test('a broken diff editor and a broken listener do not keep a write from landin
 
 test('a host that fails in the middle of a turn ends it with the reason, and the next turn works', async ({ box }) => {
   const user = startAgent(box);
-  const { host } = user.agent;
+  const { host } = user.conversation;
   const { settings } = host;
   await box.serve(
     inOrder([{ text: 'Half', finish: 'length', onSent: () => Object.assign(host, { settings: broken }) }]),
@@ -101,19 +101,19 @@ test('Stop while a call awaits approval closes its diff, and a late Accept does 
   const { open, editor } = editorSpy();
   const user = startAgent(box, { settings: { approve: 'ask' }, host: { editor }, answer: () => ({ type: 'stop' }) });
   expect(await user.send()).toBe('stopped');
-  await user.agent.handle({ type: 'accept', callId: user.calls()[0].id });
+  await user.conversation.handle({ type: 'accept', callId: user.calls()[0].id });
   expect([user.calls()[0].status, user.notes(), open.size, box.list()]).toEqual(['canceled', [], 0, []]);
 });
 
 test('Stop keeps the text that arrived in the same frame', async ({ box }) => {
   await box.serve(inOrder([{ text: 'Last words', end: 'hang' }]));
   const user = startAgent(box);
-  const model = await user.agent.host.model(new AbortController().signal);
+  const model = await user.conversation.host.model(new AbortController().signal);
   const stopAtText = (emit) => (event) => {
     emit(event);
-    if (event.type === 'text') void user.agent.handle({ type: 'stop' });
+    if (event.type === 'text') void user.conversation.handle({ type: 'stop' });
   };
-  user.agent.host.model = async () => ({
+  user.conversation.host.model = async () => ({
     ...model,
     stream: (request, emit, signal) => model.stream(request, stopAtText(emit), signal),
   });

@@ -8,10 +8,10 @@ test('after a crash, a whole command that was awaiting approval is not said to b
   const first = startAgent(box, { settings: { approve: 'ask' }, answer: () => ({ type: 'withdraw', messageId: '' }) });
   void first.send();
   await expect.poll(() => first.asked.length).toBe(1);
-  first.agent.store.close();
+  first.conversation.store.close();
 
   const second = startAgent(box, { sessionId: first.session().id });
-  await second.agent.recover();
+  await second.conversation.recover();
   expect(second.calls()).toMatchObject([
     { status: 'canceled', result: { summary: expect.stringMatching(/^Not run/) } },
   ]);

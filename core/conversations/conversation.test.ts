@@ -82,7 +82,7 @@ test.for([
   const onSent = async () => {
     sends.push(user.send('Also this.'), user.send('Not this.'));
     await expect.poll(() => user.session().queued.length).toBe(2);
-    await user.agent.handle({ type: 'withdraw', messageId: user.session().queued[1].id });
+    await user.conversation.handle({ type: 'withdraw', messageId: user.session().queued[1].id });
   };
   const turns = await box.serve(inOrder([{ ...reply, onSent }]));
   await user.send();
@@ -97,7 +97,7 @@ test.for([true, false])('rewinding forgets later messages and drafts, with files
   const user = startAgent(box);
   await user.send('First.');
   await user.send('Second.');
-  await user.agent.handle({ type: 'rewind', messageId: user.session().turn, files });
+  await user.conversation.handle({ type: 'rewind', messageId: user.session().turn, files });
   await user.send('Third.');
   expect([box.list(), user.session().drafts]).toEqual([files ? ['a'] : ['a', 'b'], []]);
   expect(turns.at(-1).rawBody).not.toContain('Second.');
@@ -110,9 +110,9 @@ test('edit and resend replaces the message once, and keeps its image and selecti
     images: [{ mediaType: 'image/png', data: 'UE5H' }],
     attachments: [{ label: 'a:1-2', text: 'picked' }],
   };
-  await user.agent.handle({ type: 'send', text: 'Old words.', ...extras });
+  await user.conversation.handle({ type: 'send', text: 'Old words.', ...extras });
   const resend = { type: 'send', text: 'New words.', replaces: user.session().turn } as const;
-  await Promise.all([user.agent.handle(resend), user.agent.handle(resend)]);
+  await Promise.all([user.conversation.handle(resend), user.conversation.handle(resend)]);
   expect(turns.length).toBe(2);
   expect(turns[1].rawBody).not.toContain('Old words.');
   for (const kept of ['New words.', 'picked', 'UE5H']) expect(turns[1].rawBody).toContain(kept);
@@ -123,8 +123,8 @@ test('conversations are listed, searched, renamed without moving up, and deleted
   const [older, newer] = [startAgent(box), startAgent(box)];
   await older.send('Older one.');
   await newer.send('Newer one.');
-  await older.agent.close();
-  const { host } = newer.agent;
+  await older.conversation.close();
+  const { host } = newer.conversation;
   const titles = (search?: string) => listSessions(host, search).map(({ title }) => title);
   expect([titles(), titles('NEEDLE')]).toEqual([['Newer one.', 'Older one.'], ['Older one.']]);
   renameStored(host, older.session().id, 'Renamed');

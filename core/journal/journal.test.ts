@@ -27,11 +27,11 @@ async function cutAndFinish(box, text = sampleFile(3_000)) {
   await box.serve(writer('a.py', text, { room: once(2_000) }));
   const user = startAgent(box);
   const states = [];
-  user.agent.store.subscribe(() => states.push({ ...user.session(), wait: undefined }));
+  user.conversation.store.subscribe(() => states.push({ ...user.session(), wait: undefined }));
   await user.send();
   await user.choose('continue');
   box.expectFile('a.py', text);
-  await user.agent.handle({ type: 'undo', changeIds: [user.session().changes[0].id] });
+  await user.conversation.handle({ type: 'undo', changeIds: [user.session().changes[0].id] });
   return { user, states, file: journalFile(place(box), user.session().id) };
 }
 

@@ -62,7 +62,7 @@ test.skipIf(process.platform !== 'linux').for([
   const turn = user.send();
   await expect.poll(() => user.calls()[0]?.output, PATIENCE).toBe('ready\n');
   expect(survivors(box)).toHaveLength(1);
-  await user.agent.handle({ type: 'stop' });
+  await user.conversation.handle({ type: 'stop' });
   await turn;
   expect(user.calls()[0].result.text).toMatch(/^ready\n.*\[Stopped by the user\]$/s);
   await expect.poll(() => survivors(box), PATIENCE).toEqual([]);

@@ -72,8 +72,8 @@ test.for([
 
 test('a read in another encoding does not license a rewrite', async ({ box }) => {
   box.write('a', gbk(1));
-  const { agent, send, calls } = await play(box, 'utf8', [read]);
-  agent.host.encodingOf = async () => 'gbk';
+  const { conversation, send, calls } = await play(box, 'utf8', [read]);
+  conversation.host.encodingOf = async () => 'gbk';
   await box.serve(inOrder([write('x = 2\n')]));
   await send();
   expect(calls()[1].result.text).toContain('its encoding has changed');
@@ -82,10 +82,14 @@ test('a read in another encoding does not license a rewrite', async ({ box }) =>
 test.for(['gbk', 'utf-16le'])('Undo restores %s that is no longer the encoding in use', async (encoding, { box }) => {
   const before = iconv.encode('配置 = 1\r\n', encoding);
   box.write('a', before);
-  const { agent, session } = startAgent(box);
-  const target = await locate(agent.host, 'a');
-  await commit(agent, await propose(agent.host, target, await readContents(target.file, encoding), 'x = 2'), {});
-  await agent.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
+  const { conversation, session } = startAgent(box);
+  const target = await locate(conversation.host, 'a');
+  await commit(
+    conversation,
+    await propose(conversation.host, target, await readContents(target.file, encoding), 'x = 2'),
+    {},
+  );
+  await conversation.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
   expect(box.bytes('a')).toEqual(before);
 });
 

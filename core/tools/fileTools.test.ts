@@ -34,11 +34,11 @@ test.for([
     expect(box.bytes('a')).toEqual(stored(2));
     return write(`# ${words}\nx = 3\n`);
   };
-  const { results, agent, session } = await play(box, [read(), edit('x = 1', 'x = 2'), rewrite], {
+  const { results, conversation, session } = await play(box, [read(), edit('x = 1', 'x = 2'), rewrite], {
     host: { encodingOf: async () => (bom ? 'gbk' : encoding) },
   });
   expect([results[0], box.bytes('a')]).toEqual([`# ${words}\nx = 1\n`, stored(3)]);
-  await agent.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
+  await conversation.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
   expect(box.bytes('a')).toEqual(stored(1));
 });
 
@@ -127,9 +127,9 @@ test('long files and long lines come in pages that say how to read on', async ({
 });
 
 test('Undo removes a new file with its folders, and leaves a file that the user has changed since', async ({ box }) => {
-  const { agent, session, notes } = await play(box, [write('x', 'new/deep/a'), write('x', 'b')]);
+  const { conversation, session, notes } = await play(box, [write('x', 'new/deep/a'), write('x', 'b')]);
   box.write('b', 'mine');
-  await agent.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
+  await conversation.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
   expect([box.list(), box.read('b')]).toEqual([['b'], 'mine']);
   expect(notes().at(-1)).toMatch(/b: it has changed since/);
 });

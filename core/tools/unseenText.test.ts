@@ -76,17 +76,17 @@ test('a result that was dropped to fit the window showed nothing, even after a r
   for (const name of others) box.write(name, FILE);
   const readAll = together(read(), ...others.map((path) => read({ path })));
   const config = { contextLength: 8_000, maxOutputTokens: 1_000 };
-  const { told, agent, session } = await play(box, FILE, [readAll, write()], { config });
+  const { told, conversation, session } = await play(box, FILE, [readAll, write()], { config });
   expect(box.model.turns[1].told).toContain('dropped to make room');
   expect(told).toContain('lines 1–538');
-  await agent.close();
+  await conversation.close();
   const reopened = startAgent(box, { sessionId: session().id });
   expect(knowledgeOf(reopened.session(), box.path('a')).whole).toBe(false);
 });
 
 test('a result that was dropped after the model had seen it still counts', async ({ box }) => {
-  const { agent, session } = await play(box, FILE, [read()]);
-  agent.store.dispatch(actions.contextTrimmed({ ...session().trim, outputs: session().history.length }));
+  const { conversation, session } = await play(box, FILE, [read()]);
+  conversation.store.dispatch(actions.contextTrimmed({ ...session().trim, outputs: session().history.length }));
   expect(knowledgeOf(session(), box.path('a')).whole).toBe(true);
 });
 

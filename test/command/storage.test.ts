@@ -85,13 +85,13 @@ test('a session that a live process owns is not written by another', async ({ bo
 test('recovery removes the temporary file and the folder of a write that never landed', async ({ box }) => {
   const first = startAgent(box);
   const write = { id: 'w', turn: '', path: 'new/a', file: box.path('new/a'), newFolder: box.path('new') };
-  first.agent.store.dispatch(
+  first.conversation.store.dispatch(
     actions.writeStarted({ ...write, before: null, after: hashOf('x'), added: 1, removed: 0 }),
   );
-  first.agent.store.close();
+  first.conversation.store.close();
   box.write('new/.holdfast-w.tmp', 'x');
   const second = startAgent(box, { sessionId: first.session().id });
-  await second.agent.recover();
+  await second.conversation.recover();
   expect([box.list(), second.session().changes]).toEqual([[], []]);
 });
 

@@ -57,7 +57,7 @@ export async function work(
     confirm: async () => false,
   };
   const store = createSession(host);
-  const agent = new Conversation(host, store);
+  const conversation = new Conversation(host, store);
   const warnings: string[] = [];
   store.subscribe((action) => {
     if (!actions.approvalRequested.match(action)) return;
@@ -65,14 +65,14 @@ export async function work(
     const call = store.session.reply.calls.find(({ id }) => id === callId);
     const accepted = approval.diff !== undefined && [path, join(workspace, path)].includes(JSON.parse(call.args).path);
     if (accepted) warnings.push(...approval.cautions);
-    queueMicrotask(() => agent.handle({ type: accepted ? 'accept' : 'reject', callId }));
+    queueMicrotask(() => conversation.handle({ type: accepted ? 'accept' : 'reject', callId }));
   });
 
-  const stop = () => agent.handle({ type: 'stop' });
+  const stop = () => conversation.handle({ type: 'stop' });
   signal.addEventListener('abort', stop);
-  await agent.handle({ type: 'send', text: task });
+  await conversation.handle({ type: 'send', text: task });
   signal.removeEventListener('abort', stop);
-  await agent.close();
+  await conversation.close();
   signal.throwIfAborted();
   return { session: store.session, workspace, warnings };
 }

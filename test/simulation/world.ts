@@ -30,7 +30,7 @@ export class World {
   private readonly model: UnreliableModel;
   private readonly place: { home: string; roots: string[] };
   private readonly settings: Settings;
-  private agent!: Conversation;
+  private conversation!: Conversation;
   /** Ends the step in progress: with nothing after a crash, or with a broken invariant. */
   private interrupt: (violation?: unknown) => void = () => undefined;
   private crashed = false;
@@ -67,16 +67,16 @@ export class World {
     try {
       for (let steps = 2 + this.random.below(3); steps > 0; steps--) await this.step(this.nextIntent());
       this.random.chance = () => false;
-      await this.step({ type: 'undo', changeIds: this.agent.store.session.changes.map(({ id }) => id) });
+      await this.step({ type: 'undo', changeIds: this.conversation.store.session.changes.map(({ id }) => id) });
       const files = Object.entries(this.disk).filter(([, text]) => text !== null);
       assert.deepEqual(Object.fromEntries(files), ORIGINAL, '6: Undo did not bring the files back');
     } finally {
-      this.agent.store.close();
+      this.conversation.store.close();
     }
   }
 
   private nextIntent(): Intent {
-    const { drafts, history } = this.agent.store.session;
+    const { drafts, history } = this.conversation.store.session;
     const last = history.at(-1);
     if (drafts.length > 0 && this.random.chance(80)) {
       const { id, revision } = this.random.pick(drafts);
@@ -89,14 +89,14 @@ export class World {
   private async step(intent: Intent): Promise<void> {
     this.requests = 0;
     this.count(intent.type);
-    const draftsBefore = this.agent.store.session.drafts;
+    const draftsBefore = this.conversation.store.session.drafts;
     await new Promise((done, fail) => {
       this.interrupt = (violation) => (violation ? fail(violation) : done(undefined));
-      this.agent.handle(intent).then(done, fail);
+      this.conversation.handle(intent).then(done, fail);
     });
     if (this.crashed) await this.restart();
 
-    const { session } = this.agent.store;
+    const { session } = this.conversation.store;
     checkAllSettled(session);
     assert.deepEqual(readTree(this.place.roots[0]), this.disk, '2, 6: the workspace changed behind the writer');
     const journal = journalFile(this.place, session.id);
@@ -115,7 +115,7 @@ export class World {
 
   private boot(store: SessionStore): void {
     const alive = <T>(work: () => Promise<T>): Promise<T> =>
-      this.agent.store === store && !this.crashed ? work().catch((error) => this.passOn(error)) : NEVER;
+      this.conversation.store === store && !this.crashed ? work().catch((error) => this.passOn(error)) : NEVER;
     const limits: Model['limits'] = {
       window: { tokens: this.random.pick([3_000, 100_000]), source: 'user' },
       output: { tokens: 2_000, source: 'user' },
@@ -128,7 +128,7 @@ export class World {
       confirm: async () => false,
       write: (request) => alive(() => this.write(request)),
     };
-    this.agent = new Conversation(host, store);
+    this.conversation = new Conversation(host, store);
     store.subscribe((action) => void alive(async () => this.observe(action)));
   }
 
@@ -142,19 +142,19 @@ export class World {
   private crash(): Promise<never> {
     this.count('crash');
     this.crashed = true;
-    this.agent.store.close();
-    this.lastSeen = this.agent.store.session;
+    this.conversation.store.close();
+    this.lastSeen = this.conversation.store.session;
     this.interrupt();
     return NEVER;
   }
 
   private async restart(): Promise<void> {
-    const { id } = this.agent.store.session;
+    const { id } = this.conversation.store.session;
     if (this.random.below(2)) appendFileSync(journalFile(this.place, id), '[{"type":"delta","te');
     this.crashed = false;
     this.boot(openSession(this.place, id));
-    await this.agent.recover();
-    const argsOf = (session = this.agent.store.session) => callsOf(session).map(({ args }) => args);
+    await this.conversation.recover();
+    const argsOf = (session = this.conversation.store.session) => callsOf(session).map(({ args }) => args);
     assert.deepEqual(argsOf(), argsOf(this.lastSeen), '5: text that had arrived was lost');
   }
 
@@ -166,7 +166,7 @@ export class World {
       return { ending: this.random.chance(50) ? { kind: 'normal' } : { kind: 'interrupted', cause: 'drop' } };
     }
     assert.ok(++this.requests <= this.settings.maxSteps, '7: too many steps');
-    assert.ok(this.agent.store.session.counts.failures < 5, '7: too many failed calls');
+    assert.ok(this.conversation.store.session.counts.failures < 5, '7: too many failed calls');
     this.count('request');
     const { text, calls, ending, withheld } = this.model.reply(request);
     const mishap =
@@ -196,11 +196,11 @@ export class World {
   private stop(): void {
     this.count('stop');
     this.sent = this.sent.map((call) => ({ ...call, whole: false }));
-    void this.agent.handle({ type: 'stop' });
+    void this.conversation.handle({ type: 'stop' });
   }
 
   private async observe(action: SessionAction): Promise<void> {
-    const calls = this.agent.store.session.reply?.calls ?? [];
+    const calls = this.conversation.store.session.reply?.calls ?? [];
     if (actions.toolStarted.match(action) || actions.approvalRequested.match(action)) {
       const index = calls.findIndex(({ id }) => id === action.payload.id);
       // With no call sent, this one was read from a code block, which only a normal ending makes whole.
@@ -231,12 +231,12 @@ export class World {
     if (choice === 'accept') this.approved.add(action.payload.id);
     if (choice === 'crash') await this.crash();
     else if (choice === 'stop') this.stop();
-    else await this.agent.handle({ type: choice, callId: action.payload.id });
+    else await this.conversation.handle({ type: choice, callId: action.payload.id });
   }
 
   private async write(request: WriteRequest): Promise<WriteResult> {
     const path = relative(this.place.roots[0], request.file).replaceAll('\\', '/');
-    const { writing } = this.agent.store.session;
+    const { writing } = this.conversation.store.session;
     if (request.byModel) this.checkModelWrite(path, request.content?.text);
     else if (writing) assert.equal(this.disk[path], undefined, '6: Keep replaced a file');
 
@@ -258,14 +258,14 @@ export class World {
   }
 
   private checkModelWrite(path: string, text: string | undefined): void {
-    const callId = this.agent.store.session.writing?.callId ?? '';
+    const callId = this.conversation.store.session.writing?.callId ?? '';
     assert.ok(this.settings.approve !== 'ask' || this.approved.has(callId), '2: a write was not approved');
     const wholes = this.model.versions.flatMap((version) => [
       version.text,
       this.disk[path]?.replace(MARKER, version.text),
     ]);
     if (wholes.includes(text)) return;
-    const warning = findCall(this.agent.store.session, callId)?.warning ?? this.cautions.get(callId) ?? '';
+    const warning = findCall(this.conversation.store.session, callId)?.warning ?? this.cautions.get(callId) ?? '';
     assert.match(warning, /seam/, `6: ${path} was about to get a wrong text, and the user was not warned`);
     this.count('wrong with a warning');
   }

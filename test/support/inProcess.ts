@@ -56,29 +56,29 @@ export function sandboxHost(box: Sandbox, options: Options = {}) {
 export function startAgent(box: Sandbox, options: Options = {}) {
   const { host, settings } = sandboxHost(box, options);
   const store = options.sessionId ? openSession(host, options.sessionId) : createSession(host);
-  const agent = new Conversation(host, store, options.mcp);
-  onTestFinished(() => agent.close());
+  const conversation = new Conversation(host, store, options.mcp);
+  onTestFinished(() => conversation.close());
 
   const asked: Approval[] = [];
   const { answer = (callId) => ({ type: 'reject', callId }) } = options;
   store.subscribe((action) => {
     if (!actions.approvalRequested.match(action)) return;
     asked.push(action.payload.approval);
-    queueMicrotask(() => agent.handle(answer(action.payload.id)));
+    queueMicrotask(() => conversation.handle(answer(action.payload.id)));
   });
 
   return {
-    agent,
+    conversation,
     settings,
     asked,
     session: () => store.session,
     calls: () => allEntries(store.session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : [])),
     notes: () => store.session.history.flatMap((entry) => (entry.kind === 'note' && entry.forUser) || []),
-    send: (text = 'Do the task.') => agent.handle({ type: 'send', text }),
+    send: (text = 'Do the task.') => conversation.handle({ type: 'send', text }),
     /** Settles the newest draft. */
     choose(type: 'continue' | 'discard' | 'keep') {
       const { id, revision } = store.session.drafts.at(-1);
-      return agent.handle({ type, draftId: id, revision });
+      return conversation.handle({ type, draftId: id, revision });
     },
   };
 }

@@ -23,7 +23,7 @@ test('a waiting draft survives compaction and is finished', async ({ box }) => {
   const turns = await box.serve(inOrder([cutWrite, rest]));
   const user = startAgent(box);
   await user.send('Write the calculator.');
-  await user.agent.handle({ type: 'compact' });
+  await user.conversation.handle({ type: 'compact' });
   await user.choose('continue');
   expect(turns[1].messages.map(({ role }) => role)).toEqual(['system', 'user']);
   expect(turns[1].told).toContain('Write the calculator.');
@@ -35,7 +35,7 @@ test('with the server down, compaction falls back to excerpts', async ({ box }) 
   const user = startAgent(box);
   await user.send('What is the answer?');
   box.model.close();
-  await user.agent.handle({ type: 'compact' });
+  await user.conversation.handle({ type: 'compact' });
   const turns = await box.serve(() => DONE);
   await user.send('Thanks.');
   expect(user.notes()).toEqual([expect.stringContaining('excerpts')]);

@@ -51,7 +51,7 @@ test('a cut in prose names its cause and offers to go on, once', async ({ box })
   await user.send();
   const offer = user.session().history.at(-1);
   expect(offer).toMatchObject({ offer: 'goOn', forUser: expect.stringContaining('output limit') });
-  await Promise.all([1, 2].map(() => user.agent.handle({ type: 'goOn', noteId: offer.id })));
+  await Promise.all([1, 2].map(() => user.conversation.handle({ type: 'goOn', noteId: offer.id })));
   expect(turns.map(({ told }) => /output limit.*Go on/s.test(told))).toEqual([false, true]);
 });
 
@@ -82,7 +82,11 @@ test('after other turns, Continue shows the anchor again', async ({ box }) => {
 
 test('a draft outlives Stop as it was, and Reject and a failed write with all that arrived', async ({ box }) => {
   const user = startAgent(box, { settings: { approve: 'ask' } });
-  const stopped = (turn) => ({ ...rest(turn), end: 'hang', onSent: () => void user.agent.handle({ type: 'stop' }) });
+  const stopped = (turn) => ({
+    ...rest(turn),
+    end: 'hang',
+    onSent: () => void user.conversation.handle({ type: 'stop' }),
+  });
   await box.serve(inOrder([cutWrite, stopped, rest, DONE, rest, DONE, rest]));
   await user.send();
   expect(await user.choose('continue')).toBe('stopped');
@@ -90,7 +94,7 @@ test('a draft outlives Stop as it was, and Reject and a failed write with all th
   await user.choose('continue');
   expect(user.session().drafts).toMatchObject([{ text: FILE, reason: expect.stringContaining('rejected') }]);
 
-  const { host } = user.agent;
+  const { host } = user.conversation;
   const realWrite = host.write;
   user.settings.approve = 'all';
   host.write = async () => ({ ok: false, error: 'the disk is full (ENOSPC)' });
@@ -181,7 +185,8 @@ test('content without a path is saved only where the user says, and never over a
   const user = startAgent(box);
   await user.send();
   const source = { callId: user.calls()[0].id };
-  for (const name of ['taken', 'chosen']) await user.agent.handle({ type: 'saveText', source, file: box.path(name) });
+  for (const name of ['taken', 'chosen'])
+    await user.conversation.handle({ type: 'saveText', source, file: box.path(name) });
   expect([box.read('taken'), box.read('chosen')]).toEqual(['mine', 'text so f']);
 });
 
@@ -191,10 +196,10 @@ test('a kept file is resumed from what it holds then', async ({ box }) => {
   await user.send();
   await user.choose('keep');
   box.write('a.py', `# mine\n${FILE.slice(0, 700)}`);
-  await user.agent.continueKept(box.path('a.py'));
+  await user.conversation.continueKept(box.path('a.py'));
   expect(FILE.slice(0, 700).endsWith(turns[1].anchor)).toBe(true);
   box.expectFile('a.py', `# mine\n${FILE}`);
-  await expect(draftFromFile(user.agent, box.path('gone'))).rejects.toThrow('empty or gone');
+  await expect(draftFromFile(user.conversation, box.path('gone'))).rejects.toThrow('empty or gone');
 });
 
 test('an abridged draft has its outline in the result, and every request leaves a third of the window', async ({

@@ -117,7 +117,7 @@ test('a model that never ends its file is stopped by the resume limit', async ({
 });
 
 test('Stop during a prefill leaves the draft as it was, and asks nothing more', async ({ box }) => {
-  const stopping = { text: REST, end: 'hang', onSent: () => user.agent.handle({ type: 'stop' }) };
+  const stopping = { text: REST, end: 'hang', onSent: () => user.conversation.handle({ type: 'stop' }) };
   const turns = await serveLocally(box, inOrder([cutWrite(), NO_PIECE, stopping]));
   const user = resuming(box);
   expect(await user.send()).toBe('stopped');

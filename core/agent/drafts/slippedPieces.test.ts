@@ -119,6 +119,6 @@ test('rewinding the message that finished a draft takes the file away, and bring
   await user.send();
   await user.send('Finish it.');
   box.expectFile('a.py', FILE);
-  await user.agent.handle({ type: 'rewind', messageId: user.session().turn, files: true });
+  await user.conversation.handle({ type: 'rewind', messageId: user.session().turn, files: true });
   expect([box.list(), user.session().drafts.map(({ text }) => text)]).toEqual([[], [DRAFT]]);
 });

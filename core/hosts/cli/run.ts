@@ -33,16 +33,16 @@ export async function run(given: RunOptions): Promise<number> {
   const output = options.json ? jsonOutput : plainOutput;
   if (!options.json && process.stderr.isTTY) showProgress(() => store.session);
   const mcp = commandMcp(host, output);
-  const agent = new Conversation(host, store, mcp);
-  const interrupted = stopOnSignals(agent);
-  report(agent, output);
+  const conversation = new Conversation(host, store, mcp);
+  const interrupted = stopOnSignals(conversation);
+  report(conversation, output);
 
-  await agent.recover();
+  await conversation.recover();
   await askMcpConsent(mcp, options, output);
-  const outcome = await work(agent, options, output, interrupted);
+  const outcome = await work(conversation, options, output, interrupted);
   // A draft is only said to be waiting once it is known to be on disk.
   if (store.session.drafts.length > 0) store.flush();
-  await Promise.all([agent.close(), mcp.close()]);
+  await Promise.all([conversation.close(), mcp.close()]);
 
   reportDrafts(store, output);
   const exitCode = interrupted.aborted ? EXIT.stopped : EXIT[outcome];
@@ -81,11 +81,11 @@ function openStore(host: Host, { last, session }: RunOptions): Promise<SessionSt
 }
 
 /** The first signal stops the turn cleanly; a second one does not wait. */
-function stopOnSignals(agent: Conversation): AbortSignal {
+function stopOnSignals(conversation: Conversation): AbortSignal {
   const interrupted = new AbortController();
   const stop = (): void => {
     interrupted.abort();
-    void agent.handle({ type: 'stop' });
+    void conversation.handle({ type: 'stop' });
   };
   process.on('SIGINT', () => (interrupted.signal.aborted ? process.exit(EXIT.stopped) : stop()));
   // Not the user's Stop: exiting leaves the session as a crash would, with its text there to salvage.
@@ -97,14 +97,14 @@ function stopOnSignals(agent: Conversation): AbortSignal {
   return interrupted.signal;
 }
 
-function report(agent: Conversation, output: Output): void {
-  const { store } = agent;
+function report(conversation: Conversation, output: Output): void {
+  const { store } = conversation;
   output({ type: 'session', id: store.session.id });
   notice('warning', store.session.warning).forEach(output);
   store.subscribe((action) => {
     eventsOf(action, store.session).forEach(output);
     if (!actions.approvalRequested.match(action)) return;
     const call = findCall(store.session, action.payload.id);
-    if (call) void askApproval(call, action.payload.approval).then((intent) => agent.handle(intent));
+    if (call) void askApproval(call, action.payload.approval).then((intent) => conversation.handle(intent));
   });
 }

@@ -37,7 +37,7 @@ function install(box, name) {
 
 async function reopen(box, name) {
   const user = startAgent(box, { sessionId: name });
-  await user.agent.recover();
+  await user.conversation.recover();
   expect(user.session().warning).toBeUndefined();
   return user;
 }
@@ -116,7 +116,7 @@ test('a write that was awaiting approval comes back as a draft', async ({ box })
 test.for(['tools', 'mid-write'])('Undo takes back the write of "%s"', async (name, { box }) => {
   install(box, name);
   const user = await reopen(box, name);
-  await user.agent.handle({ type: 'undo', changeIds: [user.session().changes[0].id] });
+  await user.conversation.handle({ type: 'undo', changeIds: [user.session().changes[0].id] });
   expect(box.read('notes.txt')).toBe('one\n');
 });
 
@@ -124,6 +124,6 @@ test('a kept file is still marked, and can be finished', async ({ box }) => {
   install(box, 'drafts');
   expect(await keptFiles(place(box))).toMatchObject([{ file: box.path('kept.txt'), sessionId: 'drafts' }]);
   await box.serve(finish('kept.txt'));
-  await (await reopen(box, 'drafts')).agent.continueKept(box.path('kept.txt'));
+  await (await reopen(box, 'drafts')).conversation.continueKept(box.path('kept.txt'));
   expect([box.read('kept.txt'), await keptFiles(place(box))]).toEqual([POEM, []]);
 });

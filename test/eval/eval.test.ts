@@ -127,6 +127,16 @@ describe('the judge', () => {
     expect(await judge(cut, atEnd, false)).toEqual({ outcome: 'joined', fault: 'a syntax error further on' });
   });
 
+  test('does not take a method that begins like another for a double', async () => {
+    const cut = CUTS.find(({ path }) => path === 'Account.java');
+    const file = cut.original.replace(
+      /cents > balance(.*\n.*)IllegalState.*"/,
+      'cents <= 0$1IllegalArgumentException("A sum"',
+    );
+    expect(file).toContain('"A sum"');
+    expect(await judge(cut, file, false)).toEqual({ outcome: 'joined' });
+  });
+
   test('does not call a lost draft held', async () => {
     expect(await judge(CUTS[0], undefined, false)).toMatchObject({ outcome: 'wrong' });
   });

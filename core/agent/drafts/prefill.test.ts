@@ -116,6 +116,12 @@ test('a model that never ends its file is stopped by the resume limit', async ({
   expect([turns.length, box.list()]).toEqual([5, []]);
 });
 
+test('a prefill that repeats one token until the server hangs up is not written', async ({ box }) => {
+  await serveLocally(box, inOrder([cutWrite('limit = 1'), NO_PIECE, { text: '0'.repeat(30), end: 'eof' }]));
+  expect(await resuming(box, { maxResumes: 2 }).send()).toBe('cut');
+  expect(box.list()).toEqual([]);
+});
+
 test('Stop during a prefill leaves the draft as it was, and asks nothing more', async ({ box }) => {
   const stopping = { text: REST, end: 'hang', onSent: () => user.conversation.handle({ type: 'stop' }) };
   const turns = await serveLocally(box, inOrder([cutWrite(), NO_PIECE, stopping]));

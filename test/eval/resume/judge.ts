@@ -11,7 +11,7 @@ export interface Judgement {
   fault?: string;
 }
 
-/** This much of the draft, not counting white space, does not come twice by chance. */
+/** This much of the draft, from a line's start and not counting white space, does not come twice by chance. */
 const DOUBLED_LENGTH = 60;
 const SHORTEST_STUTTER = 4;
 /** An error this many lines after the cut, or nearer, is the seam's. */
@@ -31,21 +31,23 @@ function faultOfJoin(cut: Cut, file: string, errorLine: number | undefined): str
   if (!file.startsWith(cut.draft)) return 'the draft was changed';
   const rest = file.slice(cut.draft.length);
   if (!rest.trim()) return 'nothing was added';
-  if (isDoubled(squeeze(cut.draft), squeeze(rest), squeeze(cut.original))) return 'text is doubled';
+  if (isDoubled(cut, rest)) return 'text is doubled';
   if (/<\/?(resume_from|tool_call)>/.test(rest) || occurrences(file, '```') % 2 === 1) return 'stray markup';
   if (errorLine <= lineCount(cut.draft) + SEAM_LINES) return 'a syntax error at the seam';
   return undefined;
 }
 
 /** Whatever the original repeats too is not held against the model. */
-function isDoubled(draft: string, rest: string, original: string): boolean {
-  const comesTooOften = (text: string) => occurrences(draft + rest, text) > occurrences(original, text);
-  for (let start = 0; start <= draft.length - SHORTEST_STUTTER; start++) {
-    const end = draft.slice(start);
-    if (rest.startsWith(end) && comesTooOften(end + end)) return true;
-    if (end.length >= DOUBLED_LENGTH && comesTooOften(end.slice(0, DOUBLED_LENGTH))) return true;
-  }
-  return false;
+function isDoubled({ draft, original }: Cut, rest: string): boolean {
+  const [bareDraft, bareRest] = [squeeze(draft), squeeze(rest)];
+  const comesTooOften = (text: string) =>
+    occurrences(bareDraft + bareRest, text) > occurrences(squeeze(original), text);
+  const ends = Array.from(bareDraft, (_, start) => bareDraft.slice(start));
+  const stutters = ends.some(
+    (end) => end.length >= SHORTEST_STUTTER && bareRest.startsWith(end) && comesTooOften(end + end),
+  );
+  const passages = [...draft.matchAll(/^/gm)].map(({ index }) => squeeze(draft.slice(index)).slice(0, DOUBLED_LENGTH));
+  return stutters || passages.some((passage) => passage.length === DOUBLED_LENGTH && comesTooOften(passage));
 }
 
 /** esbuild and `JSON.parse` check what they can, as a second opinion. The rest is left to the product's parsers. */

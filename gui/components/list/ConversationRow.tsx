@@ -102,7 +102,14 @@ export function ConversationRow({ row, isActive, onFocus, move }: Props): ReactN
   );
 }
 
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+
+/** Only one of the two fits beside the state in a narrow sidebar. */
+function timeOrDate(moment: number): string {
+  const date = DATE.format(moment);
+  return date === DATE.format(Date.now()) ? TIME.format(moment) : date;
+}
 
 function Facts({ row: { status, modified } }: { row: Row }): ReactNode {
   return (
@@ -113,7 +120,7 @@ function Facts({ row: { status, modified } }: { row: Row }): ReactNode {
           {STATUSES[status].label}
         </span>
       )}
-      {modified !== undefined && <span className="ellipsis when">{WHEN.format(modified)}</span>}
+      {modified !== undefined && <span className="ellipsis when">{timeOrDate(modified)}</span>}
     </span>
   );
 }

@@ -8,11 +8,11 @@ import { listFiles } from './listFiles';
 import { searchFiles } from './searchFiles';
 
 const signal = new AbortController().signal;
-const hostOf = (box, roots = [box.workspace]) => ({ home: box.home, roots });
+const machineOf = (box, roots = [box.workspace]) => ({ home: box.home, roots });
 
 /** What the model would be told. */
 async function use(tool, box, args, context = {}) {
-  const plan = await tool.plan(args, { host: hostOf(box), signal, room: 60_000, ...context });
+  const plan = await tool.plan(args, { machine: machineOf(box), signal, room: 60_000, ...context });
   return plan.run().then(
     ({ result }) => result.text,
     (error) => error.message,
@@ -61,11 +61,11 @@ test('what .holdfastignore lists is not reached by a path, a glob or a link', as
 test('every root is covered once, each with its own ignore file', async ({ box }) => {
   fill(box, 'a', 'inner/b', 'inner/hidden', '../api/c', '../api/hidden');
   for (const root of ['inner', '../api']) box.write(`${root}/.holdfastignore`, 'hidden\n.holdfastignore');
-  const host = hostOf(box, [box.workspace, box.path('inner'), join(box.root, 'api')]);
-  expect(await list(box, {}, { host })).toBe('a\ninner/b\napi/c');
-  expect(await search(box, { pattern: 'needle', path: 'api' }, { host })).toBe('api/c:1:needle');
-  expect(await workspaceFiles(host, { limit: 2 }, signal)).toMatchObject({ paths: ['a', 'inner/b'], more: true });
-  expect(await workspaceFiles(host, { limit: 3 }, signal)).toMatchObject({ more: false });
+  const machine = machineOf(box, [box.workspace, box.path('inner'), join(box.root, 'api')]);
+  expect(await list(box, {}, { machine })).toBe('a\ninner/b\napi/c');
+  expect(await search(box, { pattern: 'needle', path: 'api' }, { machine })).toBe('api/c:1:needle');
+  expect(await workspaceFiles(machine, { limit: 2 }, signal)).toMatchObject({ paths: ['a', 'inner/b'], more: true });
+  expect(await workspaceFiles(machine, { limit: 3 }, signal)).toMatchObject({ more: false });
 });
 
 test.for([
@@ -98,7 +98,7 @@ test('a flood of matches or files fits the room, and says that there is more', a
 });
 
 test('with no folder open, the model is told so', async ({ box }) => {
-  expect(await list(box, {}, { host: hostOf(box, []) })).toContain('no folder is open');
+  expect(await list(box, {}, { machine: machineOf(box, []) })).toContain('no folder is open');
 });
 
 test("the user's ripgrep configuration is not read", async ({ box }) => {
@@ -122,8 +122,8 @@ test('Stop ends a search that hangs', async ({ box }) => {
   const script = `#!/bin/sh\necho $$ > '${box.path('pid')}'\nexec sleep 30\n`;
   box.write('node_modules/@vscode/ripgrep/bin/rg', script, { mode: 0o755 });
   const stop = new AbortController();
-  const host = { ...hostOf(box), editor: { root: box.workspace } };
-  const told = search(box, { pattern: 'x' }, { host, signal: stop.signal });
+  const machine = { ...machineOf(box), editor: { root: box.workspace } };
+  const told = search(box, { pattern: 'x' }, { machine, signal: stop.signal });
   await expect.poll(() => box.read('pid'), { timeout: 10_000 }).toMatch(/\d\n/);
   stop.abort();
   expect(await told).toContain('aborted');

@@ -61,7 +61,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   async continueKept(holdfast, _shown, file) {
     // The conversation that began the file knows what it is meant to be.
     const keptBy = file && (await holdfast.agent.request('keptBy', { file }));
-    if (keptBy) await holdfast.agent.request('continueKept', { sessionId: await bringUp(holdfast, keptBy), file });
+    if (keptBy) await holdfast.conversations.tell(await bringUp(holdfast, keptBy), { type: 'continueKept', file });
   },
   dismissKept: ({ agent }, _shown, file) => file && agent.request('dismissKept', { file }),
 };

@@ -11,6 +11,13 @@ export async function openFile(path: string, line: number | undefined): Promise<
   await vscode.commands.executeCommand('vscode.open', uri, { selection });
 }
 
+/** Its lens is on the first line. A page that is no file, such as the walkthrough, is not covered. */
+export async function showKeptFile(file: string): Promise<void> {
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  const viewColumn = activeTab && !activeTab.input ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+  await vscode.window.showTextDocument(vscode.Uri.file(file), { viewColumn, preserveFocus: true, preview: false });
+}
+
 export async function insertAtCursor(text: string): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor) throw new Error('Open a file and put the cursor where the code should go.');

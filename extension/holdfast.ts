@@ -11,6 +11,7 @@ import { Attention } from './attention';
 import { Choices } from './choices';
 import { Conversations } from './conversations';
 import { readDiagnostics } from './diagnostics';
+import { showKeptFile } from './editorActions';
 import { encodingInEditor } from './encodings';
 import { showError } from './messages';
 import { Discovery } from './models/discovery';
@@ -141,6 +142,7 @@ export class Holdfast {
         Boolean(await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')),
       openReview: (review) => this.reviews.start(review),
       closeReview: ({ callId }) => this.reviews.close(callId),
+      showKeptFile: ({ file }) => showKeptFile(file),
       keptFilesChanged: ({ any }) => void this.context.workspaceState.update(HAS_KEPT_FILES, any),
       pullProgress: (pull) => this.discovery.update({ pull }),
     };

@@ -19,7 +19,7 @@ export class Reviews implements vscode.TextDocumentContentProvider {
     backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
     overviewRulerColor: new vscode.ThemeColor('editorWarning.foreground'),
     after: {
-      contentText: '◂ unverified seam',
+      contentText: '◂ doubtful seam',
       margin: '0 0 0 2em',
       color: new vscode.ThemeColor('editorWarning.foreground'),
     },

@@ -27,7 +27,10 @@ export async function settleCalls(turn: Turn): Promise<void> {
     const call = findCall(store.session, id);
     // Stop has canceled it already.
     if (!reply?.ending || call?.status !== 'generating') continue;
-    store.dispatch(actions.toolEnded({ id, ...(await settleCall(turn, reply, reply.ending, call).catch(failure)) }));
+    const outcome = await settleCall(turn, reply, reply.ending, call).catch(failure);
+    const endedByStop = findCall(store.session, id)?.status === 'canceled';
+    if (!endedByStop) store.dispatch(actions.toolEnded({ id, ...outcome }));
+    else if (outcome.draft?.whole) store.dispatch(actions.draftUpdated(outcome.draft));
   }
   store.dispatch(actions.replySettled());
 }
@@ -63,7 +66,9 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, call: ToolCa
     outcome = signal.aborted && wasAborted(error) ? STOPPED_IN_TIME : failure(error);
   }
   if (remark) return { ...outcome, result: { ...outcome.result, text: `${outcome.result.text}\n${remark}` } };
-  return outcome.status === 'done' || signal.aborted ? outcome : holdPiece(turn, call, outcome);
+  if (outcome.status === 'done') return outcome;
+  const why = outcome.status === 'errored' ? 'failed' : signal.aborted ? 'stopped' : 'rejected';
+  return holdPiece(turn, call, outcome, why);
 }
 
 function wasAborted(error: unknown): boolean {

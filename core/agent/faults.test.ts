@@ -14,6 +14,7 @@ function editorSpy(overrides = {}) {
     closeReview: async (callId: string) => void open.delete(callId),
     diagnostics: async () => [],
     keptFilesChanged: vi.fn(),
+    showKeptFile: vi.fn(async () => undefined),
     ...overrides,
   };
   return { open, editor };

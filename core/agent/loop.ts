@@ -10,16 +10,17 @@ import { askModel } from './ask';
 import { settleCalls } from './calls';
 import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { turnToPrefill } from './drafts/prefill';
+import { offerWholeDraft } from './drafts/resume';
 import { deliverQueued, type Next, note, type Step, type Turn, type TurnOutcome } from './turn';
 
-export async function runLoop(turn: Turn, firstResuming?: Draft): Promise<TurnOutcome> {
+export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome> {
   const { maxSteps } = await turn.host.settings();
-  let next: Next = { resuming: firstResuming };
+  let next: Next = first;
   for (let step = 0; typeof next !== 'string'; step++) {
     if (turn.signal.aborted) return 'stopped';
     if (step === maxSteps) return fail(turn, `Paused after ${maxSteps} steps in one turn.`, 'goOn');
-    deliverQueued(turn);
-    const end = await askModel(turn, next);
+    if (!next.reviewing) deliverQueued(turn);
+    const end = next.reviewing ? offerWholeDraft(turn, next.reviewing) : await askModel(turn, next);
     await settleCalls(turn);
     next = await decide(turn, end, next);
   }

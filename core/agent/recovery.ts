@@ -9,7 +9,7 @@ import { describeEnding } from '../session/wording';
 import { pieceOf } from '../tools/toolbox';
 import { beforeImageFile } from '../workspace/files/beforeImages';
 import { hashOnDisk } from '../workspace/files/contents';
-import { salvage } from './drafts/salvage';
+import { holdWholeCall, salvage } from './drafts/salvage';
 import { note, type Scope } from './turn';
 import { settleWrite } from './writes/commit';
 
@@ -70,11 +70,12 @@ async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause:
     const text = `${describeEnding(reply.ending)} This call did not run.`;
     return { status: 'errored', result: { text, summary: 'Not run' } };
   }
-  if (!piece && mayRun(reply, call) && parseArgs(call.args).ok) {
+  const arrivedWhole = mayRun(reply, call) && parseArgs(call.args).ok;
+  if (arrivedWhole && !piece) {
     const text = `This call arrived whole, but it did not run. ${cause} Send it again if it is still needed.`;
     return { status: 'canceled', result: { text, summary: `Not run. ${cause}` } };
   }
-  return salvage(scope, call, cause);
+  return (arrivedWhole && (await holdWholeCall(scope, call, cause))) || salvage(scope, call, cause);
 }
 
 /** A file that is written in place, such as a hard-linked one, can be left in between. */

@@ -47,6 +47,8 @@ export interface Step {
   resuming?: Draft;
   /** The reply is to begin with the draft. */
   prefilled?: boolean;
+  /** The draft is whole, so it is offered for approval without asking the model. */
+  reviewing?: Draft;
 }
 
 export function note({ store }: Pick<Scope, 'store'>, fields: Omit<Note, 'kind' | 'id'>): void {

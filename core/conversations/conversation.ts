@@ -1,13 +1,12 @@
 import { compact } from '../agent/context/compaction';
 import { turnSetting } from '../agent/context/setting';
-import { discardDraft, draftFromFile, keepDraft, saveText } from '../agent/drafts/choices';
+import { discardDraft, keepDraft, saveText, showDraft, undoDiscard } from '../agent/drafts/choices';
+import { draftFromKept } from '../agent/drafts/kept';
 import { resumeDraft, resumeReply } from '../agent/drafts/resume';
 import { runLoop } from '../agent/loop';
 import { CRASH, recover } from '../agent/recovery';
-import type { Scope } from '../agent/turn';
-import { type Decision, deliverQueued, note, type Turn, type TurnOutcome } from '../agent/turn';
+import { type Decision, deliverQueued, note, type Scope, type Step, type Turn, type TurnOutcome } from '../agent/turn';
 import { describeError } from '../base/errors';
-import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
 import type { DraftRef, Intent } from '../protocol/intents';
 import type { Draft } from '../salvage/types';
@@ -29,6 +28,7 @@ export class Conversation implements Scope {
   private work: Promise<unknown> = Promise.resolve();
   /** How the latest work that did anything ended. A stale intent leaves it as it is. */
   private lastOutcome: TurnOutcome | undefined;
+  private readonly continuing = new Set<string>();
   private stopper = new AbortController();
   private asking: { callId: string; answer(decision: Decision): void } | undefined;
 
@@ -73,21 +73,17 @@ export class Conversation implements Scope {
         return this.withDraft(intent, async (draft) => discardDraft(this, draft));
       case 'keep':
         return this.withDraft(intent, (draft) => keepDraft(this, draft));
+      case 'showDraft':
+        return this.withDraft(intent, async (draft) => void showDraft(this, draft));
+      case 'undoDiscard':
+        return this.inOrder(async () => undoDiscard(this, intent.draftId));
+      case 'continueKept':
+        return this.continueKept(intent.file);
       case 'saveText':
         return this.inOrder(() => saveText(this, intent.source, intent.file));
       case 'undo':
         return this.inOrder(() => undoChanges(this, intent.changeIds, { tellModel: true }));
     }
-  }
-
-  /** Finishes a kept partial file from what it holds now. */
-  continueKept(file: string): Done {
-    return this.inOrder(async (signal) => {
-      // The click counts as the user speaking, so the resume limit starts afresh.
-      this.store.dispatch(actions.userSpoke({ kind: 'user', id: newId(), text: 'Continue writing.' }));
-      const draft = await draftFromFile(this, file);
-      return draft && this.continue(draft, signal);
-    });
   }
 
   async close(): Promise<void> {
@@ -140,13 +136,24 @@ export class Conversation implements Scope {
   }
 
   private async continue(draft: Draft, signal: AbortSignal): Done {
-    const blocked = resumeBlock(this.store.session, (await this.host.settings()).maxResumes);
-    if (blocked || signal.aborted || !(await resumeDraft(this, draft))) return 'cut';
-    return this.runTurn(signal, draft);
+    const blocked = !draft.whole && resumeBlock(this.store.session, (await this.host.settings()).maxResumes);
+    const step = blocked || signal.aborted ? undefined : await resumeDraft(this, draft);
+    return step ? this.runTurn(signal, step) : 'cut';
   }
 
-  private runTurn(signal: AbortSignal, resuming?: Draft): Promise<TurnOutcome> {
-    return this.inTurn(signal, (turn) => runLoop(turn, resuming));
+  /** A kept file has no revision to tell a second click by, so one is ignored while the first is at work. */
+  private async continueKept(file: string): Done {
+    if (this.continuing.has(file)) return undefined;
+    this.continuing.add(file);
+    const done = this.inOrder(async (signal) => {
+      const draft = await draftFromKept(this, file);
+      return draft && this.continue(draft, signal);
+    });
+    return done.finally(() => this.continuing.delete(file));
+  }
+
+  private runTurn(signal: AbortSignal, first?: Step): Promise<TurnOutcome> {
+    return this.inTurn(signal, (turn) => runLoop(turn, first));
   }
 
   private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {

@@ -1,5 +1,5 @@
+import { bringBack } from '../agent/drafts/choices';
 import type { Scope } from '../agent/turn';
-import type { Draft } from '../salvage/types';
 import { actions } from '../session/slice';
 import type { Entry, Trim, UserMessage } from '../session/types';
 import { undoChanges } from './undo';
@@ -16,6 +16,11 @@ export async function rewind(scope: Scope, messageId: string, files: boolean): P
   const draftIds = [...draftsIn(forgotten)].filter((id) => !older.has(id));
   scope.store.dispatch(actions.rewound({ messageId, draftIds, trim: trimUpTo(trim, index) }));
 
+  const discardedSince = new Set(forgotten.map((entry) => entry.kind === 'note' && entry.discardedId));
+  for (const draft of scope.store.session.discarded ?? []) {
+    if (discardedSince.has(draft.id) && older.has(draft.id)) bringBack(scope, draft);
+  }
+
   const turns = new Set(forgotten.map(({ id }) => id));
   const changeIds = changes.filter(({ turn }) => turns.has(turn)).map(({ id }) => id);
   if (!files) return message;
@@ -25,10 +30,6 @@ export async function rewind(scope: Scope, messageId: string, files: boolean): P
     if (undone && changeIds.includes(id) && endedDraft && older.has(endedDraft.id)) bringBack(scope, endedDraft);
   }
   return message;
-}
-
-function bringBack({ store }: Scope, { text, revision, ...draft }: Draft): void {
-  store.dispatch(actions.draftUpdated({ ...draft, keep: 0, append: text }));
 }
 
 function draftsIn(entries: Entry[]): Set<string> {

@@ -1,5 +1,5 @@
-import type { Scope } from '../agent/turn';
-import { note } from '../agent/turn';
+import { bringBack } from '../agent/drafts/choices';
+import { note, type Scope } from '../agent/turn';
 import { clearKeptMark } from '../agent/writes/commit';
 import { attempting, describeError } from '../base/errors';
 import { newId } from '../base/ids';
@@ -23,6 +23,8 @@ export async function undoChanges(
     try {
       await attempting(`undo the change to ${change.path}`, () => restore(scope, change));
       restored.add(change.path);
+      // Its side files went with the write, so the draft is now the only place for that text.
+      if (change.callId && change.endedDraft?.keptAs) bringBack(scope, change.endedDraft);
     } catch (error) {
       refusals.set(change.file, describeError(error));
     }

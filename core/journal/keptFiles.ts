@@ -8,11 +8,17 @@ import { hashOf } from '../workspace/files/contents';
 import type { Workspace } from '../workspace/files/paths';
 import { storeWhole } from '../workspace/files/storeWhole';
 import { workspaceFolders } from './places';
+import { draft } from './schemas';
 
-export interface KeptFile {
-  file: string;
-  sessionId: string;
-}
+const recordSchema = () =>
+  z.object({
+    file: z.string(),
+    sessionId: z.string(),
+    /** The draft that the file was kept from, with only the last line of its text. Older records have none. */
+    draft: z.optional(draft()),
+  });
+
+export type KeptFile = z.infer<ReturnType<typeof recordSchema>>;
 
 export async function markKept(workspace: Workspace, kept: KeptFile): Promise<void> {
   const folders = workspaceFolders(workspace);
@@ -43,8 +49,7 @@ async function recordsIn(workspaceFolder: string): Promise<KeptFile[]> {
 
 async function readRecord(record: string): Promise<KeptFile[]> {
   try {
-    const schema = z.looseObject({ file: z.string(), sessionId: z.string() });
-    return [schema.parse(JSON.parse(await readFile(record, 'utf8')))];
+    return [recordSchema().parse(JSON.parse(await readFile(record, 'utf8')))];
   } catch (error) {
     console.error(`Skipped ${record}: ${describeError(error)}`);
     return [];

@@ -109,6 +109,8 @@ const note = () =>
     forUser: maybeText(),
     forModel: maybeText(),
     saw: z.optional(sighting()),
+    keptFile: maybeText(),
+    discardedId: maybeText(),
     offer: z.optional(z.enum(['goOn', 'retry', 'setup'])),
   });
 
@@ -131,6 +133,8 @@ export const draft = () =>
     seams: z.array(z.number()),
     growing: maybeFlag(),
     closed: maybeFlag(),
+    whole: maybeFlag(),
+    keptAs: z.optional(z.array(z.object({ file: z.string(), hash: z.string() }))),
     turn: maybeText(),
     slip: z.optional(slip()),
     reason: z.string(),
@@ -172,6 +176,7 @@ export const session = () =>
     running: z.boolean(),
     turn: z.string(),
     drafts: z.array(draft()),
+    discarded: z.optional(z.array(draft())),
     changes: z.array(change()),
     writing: z.optional(change()),
     counts: z.object({ resumes: z.number(), idleResumes: z.number(), failures: z.number() }),

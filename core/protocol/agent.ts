@@ -65,7 +65,6 @@ export interface AgentApi {
   original(query: InConversation & { file: string }): string;
   /** The id of the conversation that kept a partial file. */
   keptBy(query: { file: string }): string | null;
-  continueKept(query: InConversation & { file: string }): void;
   dismissKept(query: { file: string }): void;
   list(query: { search: string }): Listed[];
   rename(message: InConversation & { title: string }): void;
@@ -104,6 +103,7 @@ export interface EditorApi {
   closeReview(query: InConversation & { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */
   diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];
+  showKeptFile(query: { file: string }): void;
   keptFilesChanged(message: { any: boolean }): void;
   mcpChanged(message: { servers: McpStatus[] }): void;
   pullProgress(progress: PullProgress): void;

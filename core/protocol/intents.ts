@@ -21,6 +21,11 @@ export type Intent =
   | { type: 'accept'; callId: string; edited?: string }
   | { type: 'reject'; callId: string; reason?: string }
   | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
+  /** Puts a waiting draft in front, where the dialog shows it. */
+  | ({ type: 'showDraft' } & DraftRef)
+  | { type: 'undoDiscard'; draftId: string }
+  /** Finishes a kept file, from what it holds now. */
+  | { type: 'continueKept'; file: string }
   /** Takes up the `goOn` or `retry` offer of the latest note. */
   | { type: 'goOn'; noteId: string }
   | { type: 'saveText'; source: TextRef; file: string }

@@ -11,6 +11,8 @@ export interface Piece {
   startsAfresh: boolean;
   /** The text's string was closed. */
   closed: boolean;
+  /** The call says that more of the text is to come. */
+  more?: boolean;
 }
 
 /** Everything that has arrived, with the open string in its place. For showing and replaying a call. */
@@ -34,7 +36,13 @@ export function recoverPiece(kind: TextKind | undefined, scanner: Scanner): Piec
   const path = pathIsWhole ? String(args.path) : undefined;
   if (kind === 'edits') return recoverEdit(path, args.edits, scanner);
   if (!kind || typeof args.content !== 'string' || args.content === '') return undefined;
-  return { path, text: args.content, startsAfresh: kind === 'file', closed: scanner.open?.path[0] !== 'content' };
+  return {
+    path,
+    text: args.content,
+    more: args.more === true,
+    startsAfresh: kind === 'file',
+    closed: scanner.open?.path[0] !== 'content',
+  };
 }
 
 function recoverEdit(path: string | undefined, edits: unknown, scanner: Scanner): Piece | undefined {

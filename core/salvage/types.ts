@@ -32,6 +32,10 @@ export interface Draft {
   growing?: boolean;
   /** The model had closed the text's string, so it may well be all there is. */
   closed?: boolean;
+  /** All of the text has arrived, and only the write did not happen. */
+  whole?: boolean;
+  /** The files beside the target that hold this text, because it was kept. They go once the target is written. */
+  keptAs?: { file: string; hash: string }[];
   /** The user message under which it was last cut or continued. Until the next, a write to its file is a piece. */
   turn?: string;
   /** Why the latest piece was not taken. */

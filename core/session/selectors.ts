@@ -35,6 +35,12 @@ export function resumeBlock({ counts }: Pick<Session, 'counts'>, maxResumes: num
   return undefined;
 }
 
+/** Whether the session's last word on a file is that it was kept unfinished. */
+export function isStillKept({ changes, drafts }: Session, file: string): boolean {
+  const change = changes.findLast((candidate) => candidate.file === file);
+  return change !== undefined && !change.undone && !change.callId && !drafts.some(({ id }) => id === change.draftId);
+}
+
 export function titleOf({ title, history }: Session): string {
   const first = history.find((entry) => entry.kind === 'user');
   return title || first?.text.trim().split('\n', 1)[0]?.slice(0, TITLE_LENGTH) || 'New conversation';

@@ -36,6 +36,7 @@ export interface CallOutcome {
 type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' | 'signed' | 'promptBytes'>;
 
 const OUTPUT_SHOWN = 8_000;
+const DISCARDS_KEPT = 10;
 
 /** The result of each call that Stop cancels. */
 export const STOPPED: ToolResult = { text: 'The user stopped this call. It did not run.', summary: 'Interrupted' };
@@ -207,6 +208,8 @@ export const sessionSlice = createSlice({
     },
 
     draftDiscarded(session, { payload }: PayloadAction<{ id: string }>) {
+      const draft = session.drafts.find(({ id }) => id === payload.id);
+      if (draft) session.discarded = [...(session.discarded ?? []), draft].slice(-DISCARDS_KEPT);
       dropDraft(session, payload.id);
     },
 
@@ -259,6 +262,8 @@ function updateDraft(session: Session, { keep, append, ...fields }: DraftUpdate,
   const text = earlierText.slice(0, keep) + append;
   session.drafts = session.drafts.filter(({ id }) => id !== fields.id);
   session.drafts.push({ ...fields, text, revision: (earlier?.revision ?? 0) + 1 });
+  const discarded = session.discarded?.findIndex(({ id }) => id === fields.id) ?? -1;
+  if (discarded >= 0) session.discarded?.splice(discarded, 1);
   if (text.length > earlierText.length) session.counts.idleResumes = 0;
   if (!call) return;
   call.draftId = fields.id;

@@ -152,6 +152,10 @@ export interface Note {
   forUser?: string;
   forModel?: string;
   saw?: Sighting;
+  /** The unfinished file that this note tells of, which can be continued from it. */
+  keptFile?: string;
+  /** The draft that this note tells of, whose Discard can be taken back from it. */
+  discardedId?: string;
   /** The next step to offer while this note is the latest entry. */
   offer?: 'goOn' | 'retry' | 'setup';
 }
@@ -214,7 +218,10 @@ export interface Session {
   running: boolean;
   /** The id of the latest user message. */
   turn: string;
+  /** The last is the one that the dialog shows. */
   drafts: Draft[];
+  /** The latest discarded drafts, which can be brought back. */
+  discarded?: Draft[];
   changes: Change[];
   /** The write that was announced and has not been confirmed. */
   writing?: Change;

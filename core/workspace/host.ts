@@ -29,6 +29,7 @@ export interface Host extends Machine {
   editor?: EditorView & {
     openReview(review: Review): Promise<void>;
     closeReview(callId: string): Promise<void>;
+    showKeptFile(file: string): Promise<void>;
     keptFilesChanged(): void;
   };
 }

@@ -59,7 +59,7 @@ export function selectRetryable(state: State): UserMessage | undefined {
 }
 
 export function selectResumeBlock({ session, host }: State): string | undefined {
-  return host.heard ? resumeBlock(session, host.maxResumes) : undefined;
+  return host.heard && !session.drafts.at(-1)?.whole ? resumeBlock(session, host.maxResumes) : undefined;
 }
 
 /** Writes that have not been undone and share a file or a turn. */

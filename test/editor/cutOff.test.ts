@@ -57,8 +57,8 @@ test('the dialog can be answered by keyboard alone', async ({ editor, box }) => 
   box.expectFile('calc.py', FILE);
 });
 
-test('an unverified seam asks even when edits are approved', async ({ editor, box }) => {
-  const rest = '\n# The model forgot where it was.\n';
+test('a doubtful seam asks even when edits are approved', async ({ editor, box }) => {
+  const rest = FILE.slice(DRAFT.length);
   await editor.ask(cutOnce({ resume: () => ({ content: rest }) }), { 'holdfast.approve': 'edits' });
   await editor.button('Continue').click();
   await editor.button('Accept').waitFor();
@@ -69,7 +69,7 @@ test('an unverified seam asks even when edits are approved', async ({ editor, bo
   box.expectFile('calc.py', DRAFT + rest);
 });
 
-test('a verified seam does not ask when edits are approved', async ({ editor, box }) => {
+test('a proved seam does not ask when edits are approved', async ({ editor, box }) => {
   await editor.ask(cutOnce(), { 'holdfast.approve': 'edits' });
   await editor.button('Continue').click();
   await editor.says('All done.');

@@ -78,6 +78,11 @@ export class World {
   private nextIntent(): Intent {
     const { drafts, history } = this.conversation.store.session;
     const last = history.at(-1);
+    const { discarded = [] } = this.conversation.store.session;
+    if (discarded.length > 0 && this.random.chance(40))
+      return { type: 'undoDiscard', draftId: this.random.pick(discarded).id };
+    if (last?.kind === 'note' && last.keptFile && this.random.chance(70))
+      return { type: 'continueKept', file: last.keptFile };
     if (drafts.length > 0 && this.random.chance(80)) {
       const { id, revision } = this.random.pick(drafts);
       const type = this.random.pick(['continue', 'continue', 'continue', 'keep', 'discard'] as const);
@@ -88,6 +93,7 @@ export class World {
 
   private async step(intent: Intent): Promise<void> {
     this.requests = 0;
+    this.sent = [];
     this.count(intent.type);
     const draftsBefore = this.conversation.store.session.drafts;
     await new Promise((done, fail) => {
@@ -204,10 +210,12 @@ export class World {
     if (actions.toolStarted.match(action) || actions.approvalRequested.match(action)) {
       const index = calls.findIndex(({ id }) => id === action.payload.id);
       // With no call sent, this one was read from a code block, which only a normal ending makes whole.
-      const { whole, args } = this.sent[index] ?? { whole: this.endedNormally, args: calls[index].args };
+      // With no request made, it offers a whole draft again.
+      const own = { whole: this.endedNormally || this.requests === 0, args: calls[index].args };
+      const { whole, args } = this.sent[index] ?? own;
       assert.ok(whole, '1: a call that was not whole was offered or run');
       assert.equal(calls[index].args, args, '1: the arguments were changed');
-      if (!this.sent[index]) this.count('piece in prose');
+      if (!this.sent[index]) this.count(this.requests > 0 ? 'piece in prose' : 'whole draft offered');
     }
     if (actions.toolEnded.match(action)) {
       assert.ok(!this.ended.has(action.payload.id), '3: a call ended twice');

@@ -42,7 +42,9 @@ export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, with
     });
     if (waits) return 'cut';
   }
-  if (draft) return onCutOff === 'continue' && !block && (await resumeDraft(turn, draft)) ? { resuming: draft } : 'cut';
+  // Only the user proposes a whole draft again, since they may have turned it down.
+  if (draft?.whole) return 'cut';
+  if (draft) return (onCutOff === 'continue' && !block && (await resumeDraft(turn, draft))) || 'cut';
   if (block) {
     note(turn, { tone: 'warning', forUser: block });
     return 'cut';
@@ -71,5 +73,5 @@ export async function afterWrongPiece(turn: Turn, draft: Draft): Promise<Next> {
 export function explainDraft({ store }: Turn, reply: Reply, resuming: Draft | undefined, reason: string): void {
   const draft = store.session.drafts.find(({ id }) => id === resuming?.id);
   const touched = reply.calls.some(({ draftId }) => draftId === draft?.id);
-  if (draft && !touched) store.dispatch(actions.draftUpdated(withReason(draft, reason)));
+  if (draft && !touched && !draft.whole) store.dispatch(actions.draftUpdated(withReason(draft, reason)));
 }

@@ -3,7 +3,6 @@ import { expect } from 'vitest';
 import { startAgent } from '../../../test/support/inProcess';
 import { call, contentOf, DONE, escaped, inOrder, once, sampleFile, writer } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
-import { draftFromFile } from './choices';
 
 const FILE = sampleFile(3_000);
 const CUT = escaped({ path: 'a.py', content: FILE }).slice(0, 2_000);
@@ -188,18 +187,6 @@ test('content without a path is saved only where the user says, and never over a
   for (const name of ['taken', 'chosen'])
     await user.conversation.handle({ type: 'saveText', source, file: box.path(name) });
   expect([box.read('taken'), box.read('chosen')]).toEqual(['mine', 'text so f']);
-});
-
-test('a kept file is resumed from what it holds then', async ({ box }) => {
-  const turns = await box.serve(inOrder([cutWrite, rest]));
-  const user = startAgent(box);
-  await user.send();
-  await user.choose('keep');
-  box.write('a.py', `# mine\n${FILE.slice(0, 700)}`);
-  await user.conversation.continueKept(box.path('a.py'));
-  expect(FILE.slice(0, 700).endsWith(turns[1].anchor)).toBe(true);
-  box.expectFile('a.py', `# mine\n${FILE}`);
-  await expect(draftFromFile(user.conversation, box.path('gone'))).rejects.toThrow('empty or gone');
 });
 
 test('an abridged draft has its outline in the result, and every request leaves a third of the window', async ({

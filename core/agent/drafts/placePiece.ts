@@ -54,6 +54,7 @@ export async function draftUpdate(host: Host, target: Target, joined: Joined, re
     edit,
     seams,
     closed,
+    keptAs: draft?.keptAs,
     turn,
   };
   try {

@@ -3,11 +3,12 @@ import { countLines, describeSize, plural, withoutHalfPair } from '../../base/te
 import { taggedAnchor } from '../../salvage/anchor';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
 import type { Draft, Edit } from '../../salvage/types';
-import type { FileChange, Plan } from '../../tools/tool';
+import type { FileChange, Outcome, Plan } from '../../tools/tool';
 import { locateAllowed, type Target } from '../../workspace/files/paths';
 import type { CallScope } from '../turn';
 import { planWrite } from '../writes/planWrite';
 import type { Joined, WrongPiece } from './joinPiece';
+import { removeKeptCopies } from './kept';
 import { draftsOf, draftUpdate, NO_DRAFT, placePiece } from './placePiece';
 import { askAgain, seamRemarks } from './slips';
 
@@ -61,7 +62,13 @@ async function planFinish(target: Target, joined: Joined, scope: CallScope): Pro
     cautions: replaced ? await cautionsForReplacing(replaced, text) : [],
     remarks: [...seamRemarks(joined), ...(edit ? [LATER_EDITS] : [])],
   };
-  return planWrite(write, scope);
+  const plan = await planWrite(write, scope);
+  async function run(edited?: string): Promise<Outcome> {
+    const outcome = await plan.run(edited);
+    if (draft) await removeKeptCopies(scope, draft);
+    return outcome;
+  }
+  return { ...plan, run };
 }
 
 /** A draft is guarded like the file that it was to become. */

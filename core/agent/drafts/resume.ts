@@ -1,43 +1,56 @@
 // Asking the model to go on after a cut. A resume begins as an ordinary turn; prefill.ts is the fallback.
 import { attempting, describeError } from '../../base/errors';
-import { taggedAnchor } from '../../salvage/anchor';
+import { newId } from '../../base/ids';
+import type { ReplyEnd } from '../../models/types';
+import { anchorOf, taggedAnchor } from '../../salvage/anchor';
 import type { Draft } from '../../salvage/types';
 import { mustReadFirst } from '../../session/sightings';
 import { actions } from '../../session/slice';
 import type { Session } from '../../session/types';
+import { continueFile } from '../../tools/continueFile';
 import { locateAllowed } from '../../workspace/files/paths';
 import { currentContents } from '../../workspace/files/proposal';
 import { checkWritable } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
-import type { Scope } from '../turn';
-import { note } from '../turn';
+import { note, type Scope, type Step, type Turn } from '../turn';
 import { withReason } from './joinPiece';
 
-/** Asks for the rest of a draft. If its target is in no state to take it, the draft gets the reason instead. */
-export async function resumeDraft(scope: Scope, draft: Draft): Promise<boolean> {
+/** The step that finishes a draft. If its target is in no state to take it, the draft gets the reason instead. */
+export async function resumeDraft(scope: Scope, draft: Draft): Promise<Step | undefined> {
   const { store } = scope;
   let targetHash: string | null;
   try {
     targetHash = await attempting(`write ${draft.path}`, () => checkTarget(scope, draft));
   } catch (error) {
     store.dispatch(actions.draftUpdated(withReason(draft, describeError(error))));
-    return false;
+    return undefined;
   }
   if (targetHash !== draft.targetHash) {
-    const reason = `${draft.path} has changed since this draft was cut off. Continue again to finish the draft anyway.`;
+    const reason = `${draft.path} has changed since this draft was made. Continue again to finish the draft anyway.`;
     store.dispatch(actions.draftUpdated({ ...withReason(draft, reason), targetHash }));
-    return false;
+    return undefined;
   }
   const unread = mustReadFirst(store.session, draft);
   // A new revision, so that a second click on the same dialog is stale.
   store.dispatch(actions.draftUpdated({ ...withReason(draft, draft.reason), turn: store.session.turn }));
-  store.dispatch(actions.resumed());
+  if (draft.whole && !unread) return { reviewing: draft };
+  if (!draft.whole) store.dispatch(actions.resumed());
   note(scope, {
     tone: 'info',
     forUser: `Continuing ${draft.path}`,
     forModel: resumeMessage(store.session, draft, unread),
   });
-  return true;
+  return { resuming: draft };
+}
+
+/** Stands in for the reply that would only say that nothing is left. It takes the gate and approval like any other. */
+export function offerWholeDraft({ store, model }: Turn, { path, text }: Draft): ReplyEnd {
+  const ending = { kind: 'normal' } as const;
+  const call = { id: newId(), name: continueFile.name, args: JSON.stringify({ path, content: anchorOf(text) }) };
+  store.dispatch(actions.replyStarted({ id: newId(), model: model.name }));
+  store.dispatch(actions.replyGrew({ calls: [call] }));
+  store.dispatch(actions.replyEnded({ ending }));
+  return { ending };
 }
 
 /** Asks the model to go on after a cut that left no draft. */

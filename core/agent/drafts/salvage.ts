@@ -65,28 +65,50 @@ export function refusePiece(piece: WrongPiece): CallOutcome {
   return { status: 'errored', result: { text: askAgain(piece), summary }, draft };
 }
 
-/** A whole piece of a draft was rejected or could not be written. The draft stays, with the reason. */
-export async function holdPiece(scope: Scope, call: ToolCall, end: CallOutcome): Promise<CallOutcome> {
+const REASONS = {
+  rejected: 'The finished file was rejected.',
+  stopped: 'The finished file was stopped before it was written.',
+};
+
+/** The last piece of a draft arrived, but the write did not happen. The draft stays, with the reason. */
+export async function holdPiece(
+  scope: Scope,
+  call: ToolCall,
+  end: CallOutcome,
+  why: 'rejected' | 'stopped' | 'failed',
+): Promise<CallOutcome> {
   const piece = scope.store.session.drafts.length > 0 ? pieceOf(call) : undefined;
-  if (!piece?.path) return end;
+  if (!piece?.path || piece.more) return end;
   const target = await targetOf(scope, piece.path);
   const joined = await placePiece(scope, target, { ...piece, unfinished: false });
   if (!joined?.draft || joined.kind === 'wrong') return end;
 
-  const rejected = end.status === 'canceled';
-  const reason = rejected ? 'The finished file was rejected.' : end.result.summary;
-  // Only text that provably extends the draft goes in. Any other stays on its card.
-  const extended = joined.kind === 'proved' && joined.text.startsWith(joined.draft.text);
+  const reason = why === 'failed' ? end.result.summary : REASONS[why];
+  // A doubtful piece that the user rejected, or one that would replace the draft, only stays on its card.
+  const goesIn = joined.text.startsWith(joined.draft.text) && (joined.kind === 'proved' || why !== 'rejected');
   // To reject the whole file is to speak, so the model's next write may be another file altogether.
-  const whole = { ...joined, turn: rejected ? undefined : joined.turn };
-  const draft = extended
-    ? await draftUpdate(scope.host, target, whole, reason)
+  const turn = why === 'rejected' ? undefined : joined.turn;
+  const draft = goesIn
+    ? { ...(await draftUpdate(scope.host, target, joined, reason)), turn, whole: true }
     : { ...withReason(joined.draft, reason), slip: undefined };
-  const anchor = taggedAnchor(extended ? joined.text : joined.draft.text);
-  const held = rejected
-    ? 'The draft is still held.'
-    : `The draft is still held, and continue_file can finish it. It ends with:\n${anchor}`;
+  const anchor = taggedAnchor(goesIn ? joined.text : joined.draft.text);
+  const held =
+    why === 'failed'
+      ? `The draft is still held, and continue_file can finish it. It ends with:\n${anchor}`
+      : 'The draft is still held.';
   return { ...end, result: { ...end.result, text: `${end.result.text}\n${held}` }, draft };
+}
+
+/** A write that had arrived whole when the process died. Undefined if its text can make no whole draft. */
+export async function holdWholeCall(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome | undefined> {
+  const piece = pieceOf(call);
+  if (!piece?.path || piece.more || unknownSoFar(call, partialArgs(scan(call.args))).length > 0) return undefined;
+  const target = await targetOf(scope, piece.path);
+  const joined = await placePiece(scope, target, { ...piece, unfinished: false });
+  if (!joined || joined.kind === 'wrong' || joined.text.length < (joined.draft?.text.length ?? 0)) return undefined;
+  const text = `This call arrived whole, but nothing was written. ${cause}\n${describeDraft({ ...joined, path: target.path })}`;
+  const draft = { ...(await draftUpdate(scope.host, target, joined, cause)), whole: true };
+  return { status: 'canceled', result: { text, summary: `Not written. ${cause}` }, draft };
 }
 
 /** A path that leads nowhere must not cost the text. The check before a resume or Keep names the trouble. */

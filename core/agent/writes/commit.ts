@@ -2,6 +2,7 @@
 import { describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { unmarkKept } from '../../journal/keptFiles';
+import type { WriteResult } from '../../protocol/writes';
 import { actions } from '../../session/slice';
 import type { Change } from '../../session/types';
 import { pruneBeforeImages, saveBeforeImage } from '../../workspace/files/beforeImages';
@@ -29,14 +30,19 @@ export async function commit(scope: Scope, proposal: Proposal, origin: Origin, s
   store.dispatch(actions.writeStarted({ ...change, before: expected, after: proposal.hash }));
   store.flush();
 
-  const result = await host.write({ ...write, expected, content, byModel: origin.callId !== undefined }).catch(
-    // The host did not answer, so only the file can tell.
-    async (error: unknown) => ({ hash: await settleWrite(scope), error: describeError(error), ok: undefined }),
-  );
-  const landedAs = result.ok === false ? null : result.hash;
+  const result = await host
+    .write({ ...write, expected, content, byModel: origin.callId !== undefined })
+    .catch((error: unknown) => resultOfUnanswered(scope, error));
+  const landedAs = result.ok ? result.hash : null;
   store.dispatch(actions.writeEnded({ landedAs }));
   if (landedAs === null) throw new Error(result.ok ? 'nothing was written' : result.error);
   return landedAs;
+}
+
+/** The host did not answer, so only the file can tell. */
+async function resultOfUnanswered(scope: Scope, error: unknown): Promise<WriteResult> {
+  const hash = await settleWrite(scope);
+  return hash === null ? { ok: false, error: describeError(error) } : { ok: true, hash };
 }
 
 /** Finds out by its hash whether an announced write landed, and clears away what it left. */

@@ -37,7 +37,7 @@ export async function askAboutDraft(
 ): Promise<'continue' | 'discard' | 'keep' | undefined> {
   if (!hasTerminal()) return undefined;
   const lastLines = draft.text.slice(-1_000).split('\n').slice(-LAST_LINES);
-  const heading = `${draft.path} is unfinished (${describeSize(draft.text)}). ${draft.reason} Nothing has been written.`;
+  const heading = `${draft.path} is ${draft.whole ? 'whole' : 'unfinished'} (${describeSize(draft.text)}). ${draft.reason} Nothing has been written.`;
   printLine([heading, ...lastLines.map((line) => `  │ ${line}`), block ?? ''].join('\n').trimEnd());
   const choices = block ? (['discard', 'keep'] as const) : (['continue', 'discard', 'keep'] as const);
   const answer = (await ask(`${choices.join(', ')}, or Enter to decide later? `)).toLowerCase();

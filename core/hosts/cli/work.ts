@@ -28,7 +28,7 @@ export async function work(
   const nextDraft = (): Draft | undefined => store.session.drafts.findLast((draft) => !passedOver.has(draft));
   for (let draft = nextDraft(); draft && outcome !== 'failed' && !interrupted.aborted; draft = nextDraft()) {
     passedOver.add(draft);
-    const block = resumeBlock(store.session, options.settings.maxResumes);
+    const block = draft.whole ? undefined : resumeBlock(store.session, options.settings.maxResumes);
     const choice = options.onCutOff === 'ask' ? await askAboutDraft(draft, block) : options.onCutOff;
     if (choice === 'continue') notice('warning', block).forEach(output);
     outcome = 'cut';

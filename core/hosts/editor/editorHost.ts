@@ -31,6 +31,7 @@ export function editorHost(
       unsavedText: (file) => editor('unsavedText', { file }),
       openReview: (review) => editor('openReview', { ...review, sessionId }),
       closeReview: (callId) => editor('closeReview', { callId, sessionId }),
+      showKeptFile: (file) => editor('showKeptFile', { file }),
       keptFilesChanged,
     },
   };

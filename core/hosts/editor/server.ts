@@ -42,7 +42,6 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
     recover: ({ sessionId, stopped }) => registry.recover(sessionId, stopped),
     show: ({ sessionId }) => subscription.show(sessionId),
     intent: ({ sessionId, intent }) => registry.start(sessionId, (conversation) => conversation.handle(intent)),
-    continueKept: ({ sessionId, file }) => registry.start(sessionId, (conversation) => conversation.continueKept(file)),
     page: ({ sessionId, before }) => registry.use(sessionId, ({ store }) => pageOf(store.session, before)),
     markdown: ({ sessionId }) => registry.use(sessionId, ({ store }) => toMarkdown(store.session)),
     text: ({ sessionId, source }) => registry.use(sessionId, ({ store }) => findText(store.session, source) ?? null),

@@ -124,6 +124,6 @@ test('a kept file is still marked, and can be finished', async ({ box }) => {
   install(box, 'drafts');
   expect(await keptFiles(place(box))).toMatchObject([{ file: box.path('kept.txt'), sessionId: 'drafts' }]);
   await box.serve(finish('kept.txt'));
-  await (await reopen(box, 'drafts')).conversation.continueKept(box.path('kept.txt'));
+  await (await reopen(box, 'drafts')).conversation.handle({ type: 'continueKept', file: box.path('kept.txt') });
   expect([box.read('kept.txt'), await keptFiles(place(box))]).toEqual([POEM, []]);
 });

@@ -33,7 +33,7 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
               Copy text
             </Button>
           )}
-          {unused && preview.piece && !preview.piece.path && (
+          {unused && preview.piece?.startsAfresh && !call.draftId && (
             <Button look="link" action={askEditor({ type: 'saveAs', source: { callId: call.id } })}>
               Save as…
             </Button>

@@ -9,6 +9,7 @@ import { Button } from '../controls';
 import { Disclosure } from '../Disclosure';
 import { Notice } from '../Notice';
 import { usePaced } from '../usePaced';
+import { ContinueKept, UndoDiscard } from './DraftOffers';
 import { LongText } from './LongText';
 import { Markdown } from './Markdown';
 import { UserMessageView } from './UserMessageView';
@@ -56,6 +57,8 @@ function NoteView({ note }: { note: Note }): ReactNode {
   return (
     <Notice tone={note.tone} text={note.forUser}>
       {note.offer && <Offer noteId={note.id} offer={note.offer} />}
+      {note.keptFile && <ContinueKept file={note.keptFile} />}
+      {note.discardedId && <UndoDiscard draftId={note.discardedId} />}
     </Notice>
   );
 }

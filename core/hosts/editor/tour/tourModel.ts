@@ -48,7 +48,8 @@ function nextReply(messages: Message[], root: string | undefined): Scripted {
 }
 
 function closingWords(call: AnsweredCall | undefined): string {
-  if (!call?.result.startsWith('Created')) return 'The file was not written, and the draft is still there.';
+  if (!/^(?:Created|Updated) /.test(call?.result ?? ''))
+    return 'The file was not written, and the draft is still there.';
   return 'The file is whole, and its first part was generated only once. That is the tour. Set up a model to start real work.';
 }
 

@@ -1,0 +1,197 @@
+// What the user does with a draft besides continuing it, and how each choice is taken back.
+import { expect } from 'vitest';
+import { startAgent } from '../../../test/support/inProcess';
+import { call, DONE, inOrder, sampleFile } from '../../../test/support/replies';
+import { test } from '../../../test/support/sandbox';
+import { keptFiles, markKept } from '../../journal/keptFiles';
+
+const FILE = sampleFile(3_000);
+const AT = FILE.indexOf('speed_10 *') + 5;
+const [DRAFT, REST] = [FILE.slice(0, AT), FILE.slice(AT)];
+
+const cut = (name: string, args: object, closing = '"}') => ({
+  calls: [{ name, args: JSON.stringify(args).slice(0, -closing.length) }],
+  finish: 'length',
+});
+const cutWrite = (path = 'a.py') => cut('write_file', { path, content: DRAFT });
+const read = call('read_file', { path: 'a.py' });
+const restAfter = (anchor: string) => FILE.slice(FILE.indexOf(anchor));
+const rest = ({ anchor }) => call('continue_file', { path: 'a.py', content: restAfter(anchor) });
+const cutAgain = ({ anchor }) => cut('continue_file', { path: 'a.py', content: restAfter(anchor).slice(0, 700) });
+const continueKept = (user, file: string) => user.conversation.handle({ type: 'continueKept', file });
+const texts = (user) => user.session().drafts.map(({ text }) => text);
+
+async function keptRewrite(box, replies = [rest]) {
+  box.write('a.py', 'old = 1\n');
+  const turns = await box.serve(inOrder([read, cutWrite(), ...replies]));
+  const user = startAgent(box);
+  await user.send();
+  await user.choose('keep');
+  return { user, turns, side: box.path('a.partial.py') };
+}
+
+async function expectFinished(box, user, text = FILE) {
+  expect([box.list(), await keptFiles(user.conversation.host), texts(user)]).toEqual([['a.py'], [], []]);
+  box.expectFile('a.py', text);
+}
+
+test('a kept rewrite is finished in the file that was meant, once however often it is asked for', async ({ box }) => {
+  const { user, turns, side } = await keptRewrite(box);
+  await Promise.all([continueKept(user, side), continueKept(user, side)]);
+  await continueKept(user, side);
+  await expectFinished(box, user);
+  expect(turns).toHaveLength(4);
+});
+
+test('undoing that write brings back the old file, and the text as a draft', async ({ box }) => {
+  const { user, side } = await keptRewrite(box);
+  await continueKept(user, side);
+  await user.conversation.handle({ type: 'undo', changeIds: user.session().changes.map(({ id }) => id) });
+  expect([box.list(), box.read('a.py'), texts(user)]).toEqual([['a.py'], 'old = 1\n', [DRAFT]]);
+});
+
+test('the meant file is known after its conversation is gone', async ({ box }) => {
+  const { side } = await keptRewrite(box, [read, () => call('continue_file', { path: 'a.py', content: FILE })]);
+  const other = startAgent(box);
+  await continueKept(other, side);
+  await expectFinished(box, other);
+});
+
+test('a mark that does not name the meant file is completed from the conversation', async ({ box }) => {
+  const { user, side } = await keptRewrite(box);
+  await markKept(user.conversation.host, { file: side, sessionId: user.session().id });
+  await continueKept(user, side);
+  await expectFinished(box, user);
+});
+
+test.for([
+  ['a line of their own', `# mine\n${DRAFT}`, `# mine\n${FILE}`],
+  ["their editor's final line break", `${DRAFT}\n`, FILE],
+])('a kept file is finished from what the user left in it: %s', async ([, left, finished], { box }) => {
+  const { user, side } = await keptRewrite(box);
+  box.write('a.partial.py', left);
+  await continueKept(user, side);
+  await expectFinished(box, user, finished);
+});
+
+test('a side file that changes while the draft is finished stays, and the user is told', async ({ box }) => {
+  const meddle = (turn) => {
+    box.write('a.partial.py', 'mine');
+    return rest(turn);
+  };
+  const { user, side } = await keptRewrite(box, [meddle]);
+  await continueKept(user, side);
+  expect([box.read('a.py'), box.read('a.partial.py')]).toEqual([FILE, 'mine']);
+  expect(user.notes()).toContainEqual(expect.stringContaining('was not removed'));
+});
+
+test('a second Continue writing goes on from the draft that has grown, not from the file', async ({ box }) => {
+  const { user, turns, side } = await keptRewrite(box, [cutAgain, rest]);
+  await continueKept(user, side);
+  await continueKept(user, side);
+  expect(FILE.indexOf(turns[3].anchor)).toBeGreaterThan(AT);
+  await expectFinished(box, user);
+});
+
+test('a new file that is kept twice is finished under its own name', async ({ box }) => {
+  await box.serve(inOrder([cutWrite(), cutAgain, rest]));
+  const user = startAgent(box);
+  await user.send();
+  await user.choose('keep');
+  await continueKept(user, box.path('a.py'));
+  await user.choose('keep');
+  await continueKept(user, box.path('a.partial.py'));
+  await expectFinished(box, user);
+});
+
+test('a kept edit reaches the file, with the edits that had arrived whole', async ({ box }) => {
+  box.write('a.py', 'A = 1\nTODO\n');
+  const edits = [
+    { old_text: 'A = 1', new_text: 'A = 2' },
+    { old_text: 'TODO\n', new_text: DRAFT },
+  ];
+  await box.serve(inOrder([read, cut('edit_file', { path: 'a.py', edits }, '"}]}'), rest]));
+  const user = startAgent(box);
+  await user.send();
+  await user.choose('keep');
+  await continueKept(user, box.path('a.partial.py'));
+  await expectFinished(box, user, `A = 2\n${FILE}`);
+});
+
+test('a Discard is taken back once, also after a restart, and the model is told', async ({ box }) => {
+  const turns = await box.serve(inOrder([cutWrite(), rest]));
+  const first = startAgent(box);
+  await first.send();
+  const [{ id: draftId }] = first.session().drafts;
+  await first.choose('discard');
+  await first.conversation.close();
+
+  const user = startAgent(box, { sessionId: first.session().id });
+  for (const _click of [1, 2]) await user.conversation.handle({ type: 'undoDiscard', draftId });
+  expect([texts(user), user.notes().length]).toEqual([[DRAFT], 2]);
+  await user.choose('continue');
+  expect(turns[1].told).toContain('held again');
+  await user.conversation.handle({ type: 'undoDiscard', draftId });
+  await expectFinished(box, user);
+});
+
+test('stepping reaches every draft', async ({ box }) => {
+  await box.serve(inOrder(['a.py', 'b.py', 'c.py'].map(cutWrite)));
+  const user = startAgent(box);
+  for (const text of ['One.', 'Two.', 'Three.']) await user.send(text);
+  const shown = [];
+  for (const _click of [1, 2, 3]) {
+    const [{ id, revision }] = user.session().drafts;
+    await user.conversation.handle({ type: 'showDraft', draftId: id, revision });
+    shown.push(user.session().drafts.at(-1).path);
+  }
+  expect(shown).toEqual(['a.py', 'b.py', 'c.py']);
+});
+
+test.for([
+  ['proved', rest, []],
+  ['doubtful', call('continue_file', { path: 'a.py', content: REST }), [expect.stringContaining('seam')]],
+] as const)(
+  'Stop at a %s resume keeps its text, to approve later without the model',
+  async ([, piece, cautions], { box }) => {
+    const turns = await box.serve(inOrder([cutWrite(), piece, DONE]));
+    const answers = [() => ({ type: 'stop' }), (callId) => ({ type: 'accept', callId })];
+    const user = startAgent(box, { settings: { approve: 'ask', maxResumes: 1 }, answer: (id) => answers.shift()(id) });
+    await user.send();
+    expect(await user.choose('continue')).toBe('stopped');
+    expect(user.session().drafts).toMatchObject([
+      { text: FILE, whole: true, reason: expect.stringContaining('stopped') },
+    ]);
+    expect(await user.choose('continue')).toBe('finished');
+    expect([turns.length, turns[2].told, user.asked[1].cautions]).toEqual([
+      3,
+      expect.stringMatching(/^Created/),
+      cautions,
+    ]);
+    await expectFinished(box, user);
+  },
+);
+
+test('a write that awaited approval at a crash is a whole draft', async ({ box }) => {
+  const turns = await box.serve(inOrder([call('write_file', { path: 'a.py', content: FILE })]));
+  const first = startAgent(box, { settings: { approve: 'ask' }, answer: () => ({ type: 'withdraw', messageId: '' }) });
+  void first.send();
+  await expect.poll(() => first.asked.length).toBe(1);
+  first.conversation.store.close();
+
+  const user = startAgent(box, { sessionId: first.session().id });
+  await user.conversation.recover();
+  expect(user.session().drafts).toMatchObject([{ text: FILE, whole: true }]);
+  await user.choose('continue');
+  expect(turns).toHaveLength(2);
+  await expectFinished(box, user);
+});
+
+test('a whole write that failed is saved elsewhere, and not marked as unfinished', async ({ box }) => {
+  box.write('taken', 'a file, not a folder');
+  await box.serve(inOrder([call('write_file', { path: 'taken/a.py', content: FILE })]));
+  const user = startAgent(box);
+  await user.send();
+  await user.conversation.handle({ type: 'saveText', source: { callId: user.calls()[0].id }, file: box.path('b.py') });
+  expect([box.read('b.py'), await keptFiles(user.conversation.host)]).toEqual([FILE, []]);
+});

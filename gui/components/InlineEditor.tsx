@@ -5,6 +5,8 @@ import { onEscape, plainKey } from './keys';
 interface Props {
   label: string;
   initial?: string;
+  /** The initial text starts out selected, so that typing replaces it. */
+  selected?: boolean;
   hint?: string;
   submitLabel: string;
   disabled?: boolean;
@@ -17,10 +19,16 @@ function focusAtEnd(box: HTMLTextAreaElement | null): void {
   box?.setSelectionRange(box.value.length, box.value.length);
 }
 
+function focusAndSelect(box: HTMLTextAreaElement | null): void {
+  box?.focus();
+  box?.select();
+}
+
 /** A text box that the user opened in place. Enter submits and Escape cancels. */
 export function InlineEditor({
   label,
   initial = '',
+  selected,
   hint,
   submitLabel,
   disabled,
@@ -39,7 +47,7 @@ export function InlineEditor({
   return (
     <div className="inline-editor" onKeyDownCapture={onEscape(onCancel)}>
       <textarea
-        ref={focusAtEnd}
+        ref={selected ? focusAndSelect : focusAtEnd}
         aria-label={label}
         placeholder={label}
         value={text}

@@ -66,7 +66,7 @@ test('by keyboard alone, conversations are renamed, deleted, found and reopened'
 
   await editor.send('/history');
   await expect.poll(titles).toEqual(['Second talk.', 'Write the calculator.']);
-  for (const key of ['ArrowDown', 'End', 'F2', 'ControlOrMeta+a']) await keyboard.press(key);
+  for (const key of ['ArrowDown', 'End', 'F2']) await keyboard.press(key);
   await keyboard.type('Birds\n');
   await expect.poll(titles).toEqual(['Second talk.', 'Birds']);
   for (const key of ['ArrowUp', 'Delete']) await keyboard.press(key);

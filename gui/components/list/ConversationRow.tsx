@@ -65,6 +65,7 @@ export function ConversationRow({ row, isActive, onFocus, move }: Props): ReactN
         <InlineEditor
           label="New name"
           initial={row.title}
+          selected
           submitLabel="Rename"
           onSubmit={rename}
           onCancel={endRenaming}

@@ -17,7 +17,10 @@ export const COMMANDS: Record<CommandName, Command> = {
     return conversations.tell(sessionId, { type: 'stop' });
   },
   accept: decide('accept'),
+  acceptAll: decide('acceptAll'),
   reject: decide('reject'),
+  toggleHunk: ({ reviews }) => reviews.toggleHunk(),
+  showAllChanges: (holdfast, sessionId) => showAllChanges(holdfast, sessionId),
   continue({ conversations }, sessionId) {
     const { running, draft } = conversations.activities.get(sessionId) ?? {};
     return draft && !running && conversations.tell(sessionId, { type: 'continue', ...draft });
@@ -66,7 +69,12 @@ export const COMMANDS: Record<CommandName, Command> = {
   dismissKept: ({ agent }, _shown, file) => file && agent.request('dismissKept', { file }),
 };
 
-function decide(type: 'accept' | 'reject'): Command {
+export async function showAllChanges({ agent, views }: Holdfast, sessionId: string, turn?: string): Promise<void> {
+  const files = await agent.request('changedFiles', { sessionId, turn });
+  await views.showAllChanges(files, `Changed in this ${turn ? 'turn' : 'conversation'}`);
+}
+
+function decide(type: 'accept' | 'acceptAll' | 'reject'): Command {
   return ({ conversations }, sessionId) => {
     const callId = conversations.activities.get(sessionId)?.asking;
     return callId && conversations.tell(sessionId, { type, callId });

@@ -75,8 +75,9 @@ export class Conversations {
   async tell(sessionId: string, intent: Intent): Promise<void> {
     const { agent, reviews, sidebar } = this.parts;
     if (intent.type === 'stop') return this.stop(sessionId);
-    const complete = intent.type === 'accept' ? { ...intent, edited: reviews.editedText(intent.callId) } : intent;
-    await agent.request('intent', { sessionId, intent: complete }).catch((error: unknown) => {
+    // An answer is about the proposal as the user sees it.
+    if ('callId' in intent) await reviews.reportEdits();
+    await agent.request('intent', { sessionId, intent }).catch((error: unknown) => {
       // What the user typed is not lost with the agent.
       if (intent.type === 'send') sidebar.post({ type: 'compose', sessionId, text: intent.text });
       throw error;
@@ -104,7 +105,8 @@ export class Conversations {
 
   private async stop(sessionId: string): Promise<void> {
     const { agent, reviews } = this.parts;
-    await Promise.all([agent.stopTurn(sessionId), reviews.closeAll(sessionId)]);
+    // In this order, so that the last edits to a proposal reach the agent first.
+    await Promise.all([reviews.closeAll(sessionId), agent.stopTurn(sessionId)]);
     // The sidebar has run ahead of the agent.
     if (sessionId === this.shown) await this.resync();
   }

@@ -44,7 +44,9 @@ async function settled(file: string): Promise<void> {
   // Many language servers only look at files that have a tab. One in the background disturbs nobody.
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   const hasTab = tabs.some(({ input }) => input instanceof vscode.TabInputText && input.uri.fsPath === uri.fsPath);
+  // A group has one preview tab, so a new one would close the one that the user is in.
+  const preview = !vscode.window.tabGroups.activeTabGroup.activeTab?.isPreview;
   if (!hasTab)
-    await vscode.commands.executeCommand('vscode.open', uri, { background: true, preserveFocus: true, preview: true });
+    await vscode.commands.executeCommand('vscode.open', uri, { background: true, preserveFocus: true, preview });
   await quiet;
 }

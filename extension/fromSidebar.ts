@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { ConversationRequest, FromSidebar } from '../core/protocol/sidebar';
 import { findSlashCommand } from '../core/protocol/slashCommands';
-import { COMMANDS } from './commands';
+import { COMMANDS, showAllChanges } from './commands';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
 import { allowCommands } from './settings';
@@ -23,7 +23,7 @@ async function sync(holdfast: Holdfast): Promise<void> {
 }
 
 async function answer(holdfast: Holdfast, sessionId: string, message: ConversationRequest): Promise<unknown> {
-  const { agent, choices, conversations, reviews, discovery, sidebar } = holdfast;
+  const { agent, choices, conversations, reviews, views, discovery, sidebar } = holdfast;
   switch (message.type) {
     case 'show':
       return conversations.show(sessionId);
@@ -37,12 +37,17 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return conversations.tell(sessionId, slash?.intent ?? message.intent);
     }
     case 'showReview':
-      return reviews.show(message.callId);
-    case 'showChanges':
-      return reviews.showChanges(message.file, await agent.request('original', { sessionId, file: message.file }));
+      return reviews.reveal(message.callId);
+    case 'showChanges': {
+      const [changed] = await agent.request('changedFiles', { sessionId, file: message.file });
+      return changed && views.showFileChanges(changed);
+    }
+    case 'showAllChanges':
+      return showAllChanges(holdfast, sessionId, message.turn);
     case 'showText': {
       const found = await agent.request('text', { sessionId, source: message.source });
-      return found && reviews.showText(found.path ?? 'text', found.text);
+      const isEdited = 'callId' in message.source && message.source.version === 'edited';
+      return found && views.showText(found.path ?? 'text', found.text, isEdited ? 'your edits' : 'draft');
     }
     case 'saveAs': {
       const found = await agent.request('text', { sessionId, source: message.source });

@@ -21,6 +21,7 @@ import type { SetUp } from './models/setUp';
 import { Reviews } from './reviews';
 import { readSettings, settingsSaved } from './settings';
 import { Sidebar } from './sidebar';
+import { TextViews } from './textViews';
 import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
 import { writeInEditor } from './writes';
 
@@ -33,6 +34,7 @@ export class Holdfast {
   readonly setUp: SetUp;
   readonly discovery: Discovery;
   readonly reviews: Reviews;
+  readonly views: TextViews;
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
   mcp: McpStatus[] = [];
   private readonly attention: Attention;
@@ -47,7 +49,10 @@ export class Holdfast {
     this.models = new Models(context.secrets, this.choices);
     this.setUp = { models: this.models, agent: (name, ...params) => this.agent.request(name, ...params) };
     this.discovery = new Discovery(this.setUp, this.log, changed);
-    this.reviews = new Reviews(context.subscriptions);
+    this.views = new TextViews(context.subscriptions);
+    this.reviews = new Reviews(context.subscriptions, this.views, (sessionId, intent) =>
+      this.agent.request('intent', { sessionId, intent }),
+    );
     this.sidebar = new Sidebar(dist, (message) => receive(this, message).catch(showError));
     this.agent = new AgentProcess({
       script: vscode.Uri.joinPath(dist, 'agent.cjs').fsPath,
@@ -141,6 +146,7 @@ export class Holdfast {
       confirm: async ({ question }) =>
         Boolean(await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')),
       openReview: (review) => this.reviews.start(review),
+      markLeftOut: ({ callId, leftOut }) => this.reviews.markLeftOut(callId, leftOut),
       closeReview: ({ callId }) => this.reviews.close(callId),
       showKeptFile: ({ file }) => showKeptFile(file),
       keptFilesChanged: ({ any }) => void this.context.workspaceState.update(HAS_KEPT_FILES, any),

@@ -1,93 +1,75 @@
-// Proposed changes and drafts as virtual documents. Nothing here touches the disk or takes the keyboard.
-import { basename, parse } from 'node:path';
+// Proposed changes in the diff editor. Unasked, none takes the keyboard or covers the editor that has it.
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Review } from '../core/protocol/agent';
 import type { InConversation } from '../core/protocol/conversations';
+import type { Intent } from '../core/protocol/intents';
+import { hunksOf, isLeftOut } from '../core/session/revision';
+import type { Span } from '../core/session/types';
 import { withLineFeeds } from '../core/workspace/files/lineEndings';
+import { showError } from './messages';
 import { PROPOSAL_SCHEME, Proposals } from './proposals';
+import { ReviewMarks } from './reviewMarks';
+import { type TextViews, uriOf } from './textViews';
 
-const SCHEME = 'holdfast';
+/** How often the agent hears of edits while the user types. Each report is stored whole. */
+const REPORT_MS = 500;
 
-export class Reviews implements vscode.TextDocumentContentProvider {
-  private readonly texts = new Map<string, string>();
+interface OpenReview extends Review, InConversation {
+  /** The documents of its diff. Each showing has new ones, so that the editor's cached text never comes back. */
+  sides?: { before: vscode.Uri; after: vscode.Uri };
+  /** Set while the agent has not heard of the latest edit. */
+  report?: NodeJS.Timeout;
+}
+
+export class Reviews {
   private readonly proposals = new Proposals();
-  private readonly open = new Map<string, Review & InConversation>();
+  private readonly marks: ReviewMarks;
+  private readonly open = new Map<string, OpenReview>();
   /** Only this conversation's proposals are on screen. The others wait, with the user's edits. */
   private shown: string | undefined;
-  private readonly seamMark = vscode.window.createTextEditorDecorationType({
-    isWholeLine: true,
-    backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
-    overviewRulerColor: new vscode.ThemeColor('editorWarning.foreground'),
-    after: {
-      contentText: '◂ doubtful seam',
-      margin: '0 0 0 2em',
-      color: new vscode.ThemeColor('editorWarning.foreground'),
-    },
-  });
+  private tabWork: Promise<unknown> = Promise.resolve();
 
-  constructor(subscriptions: vscode.Disposable[]) {
+  constructor(
+    subscriptions: vscode.Disposable[],
+    private readonly views: TextViews,
+    private readonly tellAgent: (sessionId: string, intent: Intent) => Promise<void>,
+  ) {
+    this.marks = new ReviewMarks(subscriptions);
     subscriptions.push(
-      this.seamMark,
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this.proposals, { isCaseSensitive: true }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
-      vscode.window.onDidChangeVisibleTextEditors(() => this.markSeams()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.noticeEdit(document)),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.drawMarks().catch(showError)),
     );
-  }
-
-  provideTextDocumentContent(uri: vscode.Uri): string {
-    return this.texts.get(uri.query) ?? '';
   }
 
   async start(review: Review & InConversation): Promise<void> {
-    this.open.set(review.callId, review);
-    // The mark makes the editor read it as UTF-8, whatever its default encoding.
-    this.proposals.contents.set(review.callId, Buffer.from(`\ufeff${review.after}`));
-    await this.show(review.callId);
+    const open = { ...review };
+    this.open.set(review.callId, open);
+    await this.inTurn(() => this.show(open, { asked: false }));
   }
 
-  async show(callId: string): Promise<void> {
+  /** The user asked to see it, so it gets the keyboard. */
+  async reveal(callId: string): Promise<void> {
     const review = this.open.get(callId);
-    if (!review || review.sessionId !== this.shown) return;
-    const [seam] = review.seamLines;
-    await vscode.commands.executeCommand(
-      'vscode.diff',
-      this.document(review.path, review.before, `${callId}-before`),
-      uriOf(PROPOSAL_SCHEME, review.path, callId),
-      `${basename(review.path)} (proposed)`,
-      {
-        preserveFocus: true,
-        preview: true,
-        selection: seam === undefined ? undefined : new vscode.Range(seam, 0, seam, 0),
-      },
-    );
-    this.markSeams();
-    // It may have been settled, or its conversation left, while the diff was opening.
-    if (!this.open.has(callId) || review.sessionId !== this.shown) await this.hide(callId);
+    if (review) await this.inTurn(() => this.show(review, { asked: true }));
   }
 
   async switchTo(sessionId: string): Promise<void> {
     if (sessionId === this.shown) return;
     this.shown = sessionId;
-    const reviews = [...this.open.values()];
-    await Promise.all(
-      reviews.filter((review) => review.sessionId !== sessionId).map(({ callId }) => this.hide(callId)),
-    );
-    await Promise.all(reviews.map(({ callId }) => this.show(callId)));
-  }
-
-  /** The proposal as the user has edited it, saved or not. Undefined if it is as the model sent it. */
-  editedText(callId: string): string | undefined {
-    const saved = this.proposals.contents.get(callId);
-    const text = proposalDocument(callId)?.getText() ?? (saved && new TextDecoder().decode(saved));
-    const proposed = this.open.get(callId)?.after ?? '';
-    return text === undefined || withLineFeeds(text) === withLineFeeds(proposed) ? undefined : text;
+    for (const review of this.open.values()) review.sides = undefined;
+    const tabs = this.inTurn(async () => {
+      await this.closeUnusedTabs();
+      for (const review of [...this.open.values()]) await this.show(review, { asked: false });
+    });
+    await Promise.all([this.reportEdits(), tabs]);
   }
 
   async close(callId: string): Promise<void> {
+    const reported = this.reportEdits();
     this.open.delete(callId);
-    await this.hide(callId);
-    this.proposals.contents.delete(callId);
+    await Promise.all([reported, this.inTurn(() => this.closeUnusedTabs())]);
   }
 
   /** Closes those of one conversation, or without an id those of all. */
@@ -96,45 +78,123 @@ export class Reviews implements vscode.TextDocumentContentProvider {
     await Promise.all(reviews.map(({ callId }) => this.close(callId)));
   }
 
-  private async hide(callId: string): Promise<void> {
-    // Closing an edited one would ask whether to save it.
-    const document = proposalDocument(callId);
-    if (document?.isDirty) await document.save();
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    const own = tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === callId);
-    await vscode.window.tabGroups.close(own, true);
+  /** Tells the agent of the edits that it has not heard of. It keeps them with the call. */
+  async reportEdits(): Promise<void> {
+    const unreported = [...this.open.values()].filter(({ report }) => report);
+    await Promise.all(
+      unreported.map((review) => {
+        clearTimeout(review.report);
+        review.report = undefined;
+        return this.tellAgent(review.sessionId, { type: 'editProposal', callId: review.callId, edited: review.edited });
+      }),
+    );
   }
 
-  async showText(path: string, text: string): Promise<void> {
-    const { name, ext } = parse(path);
-    await vscode.window.showTextDocument(this.document(`${name} (draft)${ext}`, text), { preview: true });
+  async markLeftOut(callId: string, leftOut: Span[]): Promise<void> {
+    const review = this.open.get(callId);
+    if (review) review.leftOut = leftOut;
+    await this.drawMarks();
   }
 
-  async showChanges(file: string, original: string): Promise<void> {
-    const title = `${basename(file)} (changed by Holdfast)`;
-    await vscode.commands.executeCommand('vscode.diff', this.document(file, original), vscode.Uri.file(file), title);
+  /** Leaves out the hunk at the cursor, or takes it back in. */
+  async toggleHunk(): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    const review = editor && this.reviewIn(editor.document);
+    if (!editor || !review) throw new Error('Put the cursor on a change in the new text of a proposal first.');
+    const { line } = editor.selection.active;
+    const hunks = await hunksOf(review.before, editor.document.getText());
+    const hunk = hunks.find(({ after }) => after.from <= line && line <= after.to);
+    if (!hunk) throw new Error('There is no change at the cursor that could be left out.');
+    await this.reportEdits();
+    const { sessionId, callId } = review;
+    await this.tellAgent(sessionId, {
+      type: 'chooseHunk',
+      callId,
+      before: hunk.before,
+      taken: isLeftOut(hunk, review),
+    });
   }
 
-  private document(path: string, text: string, key: string = crypto.randomUUID()): vscode.Uri {
-    this.texts.set(key, text);
-    return uriOf(SCHEME, path, key);
+  private noticeEdit(document: vscode.TextDocument): void {
+    const review = this.reviewIn(document);
+    if (!review) return;
+    const text = document.getText();
+    const edited = withLineFeeds(text) === withLineFeeds(review.after) ? undefined : text;
+    if (edited === review.edited) return;
+    review.edited = edited;
+    review.report ??= setTimeout(() => this.reportEdits().catch(showError), REPORT_MS);
   }
 
-  private markSeams(): void {
+  /** Tabs are opened and closed one at a time, since each step depends on what the last one left on screen. */
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.tabWork.then(work, work);
+    this.tabWork = done;
+    return done;
+  }
+
+  private async show(review: OpenReview, { asked }: { asked: boolean }): Promise<void> {
+    if (!this.open.has(review.callId) || review.sessionId !== this.shown) return;
+    const tab = proposalTabs().find(({ uri }) => uri.query === review.sides?.after.query)?.tab;
+    if (tab && !asked) return;
+    const sides = (tab && review.sides) ?? this.newSides(review);
+    review.sides = sides;
+    const [seam] = review.seamLines;
+    const title = `${basename(review.path)} (proposed)`;
+    await vscode.commands.executeCommand('vscode.diff', sides.before, sides.after, title, {
+      viewColumn: tab?.group.viewColumn ?? freeColumn(),
+      preserveFocus: !asked,
+      // A preview would close the user's own preview tab.
+      preview: false,
+      selection: seam === undefined ? undefined : new vscode.Range(seam, 0, seam, 0),
+    });
+    await this.drawMarks();
+  }
+
+  private newSides({ path, before, after, edited }: Review): NonNullable<OpenReview['sides']> {
+    const key = crypto.randomUUID();
+    // The mark makes the editor read it as UTF-8, whatever its default encoding.
+    this.proposals.contents.set(key, Buffer.from(`\ufeff${edited ?? after}`));
+    return { before: this.views.document(path, before), after: uriOf(PROPOSAL_SCHEME, path, key) };
+  }
+
+  /** Those that the editor brought back after a reload go too. */
+  private async closeUnusedTabs(): Promise<void> {
+    const isUnused = ({ uri }: { uri: vscode.Uri }): boolean =>
+      uri.scheme === PROPOSAL_SCHEME && !this.reviewIn({ uri });
+    // Closing an edited one would ask whether to save it. Its edits are with the call already.
+    for (const document of vscode.workspace.textDocuments.filter(isUnused)) if (document.isDirty) await document.save();
+    const unused = proposalTabs().filter(isUnused);
+    await vscode.window.tabGroups.close(
+      unused.map(({ tab }) => tab),
+      true,
+    );
+    for (const key of this.proposals.contents.keys()) if (!this.reviewWithKey(key)) this.proposals.contents.delete(key);
+  }
+
+  private reviewIn({ uri }: { uri: vscode.Uri }): OpenReview | undefined {
+    return uri.scheme === PROPOSAL_SCHEME ? this.reviewWithKey(uri.query) : undefined;
+  }
+
+  private reviewWithKey(key: string): OpenReview | undefined {
+    return [...this.open.values()].find(({ sides }) => sides?.after.query === key);
+  }
+
+  private async drawMarks(): Promise<void> {
     for (const editor of vscode.window.visibleTextEditors) {
-      const ranges = this.open
-        .get(editor.document.uri.query)
-        ?.seamLines.map((line) => new vscode.Range(line, 0, line, 0));
-      if (ranges) editor.setDecorations(this.seamMark, ranges);
+      const review = this.reviewIn(editor.document);
+      if (review) await this.marks.draw(editor, review);
     }
   }
 }
 
-/** The path's ending picks the language. */
-function uriOf(scheme: string, path: string, key: string): vscode.Uri {
-  return vscode.Uri.from({ scheme, path: `/${path.replace(/^[/\\]+/, '')}`, query: key });
+/** Whatever the active group shows may be in use: a file that is being typed in, or the walkthrough. */
+function freeColumn(): vscode.ViewColumn {
+  return vscode.window.tabGroups.activeTabGroup.activeTab ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
 }
 
-function proposalDocument(callId: string): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === PROPOSAL_SCHEME && uri.query === callId);
+function proposalTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .flatMap((tab) => (tab.input instanceof vscode.TabInputTextDiff ? [{ tab, uri: tab.input.modified }] : []))
+    .filter(({ uri }) => uri.scheme === PROPOSAL_SCHEME);
 }

@@ -1,7 +1,7 @@
 // What only an editor knows about a write: the file may have unsaved changes.
 import * as vscode from 'vscode';
 import { describeError } from '../core/base/errors';
-import type { WriteRequest, WriteResult } from '../core/protocol/writes';
+import type { Format, WriteRequest, WriteResult } from '../core/protocol/writes';
 import { hashOnDisk, readContents } from '../core/workspace/files/contents';
 import { strayBytesError } from '../core/workspace/files/encoding';
 import { CHANGED_MEANWHILE, checkWritable, writeGuarded } from '../core/workspace/files/writer';
@@ -18,10 +18,8 @@ export async function writeInEditor(request: WriteRequest): Promise<WriteResult>
   }
 }
 
-async function writeThroughBuffer(
-  document: vscode.TextDocument,
-  { file, expected, content }: WriteRequest,
-): Promise<void> {
+async function writeThroughBuffer(document: vscode.TextDocument, request: WriteRequest): Promise<void> {
+  const { file, expected, content } = request;
   if (!content) throw new Error('it has unsaved changes');
   // The buffer has lost those bytes already, so saving it would destroy them.
   if (content.format.strays) throw strayBytesError(content.format, 'saving its unsaved changes');
@@ -30,7 +28,7 @@ async function writeThroughBuffer(
   const unchanged = (await readContents(file, document.encoding, before))?.hash === expected;
   if (!unchanged || document.getText() !== before) throw new Error(CHANGED_MEANWHILE);
   await replaceText(document, content.text);
-  if (await saveAsItIs(document)) return;
+  if (await saveAsItIs(document, request, content.format)) return;
   await replaceText(document, before);
   throw new Error('the editor could not save it');
 }
@@ -50,9 +48,34 @@ async function replaceText(document: vscode.TextDocument, newText: string): Prom
   if (!(await vscode.workspace.applyEdit(edit))) throw new Error(CHANGED_MEANWHILE);
 }
 
-/** `document.save()` would run format-on-save. The command that skips it acts on the active editor only. */
-async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
-  await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Active, preserveFocus: true });
-  await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
-  return !document.isDirty;
+/** Saves with no format-on-save, and without showing the document. */
+async function saveAsItIs(document: vscode.TextDocument, request: WriteRequest, format: Format): Promise<boolean> {
+  const text = document.getText();
+  // The command that skips formatting acts on the active editor only.
+  if (vscode.window.activeTextEditor?.document === document && (await saveActive(document))) return true;
+  if (!(await document.save())) return false;
+  if (document.isDirty || document.getText() === text) return true;
+  // Saving has reformatted it. The buffer is clean now, so it follows the file back to the text that was approved.
+  const restored = await writeGuarded({
+    ...request,
+    expected: await hashOnDisk(request.file),
+    content: { text, format },
+  });
+  if (!restored.ok)
+    vscode.window.showWarningMessage(`${request.file} was saved, but stays reformatted: ${restored.error}.`);
+  return true;
+}
+
+/** `isDirty` cannot tell whether it was saved, since the user may have typed on. */
+async function saveActive(document: vscode.TextDocument): Promise<boolean> {
+  let saved = false;
+  const listener = vscode.workspace.onDidSaveTextDocument((each) => {
+    saved ||= each === document;
+  });
+  try {
+    await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+    return saved;
+  } finally {
+    listener.dispose();
+  }
 }

@@ -1,14 +1,16 @@
 // The only place where a tool runs.
-import { describeError } from '../base/errors';
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
-import type { Approval, CallStatus, ToolResult } from '../session/types';
-import type { Plan, Tool, ToolContext } from '../tools/tool';
+import type { CallStatus, ToolResult } from '../session/types';
+import type { Tool, ToolContext } from '../tools/tool';
+import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
 import { instructionsRoom, resultRoom } from './context/budget';
 import { nestedInstructions } from './context/instructions';
 import { planChange } from './drafts/planChange';
 import { rule, throwIfRefused } from './policy';
 import type { Decision, Turn } from './turn';
+
+const ALL_LEFT_OUT = 'Every change was left out.';
 
 /** Plans a call that has passed the gate, gets approval for it, and runs it. Throws what the tool throws. */
 export async function execute(turn: Turn, callId: string, tool: Tool, args: unknown): Promise<CallOutcome> {
@@ -20,10 +22,14 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   };
   requireStatus('generated');
   const plan = await tool.plan(args, toolContext(turn, callId));
-  const ruling = rule(plan.effects, await host.settings());
+  const ruling = rule(plan.effects, await host.settings(), { replyAccepted: store.session.reply?.accepted });
   if (ruling.verdict === 'refuse') throw new Error(ruling.reason);
+  if (plan.review) await recallRevision(turn, callId, plan.review);
   const decision: Decision = ruling.verdict === 'ask' ? await askUser(turn, callId, plan, ruling) : { accepted: true };
   if (!decision.accepted) return rejection(decision.reason);
+  if (decision.all) store.dispatch(actions.replyAccepted());
+  const revision = revisionOf(turn, callId);
+  if (plan.review && (await leavesNothing(plan.review, revision))) return rejection(ALL_LEFT_OUT);
 
   // The mode may have changed while the user was deciding.
   if (ruling.verdict === 'ask') throwIfRefused(tool.face.kind, await host.settings());
@@ -31,7 +37,7 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   store.dispatch(actions.toolStarted({ id: callId, warning }));
   requireStatus('calling');
   if (tool.face.kind !== 'read') store.flush();
-  const { result, draft } = await plan.run(decision.edited);
+  const { result, draft } = await plan.run(revision);
   return { status: 'done', result: await withInstructions(turn, result), draft };
 }
 
@@ -45,27 +51,6 @@ function toolContext({ host, store, signal, background, model }: Turn, callId: s
     progress: (text) => store.dispatch(actions.toolPrinted({ id: callId, text })),
     planChange: (change) => planChange(change, { host, store, signal, callId, room }),
   };
-}
-
-async function askUser(
-  turn: Turn,
-  callId: string,
-  { proposal }: Plan,
-  { cautions, prefixes }: Approval,
-): Promise<Decision> {
-  turn.signal.throwIfAborted();
-  const { editor } = turn.host;
-  // The card shows the change too, so a diff editor that fails is no reason to fail the call.
-  const report = (error: unknown): void => console.error(`The diff editor failed: ${describeError(error)}`);
-  const decision = turn.decision(callId);
-  if (proposal) editor?.openReview({ callId, ...proposal.review }).catch(report);
-  const approval = { cautions, diff: proposal?.diff, prefixes };
-  turn.store.dispatch(actions.approvalRequested({ id: callId, approval }));
-  try {
-    return await decision;
-  } finally {
-    if (proposal) editor?.closeReview(callId).catch(report);
-  }
 }
 
 /** A folder's AGENTS.md reaches the model with the first file that it touches there. */

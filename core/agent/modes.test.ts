@@ -34,16 +34,6 @@ test('turning plan mode on stops a call that was already awaiting approval', asy
   expect([box.list(), user.calls()[0].status]).toEqual([[], 'errored']);
 });
 
-test("the user's edits to a proposal are written, and the model is told them", async ({ box }) => {
-  const turns = await box.serve(inOrder([write]));
-  await startAgent(box, {
-    settings: { approve: 'ask' },
-    answer: (callId) => ({ type: 'accept', callId, edited: 'one\n2\n' }),
-  }).send();
-  box.expectFile('a', 'one\n2\n');
-  expect(turns[1].told).toMatch(/user edited.*-two\n\+2/s);
-});
-
 test('a reason for rejecting reaches the model', async ({ box }) => {
   const turns = await box.serve(inOrder([write]));
   await startAgent(box, {

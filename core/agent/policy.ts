@@ -18,14 +18,15 @@ export type Ruling =
   | { verdict: 'ask'; cautions: string[]; prefixes?: string[] }
   | { verdict: 'refuse'; reason: string };
 
-export function rule(effects: Effect[], settings: Settings): Ruling {
+/** `replyAccepted`: the user chose Accept all on an earlier call of the same reply. That covers ordinary writes only. */
+export function rule(effects: Effect[], settings: Settings, { replyAccepted = false } = {}): Ruling {
   const reason = effects.map(({ kind }) => refusalOf(kind, settings)).find(Boolean);
   if (reason) return { verdict: 'refuse', reason };
   const cautions = effects.flatMap((effect) => ('cautions' in effect ? effect.cautions : []));
   if (settings.approve === 'all') return { verdict: 'allow', cautions };
   if (cautions.length > 0) return { verdict: 'ask', cautions };
 
-  const needs = effects.map((effect) => needOf(effect, settings));
+  const needs = effects.map((effect) => needOf(effect, replyAccepted ? { ...settings, approve: 'edits' } : settings));
   if (needs.every(({ covered }) => covered)) return { verdict: 'allow', cautions };
   const prefixes = needs.flatMap((need) => need.prefixes ?? []);
   return { verdict: 'ask', cautions, prefixes: prefixes.length > 0 ? prefixes : undefined };

@@ -22,7 +22,8 @@ export interface CallScope extends Scope {
   room: number;
 }
 
-export type Decision = { accepted: true; edited?: string } | { accepted: false; reason?: string };
+/** `all`: the user accepts the rest of the reply too, as far as the policy lets one answer cover it. */
+export type Decision = { accepted: true; all?: boolean } | { accepted: false; reason?: string };
 
 /** Everything that stays the same from a user's message to the model's last word. */
 export interface Turn extends Scope {

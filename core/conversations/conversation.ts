@@ -52,7 +52,14 @@ export class Conversation implements Scope {
       case 'stop':
         return this.stop();
       case 'accept':
-        return this.answer(intent.callId, { accepted: true, edited: intent.edited });
+      case 'acceptAll':
+        return this.answer(intent.callId, { accepted: true, all: intent.type === 'acceptAll' });
+      case 'editProposal':
+        return void this.store.dispatch(actions.proposalEdited({ id: intent.callId, edited: intent.edited }));
+      case 'chooseHunk': {
+        const { callId: id, before, taken } = intent;
+        return void this.store.dispatch(actions.hunkChosen({ id, before, taken }));
+      }
       case 'reject':
         return this.answer(intent.callId, { accepted: false, reason: intent.reason });
       case 'send':

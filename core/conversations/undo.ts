@@ -6,7 +6,7 @@ import { newId } from '../base/ids';
 import { actions } from '../session/slice';
 import type { Change } from '../session/types';
 import { loadBeforeImage } from '../workspace/files/beforeImages';
-import { decode, encodingOf, verbatim } from '../workspace/files/encoding';
+import { verbatim } from '../workspace/files/encoding';
 import { currentHash } from '../workspace/files/proposal';
 
 /** Restores before-images, newest first, and only where the file still holds what Holdfast wrote. */
@@ -38,15 +38,6 @@ export async function undoChanges(
     });
   }
   for (const forUser of refusals.values()) note(scope, { tone: 'warning', forUser });
-}
-
-/** The text of a file before the conversation's first change to it that still stands. */
-export async function originalText({ host, store }: Scope, file: string): Promise<string> {
-  const first = store.session.changes.find((change) => change.file === file && !change.undone);
-  if (!first?.before) return '';
-  const decoded = await decode(await loadBeforeImage(host.home, first.before), await encodingOf(host, file));
-  if (!decoded) throw new Error('its stored earlier version is not text');
-  return decoded.text.toWellFormed();
 }
 
 async function restore(scope: Scope, { id, file, before, after, newFolder }: Change): Promise<void> {

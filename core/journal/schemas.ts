@@ -34,10 +34,13 @@ const diff = () =>
     lines: z.array(z.object({ kind: z.enum(['added', 'removed', 'context', 'gap']), text: z.string() })),
   });
 
+const span = () => z.object({ from: z.number(), to: z.number() });
+
 const approval = () =>
   z.object({
     cautions: z.array(z.string()),
     diff: z.optional(diff()),
+    hunks: z.optional(z.array(z.object({ before: span(), diff: diff() }))),
     prefixes: z.optional(z.array(z.string())),
   });
 
@@ -66,6 +69,9 @@ export const call = () =>
     status: z.enum(['generating', 'generated', 'calling', 'done', 'errored', 'canceled', 'incomplete']),
     finished: maybeFlag(),
     approval: z.optional(approval()),
+    proposed: z.optional(z.object({ before: z.string(), after: z.string() })),
+    edited: maybeText(),
+    leftOut: z.optional(z.array(span())),
     warning: maybeText(),
     result: z.optional(result()),
     draftId: maybeText(),
@@ -84,6 +90,7 @@ export const reply = () =>
     text: z.string(),
     calls: z.array(call()),
     ending: z.optional(ending()),
+    accepted: maybeFlag(),
     usage: z.optional(z.object({ input: amount(), output: amount(), cached: maybeAmount() })),
     cost: maybeAmount(),
     window: z.optional(z.object({ tokens: amount(), source: z.enum(['user', 'server', 'assumed']) })),

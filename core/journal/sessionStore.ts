@@ -10,7 +10,7 @@ type Listener = (action: SessionAction, seq: number) => void;
 export class SessionStore {
   /** The number of the next action. */
   seq = 0;
-  private readonly listeners: Listener[] = [];
+  private listeners: Listener[] = [];
   private saveWarning: string | undefined;
   private closed = false;
 
@@ -20,8 +20,12 @@ export class SessionStore {
     private readonly unlock?: () => void,
   ) {}
 
-  subscribe(listener: Listener): void {
+  /** Gives the function that unsubscribes. */
+  subscribe(listener: Listener): () => void {
     this.listeners.push(listener);
+    return () => {
+      this.listeners = this.listeners.filter((other) => other !== listener);
+    };
   }
 
   dispatch(action: SessionAction): void {

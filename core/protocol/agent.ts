@@ -2,6 +2,7 @@
 
 import type { ModelAccess } from '../models/types';
 import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from '../models/vscode/bridge';
+import type { Revision, Span } from '../session/types';
 import type { Completion } from './completions';
 import type { Activity, InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
@@ -37,13 +38,26 @@ export interface Diagnostic {
 }
 
 /** A proposed write, for the diff editor. */
-export interface Review {
+export interface Review extends Revision {
   callId: string;
   path: string;
   before: string;
   after: string;
   /** Lines of `after`, from 0, where a piece was joined without proof. */
   seamLines: number[];
+}
+
+/** Narrows a conversation's changes to one file, or to the turn that one message began. */
+export interface ChangeFilter {
+  file?: string;
+  turn?: string;
+}
+
+export interface ChangedFile {
+  file: string;
+  before: string;
+  /** Only if a later turn changed it again. Otherwise the file itself is the other side. */
+  after?: string;
 }
 
 /** Requests that the agent process answers. Each goes over the wire as `holdfast/<name>`. */
@@ -61,8 +75,7 @@ export interface AgentApi {
   /** Returns once the intent is taken, not once its work is done. An unknown id names a new conversation. */
   intent(message: InConversation & { intent: Intent }): void;
   text(query: InConversation & { source: TextRef }): { path?: string; text: string } | null;
-  /** A file as it was before this conversation changed it. */
-  original(query: InConversation & { file: string }): string;
+  changedFiles(query: InConversation & ChangeFilter): ChangedFile[];
   /** The id of the conversation that kept a partial file. */
   keptBy(query: { file: string }): string | null;
   dismissKept(query: { file: string }): void;
@@ -100,6 +113,7 @@ export interface EditorApi {
   encodingOf(query: { file: string }): string;
   write(request: InConversation & WriteRequest): WriteResult;
   openReview(review: InConversation & Review): void;
+  markLeftOut(message: { callId: string; leftOut: Span[] }): void;
   closeReview(query: InConversation & { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */
   diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];

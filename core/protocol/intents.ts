@@ -1,13 +1,13 @@
 // What the user asks of a conversation.
-import type { Attachment, Image } from '../session/types';
+import type { Attachment, Image, Span } from '../session/types';
 
 export interface DraftRef {
   draftId: string;
   revision: number;
 }
 
-/** Generated text that can be opened or saved: a draft, a call's content, or the draft that a call replaced. */
-export type TextRef = { draftId: string } | { callId: string; replaced?: boolean };
+/** Generated text that can be opened or saved: a draft, a call's content, or another `version` of that. */
+export type TextRef = { draftId: string } | { callId: string; version?: 'replaced' | 'edited' };
 
 /** What the user wants of the agent. A stale or repeated intent is ignored. */
 export type Intent =
@@ -18,7 +18,11 @@ export type Intent =
   | { type: 'rewind'; messageId: string; files: boolean }
   | { type: 'compact' }
   | { type: 'stop' }
-  | { type: 'accept'; callId: string; edited?: string }
+  /** `acceptAll` also covers the ordinary writes in the rest of that reply. */
+  | { type: 'accept' | 'acceptAll'; callId: string }
+  /** Without `edited`, the proposal is the model's own again. */
+  | { type: 'editProposal'; callId: string; edited?: string }
+  | { type: 'chooseHunk'; callId: string; before: Span; taken: boolean }
   | { type: 'reject'; callId: string; reason?: string }
   | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
   /** Puts a waiting draft in front, where the dialog shows it. */

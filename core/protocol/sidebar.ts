@@ -51,6 +51,8 @@ export type ConversationRequest =
   | { type: 'intent'; intent: Intent }
   | { type: 'showReview'; callId: string }
   | { type: 'showChanges'; file: string }
+  /** Without a `turn`, those of the whole conversation. */
+  | { type: 'showAllChanges'; turn?: string }
   | { type: 'showText'; source: TextRef }
   | { type: 'saveAs'; source: TextRef }
   | { type: 'openFile'; path: string; line?: number }

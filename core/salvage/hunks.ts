@@ -1,3 +1,5 @@
+import type { StructuredPatchHunk } from 'diff';
+
 /** Diffing takes time in the square of the distance. */
 const MAX_DISTANCE = 1_500;
 
@@ -6,7 +8,7 @@ export async function hunksBetween(
   before: string,
   after: string,
   context: number,
-): Promise<{ newStart: number; lines: string[] }[] | undefined> {
+): Promise<StructuredPatchHunk[] | undefined> {
   const { structuredPatch } = await import('diff');
   const [from = '', to = ''] = [before, after].map((text) => text.replace(/\r\n?/g, '\n'));
   return structuredPatch('', '', from, to, '', '', { context, maxEditLength: MAX_DISTANCE })?.hunks;

@@ -4,7 +4,7 @@ export const MAX_FAILURES_IN_A_ROW = 5;
 const MAX_IDLE_RESUMES = 2;
 const TITLE_LENGTH = 80;
 
-/** A call of the current reply. Calls in the history have ended and never change. */
+/** A call of the current reply. Calls in the history have ended. */
 export function findCall(session: Session, id: string): ToolCall | undefined {
   return session.reply?.calls.find((call) => call.id === id);
 }
@@ -25,6 +25,10 @@ export function mayRun(reply: Reply, call: ToolCall): boolean {
 
 export function allEntries({ history, reply }: Session): Entry[] {
   return reply ? [...history, reply] : history;
+}
+
+export function allCalls(session: Session): ToolCall[] {
+  return allEntries(session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
 }
 
 /** Why the model may not be asked to go on again, and what the user can do instead. */

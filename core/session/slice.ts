@@ -2,7 +2,8 @@
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import type { DraftUpdate } from '../salvage/types';
 import { parseArgs } from './parseArgs';
-import { findCall, hasEnded, mayRun } from './selectors';
+import { overlap } from './revision';
+import { allCalls, findCall, hasEnded, mayRun } from './selectors';
 import { markDropped } from './sightings';
 import type {
   Approval,
@@ -12,6 +13,7 @@ import type {
   Note,
   Reply,
   Session,
+  Span,
   ToolCall,
   ToolResult,
   Trim,
@@ -152,9 +154,36 @@ export const sessionSlice = createSlice({
       if (mayRun(session.reply, call) && parseArgs(call.args).ok) call.status = 'generated';
     },
 
+    writeProposed(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'proposed' | 'edited' | 'leftOut'>>) {
+      const call = findCall(session, payload.id);
+      if (call?.status === 'generated') Object.assign(call, payload);
+    },
+
+    /** The last keystrokes may arrive after a crash has ended the call. They are kept all the same. */
+    proposalEdited(session, { payload }: PayloadAction<{ id: string; edited?: string }>) {
+      const call = findCall(session, payload.id) ?? allCalls(session).findLast(({ id }) => id === payload.id);
+      if (call?.proposed && call.status !== 'calling' && call.status !== 'done') call.edited = payload.edited;
+    },
+
+    hunkChosen(session, { payload }: PayloadAction<{ id: string; before: Span; taken: boolean }>) {
+      const call = findCall(session, payload.id);
+      if (!call?.approval?.diff) return;
+      const others = (call.leftOut ?? []).filter((span) => !overlap(span, payload.before));
+      call.leftOut = payload.taken ? others : [...others, payload.before];
+    },
+
+    previewChanged(session, { payload }: PayloadAction<{ id: string } & Pick<Approval, 'diff' | 'hunks'>>) {
+      const approval = findCall(session, payload.id)?.approval;
+      if (approval) Object.assign(approval, { diff: payload.diff, hunks: payload.hunks });
+    },
+
     approvalRequested(session, { payload }: PayloadAction<{ id: string; approval: Approval }>) {
       const call = findCall(session, payload.id);
       if (call?.status === 'generated') call.approval = payload.approval;
+    },
+
+    replyAccepted(session) {
+      if (session.reply) session.reply.accepted = true;
     },
 
     toolStarted(session, { payload }: PayloadAction<{ id: string; warning?: string }>) {

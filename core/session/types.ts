@@ -42,17 +42,33 @@ export interface DiffSummary {
   lines: DiffLine[];
 }
 
+/** A part of a proposed write that can be left out. `before` is its lines in the old text. */
+export interface Hunk {
+  before: Span;
+  diff: DiffSummary;
+}
+
+/** What the user has made of a proposed write. */
+export interface Revision {
+  /** All of the new text, if the user has edited it. */
+  edited?: string;
+  /** Lines of the old text whose hunks are not to be written. */
+  leftOut?: Span[];
+}
+
 /** What the user is asked to approve. */
 export interface Approval {
   /** Why this call needs its own approval, one sentence each. */
   cautions: string[];
-  /** Present for a write. */
+  /** Present for a write: what Accept would change. */
   diff?: DiffSummary;
+  /** Present if the write has parts to choose from. */
+  hunks?: Hunk[];
   /** The command prefixes that "Always allow" would add, if any would cover this call. */
   prefixes?: string[];
 }
 
-/** Offsets into a text. `to` is the first that lies outside. */
+/** Offsets into a text, in characters or in lines. `to` is the first that lies outside. */
 export interface Span {
   from: number;
   to: number;
@@ -79,7 +95,7 @@ export interface ToolResult {
   saw?: Sighting;
 }
 
-export interface ToolCall {
+export interface ToolCall extends Revision {
   /** Holdfast's own id; servers omit and repeat theirs. */
   id: string;
   name: string;
@@ -90,6 +106,8 @@ export interface ToolCall {
   finished?: boolean;
   /** Set while the user is being asked. */
   approval?: Approval;
+  /** Hashes of a write's old and new text, by which it is known if it is proposed again. */
+  proposed?: { before: string; after: string };
   /** What the user would have been asked about, had the mode not approved everything. */
   warning?: string;
   /** The latest output of a running command. */
@@ -114,6 +132,8 @@ export interface Reply {
   text: string;
   calls: ToolCall[];
   ending?: Ending;
+  /** The user chose Accept all. */
+  accepted?: boolean;
   usage?: Usage;
   /** In dollars, where prices are known. */
   cost?: number;

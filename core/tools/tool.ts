@@ -2,7 +2,7 @@ import type * as z from 'zod/mini';
 import type { Review } from '../protocol/agent';
 import type { ToolFace } from '../protocol/tools';
 import type { DraftUpdate, Edit } from '../salvage/types';
-import type { DiffSummary, ToolResult } from '../session/types';
+import type { Revision, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
 import type { Machine } from '../workspace/host';
 
@@ -41,9 +41,9 @@ export interface Outcome {
 export interface Plan {
   effects: Effect[];
   /** What to show if the user is asked about a write. */
-  proposal?: { diff: DiffSummary; review: Omit<Review, 'callId'> };
-  /** `edited` is the reviewed text, if the user changed it before accepting. */
-  run(edited?: string): Promise<Outcome>;
+  review?: Omit<Review, 'callId'>;
+  /** `revision` is what the user made of that before accepting. */
+  run(revision?: Revision): Promise<Outcome>;
 }
 
 export interface Tool<Args = unknown> {

@@ -2,6 +2,7 @@ import type { Model } from '../models/types';
 import type { Diagnostic, Review } from '../protocol/agent';
 import type { Settings } from '../protocol/settings';
 import type { WriteRequest, WriteResult } from '../protocol/writes';
+import type { Span } from '../session/types';
 import type { Workspace } from './files/paths';
 
 /** What is needed to look at the workspace as the user sees it. Tools get no more than this. */
@@ -28,6 +29,7 @@ export interface Host extends Machine {
   confirm(question: string): Promise<boolean>;
   editor?: EditorView & {
     openReview(review: Review): Promise<void>;
+    markLeftOut(callId: string, leftOut: Span[]): Promise<void>;
     closeReview(callId: string): Promise<void>;
     showKeptFile(file: string): Promise<void>;
     keptFilesChanged(): void;

@@ -20,6 +20,9 @@ export function ChangedFiles(): ReactNode {
     <section className="changes" aria-label="Changed files">
       <Disclosure label={label}>
         <div className="changes-body">
+          <Button look="link" action={askEditor({ type: 'showAllChanges' })}>
+            Show all changes
+          </Button>
           <ul>
             {files.map((group) => (
               <FileRow key={group.first.file} group={group} />
@@ -52,7 +55,13 @@ function Turns(): ReactNode {
       <ul>
         {turns.map((group) => (
           <li key={group.first.turn}>
-            <span className="ellipsis">{group.prompt}</span>
+            <Button
+              look="plain"
+              aria-label={`Show changes of turn: ${group.prompt.slice(0, 80)}`}
+              action={askEditor({ type: 'showAllChanges', turn: group.first.turn })}
+            >
+              <span className="ellipsis">{group.prompt}</span>
+            </Button>
             <Undo group={group} label={`Undo turn: ${group.prompt.slice(0, 80)}`} />
           </li>
         ))}

@@ -22,6 +22,11 @@ const freshState = () => ({
   workspaceSettings: {},
   commands: new Map(),
   tabs: [],
+  documents: [],
+  documentChanged: new EventEmitter(),
+  /** The file system of proposals, and the provider of read-only texts. */
+  files: undefined,
+  texts: undefined,
   notifications: [],
   errors: [],
   /** What the user answers to a modal question. */
@@ -35,6 +40,7 @@ export const resetEditor = () => Object.assign(editor, freshState());
 const fileUri = (path) => ({ scheme: 'file', path, fsPath: path });
 export const Uri = { file: fileUri, from: (parts) => parts, joinPath: ({ path }, name) => fileUri(`${path}/${name}`) };
 export class ThemeColor {}
+export const ViewColumn = { Active: -1, Beside: -2 };
 export class TabInputTextDiff {
   constructor(readonly modified) {}
 }
@@ -42,9 +48,27 @@ export const LanguageModelChatMessage = {};
 export const env = { appRoot: '' };
 export const languages = { getDiagnostics: () => [] };
 
+function openDiff(uri, options) {
+  let text = new TextDecoder().decode(editor.files.contents.get(uri.query));
+  const document = {
+    uri,
+    isDirty: false,
+    getText: () => text,
+    save: async () => Object.assign(document, { isDirty: false }),
+    /** What the user does: replaces a piece of the text. */
+    type(piece, replacement) {
+      text = text.replace(piece, replacement);
+      document.isDirty = true;
+      editor.documentChanged.fire({ document });
+    },
+  };
+  editor.documents.push(document);
+  editor.tabs.push({ input: new TabInputTextDiff(uri), document, options });
+}
+
 export const commands = {
   async executeCommand(name, ...args) {
-    if (name === 'vscode.diff') editor.tabs.push({ input: new TabInputTextDiff(args[1]) });
+    if (name === 'vscode.diff') openDiff(args[1], args[3]);
     return editor.commands.get(name)?.(...args);
   },
 };
@@ -58,7 +82,11 @@ export const window = {
     get all() {
       return [{ tabs: editor.tabs }];
     },
+    get activeTabGroup() {
+      return { activeTab: editor.tabs[0] };
+    },
     async close(closed) {
+      if (closed.some(({ document }) => document?.isDirty)) editor.errors.push('The editor asked whether to save.');
       editor.tabs = editor.tabs.filter((tab) => !closed.includes(tab));
     },
   },
@@ -70,7 +98,9 @@ export const window = {
 
 export const workspace = {
   isTrusted: true,
-  textDocuments: [],
+  get textDocuments() {
+    return editor.documents;
+  },
   get workspaceFolders() {
     return editor.folders.map((path) => ({ uri: fileUri(path) }));
   },
@@ -87,6 +117,7 @@ export const workspace = {
   onDidGrantWorkspaceTrust: never,
   onDidSaveTextDocument: never,
   onDidCloseTextDocument: never,
-  registerTextDocumentContentProvider: never,
-  registerFileSystemProvider: never,
+  onDidChangeTextDocument: (listener) => editor.documentChanged.event(listener),
+  registerTextDocumentContentProvider: (_scheme, texts) => Object.assign(editor, { texts }) && disposable,
+  registerFileSystemProvider: (_scheme, files) => Object.assign(editor, { files }) && disposable,
 };

@@ -5,7 +5,7 @@ import { attempting, describeError, ifMissing } from '../../base/errors';
 import type { TextRef } from '../../protocol/intents';
 import type { Draft } from '../../salvage/types';
 import { parseArgs } from '../../session/parseArgs';
-import { allEntries, mayRun } from '../../session/selectors';
+import { allCalls, allEntries, mayRun } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Session } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
@@ -91,11 +91,11 @@ export async function saveText(scope: Scope, source: TextRef, file: string): Pro
 
 export function findText(session: Session, source: TextRef): Generated | undefined {
   if ('draftId' in source) return session.drafts.find(({ id }) => id === source.draftId);
-  const calls = allEntries(session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
-  const call = calls.find(({ id }) => id === source.callId);
+  const call = allCalls(session).find(({ id }) => id === source.callId);
   if (!call) return undefined;
   const piece = pieceOf(call);
-  if (source.replaced) return { path: piece?.path, text: call.replacedDraft ?? '' };
+  if (source.version === 'edited') return { path: piece?.path, text: call.edited ?? '', whole: true };
+  if (source.version === 'replaced') return { path: piece?.path, text: call.replacedDraft ?? '' };
   const reply = allEntries(session).find((entry) => entry.kind === 'reply' && entry.calls.includes(call));
   const arrivedWhole = reply?.kind === 'reply' && mayRun(reply, call) && parseArgs(call.args).ok;
   const isAllOfAFile = piece?.startsAfresh && !piece.edit && !piece.more;

@@ -4,7 +4,7 @@ import { newId } from '../../base/ids';
 import { describeSize } from '../../base/text';
 import { keptFiles, markKept } from '../../journal/keptFiles';
 import type { Draft, DraftUpdate } from '../../salvage/types';
-import { allEntries, isStillKept } from '../../session/selectors';
+import { allCalls, isStillKept } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import { pieceOf } from '../../tools/toolbox';
 import type { Contents } from '../../workspace/files/contents';
@@ -91,8 +91,7 @@ async function meantInSession({ host, store: { session } }: Scope, file: string)
   const { draftId, endedDraft } = session.changes.findLast((change) => change.file === file) ?? {};
   if (!draftId || !SIDE_FILE.test(file)) return undefined;
   if (endedDraft) return endedDraft;
-  const calls = allEntries(session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
-  const first = calls.findLast((call) => call.draftId === draftId && pieceOf(call)?.startsAfresh);
+  const first = allCalls(session).findLast((call) => call.draftId === draftId && pieceOf(call)?.startsAfresh);
   const piece = first && pieceOf(first);
   if (!piece?.path) return undefined;
   const target = await locateAllowed(host, piece.path);

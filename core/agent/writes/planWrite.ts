@@ -4,8 +4,9 @@ import { attempting } from '../../base/errors';
 import { countLines, plural } from '../../base/text';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
 import type { Edit } from '../../salvage/types';
+import { withoutLeftOut } from '../../session/revision';
 import { knowledgeOf } from '../../session/sightings';
-import type { ToolResult } from '../../session/types';
+import type { Revision, ToolResult } from '../../session/types';
 import { watchErrors } from '../../tools/getDiagnostics';
 import type { Outcome, Plan } from '../../tools/tool';
 import type { Contents } from '../../workspace/files/contents';
@@ -54,8 +55,8 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
     };
     return {
       effects: [{ kind: 'write', path: target.path, cautions }],
-      proposal: { diff: proposal.diff, review },
-      run: (edited) => attempting(`write ${target.path}`, () => perform(write, proposal, edited, scope)),
+      review,
+      run: (revision = {}) => attempting(`write ${target.path}`, () => perform(write, proposal, revision, scope)),
     };
   });
 }
@@ -73,17 +74,12 @@ function cautionsFor({ target, before, content: { text } }: Proposal, seamLines:
   ];
 }
 
-async function perform(
-  write: Write,
-  planned: Proposal,
-  edited: string | undefined,
-  scope: CallScope,
-): Promise<Outcome> {
+async function perform(write: Write, planned: Proposal, revision: Revision, scope: CallScope): Promise<Outcome> {
   const { target, before, content } = planned;
   // The diff editor gives all lines one ending.
-  const proposal =
-    edited === undefined ? planned : await propose(scope.host, target, before, withEndingsOf(content.text, edited));
-  const { text } = proposal.content;
+  const edited = revision.edited === undefined ? content.text : withEndingsOf(content.text, revision.edited);
+  const text = await withoutLeftOut(before?.text ?? '', edited, revision);
+  const proposal = text === content.text ? planned : await propose(scope.host, target, before, text);
   const newErrors = await watchErrors(scope.host, target.file, before !== undefined);
   const hash = await commit(scope, proposal, { ...write.draft, callId: scope.callId }, scope.signal);
   await clearKeptMark(scope, target.file);
@@ -93,16 +89,22 @@ async function perform(
   const told = [
     `${verb} ${target.path}, now ${plural(countLines(text), 'line')}.`,
     ...(write.remarks ?? []),
-    text === content.text
-      ? ''
-      : `The user edited your version before accepting it:\n${await patchText(content.text, text, scope.room)}`,
+    await difference('The user edited your version before accepting it:', content.text, edited, scope),
+    await difference('The user left out these changes, so they are not in the file:', text, edited, scope),
     await newErrors(),
   ];
-  const summary = text === content.text ? verb : `${verb}, with your edits`;
+  const summary = [verb, edited !== content.text && 'with your edits', text !== edited && 'without what you left out']
+    .filter(Boolean)
+    .join(', ');
   // What the user has edited is no longer the model's own text, so it has to be read before it is replaced.
   const saw =
     text === content.text ? { file: target.file, hash } : sighting(target.file, { ...proposal.content, hash }, NOTHING);
   return { result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw } };
+}
+
+/** Empty if the texts are the same. A result may hold two of these, so each gets half of the room. */
+async function difference(heading: string, from: string, to: string, { room }: CallScope): Promise<string> {
+  return from === to ? '' : `${heading}\n${await patchText(from, to, room / 2)}`;
 }
 
 function unchanged({ target, change, remarks = [] }: Write, before: Contents): ToolResult {

@@ -1,10 +1,10 @@
 // What each request from the extension does.
 import type { Connection } from 'vscode-languageserver/node';
 import { findText } from '../../agent/drafts/choices';
+import { changedFiles } from '../../conversations/changedFiles';
 import { Completions } from '../../conversations/completions';
 import { toMarkdown } from '../../conversations/markdown';
 import { Registry } from '../../conversations/registry';
-import { originalText } from '../../conversations/undo';
 import { keptFiles, unmarkKept } from '../../journal/keptFiles';
 import { storedSessions } from '../../journal/sessions';
 import type { AgentApi, AgentOptions, EditorApi } from '../../protocol/agent';
@@ -45,7 +45,7 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
     page: ({ sessionId, before }) => registry.use(sessionId, ({ store }) => pageOf(store.session, before)),
     markdown: ({ sessionId }) => registry.use(sessionId, ({ store }) => toMarkdown(store.session)),
     text: ({ sessionId, source }) => registry.use(sessionId, ({ store }) => findText(store.session, source) ?? null),
-    original: ({ sessionId, file }) => registry.use(sessionId, (conversation) => originalText(conversation, file)),
+    changedFiles: ({ sessionId, ...filter }) => registry.use(sessionId, (scope) => changedFiles(scope, filter)),
     complete: ({ sessionId, word }) => completions.for(hostFor(sessionId), word),
     list: ({ search }) => registry.list(search),
     rename: ({ sessionId, title }) => registry.rename(sessionId, title),

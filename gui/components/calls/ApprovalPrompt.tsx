@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { hasEnded, mayRun } from '../../../core/session/selectors';
 import type { Approval, ToolCall } from '../../../core/session/types';
 import { selectCanAct } from '../../store/selectors';
-import { useAppDispatch, useAppSelector } from '../../store/store';
+import { type State, useAppDispatch, useAppSelector } from '../../store/store';
 import { allowAlways, askAgent, askEditor } from '../../store/thunks';
+import { selectFace } from '../../store/toolsSlice';
 import type { CallPreview } from '../../text/callPreview';
 import { revealHidden } from '../../text/excerpts';
 import { Button, IconButton } from '../controls';
@@ -10,6 +12,7 @@ import { InlineEditor } from '../InlineEditor';
 import { Notice } from '../Notice';
 import { Arguments } from './Arguments';
 import { Diff } from './Diff';
+import { Hunks } from './Hunks';
 
 interface Props {
   call: ToolCall;
@@ -22,6 +25,7 @@ export function ApprovalPrompt({ call, approval, preview }: Props): ReactNode {
   return (
     <>
       <Proposal call={call} approval={approval} preview={preview} />
+      {call.edited !== undefined && <p className="card-line quiet small">This includes your edits.</p>}
       {approval.cautions.map((caution) => (
         <Notice key={caution} tone="warning" text={caution} />
       ))}
@@ -31,7 +35,8 @@ export function ApprovalPrompt({ call, approval, preview }: Props): ReactNode {
 }
 
 /** Nothing is approved unseen: what has no diff to review is shown whole. */
-function Proposal({ call, approval: { diff }, preview: { command } }: Props): ReactNode {
+function Proposal({ call, approval: { diff, hunks }, preview: { command } }: Props): ReactNode {
+  if (hunks) return <Hunks call={call} hunks={hunks} />;
   if (diff) return <Diff diff={diff} />;
   return command ? <pre className="code whole">{revealHidden(command)}</pre> : <Arguments args={call.args} />;
 }
@@ -39,6 +44,7 @@ function Proposal({ call, approval: { diff }, preview: { command } }: Props): Re
 function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: string; approval: Approval }): ReactNode {
   const dispatch = useAppDispatch();
   const [explaining, setExplaining] = useState(false);
+  const writes = useAppSelector(selectWaitingWrites);
   if (explaining) {
     return (
       <InlineEditor
@@ -68,6 +74,17 @@ function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: strin
           />
         )}
       </div>
+      {diff && writes > 1 && (
+        <div className="card-more small">
+          <Button
+            look="link"
+            title="Commands, and writes that need their own approval, still ask"
+            action={askAgent({ type: 'acceptAll', callId })}
+          >
+            Accept all {writes} writes of this reply
+          </Button>
+        </div>
+      )}
       {prefixes.length > 0 && (
         <div className="card-more small">
           <AlwaysAllow callId={callId} prefixes={prefixes} />
@@ -75,6 +92,12 @@ function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: strin
       )}
     </>
   );
+}
+
+function selectWaitingWrites(state: State): number {
+  const { reply } = state.session;
+  const waiting = reply?.calls.filter((call) => !hasEnded(call) && mayRun(reply, call)) ?? [];
+  return waiting.filter(({ name }) => selectFace(state, name)?.kind === 'write').length;
 }
 
 function AlwaysAllow({ callId, prefixes }: { callId: string; prefixes: string[] }): ReactNode {

@@ -4,14 +4,12 @@ import type { ToolCall } from '../../../core/session/types';
 import { useAppSelector } from '../../store/store';
 import { selectFace } from '../../store/toolsSlice';
 import { type CallPreview, CallReader } from '../../text/callPreview';
-import { lastLines } from '../../text/excerpts';
 import { Notice } from '../Notice';
 import { usePaced } from '../usePaced';
 import { ApprovalPrompt } from './ApprovalPrompt';
 import { CallHeader } from './CallHeader';
 import { CallOutcome } from './CallOutcome';
-
-const LINES_SHOWN = 12;
+import { Tail } from './Tail';
 
 export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): ReactNode {
   const [reader] = useState(() => new CallReader());
@@ -59,13 +57,5 @@ function Progress({ text }: { text: string }): ReactNode {
       <span>{plural(countLines(text), 'line')}</span>
       {seconds > 1 && speed > 0 && <span>{plural(speed, 'character')}/s</span>}
     </p>
-  );
-}
-
-function Tail({ text }: { text: string }): ReactNode {
-  return (
-    <pre className="code tail">
-      <span>{lastLines(text, LINES_SHOWN)}</span>
-    </pre>
   );
 }

@@ -7,6 +7,7 @@ import { Disclosure } from '../Disclosure';
 import { Scrollable } from '../Scrollable';
 import { Arguments } from './Arguments';
 import { Diff } from './Diff';
+import { Tail } from './Tail';
 
 interface Props {
   call: ToolCall;
@@ -21,6 +22,7 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
   return (
     <>
       {result.diff && <Diff diff={result.diff} />}
+      {result.unsuccessful && <Tail text={outputOf(result)} />}
       <Disclosure label={<span className="summary">{result.summary}</span>}>
         {preview.command && <pre className="code whole">{preview.command}</pre>}
         {preview.title.generic && <Arguments args={call.args} />}
@@ -39,12 +41,36 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
             </Button>
           )}
           {replaced && (
-            <Button look="link" action={askEditor({ type: 'showText', source: { callId: call.id, replaced } })}>
+            <Button
+              look="link"
+              action={askEditor({ type: 'showText', source: { callId: call.id, version: 'replaced' } })}
+            >
               Open earlier draft
             </Button>
           )}
         </div>
       )}
+      {call.edited !== undefined && call.status !== 'done' && <KeptEdits callId={call.id} />}
     </>
+  );
+}
+
+/** The model's copy ends with the summary, which the card has a line for. */
+function outputOf({ text, summary }: ToolResult): string {
+  const ending = `\n[${summary}]`;
+  return text.endsWith(ending) ? text.slice(0, -ending.length) : text;
+}
+
+function KeptEdits({ callId }: { callId: string }): ReactNode {
+  const source = { callId, version: 'edited' } as const;
+  return (
+    <div className="card-line links">
+      <Button look="link" action={askEditor({ type: 'showText', source })}>
+        Open your edits
+      </Button>
+      <Button look="link" action={askEditor({ type: 'saveAs', source })}>
+        Save your edits as…
+      </Button>
+    </div>
   );
 }

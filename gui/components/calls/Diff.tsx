@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { DiffSummary } from '../../../core/session/types';
+import type { DiffLine, DiffSummary } from '../../../core/session/types';
 import { Scrollable } from '../Scrollable';
 
 const SIGNS = { added: '+', removed: '−', context: ' ', gap: '⋯' };
@@ -8,11 +8,15 @@ export function Diff({ diff: { lines } }: { diff: DiffSummary }): ReactNode {
   if (lines.length === 0) return null;
   return (
     <Scrollable className="diff">
-      {lines.map(({ kind, text }, index) => (
-        <span key={index} className={`line-${kind}`}>
-          {SIGNS[kind]} {text}
-        </span>
-      ))}
+      <DiffLines lines={lines} />
     </Scrollable>
   );
+}
+
+export function DiffLines({ lines }: { lines: DiffLine[] }): ReactNode {
+  return lines.map(({ kind, text }, index) => (
+    <span key={index} className={`line-${kind}`}>
+      {SIGNS[kind]} {text}
+    </span>
+  ));
 }

@@ -1,0 +1,111 @@
+import { expect } from 'vitest';
+import { latch } from '../support/latch';
+import { call, DONE, inOrder } from '../support/replies';
+import { inspectInEach } from './harness/inspect';
+import { test } from './harness/journey';
+
+const LOOKS = [
+  ['light', 260],
+  ['light', 600],
+  ['dark', 600],
+  ['dark', 260],
+];
+const OLD = Array.from({ length: 24 }, (_, index) => `line ${index}.\n`).join('');
+const shout = (...lines) => lines.map((line) => ({ old_text: `line ${line}.`, new_text: `LINE ${line}.` }));
+const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
+const read = call('read_file', { path: 'notes.txt' });
+
+test('hunks are chosen by mouse and keyboard, the rest is accepted at once, and one view shows it all', async ({
+  editor,
+  box,
+}) => {
+  box.write('notes.txt', OLD);
+  box.write('check.mjs', "console.log('2 checks ran\\nThe total is wrong.');\nprocess.exit(1);\n");
+  const changes = together(
+    call('edit_file', { path: 'notes.txt', edits: shout(1, 11, 22) }),
+    call('write_file', { path: 'long.txt', content: `${'word '.repeat(60)}\n` }),
+    call('run_command', { command: 'node check.mjs' }),
+  );
+  const turns = await editor.ask(inOrder([read, changes]));
+  const hunk = (number) => editor.view.getByRole('checkbox', { name: `Change ${number} of 3` });
+  const taken = () => Promise.all([1, 2, 3].map((number) => hunk(number).isChecked()));
+  await hunk(1).click();
+  await hunk(2).press('Space');
+  await expect.poll(taken).toEqual([false, false, true]);
+  await editor.diffs.locator('.editor.modified').getByText('LINE 11.').click();
+  await editor.page.keyboard.press('Control+Alt+X');
+  await expect.poll(taken).toEqual([false, true, true]);
+  await inspectInEach(editor, 'hunks', LOOKS);
+
+  await editor.button('Accept all 2 writes of this reply').click();
+  await editor.says('more characters]');
+  await editor.button(/Always allow/).waitFor();
+  await editor.button('Accept').click();
+  await editor.says('All done.');
+  await editor.says('The total is wrong.');
+  box.expectFile('notes.txt', OLD.replace('line 11', 'LINE 11').replace('line 22', 'LINE 22'));
+  expect(JSON.stringify(turns[2].body)).toMatch(/left out these changes.*?\+LINE 1\./);
+
+  await editor.button(/2 files changed/).click();
+  await editor.button('Show all changes').click();
+  await editor.page.locator('.multiDiffEditor').getByText('LINE 22.').waitFor();
+  await inspectInEach(editor, 'all-changes', LOOKS);
+});
+
+test('edits to a proposal outlive Stop and a reload', async ({ editor }) => {
+  const write = (path) => call('write_file', { path, content: 'proposed\n' });
+  await editor.ask(inOrder([write('a.txt'), write('b.txt')]));
+  async function typeInProposal(text) {
+    await editor.diffs.locator('.editor.modified').getByText('proposed').click();
+    await editor.page.keyboard.insertText(text);
+  }
+  await typeInProposal(' first');
+  await editor.button('Stop').click();
+  await editor.diffs.waitFor({ state: 'hidden' });
+  await editor.button('Open your edits').click();
+  await editor.page.locator('.editor-instance').getByText('first').waitFor();
+  await inspectInEach(editor, 'kept-edits', LOOKS);
+
+  await editor.send('Write another.');
+  await typeInProposal(' second');
+  await editor.says('This includes your edits.');
+  await editor.reload();
+  await editor.dialog
+    .getByRole('button')
+    .filter({ hasText: /Continue|Review/ })
+    .first()
+    .click();
+  await editor.says('This includes your edits.');
+  await editor.diffs.locator('.editor.modified').getByText('second').waitFor();
+  await expect.poll(() => editor.page.getByRole('tab', { name: /proposed/ }).count()).toBe(1);
+});
+
+test('typing goes on while an unsaved file behind it is written, and that file is not reformatted', async ({
+  editor,
+  box,
+}) => {
+  box.write('notes.txt', OLD);
+  box.write('mine.txt', '');
+  const { released, release } = latch();
+  const change = call('edit_file', { path: 'notes.txt', edits: [{ old_text: 'line 1.', new_text: 'blanks  ' }] });
+  const script = inOrder([
+    read,
+    () => released.then(() => together(change, call('write_file', { path: 'new.js', content: 'x;\n' }))),
+    DONE,
+  ]);
+  await editor.open({ script, settings: { 'holdfast.approve': 'edits', 'files.trimTrailingWhitespace': true } });
+  await (await editor.openFile('notes.txt')).click();
+  await editor.page.keyboard.press('Control+End');
+  await editor.page.keyboard.type('unsaved');
+  await editor.send('Change the notes.');
+  await (await editor.openFile('mine.txt')).click();
+  release();
+  let typed = '';
+  while (!(await editor.view.getByText('All done.').count())) {
+    typed += '7';
+    await editor.page.keyboard.type('7', { delay: 50 });
+  }
+  await editor.page.keyboard.press('Control+S');
+  await expect.poll(() => box.read('mine.txt')).toBe(typed);
+  box.expectFile('notes.txt', `${OLD.replace('line 1.', 'blanks  ')}unsaved`);
+});

@@ -4,6 +4,7 @@ import type { AgentApi } from '../core/protocol/agent';
 import type { Activity } from '../core/protocol/conversations';
 import type { Intent } from '../core/protocol/intents';
 import type { Remote } from '../core/protocol/rpc';
+import type { Composed } from '../core/session/types';
 import type { AgentProcess } from './agentProcess';
 import type { Choices } from './choices';
 import { showError } from './messages';
@@ -73,15 +74,20 @@ export class Conversations {
   }
 
   async tell(sessionId: string, intent: Intent): Promise<void> {
-    const { agent, reviews, sidebar } = this.parts;
+    const { agent, reviews } = this.parts;
     if (intent.type === 'stop') return this.stop(sessionId);
     // An answer is about the proposal as the user sees it.
     if ('callId' in intent) await reviews.reportEdits();
     await agent.request('intent', { sessionId, intent }).catch((error: unknown) => {
       // What the user typed is not lost with the agent.
-      if (intent.type === 'send') sidebar.post({ type: 'compose', sessionId, text: intent.text });
+      if (intent.type === 'send') this.giveBack(sessionId, intent);
       throw error;
     });
+  }
+
+  /** Returns to a conversation's composer what was not sent. */
+  giveBack(sessionId: string, { text, images, attachments }: Composed): void {
+    this.parts.sidebar.post({ type: 'unsent', sessionId, text, images, attachments });
   }
 
   async rename(sessionId: string, title: string): Promise<void> {

@@ -38,5 +38,6 @@ export function selectedText(): Attachment {
   const last = selection.end.character === 0 ? selection.end.line : selection.end.line + 1;
   const lines = `${selection.start.line + 1}-${last}`;
   const path = shownPath(workspaceRoots(), realPath(document.uri.fsPath));
-  return { label: `${basename(path)}:${lines}`, text: `${path}, lines ${lines}:\n${document.getText(selection)}` };
+  const text = `${path}, lines ${lines}:\n${document.getText(selection)}`;
+  return { kind: 'selection', label: `${basename(path)}:${lines}`, text };
 }

@@ -1,10 +1,10 @@
 // What each message from the sidebar does.
 import * as vscode from 'vscode';
 import type { ConversationRequest, FromSidebar } from '../core/protocol/sidebar';
-import { findSlashCommand } from '../core/protocol/slashCommands';
-import { COMMANDS, showAllChanges } from './commands';
+import { showAllChanges } from './commands';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
+import { send } from './sending';
 import { allowCommands } from './settings';
 
 export async function receive(holdfast: Holdfast, message: FromSidebar): Promise<unknown> {
@@ -31,11 +31,9 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return conversations.rename(sessionId, message.title);
     case 'delete':
       return conversations.delete(sessionId, message.title);
-    case 'intent': {
-      const slash = message.intent.type === 'send' ? findSlashCommand(message.intent.text) : undefined;
-      if (slash && 'editorCommand' in slash) return COMMANDS[slash.editorCommand](holdfast, sessionId);
-      return conversations.tell(sessionId, slash?.intent ?? message.intent);
-    }
+    case 'intent':
+      if (message.intent.type === 'send') return send(holdfast, sessionId, message.intent);
+      return conversations.tell(sessionId, message.intent);
     case 'showReview':
       return reviews.reveal(message.callId);
     case 'showChanges': {

@@ -23,3 +23,7 @@ export function isHighSurrogate(text: string, index: number): boolean {
 export function withoutHalfPair(text: string): string {
   return isHighSurrogate(text, text.length - 1) ? text.slice(0, -1) : text;
 }
+
+/** A pattern for the endings that mark a word as a file's name, which `user.name` and `console.log` are not. */
+export const FILE_ENDINGS =
+  '[cm]?[jt]sx?|jsonc?|py|rs|go|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|s?css|html|vue|svelte|md|txt|ya?ml|toml|ini|xml|sql|sh';

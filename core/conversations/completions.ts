@@ -2,11 +2,10 @@ import { posix } from 'node:path';
 import { bareName, type Completion } from '../protocol/completions';
 import { SLASH_COMMANDS } from '../protocol/slashCommands';
 import type { Host } from '../workspace/host';
-import { workspaceFiles } from '../workspace/search/files';
+import { listPaths } from './knownPaths';
 import { promptFiles } from './prompts';
 
 const SHOWN = 12;
-const FILES_KNOWN = 50_000;
 const LIST_KEPT_MS = 5_000;
 
 const SPECIAL: Completion[] = [
@@ -35,13 +34,6 @@ export class Completions {
       this.listed = { at: Date.now(), paths: listPaths(host) };
     return this.listed.paths;
   }
-}
-
-async function listPaths(host: Host): Promise<string[]> {
-  if (host.roots.length === 0) return [];
-  const { paths } = await workspaceFiles(host, { limit: FILES_KNOWN }, AbortSignal.timeout(10_000));
-  const folders = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)));
-  return [...new Set([...folders, ...paths])];
 }
 
 async function slashCompletions(host: Host, typed: string): Promise<Completion[]> {

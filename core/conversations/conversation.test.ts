@@ -42,7 +42,7 @@ test('an ignored file gets through neither as a mention nor in the git diff', as
   await user.send('@diff @secret');
   expect(turns[0].told).toContain('+new line');
   expect(turns[0].rawBody).not.toContain('hunter2');
-  expect(labels(user)[1]).toMatch(/not attached.*holdfastignore/);
+  expect(user.session().history[0].attachments[1].problem).toContain('.holdfastignore');
 });
 
 test("a prompt file expands with its arguments, but not an untrusted workspace's", async ({ box }) => {
@@ -116,6 +116,34 @@ test('edit and resend replaces the message once, and keeps its image and selecti
   expect(turns.length).toBe(2);
   expect(turns[1].rawBody).not.toContain('Old words.');
   for (const kept of ['New words.', 'picked', 'UE5H']) expect(turns[1].rawBody).toContain(kept);
+});
+
+test('edit and resend can leave attachments out, and goes before a message that was left in the queue', async ({
+  box,
+}) => {
+  const user = startAgent(box);
+  async function queueAndStop() {
+    void user.send('Left waiting.');
+    await expect.poll(() => user.session().queued).toHaveLength(1);
+    await user.conversation.handle({ type: 'stop' });
+  }
+  const turns = await box.serve(inOrder([{ ...DONE, onSent: queueAndStop }]));
+  const attachments = [{ kind: 'selection', label: 'a:1-2', text: 'picked' }];
+  await user.conversation.handle({ type: 'send', text: 'Old words.', attachments });
+  await user.conversation.handle({ type: 'send', text: 'New words.', attachments: [], replaces: user.session().turn });
+  expect(turns[1].told).toBe('New words.\n\nLeft waiting.');
+});
+
+test('a selection is kept for a retry whatever its file is called, and a mention is read afresh', async ({ box }) => {
+  box.write('a.ts', 'before');
+  const turns = await box.serve(() => DONE);
+  const user = startAgent(box);
+  const attachments = [{ kind: 'selection', label: '@modal.tsx:1-2', text: 'picked' }];
+  await user.conversation.handle({ type: 'send', text: '@a.ts', attachments });
+  box.write('a.ts', 'after');
+  await user.conversation.handle({ type: 'send', text: '@a.ts', replaces: user.session().turn });
+  expect(labels(user)).toEqual(['@modal.tsx:1-2', '@a.ts']);
+  expect(turns[1].told).toMatch(/picked.*after/s);
 });
 
 test('conversations are listed, searched, renamed without moving up, and deleted', async ({ box }) => {

@@ -8,14 +8,14 @@ import { CRASH, recover } from '../agent/recovery';
 import { type Decision, deliverQueued, note, type Scope, type Step, type Turn, type TurnOutcome } from '../agent/turn';
 import { describeError } from '../base/errors';
 import type { SessionStore } from '../journal/sessionStore';
-import type { DraftRef, Intent } from '../protocol/intents';
+import type { DraftRef, Intent, SendIntent } from '../protocol/intents';
 import type { Draft } from '../salvage/types';
-import { handAttached, resumeBlock } from '../session/selectors';
+import { handAttached, hasContent, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { McpServers } from '../tools/mcp/servers';
 import { BackgroundCommands } from '../workspace/exec/background';
 import type { Host } from '../workspace/host';
-import { composeMessage, type Typed } from './compose';
+import { composeMessage } from './compose';
 import { rewind } from './rewind';
 import { undoChanges } from './undo';
 
@@ -63,7 +63,7 @@ export class Conversation implements Scope {
       case 'reject':
         return this.answer(intent.callId, { accepted: false, reason: intent.reason });
       case 'send':
-        if (!intent.text.trim() && !intent.images?.length && !intent.attachments?.length) return undefined;
+        if (!hasContent(intent) && !intent.replaces) return undefined;
         if (this.store.session.running && !intent.replaces) return this.queue(intent);
         return this.inOrder((signal) => this.send(intent, signal));
       case 'withdraw':
@@ -71,7 +71,7 @@ export class Conversation implements Scope {
       case 'rewind':
         return this.inOrder(async () => void (await rewind(this, intent.messageId, intent.files)));
       case 'compact':
-        return this.inOrder((signal) => this.inTurn(signal, compactAll));
+        return this.inOrder((signal) => this.compact(intent.focus, signal));
       case 'goOn':
         return this.inOrder((signal) => this.goOn(intent.noteId, signal));
       case 'continue':
@@ -112,18 +112,22 @@ export class Conversation implements Scope {
     if (this.asking?.callId === callId) this.asking.answer(decision);
   }
 
-  private async send({ replaces, ...typed }: Typed & { replaces?: string }, signal: AbortSignal): Done {
+  private async send({ replaces, text, images, attachments }: SendIntent, signal: AbortSignal): Done {
     const replaced = replaces ? await rewind(this, replaces, false) : undefined;
     if (replaces && !replaced) return undefined;
-    const inherited = replaced && { images: replaced.images, attachments: handAttached(replaced) };
-    const message = await composeMessage(this.host, { ...typed, ...inherited });
-    deliverQueued(this);
+    const message = await composeMessage(this.host, {
+      text,
+      images: images ?? replaced?.images,
+      attachments: attachments ?? (replaced && handAttached(replaced)),
+    });
+    // What waits in the queue was typed after the message that is replaced, so the turn delivers it after this one.
+    if (!replaced) deliverQueued(this);
     this.store.dispatch(actions.userSpoke(message));
     return this.runTurn(signal);
   }
 
   /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
-  private async queue(typed: Typed): Done {
+  private async queue(typed: SendIntent): Done {
     const { stopper } = this;
     this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed)));
     // After Stop, a failure or a cut the user has something to look at first, so the message waits.
@@ -131,6 +135,17 @@ export class Conversation implements Scope {
     return this.inOrder(async (signal) => {
       const isDue = this.lastOutcome === 'finished' && this.store.session.queued.length > 0;
       return isDue ? this.runTurn(signal) : undefined;
+    });
+  }
+
+  private compact(focus: string | undefined, signal: AbortSignal): Done {
+    const upTo = this.store.session.history.length;
+    // Noted first, so that the user's words stay in sight whatever becomes of the summary.
+    if (focus) note(this, { tone: 'info', forUser: `For the summary: ${focus}` });
+    return this.inTurn(signal, async (turn) => {
+      const compacted = await compact(turn, upTo, focus);
+      if (!compacted && !signal.aborted) note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
+      return 'finished';
     });
   }
 
@@ -218,10 +233,4 @@ export class Conversation implements Scope {
     note(this, { tone: 'error', forUser: detail, offer: wasRunning ? 'retry' : undefined });
     return 'failed';
   }
-}
-
-async function compactAll(turn: Turn): Promise<TurnOutcome> {
-  const compacted = await compact(turn, turn.store.session.history.length);
-  if (!compacted && !turn.signal.aborted) note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
-  return 'finished';
 }

@@ -9,7 +9,7 @@ function paragraphsOf(entry: Entry): string[] {
   switch (entry.kind) {
     case 'user': {
       const attached = [
-        ...(entry.attachments ?? []).map(({ label }) => label),
+        ...(entry.attachments ?? []).filter(({ problem }) => !problem).map(({ label }) => label),
         ...(entry.images ?? []).map(() => 'an image'),
       ];
       return ['## You', entry.text, attached.length > 0 ? `Attached: ${attached.join(', ')}` : '', '## Holdfast'];

@@ -29,8 +29,8 @@ export async function expandPrompt(host: Host, text: string): Promise<Attachment
     const contents = file && (await readContents(file, await encodingOf(host, file)));
     if (!contents) return undefined;
     const prompt = withLineFeeds(contents.text.toWellFormed()).replace(FRONT_MATTER, '');
-    return { label: `/${name}`, text: prompt.replaceAll('$ARGUMENTS', () => rest.trim()).trim() };
+    return { kind: 'prompt', label: `/${name}`, text: prompt.replaceAll('$ARGUMENTS', () => rest.trim()).trim() };
   } catch (error) {
-    return { label: `/${name} (not attached: ${describeError(error)})`, text: '' };
+    return { kind: 'prompt', label: `/${name}`, text: '', problem: describeError(error) };
   }
 }

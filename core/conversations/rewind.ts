@@ -1,7 +1,8 @@
 import { bringBack } from '../agent/drafts/choices';
 import type { Scope } from '../agent/turn';
+import { draftsBegunFrom, draftsIn } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Entry, Trim, UserMessage } from '../session/types';
+import type { Trim, UserMessage } from '../session/types';
 import { undoChanges } from './undo';
 
 /** Goes back to just before a user's message, and gives that message. With `files`, later writes are undone. */
@@ -13,7 +14,7 @@ export async function rewind(scope: Scope, messageId: string, files: boolean): P
 
   const forgotten = history.slice(index);
   const older = draftsIn(history.slice(0, index));
-  const draftIds = [...draftsIn(forgotten)].filter((id) => !older.has(id));
+  const draftIds = draftsBegunFrom(history, index);
   scope.store.dispatch(actions.rewound({ messageId, draftIds, trim: trimUpTo(trim, index) }));
 
   const discardedSince = new Set(forgotten.map((entry) => entry.kind === 'note' && entry.discardedId));
@@ -30,12 +31,6 @@ export async function rewind(scope: Scope, messageId: string, files: boolean): P
     if (undone && changeIds.includes(id) && endedDraft && older.has(endedDraft.id)) bringBack(scope, endedDraft);
   }
   return message;
-}
-
-function draftsIn(entries: Entry[]): Set<string> {
-  return new Set(
-    entries.flatMap((entry) => (entry.kind === 'reply' ? entry.calls.flatMap(({ draftId }) => draftId ?? []) : [])),
-  );
 }
 
 /** A summary that covers forgotten messages goes too. */

@@ -97,7 +97,14 @@ export const reply = () =>
     signed: z.optional(z.unknown()),
   });
 
-const attachment = () => z.object({ label: z.string(), text: z.string(), saw: z.optional(sighting()) });
+const attachment = () =>
+  z.object({
+    kind: z.optional(z.enum(['selection', 'mention', 'prompt'])),
+    label: z.string(),
+    text: z.string(),
+    problem: z.optional(z.string()),
+    saw: z.optional(sighting()),
+  });
 
 const userMessage = () =>
   z.object({

@@ -84,6 +84,8 @@ export interface AgentApi {
   delete(target: InConversation): void;
   markdown(target: InConversation): string;
   complete(query: InConversation & { word: string }): Completion[];
+  /** The user's own slash commands, without the slash. */
+  promptNames(target: InConversation): string[];
   /** A running turn keeps the roots that it began with. */
   setRoots(message: { roots: string[] }): void;
   /** Starts a server again. For a workspace's server, this is also the user's consent. */

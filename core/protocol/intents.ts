@@ -1,5 +1,5 @@
 // What the user asks of a conversation.
-import type { Attachment, Image, Span } from '../session/types';
+import type { Composed, Span } from '../session/types';
 
 export interface DraftRef {
   draftId: string;
@@ -9,14 +9,17 @@ export interface DraftRef {
 /** Generated text that can be opened or saved: a draft, a call's content, or another `version` of that. */
 export type TextRef = { draftId: string } | { callId: string; version?: 'replaced' | 'edited' };
 
+export type SendIntent = { type: 'send'; replaces?: string } & Composed;
+
 /** What the user wants of the agent. A stale or repeated intent is ignored. */
 export type Intent =
-  /** During a run it is queued. `replaces` first rewinds to that message, whose images and selections it inherits. */
-  | { type: 'send'; text: string; images?: Image[]; attachments?: Attachment[]; replaces?: string }
+  /** During a run it is queued. `replaces` first rewinds to that message, and defaults to its attachments. */
+  | SendIntent
   | { type: 'withdraw'; messageId: string }
   /** Goes back to just before a user's message. With `files`, the writes since then are undone too. */
   | { type: 'rewind'; messageId: string; files: boolean }
-  | { type: 'compact' }
+  /** `focus` says what the summary must keep. */
+  | { type: 'compact'; focus?: string }
   | { type: 'stop' }
   /** `acceptAll` also covers the ordinary writes in the rest of that reply. */
   | { type: 'accept' | 'acceptAll'; callId: string }

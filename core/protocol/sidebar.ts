@@ -1,5 +1,5 @@
 // Every message between the sidebar and the extension host.
-import type { Attachment } from '../session/types';
+import type { Attachment, Composed } from '../session/types';
 import type { Completion } from './completions';
 import type { InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
@@ -30,11 +30,13 @@ export type ToSidebar =
   | ({ type: 'deleted' } & InConversation)
   /** Closes the list, and focuses the message box. */
   | { type: 'focus' }
-  | { type: 'openList' }
+  | { type: 'openList'; search?: string }
   | { type: 'listChanged' }
   | { type: 'list'; search: string; rows: Listed[] }
   | { type: 'completions'; word: string; items: Completion[] }
-  /** Adds to the composer and focuses it: a selection, or the text of a message that could not be sent. */
+  /** Returns to the composer what was not sent, and leaves the focus where it is. */
+  | ({ type: 'unsent' } & Composed & InConversation)
+  /** Adds to the composer and focuses it. */
   | ({ type: 'compose'; text?: string; attachment?: Attachment } & InConversation);
 
 export type FromSidebar =

@@ -1,24 +1,24 @@
 // The built-in slash commands, for both hosts. The user's own are prompt files.
-import type { Intent } from './intents';
-import type { SidebarCommand } from './sidebar';
 
-/** One with an `intent` works in every host. One with an `editorCommand` runs `holdfast.<editorCommand>`. */
-type SlashCommand = { name: string; icon: string; detail: string } & (
-  | { intent: Intent }
-  | { editorCommand: SidebarCommand }
-);
+export const SLASH_COMMANDS = [
+  { name: '/new', icon: 'add', detail: 'Start a new conversation, with any text as its first message' },
+  { name: '/history', icon: 'history', detail: 'List the conversations, or search them' },
+  { name: '/compact', icon: 'fold', detail: 'Summarise to make room; any text says what to keep' },
+  { name: '/plan', icon: 'checklist', detail: 'Plan what follows; alone, turn plan mode on or off' },
+  { name: '/model', icon: 'chip', detail: 'Pick a model' },
+  { name: '/export', icon: 'export', detail: 'Export as Markdown' },
+  { name: '/mcp', icon: 'plug', detail: 'Show MCP servers' },
+] as const;
 
-export const SLASH_COMMANDS: SlashCommand[] = [
-  { name: '/new', editorCommand: 'newConversation', icon: 'add', detail: 'Start a new conversation' },
-  { name: '/history', editorCommand: 'showHistory', icon: 'history', detail: 'List the conversations' },
-  { name: '/compact', intent: { type: 'compact' }, icon: 'fold', detail: 'Summarise the conversation to make room' },
-  { name: '/plan', editorCommand: 'togglePlanMode', icon: 'checklist', detail: 'Turn plan mode on or off' },
-  { name: '/model', editorCommand: 'pickModel', icon: 'chip', detail: 'Pick a model' },
-  { name: '/export', editorCommand: 'exportConversation', icon: 'export', detail: 'Export as Markdown' },
-  { name: '/mcp', editorCommand: 'showMcpServers', icon: 'plug', detail: 'Show MCP servers' },
-];
+export interface SlashCommand {
+  name: (typeof SLASH_COMMANDS)[number]['name'];
+  /** The text after the name. */
+  rest: string;
+}
 
-/** Undefined if the text is not a built-in command, and so a message. */
+/** Undefined if the text does not begin with a built-in command, and so is a message. */
 export function findSlashCommand(text: string): SlashCommand | undefined {
-  return SLASH_COMMANDS.find(({ name }) => name === text.trim().toLowerCase());
+  const [, word = '', rest = ''] = /^(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
+  const command = SLASH_COMMANDS.find(({ name }) => name === word.toLowerCase());
+  return command && { name: command.name, rest };
 }

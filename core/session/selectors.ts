@@ -1,4 +1,4 @@
-import type { Attachment, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
+import type { Attachment, Composed, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
 
 export const MAX_FAILURES_IN_A_ROW = 5;
 const MAX_IDLE_RESUMES = 2;
@@ -47,10 +47,32 @@ export function isStillKept({ changes, drafts }: Session, file: string): boolean
 
 export function titleOf({ title, history }: Session): string {
   const first = history.find((entry) => entry.kind === 'user');
-  return title || first?.text.trim().split('\n', 1)[0]?.slice(0, TITLE_LENGTH) || 'New conversation';
+  return title || (first && gistOf(first).split('\n', 1)[0]?.slice(0, TITLE_LENGTH)) || 'New conversation';
 }
 
 /** What the user attached by hand, as opposed to what the text gives and is read afresh for a resend. */
 export function handAttached({ attachments = [] }: UserMessage): Attachment[] {
-  return attachments.filter(({ label }) => !/^[@/]/.test(label));
+  return attachments.filter(({ kind = 'selection' }) => kind === 'selection');
+}
+
+export function hasContent({ text, images, attachments }: Composed): boolean {
+  return Boolean(text.trim() || images?.length || attachments?.length);
+}
+
+/** What stands for a message in a list, even if it has no words. */
+export function gistOf({ text, attachments }: UserMessage): string {
+  return text.trim() || attachments?.[0]?.label || 'An image';
+}
+
+/** The ids of the drafts that calls in these entries began or added to. */
+export function draftsIn(entries: Entry[]): Set<string> {
+  return new Set(
+    entries.flatMap((entry) => (entry.kind === 'reply' ? entry.calls.flatMap(({ draftId }) => draftId ?? []) : [])),
+  );
+}
+
+/** The ids of the drafts that go when the history is forgotten from `index` on. */
+export function draftsBegunFrom(history: Entry[], index: number): string[] {
+  const older = draftsIn(history.slice(0, index));
+  return [...draftsIn(history.slice(index))].filter((id) => !older.has(id));
 }

@@ -150,8 +150,12 @@ export interface Image {
 
 /** Text that goes to the model with a message: a mention, a selection or a prompt file. */
 export interface Attachment {
+  /** Absent in a selection that version 0.1 left in an unsent message. */
+  kind?: 'selection' | 'mention' | 'prompt';
   label: string;
   text: string;
+  /** Why it could not be attached. Its text is then empty. */
+  problem?: string;
   saw?: Sighting;
 }
 
@@ -163,6 +167,9 @@ export interface UserMessage {
   attachments?: Attachment[];
   images?: Image[];
 }
+
+/** A message as the user put it together, before its mentions are read. */
+export type Composed = Pick<UserMessage, 'text' | 'images' | 'attachments'>;
 
 /** Something Holdfast itself says, to the user, the model or both. */
 export interface Note {

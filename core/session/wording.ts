@@ -1,5 +1,5 @@
 // Phrases that the user and the model are both given, so that the two are told the same.
-import type { Ending } from './types';
+import type { Ending, UserMessage } from './types';
 
 const CAUSES = {
   output: 'The reply reached the output limit.',
@@ -29,4 +29,9 @@ export function describeEnding(ending: Ending): string {
     case 'failed':
       return ending.message;
   }
+}
+
+/** A sentence for each mention or prompt file that could not go with a message. */
+export function notAttached({ attachments = [] }: UserMessage): string[] {
+  return attachments.flatMap(({ label, problem }) => (problem ? [`${label} was not attached: ${problem}`] : []));
 }

@@ -10,6 +10,10 @@ interface Props {
   hint?: string;
   submitLabel: string;
   disabled?: boolean;
+  /** Something else goes with the text, so it may be left out. */
+  optional?: boolean;
+  /** Shown between the text and the buttons. */
+  children?: ReactNode;
   onSubmit(text: string): void;
   onCancel(): void;
 }
@@ -32,11 +36,13 @@ export function InlineEditor({
   hint,
   submitLabel,
   disabled,
+  optional,
+  children,
   onSubmit,
   onCancel,
 }: Props): ReactNode {
   const [text, setText] = useState(initial);
-  const canSubmit = !disabled && text.trim() !== '';
+  const canSubmit = !disabled && (optional || text.trim() !== '');
 
   function onKeyDown(event: KeyboardEvent): void {
     if (plainKey(event) !== 'Enter') return;
@@ -54,6 +60,7 @@ export function InlineEditor({
         onChange={(event) => setText(event.target.value)}
         onKeyDown={onKeyDown}
       />
+      {children}
       {hint && <p className="quiet small">{hint}</p>}
       <div className="buttons">
         <Button look="primary" disabled={!canSubmit} action={() => onSubmit(text)}>

@@ -1,7 +1,8 @@
 // The message being written in each conversation. It is in the store because the editor, the queue and Rewind all add to it.
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import type { Completion } from '../../core/protocol/completions';
-import type { Attachment, Image } from '../../core/session/types';
+import { hasContent } from '../../core/session/selectors';
+import type { Attachment, Composed, Image } from '../../core/session/types';
 import { switched } from './hostSlice';
 
 export interface Unsent {
@@ -23,6 +24,8 @@ export interface ComposerState {
   /** Why images were refused. */
   refusals: string[];
 }
+
+type Addition = Partial<Unsent> & { sessionId?: string };
 
 const nothing = (): Unsent => ({ text: '', images: [], attachments: [] });
 
@@ -48,15 +51,15 @@ export const composerSlice = createSlice({
     },
 
     /** Adds to the message, and never replaces what is there. */
-    composed(composer, { payload }: PayloadAction<Partial<Unsent> & { sessionId?: string }>) {
-      const { sessionId = composer.owner } = payload;
-      if (sessionId !== undefined && sessionId !== composer.owner) {
-        composer.parked[sessionId] ??= nothing();
-        add(composer.parked[sessionId], payload);
-      } else {
-        add(composer.unsent, payload);
-        composer.focusRequests++;
-      }
+    composed(composer, { payload }: PayloadAction<Addition>) {
+      const unsent = unsentOf(composer, payload.sessionId);
+      add(unsent, payload);
+      if (unsent === composer.unsent) composer.focusRequests++;
+    },
+
+    /** Takes no focus, which would close whatever a slash command has just opened. */
+    returned(composer, { payload }: PayloadAction<Addition & Composed>) {
+      if (hasContent(payload)) add(unsentOf(composer, payload.sessionId), payload);
     },
 
     focusRequested(composer) {
@@ -107,6 +110,12 @@ export type Saved = Partial<Unsent> & { parked?: Record<string, Unsent> };
 export function toSaved({ owner, unsent, parked }: ComposerState): Saved {
   if (owner === undefined) return { ...unsent, parked };
   return { parked: isEmpty(unsent) ? parked : { ...parked, [owner]: unsent } };
+}
+
+function unsentOf(composer: ComposerState, sessionId = composer.owner): Unsent {
+  if (sessionId === undefined || sessionId === composer.owner) return composer.unsent;
+  composer.parked[sessionId] ??= nothing();
+  return composer.parked[sessionId];
 }
 
 function isEmpty({ text, images, attachments }: Unsent): boolean {

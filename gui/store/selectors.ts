@@ -1,6 +1,6 @@
 import { createSelector } from '@reduxjs/toolkit';
 import { bareName } from '../../core/protocol/completions';
-import { resumeBlock } from '../../core/session/selectors';
+import { draftsBegunFrom, gistOf, hasContent, resumeBlock } from '../../core/session/selectors';
 import type { Change, Entry, Reply, UserMessage } from '../../core/session/types';
 import type { State } from './store';
 
@@ -18,7 +18,7 @@ export function selectIsIdle(state: State): boolean {
 }
 
 export function selectCanSend(state: State): boolean {
-  return selectCanAct(state) && state.composer.unsent.text.trim() !== '';
+  return selectCanAct(state) && hasContent(state.composer.unsent);
 }
 
 /** Until the answer comes, the earlier suggestions that still fit stay, so the list does not flicker. */
@@ -58,6 +58,18 @@ export function selectRetryable(state: State): UserMessage | undefined {
   return selectIsIdle(state) && state.session.drafts.length === 0 ? selectLatestMessage(state) : undefined;
 }
 
+/** The paths of the waiting drafts that going back to before a message would drop. */
+export const selectDraftsDroppedBy = createSelector(
+  [selectHistory, (state: State) => state.session.drafts, (_: State, messageId: string) => messageId],
+  (history, drafts, messageId) => {
+    const dropped = draftsBegunFrom(
+      history,
+      history.findIndex(({ id }) => id === messageId),
+    );
+    return drafts.filter(({ id }) => dropped.includes(id)).map(({ path }) => path);
+  },
+);
+
 export function selectResumeBlock({ session, host }: State): string | undefined {
   return host.heard && !session.drafts.at(-1)?.whole ? resumeBlock(session, host.maxResumes) : undefined;
 }
@@ -92,6 +104,6 @@ export const selectChangesByTurn = createSelector([selectChanges, selectHistory]
     .reverse()
     .map((group) => {
       const message = history.findLast(({ id }) => id === group.first.turn);
-      return { ...group, prompt: message?.kind === 'user' ? message.text : 'An earlier turn' };
+      return { ...group, prompt: message?.kind === 'user' ? gistOf(message) : 'An earlier turn' };
     }),
 );

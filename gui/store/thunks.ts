@@ -32,6 +32,7 @@ export function receive(message: ToSidebar): Thunk {
       case 'focus':
         return dispatch(focusComposer());
       case 'openList':
+        if (message.search) dispatch(listActions.searched(message.search));
         return dispatch(listActions.opened());
       case 'listChanged':
         return dispatch(listActions.outdated());
@@ -39,6 +40,8 @@ export function receive(message: ToSidebar): Thunk {
         return dispatch(listActions.received(message));
       case 'completions':
         return dispatch(composerActions.completionsReceived(message));
+      case 'unsent':
+        return dispatch(composerActions.returned(message));
       case 'compose': {
         const { sessionId, text, attachment } = message;
         return dispatch(composerActions.composed({ sessionId, text, attachments: attachment && [attachment] }));

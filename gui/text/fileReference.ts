@@ -1,7 +1,6 @@
-/** Known endings only, since `user.name` and `console.log` look like file names too. */
-const EXTENSIONS =
-  '[cm]?[jt]sx?|jsonc?|py|rs|go|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|s?css|html|vue|svelte|md|txt|ya?ml|toml|ini|xml|sql|sh';
-const REFERENCE = new RegExp(String.raw`^(/?(?:[\w@.-]+/)*[\w.-]+\.(?:${EXTENSIONS}))(?::(\d+)(?:[:-]\d+)?)?$`);
+import { FILE_ENDINGS } from '../../core/base/text';
+
+const REFERENCE = new RegExp(String.raw`^(/?(?:[\w@.-]+/)*[\w.-]+\.(?:${FILE_ENDINGS}))(?::(\d+)(?:[:-]\d+)?)?$`);
 const LONGEST_PATH = 260;
 
 /** The file, and perhaps the line, that a piece of inline code names. */

@@ -100,6 +100,21 @@ test('a command cannot print the key that Holdfast uses', async ({ box }) => {
   expect(turns[1].told).not.toContain('dummy-key');
 });
 
+test.for(['/plan add a login page', '/new /plan add a login page'])(
+  '"%s" sends its text and writes nothing',
+  async (prompt, { box }) => {
+    const turns = await box.serve(inOrder([call('write_file', { path: 'login.html', content: 'text' })]));
+    await box.run({ prompt });
+    expect([turns[0].told, turns.length, box.list()]).toEqual(['add a login page', 2, []]);
+  },
+);
+
+test('a mistyped mention is reported, with the near name', async ({ box }) => {
+  box.write('parser.ts', '');
+  await box.serve(() => DONE);
+  expect(await box.run({ prompt: 'See @parsr.ts' })).toMatch(/@parsr\.ts was not attached.*Did you mean @parser\.ts/);
+});
+
 test('a slash command that only the editor has is refused by name, unless a prompt file has that name', async ({
   box,
 }) => {

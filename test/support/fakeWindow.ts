@@ -69,6 +69,7 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map() } = 
     close: extension.stop,
     run: extension.run,
     host: () => store.getState().host,
+    store,
     badge: () => view.badge?.value,
     closeSidebar: () => disposed.fire(),
     /** Sends a message in the shown conversation, and gives that conversation's id. */

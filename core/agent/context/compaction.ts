@@ -18,7 +18,7 @@ const INSTRUCTION =
   'done and learnt, which files matter, and what remains. Be exact and brief.';
 
 /** Summarises the first `upTo` entries. If the model cannot, excerpts serve instead. False if there was nothing to do. */
-export async function compact(turn: Turn, upTo: number): Promise<boolean> {
+export async function compact(turn: Turn, upTo: number, focus?: string): Promise<boolean> {
   const { store, model, signal } = turn;
   const { session } = store;
   if (upTo <= (session.trim.summary?.upTo ?? 0)) return false;
@@ -26,7 +26,8 @@ export async function compact(turn: Turn, upTo: number): Promise<boolean> {
   const room = resultRoom(model);
 
   store.dispatch(actions.waitChanged({ wait: { kind: 'compacting', since: Date.now() } }));
-  const written = await askForSummary(turn, clip(transcript(session, upTo, true), room * 2));
+  const instruction = focus ? `${INSTRUCTION} The user adds: ${clip(focus, room / 4)}` : INSTRUCTION;
+  const written = await askForSummary(turn, `${clip(transcript(session, upTo, true), room * 2)}\n\n${instruction}`);
   store.dispatch(actions.waitChanged({}));
   if (signal.aborted) return false;
 
@@ -42,11 +43,11 @@ export async function compact(turn: Turn, upTo: number): Promise<boolean> {
   return true;
 }
 
-async function askForSummary({ model, signal }: Turn, transcriptText: string): Promise<string | undefined> {
+async function askForSummary({ model, signal }: Turn, question: string): Promise<string | undefined> {
   const { output, window: context } = model.limits;
   const request: ModelRequest = {
     system: 'You write summaries of coding sessions.',
-    messages: [{ role: 'user', text: `${transcriptText}\n\n${INSTRUCTION}`.toWellFormed() }],
+    messages: [{ role: 'user', text: question.toWellFormed() }],
     tools: [],
     maxOutputTokens: Math.min(SUMMARY_TOKENS, output.tokens, Math.floor(context.tokens / 4)),
   };

@@ -58,10 +58,10 @@ export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
 }
 
 function fromUser({ text, attachments = [], images }: UserMessage, cuts: Cuts): Message {
-  const attached = attachments.map(({ label, text: content }) => {
+  const attached = attachments.map(({ kind, label, text: content, problem }) => {
     // A prompt file is the user's instruction, not reference material.
-    const shown = cuts.outputs && !label.startsWith('/') ? shortened(content) : content;
-    return `<attachment name=${JSON.stringify(label)}>\n${shown}\n</attachment>`;
+    const shown = cuts.outputs && kind !== 'prompt' ? shortened(content) : content;
+    return `<attachment name=${JSON.stringify(label)}>\n${problem ? `[Not attached: ${problem}]` : shown}\n</attachment>`;
   });
   const said = text.trim() ? text : 'See what is attached.';
   return {

@@ -2,6 +2,7 @@
 import { findCall } from '../../session/selectors';
 import { actions, type SessionAction, STOPPED } from '../../session/slice';
 import type { Ending, EndStatus, Note, Session, Usage } from '../../session/types';
+import { notAttached } from '../../session/wording';
 
 export type CliEvent =
   | { type: 'session'; id: string }
@@ -30,6 +31,7 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
     const interrupted = session.reply?.calls.filter(({ result }) => result === STOPPED) ?? [];
     return interrupted.flatMap(({ id }) => callEvent(session, id));
   }
+  if (actions.userSpoke.match(action)) return notAttached(action.payload).flatMap((text) => notice('warning', text));
   if (actions.noted.match(action)) return notice(action.payload.tone, action.payload.forUser);
   if (actions.warned.match(action)) return notice('warning', action.payload.warning);
   if (actions.waitChanged.match(action) && action.payload.wait?.kind === 'retry') {

@@ -3,7 +3,8 @@
 import type { TurnOutcome } from '../../agent/turn';
 import type { Conversation } from '../../conversations/conversation';
 import { promptFiles } from '../../conversations/prompts';
-import { findSlashCommand } from '../../protocol/slashCommands';
+import type { Settings } from '../../protocol/settings';
+import { findSlashCommand, type SlashCommand } from '../../protocol/slashCommands';
 import type { Draft } from '../../salvage/types';
 import { resumeBlock } from '../../session/selectors';
 import { notice } from './events';
@@ -21,7 +22,7 @@ export async function work(
   // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
   const passedOver = new Set(options.prompt ? store.session.drafts : []);
   let outcome = options.prompt
-    ? await sendPrompt(conversation, options.prompt, output)
+    ? await sendPrompt(conversation, options.prompt, options.settings, output)
     : await takeUpOffer(conversation, options);
   let mayContinue = !options.prompt || options.onCutOff === 'ask';
 
@@ -41,14 +42,32 @@ export async function work(
   return outcome ?? 'finished';
 }
 
-async function sendPrompt(conversation: Conversation, text: string, output: Output): Promise<TurnOutcome | undefined> {
+/** `settings` is the object that the host answers with, so a change to it holds for the rest of the run. */
+async function sendPrompt(
+  conversation: Conversation,
+  text: string,
+  settings: Settings,
+  output: Output,
+): Promise<TurnOutcome | undefined> {
   const slash = findSlashCommand(text);
-  if (slash && 'intent' in slash) return conversation.handle(slash.intent);
-  // Here a prompt file may have the name of a command that only the editor has.
-  if (!slash || (await promptFiles(conversation.host)).has(text.slice(1)))
-    return conversation.handle({ type: 'send', text });
-  notice('error', `${slash.name} works only in the editor. See holdfast --help for the options here.`).forEach(output);
+  if (!slash) return conversation.handle({ type: 'send', text });
+  const { name, rest } = slash;
+  if (name === '/compact' && !rest) return conversation.handle({ type: 'compact' });
+  if (name === '/plan' && rest) settings.readOnly = 'plan';
+  // A prompt file may have the name of a built-in command.
+  if ((await promptFiles(conversation.host)).has(name.slice(1))) return conversation.handle({ type: 'send', text });
+  if (name === '/compact') return conversation.handle({ type: 'compact', focus: rest });
+  if (name === '/plan' && rest) return conversation.handle({ type: 'send', text: rest });
+  const isNew = conversation.store.session.history.length === 0;
+  if (name === '/new' && rest && isNew) return sendPrompt(conversation, rest, settings, output);
+  notice('error', whyNotHere(slash)).forEach(output);
   return 'failed';
+}
+
+function whyNotHere({ name, rest }: SlashCommand): string {
+  if (name === '/new' && rest) return '/new starts a session, so it cannot go with --last or --session.';
+  const when = name === '/new' || name === '/plan' ? ' when no text follows it' : '';
+  return `${name} works only in the editor${when}. See holdfast --help for the options here.`;
 }
 
 /** A session that ended on a cut with no draft goes on under `--on-cutoff continue`. */

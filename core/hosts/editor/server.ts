@@ -4,6 +4,7 @@ import { findText } from '../../agent/drafts/choices';
 import { changedFiles } from '../../conversations/changedFiles';
 import { Completions } from '../../conversations/completions';
 import { toMarkdown } from '../../conversations/markdown';
+import { promptFiles } from '../../conversations/prompts';
 import { Registry } from '../../conversations/registry';
 import { keptFiles, unmarkKept } from '../../journal/keptFiles';
 import { storedSessions } from '../../journal/sessions';
@@ -47,6 +48,7 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
     text: ({ sessionId, source }) => registry.use(sessionId, ({ store }) => findText(store.session, source) ?? null),
     changedFiles: ({ sessionId, ...filter }) => registry.use(sessionId, (scope) => changedFiles(scope, filter)),
     complete: ({ sessionId, word }) => completions.for(hostFor(sessionId), word),
+    promptNames: async ({ sessionId }) => [...(await promptFiles(hostFor(sessionId))).keys()],
     list: ({ search }) => registry.list(search),
     rename: ({ sessionId, title }) => registry.rename(sessionId, title),
     delete: ({ sessionId }) => registry.delete(sessionId),

@@ -62,6 +62,27 @@ test.for(NAMES)('"%s" opens as the release opened it, before and after conversio
   expect(read(file.replace(/jsonl$/, 'version1'))).toBe(original);
 });
 
+test('attachments get their kinds, in the history and in the queue', ({ box }) => {
+  const { file } = install(box, 'tools');
+  const given = {
+    prompt: { label: '/review', text: 'Review it.' },
+    mention: { label: '@a.ts', text: 'one' },
+    selection: { label: '@modal.tsx:1-2', text: 'app/@modal.tsx, lines 1-2:\none' },
+  };
+  for (const type of ['userSpoke', 'messageQueued']) {
+    const payload = { kind: 'user', id: type, text: 'Look.', attachments: Object.values(given) };
+    fs.appendFileSync(file, `${JSON.stringify({ type: `session/${type}`, payload })}\n`);
+  }
+  openSession(place(box), 'tools').close();
+  const { version, session } = replayJournal(file, 'tools');
+  const expected = Object.entries(given).map(([kind, attachment]) => ({ kind, ...attachment }));
+  expect([version, session.history.at(-1).attachments, session.queued.at(-1).attachments]).toEqual([
+    2,
+    expected,
+    expected,
+  ]);
+});
+
 test('conversion keeps the ids and their order, and deleting removes the original too', ({ box }) => {
   for (const [age, name] of NAMES.entries()) fs.utimesSync(install(box, name).file, 1_000 - age, 1_000 - age);
   for (const name of NAMES) openSession(place(box), name).close();

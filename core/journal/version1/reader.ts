@@ -19,6 +19,8 @@ type Reply = Identified & {
   calls: Call[];
   ending?: { kind: string };
 };
+type Attachment = { label: string; text: string };
+type Message = Identified & { attachments?: Attachment[] };
 type Draft = Identified & { text: string; revision: number };
 type DraftUpdate = Identified & { keep: number; append: string };
 type Change = Identified & {
@@ -70,14 +72,14 @@ export function applyLine(state: State, line: string): void {
 }
 
 const BY_NAME: Record<string, (state: State, payload: never) => void> = {
-  userSpoke(state, message: Identified) {
+  userSpoke(state, message: Message) {
     state.queued = without(state.queued, message.id);
-    state.history.push(message);
+    state.history.push(withKinds(message));
     state.turn = message.id;
     state.counts = { resumes: 0, idleResumes: 0, failures: 0 };
   },
-  messageQueued(state, message: Identified) {
-    state.queued.push(message);
+  messageQueued(state, message: Message) {
+    state.queued.push(withKinds(message));
   },
   messageWithdrawn(state, { id }: Identified) {
     state.queued = without(state.queued, id);
@@ -197,6 +199,18 @@ const ACTIONS = new Map(Object.entries(BY_NAME).map(([name, apply]) => [`session
 
 function without<T extends Identified>(list: T[], id: string): T[] {
   return list.filter((item) => item.id !== id);
+}
+
+function withKinds(message: Message): Message {
+  const attachments = message.attachments?.map((attachment) => ({ ...attachment, kind: kindOf(attachment) }));
+  return attachments ? { ...message, attachments } : message;
+}
+
+/** Version 1 stored no kind, but spelt each in its own way. The name of a selection's file may begin with "@" too. */
+function kindOf({ label, text }: Attachment): string {
+  if (label.startsWith('/')) return 'prompt';
+  const isSelection = /:\d+-\d+$/.test(label) && /^.*, lines \d+-\d+:\n/.test(text);
+  return label.startsWith('@') && !isSelection ? 'mention' : 'selection';
 }
 
 function findCall(state: State, id: string): Call | undefined {

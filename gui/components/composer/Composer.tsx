@@ -1,10 +1,10 @@
-import type { DragEvent, ReactNode } from 'react';
+import { type DragEvent, type ReactNode, useCallback } from 'react';
 import { composerActions } from '../../store/composerSlice';
 import { sendUnsent } from '../../store/composing';
 import { selectCanSend, selectIsWorking } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { stop } from '../../store/thunks';
-import { Attached } from '../Attached';
+import { Attached, type Removal } from '../Attached';
 import { Button, Icon, IconButton } from '../controls';
 import { Notice } from '../Notice';
 import { attachImages } from './images';
@@ -15,6 +15,7 @@ export function Composer(): ReactNode {
   const dispatch = useAppDispatch();
   const images = useAppSelector((state) => state.composer.unsent.images);
   const attachments = useAppSelector((state) => state.composer.unsent.attachments);
+  const remove = useCallback((removal: Removal) => dispatch(composerActions.removed(removal)), [dispatch]);
 
   function takeFiles(event: DragEvent): void {
     if (!event.dataTransfer.types.includes('Files')) return;
@@ -33,7 +34,7 @@ export function Composer(): ReactNode {
       onDrop={takeFiles}
     >
       <Refusals />
-      <Attached images={images} attachments={attachments} removable />
+      <Attached images={images} attachments={attachments} onRemove={remove} />
       <MessageBox />
       <div className="composer-bar">
         <ModePicker />

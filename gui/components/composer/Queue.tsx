@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { gistOf } from '../../../core/session/selectors';
 import { editQueued } from '../../store/composing';
 import { selectCanAct } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
@@ -17,8 +18,8 @@ export function Queue(): ReactNode {
       <ul>
         {queued.map((message) => (
           <li key={message.id}>
-            <span className="ellipsis" title={message.text}>
-              {message.text}
+            <span className="ellipsis" title={gistOf(message)}>
+              {gistOf(message)}
             </span>
             <IconButton icon="edit" label="Edit" disabled={disabled} action={editQueued(message)} />
             <IconButton

@@ -1,14 +1,17 @@
 import { type ReactNode, useState } from 'react';
+import { handAttached, hasContent } from '../../../core/session/selectors';
 import type { UserMessage } from '../../../core/session/types';
+import { notAttached } from '../../../core/session/wording';
 import { rewind } from '../../store/composing';
-import { selectIsIdle } from '../../store/selectors';
+import { selectDraftsDroppedBy, selectIsIdle } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askAgent } from '../../store/thunks';
-import { Attached } from '../Attached';
+import { Attached, type Removal } from '../Attached';
 import { CopyButton } from '../CopyButton';
 import { Button, IconButton } from '../controls';
 import { InlineEditor } from '../InlineEditor';
 import { onEscape } from '../keys';
+import { Notice } from '../Notice';
 
 interface Props {
   message: UserMessage;
@@ -24,35 +27,50 @@ export function UserMessageView({ message }: { message: UserMessage }): ReactNod
     <>
       <div className="user-message with-tools">
         {message.text}
-        <Attached images={message.images} attachments={message.attachments} />
+        <Attached images={message.images} attachments={message.attachments?.filter(({ problem }) => !problem)} />
         <div className="tools">
           <IconButton icon="edit" label="Edit and resend" disabled={!idle} action={() => setDoing('edit')} />
           <CopyButton label="Copy" text={message.text} />
           <IconButton icon="discard" label="Rewind" disabled={!idle} action={() => setDoing('rewind')} />
         </div>
       </div>
+      {notAttached(message).map((text) => (
+        <Notice key={text} tone="warning" text={text} />
+      ))}
       {doing === 'rewind' && idle && <RewindChoice message={message} close={close} />}
     </>
   );
 }
 
+/** Mentions and prompt files get no chip here: they are read afresh from the text that is sent. */
 function Resend({ message, close }: Props): ReactNode {
   const dispatch = useAppDispatch();
   const idle = useAppSelector(selectIsIdle);
+  const hasQueue = useAppSelector((state) => state.session.queued.length > 0);
+  const [kept, setKept] = useState({ images: message.images ?? [], attachments: handAttached(message) });
+  const remove = ({ from, index }: Removal): void => setKept({ ...kept, [from]: kept[from].toSpliced(index, 1) });
   return (
-    <div>
-      <Attached images={message.images} attachments={message.attachments} />
-      <InlineEditor
-        label="Text to resend"
-        initial={message.text}
-        hint="What follows is replaced. Files stay as they are."
-        submitLabel="Resend"
-        disabled={!idle}
-        onSubmit={(text) => dispatch(askAgent({ type: 'send', text, replaces: message.id }))}
-        onCancel={close}
-      />
-    </div>
+    <InlineEditor
+      label="Text to resend"
+      initial={message.text}
+      hint={`What follows is replaced. Files stay as they are.${hasQueue ? ' What is queued is sent after this.' : ''}`}
+      submitLabel="Resend"
+      disabled={!idle}
+      optional={hasContent({ text: '', ...kept })}
+      onSubmit={(text) => dispatch(askAgent({ type: 'send', text, ...kept, replaces: message.id }))}
+      onCancel={close}
+    >
+      <Attached {...kept} onRemove={remove} />
+      <DroppedDrafts messageId={message.id} />
+    </InlineEditor>
   );
+}
+
+function DroppedDrafts({ messageId }: { messageId: string }): ReactNode {
+  const paths = useAppSelector((state) => selectDraftsDroppedBy(state, messageId));
+  if (paths.length === 0) return null;
+  const drafts = paths.length === 1 ? 'draft' : 'drafts';
+  return <Notice tone="warning" text={`This drops the waiting ${drafts} of ${paths.join(', ')}.`} />;
 }
 
 function RewindChoice({ message, close }: Props): ReactNode {
@@ -64,6 +82,7 @@ function RewindChoice({ message, close }: Props): ReactNode {
   return (
     <div className="rewind" onKeyDownCapture={onEscape(close)}>
       <p className="small">Go back to just before this message? What commands did is not undone.</p>
+      <DroppedDrafts messageId={message.id} />
       <div className="buttons">
         <Button autoFocus action={choose(false)}>
           Conversation only

@@ -16,20 +16,21 @@ test.each([
   ['a fence on a list item', ['- ```\n  a\n  ```\n\n', '```\n\nb\n```\n']],
   ['inline code that looks like a fence', ['```a``` b\n\n', 'after\n']],
   ['a fence with no blank line round it', ['See:\n', '```\na\n```\n', 'after\n']],
+  ['a heading with no blank line before it', ['- a\n', '## b\n- c\n']],
   ['a loose list', ['1. a\n\n   more\n\n2. b\n\n', 'after\n']],
 ])('Markdown splits the same, streamed or whole: %s', (_, blocks) => {
   const text = blocks.join('');
   const streamed = new BlockSplitter();
   for (let end = 0; end < text.length; end++) streamed.split(text.slice(0, end));
   for (const splitter of [streamed, new BlockSplitter()]) {
-    expect(splitter.split(text).map((block) => block.text)).toEqual(blocks);
+    expect(splitter.split(text).blocks.map((block) => block.text)).toEqual(blocks);
   }
 });
 
 test('text that a snapshot replaced leaves no stale block or preview', () => {
   const splitter = new BlockSplitter();
   splitter.split('one\n\ntwo\n');
-  expect(splitter.split('other')).toEqual([{ start: 0, text: 'other' }]);
+  expect(splitter.split('other').blocks).toEqual([{ start: 0, text: 'other' }]);
   const reader = new CallReader();
   read(reader, { name: 'run_command', args: JSON.stringify('{"command":"ls"}') });
   expect(read(reader, { name: 'run_command', args: '{"command":"ls"}' }).command).toBe('ls');

@@ -2,6 +2,8 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
 import { call, inOrder } from '../support/replies';
+import { cutWrite } from './harness/calculator';
+import { inspect } from './harness/inspect';
 import { test } from './harness/journey';
 
 const NARROW = 260;
@@ -164,6 +166,57 @@ test('a message can be queued, copied, retried, resent and rewound', async ({ ed
   await expectUnsent(editor, 'Write the calculator.');
   await expect.poll(box.list).toEqual([]);
   await expect.poll(() => editor.view.locator('.user-message').count()).toBe(0);
+});
+
+const RICH_REPLY = `${`1. **Step.** ${'It goes on and on. '.repeat(15)}\n`.repeat(44)}1. **Last step.**
+
+See [the drag](src/drag.py#L2)[^1] and [the guide][guide].
+
+| Name | Values |
+| ---- | ------ |
+| drag | 0.47<br>0.5 |
+
+[^1]: Measured on a sphere.
+
+[guide]: https://example.com/guide`;
+
+test('a long reply keeps its shape, a mistyped path is named, and a resend says what it drops', {
+  timeout: 170_000,
+}, async ({ editor, box }) => {
+  box.write('src/drag.py', 'MASS = 1\nDRAG = 0.47\n');
+  const turns = await editor.open({ script: inOrder([{ text: RICH_REPLY }, cutWrite()]) });
+  await editor.send('Explain it.');
+  await editor.says('Measured on a sphere.');
+  expect(await editor.view.locator('.markdown li').count()).toBe(45);
+  await editor.button('the drag').click();
+  await editor.page.locator('.statusbar').getByText('Ln 2, Col 1').waitFor();
+
+  await give(editor, 'paste', { name: 'small.png' });
+  await editor.view.locator('.composer img').waitFor();
+  await editor.send('Use @src/drag.py:2 and @src/darg.py now.');
+  await editor.says('Did you mean @src/drag.py?');
+  await editor.dialog.waitFor();
+  const message = userMessage(editor, 'Use @src');
+  for (const theme of ['light', 'dark']) {
+    await editor.setTheme(theme);
+    for (const width of [NARROW, 600]) {
+      await editor.setSidebarWidth(width);
+      await editor.view.locator('.footnote').evaluate((note) => note.scrollIntoView({ block: 'center' }));
+      await inspect(editor, `mentions-${theme}-${width}`);
+      await message.getByRole('button', { name: 'Edit and resend' }).press('Enter');
+      await editor.says('This drops the waiting draft of');
+      await editor.button('Cancel').scrollIntoViewIfNeeded();
+      await inspect(editor, `resend-${theme}-${width}`);
+      await editor.button('Cancel').click();
+    }
+  }
+
+  await message.getByRole('button', { name: 'Edit and resend' }).press('Enter');
+  await editor.button('Remove image 1').click();
+  expect(await editor.view.locator('.inline-editor .attached').count()).toBe(0);
+  await editor.button('Resend').click();
+  await editor.says('All done.');
+  expect(turns.slice(1).map(({ rawBody }) => rawBody.includes('data:image/png'))).toEqual([true, false]);
 });
 
 test('the mode, a reason and "Always allow" decide what runs', async ({ editor, box }) => {

@@ -38,7 +38,7 @@ function ReplyView({ reply }: { reply: Reply }): ReactNode {
       )}
       {text && (
         <div className="with-tools">
-          <Markdown text={text} />
+          <Markdown text={text} growing={!reply.ending} />
           <div className="tools">
             <CopyButton label="Copy reply" text={reply.text} />
           </div>

@@ -66,13 +66,18 @@ test('an image alone is sent, and commands leave in the composer what they do no
   expect(turns[0].rawBody).toContain('UE5H');
   expect(Object.keys(await window.list())).toEqual(['An image']);
 
-  for (const command of ['/compact the API names', '/plan', '/history needle', '/new']) {
+  async function run(command) {
     type(window, command);
     await expect.poll(() => unsent(window)).toEqual({ text: '', ...ATTACHED });
-    if (command === '/history needle')
-      expect(window.store.getState().list).toMatchObject({ open: true, search: 'needle' });
   }
-  await expect.poll(() => turns[1]?.told).toMatch(/The user adds: the API names$/);
+  await run('/compact the API names');
+  await expect
+    .poll(() => window.session().history.flatMap(({ forUser }) => forUser ?? []))
+    .toEqual(['For the summary: the API names', 'Compacted the conversation.']);
+  await run('/plan');
+  await run('/history needle');
+  expect(window.store.getState().list).toMatchObject({ open: true, search: 'needle' });
+  await run('/new');
   expect(window.host().sessionId).not.toBe(first);
 
   type(window, '/model and then this');

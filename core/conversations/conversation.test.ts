@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { sandboxHost, startAgent } from '../../test/support/inProcess';
 import { call, DONE, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
@@ -144,6 +144,18 @@ test('a selection is kept for a retry whatever its file is called, and a mention
   await user.conversation.handle({ type: 'send', text: '@a.ts', replaces: user.session().turn });
   expect(labels(user)).toEqual(['@modal.tsx:1-2', '@a.ts']);
   expect(turns[1].told).toMatch(/picked.*after/s);
+});
+
+test('the focus of /compact is in the request for the summary', async ({ box }) => {
+  await box.serve(() => DONE);
+  const user = startAgent(box);
+  await user.send();
+  const { host } = user.conversation;
+  const model = await host.model(new AbortController().signal);
+  const stream = vi.spyOn(model, 'stream');
+  host.model = async () => model;
+  await user.conversation.handle({ type: 'compact', focus: 'the API names' });
+  expect(stream.mock.calls[0][0].messages[0].text).toMatch(/The user adds: the API names$/);
 });
 
 test('conversations are listed, searched, renamed without moving up, and deleted', async ({ box }) => {

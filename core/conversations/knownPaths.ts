@@ -1,6 +1,5 @@
 // The workspace's paths, and what they say about a mention that names none of them.
 import { posix } from 'node:path';
-import { diffChars } from 'diff';
 import { FILE_ENDINGS } from '../base/text';
 import type { Host } from '../workspace/host';
 import { workspaceFiles } from '../workspace/search/files';
@@ -51,13 +50,20 @@ function misspeltFile(typed: string, paths: string[]): string | undefined {
 }
 
 function closest(typed: string, paths: string[], partOf: (path: string) => string, slips: number): string | undefined {
-  for (let maxEditLength = 0; maxEditLength <= slips; maxEditLength++) {
-    const found = paths.find((path) => {
-      const part = partOf(path).toLowerCase();
-      if (maxEditLength === 0 || Math.abs(part.length - typed.length) > maxEditLength) return part === typed;
-      return diffChars(typed, part, { maxEditLength }) !== undefined;
-    });
-    if (found) return found;
+  const parts = paths.map((path) => partOf(path).toLowerCase());
+  for (let allowed = 0; allowed <= slips; allowed++) {
+    const index = parts.findIndex((part) => isWithin(allowed, typed, part));
+    if (index >= 0) return paths[index];
   }
   return undefined;
+}
+
+/** It gives up at the first slip too many. A general diff takes seconds over a large workspace. */
+function isWithin(slips: number, a: string, b: string): boolean {
+  if (a === b) return true;
+  if (slips === 0 || Math.abs(a.length - b.length) > slips) return false;
+  let same = 0;
+  while (a[same] === b[same]) same++;
+  const [restOfA, restOfB] = [a.slice(same), b.slice(same)];
+  return isWithin(slips - 1, restOfA.slice(1), restOfB) || isWithin(slips - 1, restOfA, restOfB.slice(1));
 }

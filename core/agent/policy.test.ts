@@ -46,3 +46,12 @@ test('the strictest of several effects decides', () => {
 test('what is allowed in spite of a caution keeps it, as a warning', () => {
   expect(ruling(['risky write'], MODES[2])).toEqual({ verdict: 'allow', cautions: ['Outside.'] });
 });
+
+test('after Accept all, an ordinary write goes ahead, and all else is ruled as before', () => {
+  const verdicts = (mode) =>
+    Object.values(EFFECTS)
+      .map((effect) => rule([effect], { allowedCommands: ['npm test'], ...mode }, { replyAccepted: true }).verdict)
+      .join(' ');
+  expect(verdicts(MODES[0])).toBe('allow allow ask ask allow ask ask');
+  expect(verdicts(MODES[3])).toBe('allow refuse refuse refuse refuse refuse refuse');
+});

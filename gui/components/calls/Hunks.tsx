@@ -32,7 +32,7 @@ export function Hunks({ call, hunks }: { call: ToolCall; hunks: Hunk[] }): React
                 <span className="counts">left out</span>
               )}
             </label>
-            <pre className={`code diff ${taken ? '' : 'left-out'}`}>
+            <pre className={`code diff ${taken ? '' : 'not-taken'}`}>
               <DiffLines lines={diff.lines} />
             </pre>
           </div>

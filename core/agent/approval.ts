@@ -1,7 +1,7 @@
 // Asking the user about a call, and following what they make of a proposed write meanwhile.
 import { describeError } from '../base/errors';
 import type { Review } from '../protocol/agent';
-import { withoutLeftOut } from '../session/revision';
+import { hunksOf, isLeftOut, withoutLeftOut } from '../session/revision';
 import { allCalls, findCall } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Approval, Revision } from '../session/types';
@@ -55,7 +55,10 @@ export async function recallRevision({ store }: Scope, callId: string, texts: Te
 /** Whether the user has taken back every change, hunk by hunk or by editing. */
 export async function leavesNothing({ before, after }: Texts, revision: Revision): Promise<boolean> {
   if (before === '' || (revision.edited === undefined && !revision.leftOut?.length)) return false;
-  return withLineFeeds(await withoutLeftOut(before, revision.edited ?? after, revision)) === withLineFeeds(before);
+  const text = revision.edited ?? after;
+  const hunks = await hunksOf(before, text);
+  if (hunks.length === 0) return withLineFeeds(text) === withLineFeeds(before);
+  return hunks.every((hunk) => isLeftOut(hunk, revision));
 }
 
 async function showRevision(scope: Scope, callId: string, texts: Texts): Promise<void> {
@@ -70,6 +73,7 @@ async function showRevision(scope: Scope, callId: string, texts: Texts): Promise
 async function preview({ before, after }: Texts, revision: Revision): Promise<Pick<Approval, 'diff' | 'hunks'>> {
   const text = revision.edited ?? after;
   const hunks = await summariseHunks(before, text);
+  if (hunks.length === 0) return { diff: await summariseDiff(before, text) };
   const diff = await summariseDiff(before, await withoutLeftOut(before, text, revision));
   return { diff, hunks: hunks.length > 1 || revision.leftOut?.length ? hunks : undefined };
 }

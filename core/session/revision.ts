@@ -35,7 +35,8 @@ export function isLeftOut(hunk: { before: Span }, { leftOut = [] }: Revision): b
 export async function withoutLeftOut(before: string, after: string, revision: Revision): Promise<string> {
   if (!revision.leftOut?.length) return after;
   const hunks = await hunksOf(before, after);
-  if (hunks.length === 0 && before !== after) throw new Error('it now differs too much to leave parts of it out');
+  if (hunks.length === 0 && before !== after)
+    throw new Error('the edited text differs too much to leave parts of it out');
   const [oldLines, lines] = [linesOf(before), linesOf(after)];
   for (const hunk of hunks.filter((each) => isLeftOut(each, revision)).reverse()) {
     lines.splice(hunk.after.from, hunk.after.to - hunk.after.from, ...oldLines.slice(hunk.before.from, hunk.before.to));

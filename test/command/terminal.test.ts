@@ -32,7 +32,7 @@ test.runIf(process.platform === 'linux')(
     const exited = emitted(box.child, 'exit');
     for (const [question, answer] of [
       ['or Enter to decide later?', 'c'],
-      ['Allow it?', 'y'],
+      [/…\d+ more lines.*Allow it\?/s, 'y'],
       [/run_command \(in build\) rm old.*Allow it\?/s, 'y'],
     ]) {
       await expect.poll(() => screen, { timeout: 20_000 }).toMatch(question);

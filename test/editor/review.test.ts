@@ -32,7 +32,7 @@ test('hunks are chosen by mouse and keyboard, the rest is accepted at once, and 
   await hunk(1).click();
   await hunk(2).press('Space');
   await expect.poll(taken).toEqual([false, false, true]);
-  await editor.diffs.locator('.editor.modified').getByText('LINE 11.').click();
+  await editor.diffs.locator('.editor.modified').getByText('LINE 11.', { exact: true }).click();
   await editor.page.keyboard.press('Control+Alt+X');
   await expect.poll(taken).toEqual([false, true, true]);
   await inspectInEach(editor, 'hunks', LOOKS);
@@ -48,7 +48,7 @@ test('hunks are chosen by mouse and keyboard, the rest is accepted at once, and 
 
   await editor.button(/2 files changed/).click();
   await editor.button('Show all changes').click();
-  await editor.page.locator('.multiDiffEditor').getByText('LINE 22.').waitFor();
+  await editor.page.locator('.multiDiffEditor').getByText('LINE 22.', { exact: true }).waitFor();
   await inspectInEach(editor, 'all-changes', LOOKS);
 });
 

@@ -70,11 +70,7 @@ test('edits to a proposal outlive Stop and a reload', async ({ editor }) => {
   await typeInProposal(' second');
   await editor.says('This includes your edits.');
   await editor.reload();
-  await editor.dialog
-    .getByRole('button')
-    .filter({ hasText: /Continue|Review/ })
-    .first()
-    .click();
+  await editor.dialog.getByRole('button', { name: /Continue|Review/ }).click();
   await editor.says('This includes your edits.');
   await editor.diffs.locator('.editor.modified').getByText('second').waitFor();
   await expect.poll(() => editor.page.getByRole('tab', { name: /proposed/ }).count()).toBe(1);
@@ -108,4 +104,16 @@ test('typing goes on while an unsaved file behind it is written, and that file i
   await editor.page.keyboard.press('Control+S');
   await expect.poll(() => box.read('mine.txt')).toBe(typed);
   box.expectFile('notes.txt', `${OLD.replace('line 1.', 'blanks  ')}unsaved`);
+});
+
+test("the tour's proposal leaves the walkthrough in view", async ({ editor }) => {
+  await editor.open();
+  await editor.runCommand('Welcome: Open Walkthrough');
+  await editor.pick('Get Started with Holdfast');
+  const walkthrough = editor.page.locator('.gettingStartedSlideDetails').getByText('Get Started with Holdfast').first();
+  await walkthrough.waitFor();
+  await editor.button('Take the tour').click();
+  await editor.button('Continue').click();
+  await editor.diffs.waitFor();
+  expect(await walkthrough.isVisible()).toBe(true);
 });

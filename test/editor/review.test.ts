@@ -114,6 +114,6 @@ test("the tour's proposal leaves the walkthrough in view", async ({ editor }) =>
   await walkthrough.waitFor();
   await editor.button('Take the tour').click();
   await editor.button('Continue').click();
-  await editor.diffs.waitFor();
+  await editor.diffs.getByText('Predicts the tide').waitFor();
   expect(await walkthrough.isVisible()).toBe(true);
 });

@@ -1,12 +1,13 @@
 // Once a reply has ended: each of its calls is judged, and ends exactly once.
 import { describeError } from '../base/errors';
 import { scan } from '../salvage/scanner';
-import { parseArgs } from '../session/parseArgs';
+import { type ParsedArgs, parseArgs } from '../session/parseArgs';
 import { findCall, isCutEnding, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { checkArgs, judgeUnknownArgs } from '../tools/toolbox';
+import { respell } from '../tools/respell';
+import { checkArgs, judgeUnknownArgs, rightCall, toolSpec } from '../tools/toolbox';
 import { PieceRefused } from './drafts/planChange';
 import { holdPiece, refusePiece, salvage } from './drafts/salvage';
 import { execute } from './execute';
@@ -18,6 +19,14 @@ const SUMMARY_LENGTH = 400;
 const STOPPED_IN_TIME: CallOutcome = {
   status: 'canceled',
   result: { text: 'The user stopped this call before it finished.', summary: 'Interrupted' },
+};
+
+const REPEATED: CallOutcome = {
+  status: 'canceled',
+  result: {
+    text: 'This is the same call as the one before it, so it was not run again.',
+    summary: 'Skipped: sent twice',
+  },
 };
 
 export async function settleCalls(turn: Turn): Promise<void> {
@@ -36,21 +45,21 @@ export async function settleCalls(turn: Turn): Promise<void> {
 }
 
 /** Throws to refuse the call. */
-async function settleCall(turn: Turn, reply: Reply, ending: Ending, call: ToolCall): Promise<CallOutcome> {
+async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: ToolCall): Promise<CallOutcome> {
   const { store, signal, tools } = turn;
+  const { call, parsed } =
+    ending.kind === 'normal' ? respelt(turn, arrived) : { call: arrived, parsed: parseArgs(arrived.args) };
   const tool = tools.find(({ name }) => name === call.name);
-  const needsNoArguments = call.args.trim() === '' && ending.kind === 'normal' && tool?.schema.safeParse({}).success;
-  if (needsNoArguments) store.dispatch(actions.argsDecoded({ id: call.id, args: '{}' }));
-
-  const parsed = parseArgs(needsNoArguments ? '{}' : call.args);
   // An earlier call can be unfinished where calls interleave. One with a mistake in it is malformed, not cut.
-  const isUnfinished = (): boolean => !parsed.ok && scan(call.args).error === undefined;
+  const isUnfinished = (): boolean => !parsed.ok && scan(call.args).unfinished;
   if (isCutEnding(ending) && (!mayRun(reply, call) || isUnfinished()))
     return salvage(turn, call, describeEnding(ending));
   if (!mayRun(reply, call)) throw new Error(`${describeEnding(ending)} No call of that reply was run.`);
   if (!parsed.ok) {
-    throw new Error(`The arguments could not be parsed, so the call did not run: ${parsed.error}.\nSend valid JSON.`);
+    const advice = `Send valid JSON, with every quote inside a string escaped.${tool ? ` ${rightCall(tool)}` : ''}`;
+    throw new Error(`The arguments could not be parsed, so the call did not run: ${parsed.error}.\n${advice}`);
   }
+  if (repeatsPrevious(reply, call)) return REPEATED;
   // Tools that the mode forbids are not on offer, so that is the likeliest reason for a missing one.
   throwIfRefused(tool?.face.kind ?? 'remote', await turn.host.settings());
   if (!tool) throw new Error(`There is no tool "${call.name}".\nUse: ${tools.map(({ name }) => name).join(', ')}.`);
@@ -69,6 +78,17 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, call: ToolCa
   if (outcome.status === 'done') return outcome;
   const why = outcome.status === 'errored' ? 'failed' : signal.aborted ? 'stopped' : 'rejected';
   return holdPiece(turn, call, outcome, why);
+}
+
+function respelt({ store, tools }: Turn, call: ToolCall): { call: ToolCall; parsed: ParsedArgs } {
+  const { name, args, parsed } = respell(call, tools.map(toolSpec));
+  if (name !== call.name || args !== call.args) store.dispatch(actions.callRespelt({ id: call.id, name, args }));
+  return { call: { ...call, name, args }, parsed };
+}
+
+function repeatsPrevious({ calls }: Reply, { id, name, args }: ToolCall): boolean {
+  const previous = calls[calls.findIndex((call) => call.id === id) - 1];
+  return previous?.name === name && previous.args === args;
 }
 
 function wasAborted(error: unknown): boolean {

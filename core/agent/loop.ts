@@ -11,10 +11,12 @@ import { settleCalls } from './calls';
 import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { turnToPrefill } from './drafts/prefill';
 import { offerWholeDraft } from './drafts/resume';
+import { askOn, MAX_REPEATS, Repeats } from './stalls';
 import { deliverQueued, type Next, note, type Step, type Turn, type TurnOutcome } from './turn';
 
 export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome> {
   const { maxSteps } = await turn.host.settings();
+  const repeats = new Repeats();
   let next: Next = first;
   for (let step = 0; typeof next !== 'string'; step++) {
     if (turn.signal.aborted) return 'stopped';
@@ -22,12 +24,12 @@ export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome
     if (!next.reviewing) deliverQueued(turn);
     const end = next.reviewing ? offerWholeDraft(turn, next.reviewing) : await askModel(turn, next);
     await settleCalls(turn);
-    next = await decide(turn, end, next);
+    next = await decide(turn, end, next, repeats);
   }
   return next;
 }
 
-async function decide(turn: Turn, { ending, withheld }: ReplyEnd, step: Step): Promise<Next> {
+async function decide(turn: Turn, { ending, withheld }: ReplyEnd, step: Step, repeats: Repeats): Promise<Next> {
   const { store } = turn;
   const { resuming, prefilled } = step;
   const reply = store.session.history.at(-1);
@@ -43,13 +45,17 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, step: Step): P
   if (resuming && addedNothing(turn, reply, resuming)) store.dispatch(actions.resumeAddedNothing());
 
   if (ending.kind === 'normal' && reply.calls.length === 0 && !leaked(turn, reply)) {
+    if (!step.askedOn && (await askOn(turn, reply))) return { resuming, askedOn: true };
     explainDraft(turn, reply, resuming, 'The model answered without sending the rest.');
     return reply.text.trim() ? 'finished' : fail(turn, 'The model sent an empty reply.', 'retry');
   }
   if (store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) {
-    return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed calls in a row.`, 'goOn');
+    return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed steps in a row.`, 'goOn');
   }
-  if (!isCutEnding(ending)) return {};
+  if (!isCutEnding(ending)) {
+    const stuck = `Stopped, because the model made the same calls ${MAX_REPEATS} times with the same results.`;
+    return repeats.goesRound(turn, reply) ? fail(turn, stuck, 'goOn') : {};
+  }
   const next = await afterCut(turn, reply, { cause: describeEnding(ending), resuming, withheld });
   // A model that needed a prefill for this piece needs one for the next.
   return typeof next === 'string' ? next : { ...next, prefilled };

@@ -48,6 +48,8 @@ export interface Step {
   resuming?: Draft;
   /** The reply is to begin with the draft. */
   prefilled?: boolean;
+  /** The last reply did nothing, and the model has been asked on. That is not done twice in a row. */
+  askedOn?: boolean;
   /** The draft is whole, so it is offered for approval without asking the model. */
   reviewing?: Draft;
 }

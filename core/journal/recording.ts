@@ -21,6 +21,7 @@ export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> 
   'session/replyStarted': 'changes',
   'session/replyGrew': 'changes',
   'session/argsDecoded': 'changes',
+  'session/callRespelt': 'changes',
   'session/replyEnded': 'changes',
   'session/setToolGenerated': 'changes',
   'session/approvalRequested': 'changes',

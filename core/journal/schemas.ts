@@ -68,6 +68,7 @@ export const call = () =>
     args: z.string(),
     status: z.enum(['generating', 'generated', 'calling', 'done', 'errored', 'canceled', 'incomplete']),
     finished: maybeFlag(),
+    respelt: maybeFlag(),
     approval: z.optional(approval()),
     proposed: z.optional(z.object({ before: z.string(), after: z.string() })),
     edited: maybeText(),
@@ -133,7 +134,7 @@ export const entry = () => z.discriminatedUnion('kind', [userMessage(), reply(),
 const slip = () =>
   z.enum(['nothingLeft', 'behind', 'misaligned', 'placeholder', 'shorter', 'unclear', 'syntax', 'wrongTool']);
 
-const edit = () => z.object({ old_text: z.string(), new_text: z.string() });
+const edit = () => z.object({ old_text: z.string(), new_text: z.string(), replace_all: maybeFlag() });
 
 export const draft = () =>
   z.object({

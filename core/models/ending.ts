@@ -67,5 +67,5 @@ export function decodeCalls(reply: IncomingReply): void {
 /** The text is the beginning of some JSON, with no mistake so far. */
 function isUnfinished(call: IncomingCall | undefined): boolean {
   if (!call?.args.trim() || parseJson(call.args) !== undefined) return false;
-  return scan(call.args).error === undefined;
+  return scan(call.args).unfinished;
 }

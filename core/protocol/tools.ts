@@ -14,6 +14,8 @@ export interface ToolFace {
   subject?: string;
   /** Once a call is done, one line says enough. */
   compact?: boolean;
+  /** It waits for something, so calling it again with the same result is no loop. */
+  waits?: boolean;
   /** The file text that its arguments carry, which is what a cut call can save. */
   text?: TextKind;
 }

@@ -29,28 +29,36 @@ function withValue(container: unknown, [key, ...rest]: (string | number)[], text
     : { ...(container as object), [key]: inner };
 }
 
+/** The arguments so far, and the name of the one whose string is still open. */
+export interface Arrived {
+  args: Record<string, unknown>;
+  open?: string;
+}
+
+export function arrivedIn(scanner: Scanner): Arrived {
+  return { args: partialArgs(scanner), open: scanner.open?.path.at(-1)?.toString() };
+}
+
 /** The file text in a call to a writing tool, if any has arrived. */
-export function recoverPiece(kind: TextKind | undefined, scanner: Scanner): Piece | undefined {
-  const args = partialArgs(scanner);
-  const pathIsWhole = typeof args.path === 'string' && args.path !== '' && scanner.open?.path[0] !== 'path';
-  const path = pathIsWhole ? String(args.path) : undefined;
-  if (kind === 'edits') return recoverEdit(path, args.edits, scanner);
+export function recoverPiece(kind: TextKind | undefined, { args, open }: Arrived): Piece | undefined {
+  const path = typeof args.path === 'string' && args.path !== '' && open !== 'path' ? args.path : undefined;
+  if (kind === 'edits') return recoverEdit(path, args.edits, open);
   if (!kind || typeof args.content !== 'string' || args.content === '') return undefined;
   return {
     path,
     text: args.content,
     more: args.more === true,
     startsAfresh: kind === 'file',
-    closed: scanner.open?.path[0] !== 'content',
+    closed: open !== 'content',
   };
 }
 
-function recoverEdit(path: string | undefined, edits: unknown, scanner: Scanner): Piece | undefined {
-  if (!Array.isArray(edits) || !edits.every(isEdit) || scanner.open?.path[2] === 'old_text') return undefined;
+function recoverEdit(path: string | undefined, edits: unknown, open: Arrived['open']): Piece | undefined {
+  if (!Array.isArray(edits) || !edits.every(isEdit) || open === 'old_text') return undefined;
   const last = edits.at(-1);
   if (!last?.new_text) return undefined;
   const edit = { whole: edits.slice(0, -1), oldText: last.old_text };
-  return { path, text: last.new_text, edit, startsAfresh: true, closed: scanner.open?.path[2] !== 'new_text' };
+  return { path, text: last.new_text, edit, startsAfresh: true, closed: open !== 'new_text' };
 }
 
 function isEdit(value: unknown): value is Edit {

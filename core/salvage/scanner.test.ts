@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { partialArgs } from './recover';
 import { Scanner, scan } from './scanner';
+import { strictJson } from './strictJson';
 
 const RUNS = { seed: 7, numRuns: 500 };
 const escapeAll = (json: string) =>
@@ -34,13 +35,14 @@ test('gives what JSON.parse gives, under any chunking', () => {
   );
 });
 
-test('calls damaged text complete exactly when JSON.parse accepts it', () => {
+test('calls damaged text complete exactly when JSON.parse accepts it, once its strings are respelt', () => {
   const damage = fc.constantFrom('', ',', '"', '}', ']', '\\', '\n', '0', 'e', ':', '-');
   fc.assert(
     fc.property(documents, fc.nat(), damage, chunkings, (json, place, inserted, sizes) => {
       const at = 1 + (place % (json.length - 1));
       const damaged = json.slice(0, at) + inserted + json.slice(at + 1);
-      if (scanInChunks(damaged, sizes).complete) expect(() => JSON.parse(damaged)).not.toThrow();
+      const { complete, value } = scanInChunks(damaged, sizes);
+      if (complete) expect(JSON.stringify(value)).toBe(JSON.stringify(JSON.parse(strictJson(damaged))));
       else expect(() => JSON.parse(damaged)).toThrow();
     }),
     RUNS,

@@ -16,7 +16,8 @@ const END_OF_PLAIN_TEXT = /["\\\x00-\x1f]/g;
 
 /**
  * Reads JSON as it streams, each character once. It reports what is certain so far: the completed values,
- * and the decoded prefix of the string that is still open. It stops at the first mistake.
+ * and the decoded prefix of the string that is still open.
+ * It reads past a raw line break or tab and a stray backslash, whose meaning is plain, and stops at any other mistake.
  */
 export class Scanner {
   /** The completed values, inside containers that may still be open. */
@@ -33,6 +34,11 @@ export class Scanner {
 
   get complete(): boolean {
     return this.expecting === 'nothing' && this.error === undefined;
+  }
+
+  /** The text is the beginning of some JSON, with no mistake so far. */
+  get unfinished(): boolean {
+    return !this.complete && this.error === undefined;
   }
 
   /** The open string value, without half an escape or half a surrogate pair. */
@@ -110,6 +116,7 @@ export class Scanner {
   private readStringControl(character: string): void {
     if (character === '\\') this.escape = character;
     else if (character === '"') this.endString();
+    else if (WHITESPACE.includes(character)) this.appendText(character);
     else this.fail(`an unescaped ${JSON.stringify(character)} in a string`);
   }
 
@@ -118,9 +125,16 @@ export class Scanner {
     const simple = sequence.length === 2 ? ESCAPES[character] : undefined;
     this.escape = '';
     if (simple) this.appendText(simple);
-    else if (!/^\\u[\da-fA-F]{0,4}$/.test(sequence)) this.fail(`a bad escape ${sequence}`);
+    else if (!/^\\u[\da-fA-F]{0,4}$/.test(sequence)) this.keepBackslash(sequence);
     else if (sequence.length < 6) this.escape = sequence;
     else this.appendText(String.fromCharCode(Number.parseInt(sequence.slice(2), 16)));
+  }
+
+  /** The backslash starts no escape, so it is text. The character that showed this is read again. */
+  private keepBackslash(sequence: string): void {
+    const last = sequence.slice(-1);
+    this.appendText(sequence.slice(0, -1));
+    if (this.readPlainText(last, 0) === 0) this.readStringControl(last);
   }
 
   private appendText(text: string): void {

@@ -6,6 +6,7 @@ export type TextKind = 'file' | 'rest' | 'edits';
 export interface Edit {
   old_text: string;
   new_text: string;
+  replace_all?: boolean;
 }
 
 /** The ways in which a piece can be wrong. */

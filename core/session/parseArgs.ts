@@ -14,7 +14,9 @@ export function parseArgs(raw: string): ParsedArgs {
     value = JSON.parse(raw);
   } catch {
     // The engine's own message varies by version and may quote megabytes of input.
-    return refuse(scan(raw).error ?? `the JSON is unfinished at position ${raw.length}`);
+    const { error, complete } = scan(raw);
+    if (complete) return refuse('a string holds a raw line break or tab, or a backslash that starts no escape');
+    return refuse(error ?? `the JSON is unfinished at position ${raw.length}`);
   }
   if (!isObject(value)) return refuse('they are not a JSON object');
   if (nestsDeeperThan(value, MAX_NESTING)) return refuse(`the JSON nests deeper than ${MAX_NESTING} levels`);

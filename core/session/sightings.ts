@@ -74,9 +74,9 @@ export function gapsBetween(spans: Span[], length: number): Span[] {
 
 /** Whether the model has to read a draft's target before the draft may be written. */
 export function mustReadFirst(session: Session, { file, targetHash, edit }: Draft): boolean {
-  if (targetHash === null) return false;
+  if (targetHash === null || edit) return false;
   const known = knowledgeOf(session, file);
-  return known?.hash !== targetHash || !(edit || known.whole);
+  return known?.hash !== targetHash || !known.whole;
 }
 
 /** For the reducer: marks the sightings that `trim` takes out of the request before the model has answered them. */

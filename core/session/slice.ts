@@ -138,6 +138,13 @@ export const sessionSlice = createSlice({
       if (call?.status === 'generating') call.args = payload.args;
     },
 
+    /** The same call, spelt as its tool wants it. Only a normal ending shows that all of it is there. */
+    callRespelt(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'name' | 'args'>>) {
+      const call = findCall(session, payload.id);
+      if (call?.status !== 'generating' || session.reply?.ending?.kind !== 'normal') return;
+      Object.assign(call, payload, { respelt: true });
+    },
+
     replyEnded(session, { payload }: PayloadAction<ReplyFacts>) {
       if (!session.reply || session.reply.ending) return;
       session.wait = undefined;
@@ -203,13 +210,10 @@ export const sessionSlice = createSlice({
       const call = findCall(session, id);
       if (!call || hasEnded(call) || (status === 'done' && call.status !== 'calling')) return;
       end(call, status, result);
-      // A cut call counts against the resume limit instead.
-      if (status === 'errored' && session.reply && mayRun(session.reply, call)) session.counts.failures++;
-      if (status === 'done') session.counts.failures = 0;
       if (draft) updateDraft(session, draft, call);
     },
 
-    /** The model wrote a call into its text. That counts as a failed call. */
+    /** The model wrote a call into its text. That counts as a failed step. */
     callLeaked(session) {
       session.counts.failures++;
     },
@@ -228,6 +232,7 @@ export const sessionSlice = createSlice({
 
     replySettled(session) {
       if (!session.reply?.ending || !session.reply.calls.every(hasEnded)) return;
+      countFailure(session, session.reply);
       session.history.push(session.reply);
       session.reply = undefined;
     },
@@ -283,6 +288,12 @@ export type SessionAction = ReturnType<(typeof actions)[keyof typeof actions]>;
 
 function end(call: ToolCall, status: EndStatus, result: ToolResult): void {
   Object.assign(call, { status, result, approval: undefined, output: undefined });
+}
+
+/** A step has failed if a call failed and none worked. A cut call counts against the resume limit instead. */
+function countFailure({ counts }: Session, reply: Reply): void {
+  if (reply.calls.some(({ status }) => status === 'done')) counts.failures = 0;
+  else if (reply.calls.some((call) => call.status === 'errored' && mayRun(reply, call))) counts.failures++;
 }
 
 function updateDraft(session: Session, { keep, append, ...fields }: DraftUpdate, call?: ToolCall): void {

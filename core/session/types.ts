@@ -104,6 +104,8 @@ export interface ToolCall extends Revision {
   status: CallStatus;
   /** The server sent this call only once it was finished, so a cut of the reply did not touch it. */
   finished?: boolean;
+  /** Its name and arguments are not as they arrived, but as the model plainly meant them. */
+  respelt?: boolean;
   /** Set while the user is being asked. */
   approval?: Approval;
   /** Hashes of a write's old and new text, by which it is known if it is proposed again. */
@@ -252,7 +254,7 @@ export interface Session {
   changes: Change[];
   /** The write that was announced and has not been confirmed. */
   writing?: Change;
-  /** Since the user last typed: resumes, resumes in a row that added nothing, and failed calls in a row. */
+  /** Since the user last typed: resumes, resumes in a row that added nothing, and failed steps in a row. */
   counts: { resumes: number; idleResumes: number; failures: number };
   trim: Trim;
   spent: { input: number; output: number; cost: number };

@@ -7,7 +7,7 @@ const WAIT_SECONDS = 3;
 export const commandOutput = defineTool({
   name: 'command_output',
   // It can end only what the agent itself started, which plan mode need not prevent.
-  face: { kind: 'read', verb: 'Output of command', verbWith: { stop: 'End command' }, subject: 'id' },
+  face: { kind: 'read', verb: 'Output of command', verbWith: { stop: 'End command' }, subject: 'id', waits: true },
   description: 'Read the new output of a background command. Set stop to end it.',
   schema: z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
   async plan({ id, stop }, { signal, background, progress }) {

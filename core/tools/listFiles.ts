@@ -17,9 +17,11 @@ export const listFiles = defineTool({
   plan: ({ path, glob }, { machine, signal, room }) =>
     planRead(path, () =>
       attempting(`list ${path || 'the files'}`, async () => {
-        const { workspaceFiles } = await import('../workspace/search/files');
+        const { ignoredMatches, workspaceFiles } = await import('../workspace/search/files');
         const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
-        return describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM);
+        const { text, summary } = describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM);
+        const ignored = found.paths.length === 0 ? await ignoredMatches(machine, { path, glob }, signal) : '';
+        return { text: text + ignored, summary };
       }),
     ),
 });

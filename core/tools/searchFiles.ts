@@ -54,7 +54,12 @@ async function search(query: Query, { machine, signal, room }: ToolContext): Pro
 
   const summary = `${end === 'cut' ? 'At least ' : ''}${plural(matches, 'matching line')}`;
   if (end === 'cut') lines.push('[There is more. Give a narrower pattern, path or glob.]');
-  if (lines.length === 0) lines.push('[No matches. Binary and ignored files are not searched.]');
+  if (lines.length === 0) {
+    const { ignoredMatches } = await import('../workspace/search/files');
+    lines.push(
+      `[No matches. Binary and ignored files are not searched.]${await ignoredMatches(machine, query, signal)}`,
+    );
+  }
   if (end === 'unreadable') lines.push('[Some files could not be read.]');
   return { text: lines.join('\n'), summary };
 }

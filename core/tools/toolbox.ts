@@ -3,8 +3,8 @@ import english from 'zod/v4/locales/en.js';
 import { remembered } from '../base/remembered';
 import type { ToolSpec } from '../models/types';
 import type { ToolFaces } from '../protocol/tools';
-import { type Piece, recoverPiece } from '../salvage/recover';
-import { scan } from '../salvage/scanner';
+import { type Arrived, arrivedIn, type Piece, recoverPiece } from '../salvage/recover';
+import { type Scanner, scan } from '../salvage/scanner';
 import type { Args } from '../session/parseArgs';
 import type { ToolCall } from '../session/types';
 import { commandOutput } from './commandOutput';
@@ -13,6 +13,7 @@ import { editFile } from './editFile';
 import { getDiagnostics } from './getDiagnostics';
 import { listFiles } from './listFiles';
 import { readFile } from './readFile';
+import { argumentCalled, respeltArgs, type Shape, toolCalled } from './respell';
 import { runCommand } from './runCommand';
 import { searchFiles } from './searchFiles';
 import type { Tool } from './tool';
@@ -37,9 +38,19 @@ export const builtInTools: Tool[] = [
 
 export const builtInFaces: ToolFaces = Object.fromEntries(builtInTools.map(({ name, face }) => [name, face]));
 
+/** What has arrived of a call to a built-in tool, whole or not, by the tool's own names. It is for drafts alone. */
+export function arrivedOf({ name, args }: ToolCall, scanner = scan(args)): (Arrived & { tool: Tool }) | undefined {
+  const tool = toolCalled(name, builtInTools);
+  if (!tool) return undefined;
+  const { args: given, open } = arrivedIn(scanner);
+  const spec = toolSpec(tool);
+  return { tool, args: respeltArgs(given, spec), open: open && argumentCalled(open, spec) };
+}
+
 /** The file text in a call, whole or not, if its tool carries any. */
-export function pieceOf({ name, args }: ToolCall, scanner = scan(args)): Piece | undefined {
-  return recoverPiece(builtInFaces[name]?.text, scanner);
+export function pieceOf(call: ToolCall, scanner?: Scanner): Piece | undefined {
+  const arrived = arrivedOf(call, scanner);
+  return arrived && recoverPiece(arrived.tool.face.text, arrived);
 }
 
 export const toolSpec = remembered(({ name, description, schema, parameters: given }: Tool): ToolSpec => {
@@ -64,7 +75,21 @@ export function checkArgs(tool: Tool, args: Args): unknown {
   const mistakes = checked.error.issues
     .slice(0, MISTAKES_NAMED)
     .map(({ path, message }) => `${path.join('.')}: ${message}`);
-  throw new Error(`The arguments do not fit ${tool.name}, so it did not run. ${mistakes.join('; ')}.`);
+  throw new Error(
+    `The arguments do not fit ${tool.name}, so it did not run. ${mistakes.join('; ')}.\n${rightCall(tool)}`,
+  );
+}
+
+/** For an error: what a call with only the required arguments looks like. */
+export function rightCall(tool: Tool): string {
+  return `A right call to ${tool.name} has arguments like these: ${JSON.stringify(exampleOf(toolSpec(tool).parameters))}`;
+}
+
+function exampleOf({ type, properties = {}, required = [], items }: Shape): unknown {
+  if (type === 'object') return Object.fromEntries(required.map((name) => [name, exampleOf(properties[name] ?? {})]));
+  if (type === 'array') return [exampleOf(items ?? {})];
+  if (type === 'boolean') return true;
+  return type === 'number' || type === 'integer' ? 1 : '…';
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { ToolFace } from '../../core/protocol/tools';
-import { type Piece, partialArgs, recoverPiece } from '../../core/salvage/recover';
+import { arrivedIn, type Piece, partialArgs, recoverPiece } from '../../core/salvage/recover';
 import { Scanner } from '../../core/salvage/scanner';
 import type { ToolCall } from '../../core/session/types';
 import { type CallTitle, callTitle } from './callTitle';
@@ -35,7 +35,7 @@ export class CallReader {
     const values = partialArgs(this.scanner);
     const path = this.scanner.open?.path[0] === 'path' ? undefined : asText(values.path);
     const command = face?.kind === 'command' ? asText(values.command) : undefined;
-    const piece = recoverPiece(face?.text, this.scanner);
+    const piece = recoverPiece(face?.text, arrivedIn(this.scanner));
     const shown = piece?.text ?? command ?? args;
     const leavesOut = this.scanner.error !== undefined || Boolean(piece?.edit?.whole.length);
     return { title: callTitle(name, face, values), path, command, piece, shown, copyable: leavesOut ? args : shown };

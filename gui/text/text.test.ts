@@ -48,7 +48,7 @@ test('a preview scans each character once and never shows half a path', () => {
 });
 
 test.each([
-  ['write_file', '{"path":"a","content":"before \\q after"}'],
+  ['write_file', '{"path":"a","content":"before " after"}'],
   ['edit_file', '{"path":"a","edits":[{"old_text":"1","new_text":"2"},{"old_text":"3","new_text":"4'],
 ])('copying a %s call loses nothing that arrived', (name, args) => {
   expect(read(new CallReader(), { name, args }).copyable).toBe(args);

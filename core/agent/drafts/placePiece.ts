@@ -3,7 +3,7 @@ import { describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
 import type { Draft, DraftUpdate } from '../../salvage/types';
 import type { Session } from '../../session/types';
-import { applyEdits } from '../../workspace/files/edits';
+import { applyEdits } from '../../workspace/edits/applyEdits';
 import type { Target } from '../../workspace/files/paths';
 import { currentContents } from '../../workspace/files/proposal';
 import type { Host } from '../../workspace/host';
@@ -32,10 +32,8 @@ async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edi
   const gap = '\0';
   try {
     const original = (await currentContents(host, file))?.text ?? '';
-    const [before = '', after = ''] = applyEdits(original, [
-      ...edit.whole,
-      { old_text: edit.oldText, new_text: gap },
-    ]).split(gap);
+    const { text } = await applyEdits(original, [...edit.whole, { old_text: edit.oldText, new_text: gap }]);
+    const [before = '', after = ''] = text.split(gap);
     return { before, after };
   } catch {
     // The write reports why the edit does not apply. Until then its syntax is simply not known.

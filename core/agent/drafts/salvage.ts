@@ -3,13 +3,10 @@
 import { resolve } from 'node:path';
 import { describeSize, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
-import { partialArgs } from '../../salvage/recover';
-import { scan } from '../../salvage/scanner';
 import type { Draft } from '../../salvage/types';
-import type { Args } from '../../session/parseArgs';
 import type { CallOutcome } from '../../session/slice';
 import type { ToolCall } from '../../session/types';
-import { builtInTools, pieceOf } from '../../tools/toolbox';
+import { arrivedOf, pieceOf } from '../../tools/toolbox';
 import { unknownArguments } from '../../tools/unknownArguments';
 import { locate, type Target } from '../../workspace/files/paths';
 import type { Scope } from '../turn';
@@ -19,12 +16,11 @@ import { askAgain, describeSlip, seamRemarks } from './slips';
 
 /** Ends a cut call. `cause` is the true cause, as a sentence. The result states facts and asks for nothing. */
 export async function salvage(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome> {
-  const scanner = scan(call.args);
-  const piece = pieceOf(call, scanner);
+  const piece = pieceOf(call);
   if (!piece?.path) {
     return notRun(cause, piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.');
   }
-  const [unknown] = unknownSoFar(call, partialArgs(scanner));
+  const [unknown] = unknownSoFar(call);
   if (unknown) return notRun(cause, `It makes no draft, because ${call.name} has no argument "${unknown}".`);
   const target = await targetOf(scope, piece.path);
   const arrived = { ...piece, text: withoutHalfPair(piece.text), unfinished: true };
@@ -44,8 +40,9 @@ export async function salvage(scope: Scope, call: ToolCall, cause: string): Prom
 }
 
 /** A draft would forget an argument such as "append", and then overwrite the file. */
-function unknownSoFar({ name }: ToolCall, args: Args): string[] {
-  return unknownArguments(args, builtInTools.find((tool) => tool.name === name)?.schema.safeParse(args).data);
+function unknownSoFar(call: ToolCall): string[] {
+  const arrived = arrivedOf(call);
+  return arrived ? unknownArguments(arrived.args, arrived.tool.schema.safeParse(arrived.args).data) : [];
 }
 
 function describeDraft({ path, text, edit }: Pick<Draft, 'path' | 'text' | 'edit'>): string {
@@ -102,7 +99,7 @@ export async function holdPiece(
 /** A write that had arrived whole when the process died. Undefined if its text can make no whole draft. */
 export async function holdWholeCall(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome | undefined> {
   const piece = pieceOf(call);
-  if (!piece?.path || piece.more || unknownSoFar(call, partialArgs(scan(call.args))).length > 0) return undefined;
+  if (!piece?.path || piece.more || unknownSoFar(call).length > 0) return undefined;
   const target = await targetOf(scope, piece.path);
   const joined = await placePiece(scope, target, { ...piece, unfinished: false });
   if (!joined || joined.kind === 'wrong' || joined.text.length < (joined.draft?.text.length ?? 0)) return undefined;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FILE } from '../../../test/servers/tinyModel';
-import { recoverPiece } from '../../salvage/recover';
+import { arrivedIn, recoverPiece } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
 import { ask, gather, refuses, sends } from '../wire.test-support.mjs';
 import { done, line, says } from './wire.test-support.mjs';
@@ -30,7 +30,7 @@ test.each([
   const got = await replay(`${markup}-cut-max-tokens-logprobs`);
   expect(got).toMatchObject({ ending: CUT, withheld: undefined });
   const text = FILE.slice(0, FILE.indexOf(end) + end.length);
-  expect(recoverPiece('file', scan(got.calls[0].args))).toMatchObject({ path: 'demo.py', text });
+  expect(recoverPiece('file', arrivedIn(scan(got.calls[0].args)))).toMatchObject({ path: 'demo.py', text });
 });
 
 test.each([

@@ -82,14 +82,19 @@ export function contains(folder: string, path: string): boolean {
   return rest !== '..' && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
 }
 
-/** Paths are relative to the first root. A path into another root starts with that root's name. */
+/** Paths are relative to the first root. A path into another root starts with that root's name, and any may. */
 export function absolutePath([first, ...others]: string[], path: string): string {
   if (isAbsolute(path)) return resolve(path);
   if (/^~[/\\]/.test(path)) return join(homedir(), path.slice(1));
   if (first === undefined) throw new Error('no folder is open. Open a folder, or use an absolute path');
   const [head = ''] = path.split(/[/\\]/);
+  if (existsSync(join(first, head))) return resolve(first, path);
   const named = others.find((root) => basename(root) === head);
-  return resolve(named && !existsSync(join(first, head)) ? dirname(named) : first, path);
+  if (named) return resolve(dirname(named), path);
+  const belowFirst = resolve(dirname(first), path);
+  // A new file in a new folder of that name is also possible: many packages are named after their project.
+  const isKnownPlace = existsSync(belowFirst) || (dirname(belowFirst) !== first && existsSync(dirname(belowFirst)));
+  return basename(first) === head && (others.length > 0 || isKnownPlace) ? belowFirst : resolve(first, path);
 }
 
 /** The shortest spelling of `file` that `absolutePath` reads back as the same file. */

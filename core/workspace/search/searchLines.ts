@@ -11,7 +11,7 @@ import { findRipgrep, type RunEnd, runRipgrep } from './ripgrep';
 /** A name with a line break in it could pass for another file in the output. */
 const WALK = ['--hidden', '--sort=path', '--glob=!.git', '--glob=!*\n*'];
 
-export interface Scope {
+export interface Reach {
   /** A folder or a file. Without it, every root. */
   path?: string;
   glob?: string;
@@ -23,7 +23,7 @@ export interface Scope {
  */
 export async function searchLines(
   machine: Machine,
-  { path, glob }: Scope,
+  { path, glob }: Reach,
   args: string[],
   signal: AbortSignal,
   take: (path: string, rest: string) => boolean,

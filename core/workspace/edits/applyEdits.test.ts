@@ -1,13 +1,15 @@
 import { expect, test } from 'vitest';
 import { findPlaceholder } from '../../salvage/losses';
-import { applyEdits } from './edits';
-import { withEndingsOf } from './lineEndings';
+import { withEndingsOf } from '../files/lineEndings';
+import { applyEdits } from './applyEdits';
 
-const edit = (text: string, ...pairs: string[][]) =>
-  applyEdits(
-    text,
-    pairs.map(([old_text, new_text]) => ({ old_text, new_text })),
-  );
+const edit = async (text: string, ...pairs: string[][]) =>
+  (
+    await applyEdits(
+      text,
+      pairs.map(([old_text, new_text]) => ({ old_text, new_text })),
+    )
+  ).text;
 
 test.each([
   [
@@ -25,14 +27,14 @@ test.each([
   ['mixed endings stay line by line', 'a\r\nb\nc\r\n', [['a\nb\nc', 'a\nb\nC']], 'a\r\nb\nC\r\n'],
   ['old Mac endings stay', 'a\rb\r', [['a\n', 'x\ny\n']], 'x\ry\rb\r'],
   ['an empty file can be filled', '', [['', 'x']], 'x'],
-])('%s', (_name, before, pairs, after) => {
-  expect(edit(before, ...pairs)).toBe(after);
+])('%s', async (_name, before, pairs, after) => {
+  expect(await edit(before, ...pairs)).toBe(after);
 });
 
 const CODE = 'def a():\n\treturn first_value\n\ndef b():\n\treturn other_thing(2)\n';
 
 test.each([
-  [CODE, [['def b():\n    return other_thing(2)', '']], 'line 4:\ndef b():\n\treturn other_thing(2)'],
+  [CODE, [['def b():\n    return another_thing(2)', '']], 'line 4:\ndef b():\n\treturn other_thing(2)'],
   [CODE, [['return other_thing(3)', '']], 'line 5:\n\treturn other_thing(2)'],
   [
     CODE,
@@ -53,8 +55,8 @@ test.each([
     'overlap',
   ],
   ['abc', [['', 'x']], 'is empty'],
-])('a refused edit says how to get it right, case %#', (before, pairs, message) => {
-  expect(() => edit(before, ...pairs)).toThrow(message);
+])('a refused edit says how to get it right, case %#', async (before, pairs, message) => {
+  await expect(edit(before, ...pairs)).rejects.toThrow(message);
 });
 
 test('a rewrite of a mixed file changes the ending of no line that stays', () => {

@@ -3,8 +3,20 @@ const CHARACTERS_COMPARED = 400;
 const CHARACTERS_SHOWN = 6_000;
 const CLOSE_ENOUGH = 0.4;
 
+/** Shows the model where it most likely meant, and the first line that it got wrong there. */
+export function describeMiss(text: string, wanted: string): string {
+  const nearest = nearestMatch(text, wanted);
+  if (!nearest) return 'Nothing in the file is close to it. Read the file again.';
+  const [has, sent] = [nearest.text.split('\n'), wanted.replace(/^\s*\n/, '').split('\n')];
+  const inText = has.findIndex((line, index) => line.trim() !== sent[index]?.trim());
+  const at = inText >= 0 ? inText : has.findIndex((line, index) => line !== sent[index]);
+  const [real, given] = [has[at], sent[at]].map((line) => JSON.stringify(line?.slice(0, CHARACTERS_COMPARED)));
+  const difference = `The first difference is in line ${nearest.line + at}, which is ${real} and not ${given}.\n`;
+  return `${at < 0 ? '' : difference}The nearest match starts at line ${nearest.line}:\n${nearest.text}\n`;
+}
+
 /** The lines of `text` that the model most likely meant by `wanted`, exactly as they stand. */
-export function nearestMatch(text: string, wanted: string): { line: number; text: string } | undefined {
+function nearestMatch(text: string, wanted: string): { line: number; text: string } | undefined {
   const lines = text.split('\n');
   const wantedLines = wanted.trim().split('\n').slice(0, LINES_SHOWN);
   const start = bestStart(lines, wantedLines) ?? mostSimilarStart(lines, wantedLines);

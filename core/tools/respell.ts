@@ -1,0 +1,124 @@
+// Reading a whole call as the model plainly meant it. Each rule has one possible result, and none completes anything.
+import { scan } from '../salvage/scanner';
+import { strictJson } from '../salvage/strictJson';
+import { type Args, isObject, type ParsedArgs, parseArgs } from '../session/parseArgs';
+import { OTHER_NAMES } from './otherNames';
+
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
+
+/** As much of a JSON Schema as says what shape a value has. */
+export interface Shape {
+  type?: unknown;
+  properties?: Record<string, Shape>;
+  required?: string[];
+  items?: Shape;
+}
+
+interface Known {
+  name: string;
+  parameters: Shape;
+}
+
+/** A call that needs no respelling, or that cannot be read, comes back as it is. */
+export function respell(call: { name: string; args: string }, tools: Known[]): typeof call & { parsed: ParsedArgs } {
+  const tool = toolCalled(call.name, tools);
+  const name = tool?.name ?? call.name;
+  const needsNothing = call.args.trim() === '' && tool !== undefined && !tool.parameters.required?.length;
+  const asSent = parseArgs(call.args);
+  const parsed = asSent.ok ? asSent : parseArgs(needsNothing ? '{}' : strictJson(call.args));
+  if (!parsed.ok) return { name, args: call.args, parsed: asSent };
+
+  const args = tool ? respeltArgs(parsed.args, tool) : parsed.args;
+  const isUnchanged = asSent.ok && args === asSent.args;
+  return { name, args: isUnchanged ? call.args : JSON.stringify(args), parsed: { ok: true, args } };
+}
+
+export function toolCalled<Tool extends { name: string }>(name: string, tools: Tool[]): Tool | undefined {
+  const wanted = plain(name.replace(/^.*[.:/]/, ''));
+  const fitting = tools.filter((tool) => isOneOf(wanted, `${tool.name} ${OTHER_NAMES[tool.name]?.tool ?? ''}`));
+  return tools.find((tool) => tool.name === name) ?? (fitting.length === 1 ? fitting[0] : undefined);
+}
+
+/** The tool's own name for an argument, at any depth, or else the name as given. */
+export function argumentCalled(given: string, { name, parameters }: Known): string {
+  // A server's tool may take arguments that its schema does not list.
+  const others = OTHER_NAMES[name]?.args;
+  const own = others ? namesIn(parameters) : [];
+  if (own.includes(given)) return given;
+  return own.find((argument) => isOneOf(plain(given), `${argument} ${others?.[argument] ?? ''}`)) ?? given;
+}
+
+/** Gives the same object if nothing changes. */
+export function respeltArgs(args: Args, tool: Known): Args {
+  const respelt = inShape(args, tool.parameters, tool);
+  return isObject(respelt) ? respelt : args;
+}
+
+function inShape(value: unknown, shape: Shape | undefined, tool: Known): unknown {
+  if (!shape) return value;
+  const decoded = typeof value === 'string' ? fromString(value, shape) : value;
+  if (shape.type === 'object' && isObject(decoded)) return objectInShape(decoded, shape, tool);
+  const list = shape.type === 'array' && isObject(decoded) ? [decoded] : decoded;
+  if (shape.type !== 'array' || !Array.isArray(list)) return decoded;
+  const items = list.map((item) => inShape(item, shape.items, tool));
+  return items.every((item, index) => item === list[index]) ? list : items;
+}
+
+function fromString(text: string, { type }: Shape): unknown {
+  const word = text.trim().toLowerCase();
+  if (type === 'boolean') return word === 'true' || word === 'false' ? word === 'true' : text;
+  if (type === 'number' || type === 'integer')
+    return NUMBER.test(word) && `${Number(word)}` === word ? Number(word) : text;
+  if (type !== 'array' && type !== 'object') return text;
+  const { complete, value } = scan(strictJson(text));
+  return complete && typeof value === 'object' && value !== null ? value : text;
+}
+
+function objectInShape(object: Args, shape: Shape, tool: Known): Args {
+  const listed = withItemInList(renamed(object, tool), shape);
+  const entries = Object.entries(listed).map(
+    ([name, value]) => [name, inShape(value, ownProperty(shape, name), tool)] as const,
+  );
+  return entries.every(([name, value]) => value === listed[name]) ? listed : Object.fromEntries(entries);
+}
+
+/** Where two names mean one argument, neither is chosen, and the other one is then refused as unknown. */
+function renamed(object: Args, tool: Known): Args {
+  const given = Object.keys(object);
+  const meant = given.map((name) => argumentCalled(name, tool));
+  const names = meant.map((name, index) => (meant.indexOf(name) === meant.lastIndexOf(name) ? name : given[index]));
+  if (names.every((name, index) => name === given[index])) return object;
+  return Object.fromEntries(Object.values(object).map((value, index) => [names[index], value]));
+}
+
+/** One edit whose fields stand beside the path, instead of in a list. */
+function withItemInList(object: Args, shape: Shape): Args {
+  const list = shape.required?.find(
+    (name) => !Object.hasOwn(object, name) && shape.properties?.[name]?.items?.properties,
+  );
+  const item = list ? shape.properties?.[list]?.items : undefined;
+  const isOfItem = ([name]: [string, unknown]): boolean =>
+    Boolean(item && ownProperty(item, name) && !ownProperty(shape, name));
+  const entries = Object.entries(object);
+  if (!list || !entries.some(isOfItem)) return object;
+  return {
+    ...Object.fromEntries(entries.filter((entry) => !isOfItem(entry))),
+    [list]: [Object.fromEntries(entries.filter(isOfItem))],
+  };
+}
+
+function ownProperty({ properties = {} }: Shape, name: string): Shape | undefined {
+  return Object.hasOwn(properties, name) ? properties[name] : undefined;
+}
+
+function namesIn({ properties = {}, items }: Shape): string[] {
+  return [...Object.keys(properties), ...[...Object.values(properties), ...(items ? [items] : [])].flatMap(namesIn)];
+}
+
+function isOneOf(plainName: string, names: string): boolean {
+  return plainName !== '' && names.split(' ').some((name) => plain(name) === plainName);
+}
+
+function plain(name: string): string {
+  return name.toLowerCase().replace(/[_\s-]/g, '');
+}

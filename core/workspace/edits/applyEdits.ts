@@ -1,0 +1,99 @@
+import { countLines } from '../../base/text';
+import type { Edit } from '../../salvage/types';
+import { commonestEnding, originalOffset, withEndingsOf, withLineFeeds } from '../files/lineEndings';
+import { hasLineNumber, loosePlaces, type Span, withoutLineNumbers } from './looseMatch';
+import { looseReplacement } from './looseReplacement';
+import { describeMiss } from './nearestMatch';
+
+const PLACES_NAMED = 5;
+
+interface Splice extends Span {
+  text: string;
+  loose?: boolean;
+}
+
+export interface Edited {
+  text: string;
+  /** Some old_text was not exactly as the file has it. */
+  loose: boolean;
+  /** Each edit fitted exactly one place, which shows that the model knows that place. */
+  unique: boolean;
+}
+
+/** Applies all edits to the original text together, or throws. Nothing outside a match is touched. */
+export async function applyEdits(original: string, edits: Edit[]): Promise<Edited> {
+  const plain = withLineFeeds(original);
+  const found: Splice[][] = [];
+  for (const [index, edit] of edits.entries()) {
+    found.push(await splicesOf(plain, edit, edits.length > 1 ? `old_text of edit ${index + 1}` : 'old_text'));
+  }
+  const splices = found.flat().sort((a, b) => a.from - b.from);
+  return {
+    text: spliced(original, splices),
+    loose: splices.some(({ loose }) => loose),
+    unique: splices.length === edits.length,
+  };
+}
+
+/** The splices count each line ending as one character, and the original may not. */
+function spliced(original: string, splices: Splice[]): string {
+  const usualEnding = commonestEnding(original);
+  let [edited, rest, copied] = ['', original, 0];
+  for (const { from, to, text } of splices) {
+    if (from < copied) throw new Error('two edits overlap. Join them into one. No edit was applied.');
+    // No offset more than doubles, and looking no further keeps many splices linear.
+    const [start = 0, end = 0] = [from - copied, to - copied].map((at) => originalOffset(rest.slice(0, at * 2), at));
+    const endingHere = usualEnding && (/\r\n|\r|\n/.exec(rest.slice(start))?.[0] ?? usualEnding);
+    edited += rest.slice(0, start) + withEndingsOf(rest.slice(start, end), text, endingHere);
+    rest = rest.slice(end);
+    copied = to;
+  }
+  return edited + rest;
+}
+
+/** An exact match wins. Mere similarity never applies. */
+async function splicesOf(text: string, { old_text, new_text, replace_all }: Edit, label: string): Promise<Splice[]> {
+  const sent = { old: withLineFeeds(old_text), new: withLineFeeds(new_text) };
+  if (sent.old === '' && text === '') return [{ from: 0, to: 0, text: new_text }];
+  if (sent.old === '') throw new Error(`${label} is empty. Quote the text next to which the new text belongs.`);
+  const exact = exactPlaces(text, sent.old, replace_all);
+  if (exact.length > 1 && !replace_all) throw severalPlaces(text, exact, label, ', or set replace_all');
+  if (exact.length > 0) return exact.map((place) => ({ ...place, text: new_text }));
+
+  for (const reading of readingsOf(sent)) {
+    const [place, ...others] = loosePlaces(text, reading.old);
+    if (!place) continue;
+    if (others.length > 0) throw severalPlaces(text, [place, ...others], label, '');
+    const replacement = await looseReplacement(text, place, reading);
+    if (replacement !== undefined) return [{ ...place, text: replacement, loose: true }];
+  }
+  throw new Error(`${label} was not found. No edit was applied.\n${describeMiss(text, sent.old)}`);
+}
+
+function exactPlaces(text: string, wanted: string, all = false): Span[] {
+  const places: Span[] = [];
+  // Matches that overlap make an edit ambiguous, but are not all replaced.
+  const step = all ? wanted.length : 1;
+  for (
+    let at = text.indexOf(wanted);
+    at >= 0 && (all || places.length < PLACES_NAMED);
+    at = text.indexOf(wanted, at + step)
+  ) {
+    places.push({ from: at, to: at + wanted.length });
+  }
+  return places;
+}
+
+/** As sent, and without line numbers. New text that is only partly numbered has no one reading. */
+function readingsOf(sent: { old: string; new: string }): (typeof sent)[] {
+  const old = withoutLineNumbers(sent.old, { inOrder: true });
+  const changed = withoutLineNumbers(sent.new, { inOrder: false }) ?? (hasLineNumber(sent.new) ? undefined : sent.new);
+  return old === undefined || changed === undefined ? [sent] : [sent, { old, new: changed }];
+}
+
+function severalPlaces(text: string, places: Span[], label: string, otherwise: string): Error {
+  const lines = places.map(({ from }) => countLines(text.slice(0, from + 1))).join(', ');
+  return new Error(
+    `${label} matches more than once (lines ${lines}). Add surrounding lines${otherwise}. No edit was applied.`,
+  );
+}

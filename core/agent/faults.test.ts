@@ -83,7 +83,9 @@ test('a refused call does not cancel its siblings', async ({ box }) => {
 });
 
 test('rejections and non-zero exits are not failures, so only the step limit ends them', async ({ box }) => {
-  const turns = await box.serve((turn) => (turn.index < 6 ? write() : call('run_command', { command: 'exit 1' })));
+  const turns = await box.serve(({ index }) =>
+    index < 6 ? write(`a${index}`) : call('run_command', { command: `exit ${index}` }),
+  );
   const answer = (callId: string) => ({ type: turns.length > 6 ? 'accept' : 'reject', callId }) as const;
   const user = startAgent(box, { settings: { approve: 'ask', maxSteps: 12 }, answer });
   await user.send();

@@ -31,7 +31,7 @@ export async function attempting<T>(what: string, work: () => T | Promise<T>): P
   try {
     return await work();
   } catch (error) {
-    throw new Error(`Cannot ${what}: ${describeError(error).replace(/([^.\n])$/, '$1.')}`, { cause: error });
+    throw new Error(`Cannot ${what}: ${describeError(error).replace(/([^.?\n])$/, '$1.')}`, { cause: error });
   }
 }
 

@@ -4,6 +4,7 @@ import { plural } from '../base/text';
 import type { Span, ToolResult } from '../session/types';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
 import { withLineFeeds } from '../workspace/files/lineEndings';
+import { didYouMean } from '../workspace/files/nearName';
 import { locateAllowed } from '../workspace/files/paths';
 import { currentContents } from '../workspace/files/proposal';
 import { sighting } from '../workspace/files/unread';
@@ -28,9 +29,10 @@ export const readFile = defineTool({
 
 export function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
   return attempting(`read ${page.path}`, async () => {
-    const { file } = await locateAllowed(machine, page.path);
+    const target = await locateAllowed(machine, page.path);
+    const { file } = target;
     const contents = await currentContents(machine, file);
-    if (!contents) throw new Error('no such file (ENOENT)');
+    if (!contents) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
     const { text, summary, span } = paginate(withLineFeeds(contents.text).toWellFormed(), page, room);
     const { strays, encoding } = contents.format;
     const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';

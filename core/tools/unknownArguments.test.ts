@@ -20,7 +20,7 @@ async function told(box, name, args) {
 test.for([
   ['append', 'write_file', { path: 'a', content: 'two', append: true }],
   ['constructor', 'write_file', { path: 'a', content: 'two', constructor: 1 }],
-  ['workdir', 'run_command', { command: 'rm a', workdir: 'build' }],
+  ['dry_run', 'run_command', { command: 'rm a', dry_run: true }],
   ['edits[0].regex', 'edit_file', { path: 'a', edits: [{ ...EDIT, regex: true }] }],
 ] as const)('%s refuses %s by name', async ([unknown, name, args], { box }) => {
   expect(await told(box, name, args)).toContain(`no argument "${unknown}", so it did not run`);
@@ -33,7 +33,7 @@ test('descriptions and nulls are ignored, at any depth', async ({ box }) => {
 });
 
 test('a call that reads runs, and names what it ignored', async ({ box }) => {
-  expect(await told(box, 'read_file', { path: 'a', start_line: 2 })).toMatch(/^one\n.*"start_line".*path, offset/);
+  expect(await told(box, 'read_file', { path: 'a', numbered: 2 })).toMatch(/^one\n.*"numbered".*path, offset/);
 });
 
 test('a tool with a JSON Schema of its own decides for itself', () => {

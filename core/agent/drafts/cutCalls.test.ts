@@ -54,13 +54,16 @@ test('a cut in prose names its cause and offers to go on, once', async ({ box })
   expect(turns.map(({ told }) => /output limit.*Go on/s.test(told))).toEqual([false, true]);
 });
 
-test.for([{ text: ' ' }, { reasoning: 'Only thoughts.' }])('an empty reply is reported: %j', async (reply, { box }) => {
-  await box.serve(inOrder([reply]));
-  const user = startAgent(box);
-  expect(await user.send()).toBe('failed');
-  expect(user.notes()).toEqual(['The model sent an empty reply.']);
-  expect(await user.send()).toBe('finished');
-});
+test.for([{ text: ' ' }, { reasoning: 'Only thoughts.' }])(
+  'a second empty reply is reported: %j',
+  async (reply, { box }) => {
+    await box.serve(inOrder([reply, reply]));
+    const user = startAgent(box);
+    expect(await user.send()).toBe('failed');
+    expect(user.notes()).toEqual([expect.stringContaining('once more'), 'The model sent an empty reply.']);
+    expect(await user.send()).toBe('finished');
+  },
+);
 
 test('a second click on Continue, and a click on an outdated dialog, do nothing', async ({ box }) => {
   const turns = await box.serve(writer('a.py', FILE, { room: () => 900 }));

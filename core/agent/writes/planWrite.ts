@@ -1,23 +1,23 @@
-// The guards that all writing tools share.
+// The plan that all writing tools share: what needs a second look, the write, and what the model is told.
 
 import { attempting } from '../../base/errors';
 import { countLines, plural } from '../../base/text';
-import { findPlaceholder, shrinksALot } from '../../salvage/losses';
+import { shrinksALot } from '../../salvage/losses';
+import { newSyntaxFault } from '../../salvage/newFault';
 import type { Edit } from '../../salvage/types';
 import { withoutLeftOut } from '../../session/revision';
 import { knowledgeOf } from '../../session/sightings';
 import type { Revision, ToolResult } from '../../session/types';
 import { watchErrors } from '../../tools/getDiagnostics';
 import type { Outcome, Plan } from '../../tools/tool';
-import { applyEdits } from '../../workspace/edits/applyEdits';
 import type { Contents } from '../../workspace/files/contents';
 import { patchText } from '../../workspace/files/diffSummary';
-import { strayBytesError } from '../../workspace/files/encoding';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
 import type { Target } from '../../workspace/files/paths';
 import { currentContents, type Proposal, propose } from '../../workspace/files/proposal';
-import { refuseIfPartlyRead, refuseIfStale, sighting } from '../../workspace/files/unread';
+import { sighting } from '../../workspace/files/unread';
 import type { CallScope } from '../turn';
+import { changedText } from './changedText';
 import { clearKeptMark, commit, type Origin } from './commit';
 
 const NOTHING = { from: 0, to: 0 };
@@ -38,13 +38,23 @@ export interface Write {
 export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
   return attempting(`write ${write.target.path}`, async () => {
     const { target, change, seams = [] } = write;
-    const before = await contentsAsRead(write, scope);
-    const text = await newText(before, change);
+    const before = await currentContents(scope.host, target.file);
+    const known = knowledgeOf(scope.store.session, target.file);
+    const { text, loose } = await changedText(scope.host, write, before, known);
     const proposal = await propose(scope.host, target, before, text);
     // A draft ends only by a write, so its write goes ahead even if it changes nothing.
     if (proposal.hash === before?.hash && !write.draft) {
       return { effects: [], run: async () => ({ result: unchanged(write, before) }) };
     }
+    const looseNote = loose
+      ? await difference(
+          'old_text was not exactly as in the file. These lines changed:',
+          before?.text ?? '',
+          text,
+          scope,
+        )
+      : '';
+    const remarked = { ...write, remarks: [...(write.remarks ?? []), looseNote] };
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
     const cautions = [...cautionsFor(proposal, seamLines), ...(write.cautions ?? [])];
     const review = {
@@ -56,7 +66,7 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
     return {
       effects: [{ kind: 'write', path: target.path, cautions }],
       review,
-      run: (revision = {}) => attempting(`write ${target.path}`, () => perform(write, proposal, revision, scope)),
+      run: (revision = {}) => attempting(`write ${target.path}`, () => perform(remarked, proposal, revision, scope)),
     };
   });
 }
@@ -85,15 +95,22 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
   await clearKeptMark(scope, target.file);
   if (hash === before?.hash && text === content.text) return { result: unchanged(write, before) };
 
+  const fault = await newSyntaxFault(target.path, before?.text ?? '', text);
   const verb = before ? 'Updated' : 'Created';
   const told = [
     `${verb} ${target.path}, now ${plural(countLines(text), 'line')}.`,
     ...(write.remarks ?? []),
     await difference('The user edited your version before accepting it:', content.text, edited, scope),
     await difference('The user left out these changes, so they are not in the file:', text, edited, scope),
+    fault && `Line ${fault.line} does not parse, so check it for a syntax error:\n${fault.text}`,
     await newErrors(),
   ];
-  const summary = [verb, edited !== content.text && 'with your edits', text !== edited && 'without what you left out']
+  const summary = [
+    verb,
+    edited !== content.text && 'with your edits',
+    text !== edited && 'without what you left out',
+    fault && `with a likely syntax error at line ${fault.line}`,
+  ]
     .filter(Boolean)
     .join(', ');
   // What the user has edited is no longer the model's own text, so it has to be read before it is replaced.
@@ -102,9 +119,9 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
   return { result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw } };
 }
 
-/** Empty if the texts are the same. A result may hold two of these, so each gets half of the room. */
+/** Empty if the texts are the same. A result may hold three of these, so each gets a third of the room. */
 async function difference(heading: string, from: string, to: string, { room }: CallScope): Promise<string> {
-  return from === to ? '' : `${heading}\n${await patchText(from, to, room / 2)}`;
+  return from === to ? '' : `${heading}\n${await patchText(from, to, room / 3)}`;
 }
 
 function unchanged({ target, change, remarks = [] }: Write, before: Contents): ToolResult {
@@ -118,33 +135,6 @@ function unchanged({ target, change, remarks = [] }: Write, before: Contents): T
     summary: identical ? 'Unchanged' : 'Unchanged: the file keeps its line endings',
     saw: sighting(target.file, before, NOTHING),
   };
-}
-
-/** The model may only replace what it has seen. */
-async function contentsAsRead({ target, change }: Write, { host, store }: CallScope): Promise<Contents | undefined> {
-  const contents = await currentContents(host, target.file);
-  if (!contents) return undefined;
-  const known = knowledgeOf(store.session, target.file);
-  refuseIfStale(known, contents);
-  if (typeof change === 'string') {
-    if (contents.format.strays) throw strayBytesError(contents.format, 'replacing all of it');
-    refuseIfPartlyRead(known, contents);
-  } else if (contents.format.strays && change.some(({ old_text }) => old_text.includes('\ufffd'))) {
-    throw strayBytesError(contents.format, 'an edit that includes them');
-  }
-  return contents;
-}
-
-async function newText(before: Contents | undefined, change: Write['change']): Promise<string> {
-  if (!before && typeof change === 'string') return change;
-  if (!before) throw new Error('it does not exist. Create it with write_file.');
-  const pairs = typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : change;
-  for (const { old_text, new_text } of pairs) {
-    const placeholder = await findPlaceholder(old_text, new_text);
-    const advice = 'Write the code out, or edit only the part that changes.';
-    if (placeholder) throw new Error(`the placeholder "${placeholder}" would replace real code. ${advice}`);
-  }
-  return typeof change === 'string' ? withEndingsOf(before.text, change) : applyEdits(before.text, change);
 }
 
 function lineOfSeam(text: string, change: Write['change'], seam: number): number {

@@ -8,7 +8,16 @@ export type CliEvent =
   | { type: 'session'; id: string }
   | { type: 'text' | 'reasoning'; text: string }
   | { type: 'reply'; ending: Ending; usage?: Usage }
-  | { type: 'call'; id: string; name: string; arguments: string; status: EndStatus; summary: string; result: string }
+  | {
+      type: 'call';
+      id: string;
+      name: string;
+      arguments: string;
+      status: EndStatus;
+      summary: string;
+      result: string;
+      respelt?: boolean;
+    }
   | { type: 'notice'; level: Note['tone']; text: string }
   | { type: 'draft'; path: string; characters: number; reason: string }
   | { type: 'end'; exitCode: number };
@@ -65,6 +74,7 @@ function callEvent(session: Session, id: string): CliEvent[] {
       status: call.status as EndStatus,
       summary,
       result: text,
+      respelt: call.respelt,
     },
   ];
 }

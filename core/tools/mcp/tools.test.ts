@@ -56,7 +56,7 @@ test('through the agent, only a valid and approved call arrives, and a death doe
 }) => {
   configureUser(box, { s: stdioEntry(box) });
   const add = (a) => call('mcp__s__add', { a, b: 3 });
-  const turns = await box.serve(inOrder([add('2'), add(2), call('mcp__s__die', {}), add(2)]));
+  const turns = await box.serve(inOrder([add('two'), add(2), call('mcp__s__die', {}), add(2)]));
   const { send, calls, asked } = startAgent(box, {
     mcp: startMcp(box).mcp,
     settings: { approve: 'edits' },

@@ -17,8 +17,11 @@ test.each(readdirSync(FOLDER))('%s', async (name) => {
 test('a block sent at another depth, or in another unit, is put at the right levels', async () => {
   const unit = fc.constantFrom('\t', '  ', '    ');
   const steps = fc.array(fc.constantFrom(-1, 0, 1), { maxLength: 5 });
-  const levelsFrom = (start: number[], more: number[]) =>
-    more.reduce((levels, step) => [...levels, Math.max(0, levels.at(-1) + step)], start);
+  const levelsFrom = (start: number[], more: number[]) => {
+    const levels = [...start];
+    for (const step of more) levels.push(Math.max(0, levels.at(-1) + step));
+    return levels;
+  };
   const block = (levels: number[], word: string, indent: string, depth: number) =>
     levels.map((level, line) => `${indent.repeat(depth + level)}${line < 2 ? 'kept' : word}${line}()`).join('\n');
   await fc.assert(
@@ -30,7 +33,7 @@ test('a block sent at another depth, or in another unit, is put at the right lev
         new_text: `${block(changed, 'new', sent, depth)}\n`,
       };
       // That is an exact match, from inside the first line's indent.
-      fc.pre(!file(old, 'old').includes(edit.old_text) && (depth > 0 || sent.repeat(1) !== real.repeat(3)));
+      fc.pre(!file(old, 'old').includes(edit.old_text));
       expect((await applyEdits(file(old, 'old'), [edit])).text).toBe(file(changed, 'new'));
     }),
     { seed: 3, numRuns: 400 },

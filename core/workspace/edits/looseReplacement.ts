@@ -8,7 +8,7 @@ const MAX_DISTANCE = 2_000;
 const SURROUNDINGS = 4_000;
 
 /** A line break with the blanks round it, a word, or one other character. */
-const TOKEN = /[ \t]*\n[ \t]*|\w+|[ \t]+(?![ \t\n])|[^]/gu;
+const TOKEN = /[ \t]*\n[ \t]*|\w+|[ \t]+(?![ \t\n])|./gsu;
 
 interface Token {
   text: string;

@@ -1,4 +1,4 @@
-// The model may edit a file that it has read some of, and replace one that it has read all of.
+// The model may only replace a file that it has read all of, as it is now.
 
 import type { Decoded } from '../../protocol/writes';
 import { gapsBetween, type Knowledge } from '../../session/sightings';

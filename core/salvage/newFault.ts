@@ -1,0 +1,46 @@
+// Whether a write brought a syntax error.
+import { syntaxFaults } from './syntax';
+
+/** Every write waits for this check, and a longer text would take more than a tenth of a second. */
+const MAX_LENGTH = 100_000;
+const SHOWN_LENGTH = 200;
+
+/** Valid code on which the parsers stumble. A file that holds any is not judged. */
+const PARSER_GAPS: [path: RegExp, text: RegExp][] = [
+  [/\.json$/i, /^\s*\/[/*]|\s\/\/ /m],
+  [/\.(?:[ch]|cc|hh|[ch]pp|[ch]xx)$/i, /^\s*#\s*(?:define|if)/m],
+];
+
+/** Lines of valid code on which the parsers stumble. */
+const GAP_LINES = /\byield\s*(?:[;)]|$)|\bcatch\s*\(\w+\s*:|\{\s*\/\*.*\*\/\s*\}/;
+
+export interface FaultyLine {
+  /** From 1. */
+  line: number;
+  text: string;
+}
+
+/** The first line that does not parse and was not faulty before. */
+export async function newSyntaxFault(path: string, before: string, after: string): Promise<FaultyLine | undefined> {
+  if (after.trim() === '' || Math.max(before.length, after.length) > MAX_LENGTH) return undefined;
+  if (PARSER_GAPS.some(([paths, gap]) => paths.test(path) && gap.test(after))) return undefined;
+  const faulty = await faultyLines(path, after);
+  if (faulty.length === 0 || faulty.some(({ text }) => GAP_LINES.test(text))) return undefined;
+  const earlier = before === '' ? [] : await faultyLines(path, before);
+  if (faulty.length <= earlier.length) return undefined;
+  // Lines move, so an old fault is known by its text.
+  const known = new Set(earlier.map(({ text }) => text));
+  return faulty.find(({ text }) => !known.has(text));
+}
+
+async function faultyLines(path: string, text: string): Promise<FaultyLine[]> {
+  const lines = text.split('\n');
+  const end = text.trimEnd().length;
+  const numbers = new Set<number>();
+  let [line, lineEnd] = [0, 0];
+  for (const { at } of (await syntaxFaults(path, text)) ?? []) {
+    while (lineEnd <= Math.min(at, end)) lineEnd += (lines[line++]?.length ?? 0) + 1;
+    numbers.add(line);
+  }
+  return [...numbers].map((line) => ({ line, text: (lines[line - 1] ?? '').trim().slice(0, SHOWN_LENGTH) }));
+}

@@ -47,6 +47,16 @@ export class Choices {
     await stored;
   }
 
+  /** An entry's identity changes when it is edited, and its conversations must not fall back to another model. */
+  async renameModels(newIds: ReadonlyMap<string | undefined, string>): Promise<void> {
+    for (const key of this.state.keys().filter((name) => name.startsWith(keyOf('')))) {
+      const chosen = this.state.get<Chosen>(key, {});
+      const model = newIds.get(chosen.model);
+      if (model && model !== chosen.model) await this.state.update(key, { ...chosen, model });
+    }
+    this.changed();
+  }
+
   async forget(sessionId: string): Promise<void> {
     await this.state.update(keyOf(sessionId), undefined);
   }

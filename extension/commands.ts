@@ -4,8 +4,7 @@ import { TOUR } from './choices';
 import type { CommandName } from './commandNames';
 import { selectedText } from './editorActions';
 import type { Holdfast } from './holdfast';
-import { showMcpServers } from './mcp';
-import { addModel, changeKey, pickModel } from './models/setUp';
+import { pickModel } from './models/pickModel';
 
 /** `sessionId` names the conversation that was shown when the command was given. `file` comes from a code lens. */
 type Command = (holdfast: Holdfast, sessionId: string, file?: string) => unknown;
@@ -44,13 +43,13 @@ export const COMMANDS: Record<CommandName, Command> = {
   },
   async showMcpServers(holdfast) {
     await holdfast.refreshMcp();
-    await showMcpServers(holdfast.agent.request, holdfast.mcp);
+    await holdfast.sidebar.openPage({ page: 'mcp' });
   },
   manageTrust: () => vscode.commands.executeCommand('workbench.trust.manage'),
   restart: ({ agent }) => agent.restart(),
-  setUpModel: ({ setUp }, sessionId) => addModel(setUp, sessionId),
-  pickModel: ({ setUp }, sessionId) => pickModel(setUp, sessionId),
-  setApiKey: ({ setUp }, sessionId) => changeKey(setUp, sessionId),
+  setUpModel: ({ setUp }) => setUp.open(),
+  pickModel: ({ models, setUp }, sessionId) => pickModel(models, setUp, sessionId),
+  setApiKey: ({ setUp }, sessionId) => setUp.changeKey(sessionId),
   async startTour(holdfast) {
     const tour = newId();
     await Promise.all([holdfast.choices.set(tour, { model: TOUR }), bringUp(holdfast, tour)]);

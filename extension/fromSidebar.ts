@@ -4,6 +4,7 @@ import type { ConversationRequest, FromSidebar } from '../core/protocol/sidebar'
 import { showAllChanges } from './commands';
 import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
+import { openMcpConfig, startMcpServer } from './mcp';
 import { send } from './sending';
 import { allowCommands } from './settings';
 
@@ -68,6 +69,12 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return discovery.pull(sessionId, message.serverId);
     case 'cancelPull':
       return agent.request('cancelPull');
+    case 'setUp':
+      return holdfast.setUp.answer(sessionId, message.request);
+    case 'startMcpServer':
+      return startMcpServer(holdfast, message.name);
+    case 'editMcpServers':
+      return openMcpConfig();
     case 'setMode':
       return choices.setMode(sessionId, message.mode);
     case 'allowCommands':

@@ -1,9 +1,9 @@
 // Joins the sidebar, the agent process and the editor.
 import * as vscode from 'vscode';
 import { dataFolder } from '../core/journal/places';
-import type { EditorApi } from '../core/protocol/agent';
+import type { AgentApi, EditorApi } from '../core/protocol/agent';
 import type { McpStatus } from '../core/protocol/mcp';
-import type { Handlers } from '../core/protocol/rpc';
+import type { Handlers, Remote } from '../core/protocol/rpc';
 import type { Settings } from '../core/protocol/settings';
 import type { FromSidebar } from '../core/protocol/sidebar';
 import { AgentProcess } from './agentProcess';
@@ -17,7 +17,7 @@ import { showError } from './messages';
 import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
 import { Models } from './models/models';
-import type { SetUp } from './models/setUp';
+import { SetUpPage } from './models/setUpPage';
 import { Reviews } from './reviews';
 import { readSettings, settingsSaved } from './settings';
 import { Sidebar } from './sidebar';
@@ -31,13 +31,15 @@ export class Holdfast {
   readonly conversations: Conversations;
   readonly choices: Choices;
   readonly models: Models;
-  readonly setUp: SetUp;
+  readonly setUp: SetUpPage;
   readonly discovery: Discovery;
   readonly reviews: Reviews;
   readonly views: TextViews;
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
   mcp: McpStatus[] = [];
   private readonly attention: Attention;
+  /** For the parts that are made before the agent is. */
+  private readonly request: Remote<AgentApi> = (name, ...params) => this.agent.request(name, ...params);
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -46,14 +48,14 @@ export class Holdfast {
     const dist = vscode.Uri.joinPath(context.extensionUri, 'dist');
     const changed = (): void => this.postHostState();
     this.choices = new Choices(context.workspaceState, changed);
-    this.models = new Models(context.secrets, this.choices);
-    this.setUp = { models: this.models, agent: (name, ...params) => this.agent.request(name, ...params) };
-    this.discovery = new Discovery(this.setUp, this.log, changed);
+    this.models = new Models(context.secrets, this.choices, this.request);
+    this.discovery = new Discovery(this.models, this.request, this.log, changed);
     this.views = new TextViews(context.subscriptions);
     this.reviews = new Reviews(context.subscriptions, this.views, (sessionId, intent) =>
       this.agent.request('intent', { sessionId, intent }),
     );
     this.sidebar = new Sidebar(dist, (message) => receive(this, message).catch(showError));
+    this.setUp = new SetUpPage(this.models, this.discovery, this.request, this.sidebar);
     this.agent = new AgentProcess({
       script: vscode.Uri.joinPath(dist, 'agent.cjs').fsPath,
       log: this.log,
@@ -122,7 +124,7 @@ export class Holdfast {
 
   private editorApi(): Handlers<EditorApi> {
     return {
-      ...editorModelsApi(this.setUp.agent),
+      ...editorModelsApi(this.request),
       actions: (batch) => this.sidebar.post({ type: 'actions', ...batch }),
       snapshot: (snapshot) => this.sidebar.post({ type: 'snapshot', ...snapshot }),
       activity: (activity) => {

@@ -1,43 +1,26 @@
+// What the sidebar's page of MCP servers asks of the editor.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { dataFolder } from '../core/journal/places';
-import type { AgentApi } from '../core/protocol/agent';
 import type { McpStatus } from '../core/protocol/mcp';
-import type { Remote } from '../core/protocol/rpc';
-import { plain } from './messages';
+import type { Holdfast } from './holdfast';
+import { confirm } from './messages';
 
-const STATES: Record<McpStatus['state'], string> = {
-  needsConsent: '$(shield)',
-  starting: '$(loading~spin)',
-  ready: '$(check)',
-  failed: '$(error)',
-};
-
-/** Lists the servers with their state. Picking one starts it again, or asks for consent. */
-export async function showMcpServers(agent: Remote<AgentApi>, servers: McpStatus[]): Promise<void> {
-  const items = servers.map((server) => ({
-    label: `${STATES[server.state]} ${plain(server.name)}`,
-    description: plain(server.target),
-    detail: plain(server.detail),
-    run: () => start(agent, server),
-  }));
-  const edit = { label: '$(edit) Edit your servers…', run: openUserConfig };
-  await (
-    await vscode.window.showQuickPick([...items, edit], {
-      title: `Holdfast: MCP servers${vscode.workspace.isTrusted ? '' : ' (none runs in an untrusted workspace)'}`,
-    })
-  )?.run();
+/** Starts a server again. One of the workspace's needs the user's consent first. */
+export async function startMcpServer(holdfast: Holdfast, name: string): Promise<void> {
+  const status = (): McpStatus | undefined => holdfast.mcp.find((server) => server.name === name);
+  const shown = status();
+  if (!shown || shown.state === 'starting') return;
+  if (shown.state === 'needsConsent') {
+    const detail = `${name}: ${shown.target}\n\nIt runs with your rights.`;
+    if (!(await confirm('Start this MCP server from the workspace?', detail, 'Allow'))) return;
+    if (status()?.target !== shown.target) throw new Error(`The MCP server "${name}" changed, so it was not started.`);
+  }
+  await holdfast.agent.request('startMcpServer', { name });
 }
 
-async function start(agent: Remote<AgentApi>, { name, state, target }: McpStatus): Promise<void> {
-  const options = { modal: true, detail: `${name}: ${target}\n\nIt runs with your rights.` };
-  const question = 'Start this MCP server from the workspace?';
-  if (state === 'needsConsent' && !(await vscode.window.showWarningMessage(question, options, 'Allow'))) return;
-  await agent('startMcpServer', { name });
-}
-
-async function openUserConfig(): Promise<void> {
+export async function openMcpConfig(): Promise<void> {
   const file = join(dataFolder(), 'mcp.json');
   mkdirSync(dataFolder(), { recursive: true, mode: 0o700 });
   if (!existsSync(file)) writeFileSync(file, '{\n  "mcpServers": {}\n}\n', { mode: 0o600 });

@@ -9,3 +9,7 @@ export function plain(text: string): string {
 export function showError(error: unknown): void {
   void vscode.window.showErrorMessage(plain(`Holdfast: ${describeError(error)}`));
 }
+
+export async function confirm(question: string, detail: string, answer: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, answer)) === answer;
+}

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import type { PageRequest } from '../core/protocol/setUp';
 import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';
 
 /** What a sync would not bring back is held until the page has loaded. */
-const NOT_IN_A_SYNC: ToSidebar['type'][] = ['compose', 'focus', 'openList'];
+const NOT_IN_A_SYNC: ToSidebar['type'][] = ['compose', 'focus', 'openList', 'openPage'];
 
 /** The webview. It holds no state of its own, so it may be closed at any moment and sync again later. */
 export class Sidebar {
@@ -60,6 +61,11 @@ export class Sidebar {
   async focus(): Promise<void> {
     await this.reveal();
     this.post({ type: 'focus' });
+  }
+
+  async openPage(request: PageRequest): Promise<void> {
+    await this.reveal();
+    this.post({ type: 'openPage', request });
   }
 
   private page(webview: vscode.Webview): string {

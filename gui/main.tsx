@@ -6,6 +6,7 @@ import './styles/calls.css';
 import './styles/dock.css';
 import './styles/composer.css';
 import './styles/list.css';
+import './styles/setUp.css';
 import { createRoot } from 'react-dom/client';
 import { Provider } from 'react-redux';
 import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';

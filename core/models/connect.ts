@@ -1,6 +1,6 @@
 import type { Adapter } from './adapter';
 import { checkConfig, checkKey, checkServer, providerNamed } from './config';
-import { asFailure, explain } from './failure';
+import { asFailure, explain, Failure } from './failure';
 import { recallLessons } from './lessons';
 import { findLimits } from './limits';
 import { streamReply } from './stream';
@@ -41,8 +41,9 @@ export async function listModels(given: ModelAccess, signal: AbortSignal): Promi
   } catch (error) {
     signal.throwIfAborted();
     if (patience.aborted) throw new Error(`The server did not list its models in ${seconds} s. Check the base URL.`);
+    const failure = asFailure(error);
     // No cause is attached: the server's own words may hold the key.
-    throw new Error(explain(asFailure(error), connection.apiKey));
+    throw new Failure(failure.problem, explain(failure, connection.apiKey));
   }
 }
 

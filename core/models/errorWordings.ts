@@ -30,6 +30,9 @@ export const BAD_KEY = /^(?:API key (?:not valid|expired)|Incorrect API key)/i;
 export const NO_CREDIT = /^Your credit balance is too low/i;
 export const NO_MODEL = /^Model Not Exist|^Invalid model\b|is not a valid model ID|model identifier is invalid/i;
 
+/** A 403 has many causes, and is the key's fault only if it says so. */
+export const ABOUT_KEY = /\b(?:api[ _-]?key|key|token|credentials?|authenticat\w+)\b/i;
+
 const NAMED_WINDOW = [
   /context (?:length|size|window)(?: is| of)?(?: only)? \(?(\d+)/i, // OpenAI, vLLM, LM Studio, llama.cpp
   /tokens > (\d+) maximum/i, // Anthropic

@@ -144,7 +144,7 @@ function transfer(
     });
     request.on('response', (response) => {
       if (proxy && response.statusCode === 407) close(proxyRefusal(url, proxy, 407));
-      const current = (response.statusCode ?? 0) < 300 ? reader : errorReader(url, response);
+      const current = (response.statusCode ?? 0) < 300 ? reader : errorReader({ url, headers }, response);
       response.on('error', onError);
       response.on('data', (bytes: Buffer) => step(() => current.read(bytes)));
       response.on('end', () =>
@@ -158,9 +158,9 @@ function transfer(
   });
 }
 
-function errorReader(url: URL, { statusCode = 0, headers }: IncomingMessage): BodyReader {
+function errorReader(request: HttpRequest, { statusCode = 0, headers }: IncomingMessage): BodyReader {
   return wholeBody(MAX_ERROR_BYTES, (text) => {
-    throw statusFailure(url, statusCode, headers, text);
+    throw statusFailure(request, statusCode, headers, text);
   });
 }
 

@@ -7,9 +7,17 @@ import { Failure } from './failure';
 import { type Fields, fieldsOf, firstCount, listOf, parseJson, textOf } from './json';
 
 const TEMPORARY_STATUSES = [408, 502, 503, 504, 529];
+/** The name of a header or a query parameter that carries a key, whether an adapter or the user set it. */
+const CARRIES_KEY = /auth|key|token|secret/i;
+
+interface Sent {
+  url: URL;
+  headers: Record<string, string>;
+}
 
 /** A response whose status is not a success. */
-export function statusFailure(url: URL, status: number, headers: IncomingHttpHeaders, body: string): Failure {
+export function statusFailure(sent: Sent, status: number, headers: IncomingHttpHeaders, body: string): Failure {
+  const { url } = sent;
   if (status >= 300 && status < 400) {
     // Following it would hand the key to an address that the user never named.
     const message = `${addressOf(url)} redirects elsewhere (HTTP ${status}). Correct the base URL.`;
@@ -17,7 +25,25 @@ export function statusFailure(url: URL, status: number, headers: IncomingHttpHea
   }
   const json = parseJson(body);
   const plain = body.trimStart().startsWith('<') ? '' : body;
-  return classify(url, status, errorIn(json ?? plain), retryAfterSeconds(headers));
+  const error = errorIn(json ?? plain);
+  const said = wordsOf(error);
+  // A model's API refuses in JSON. A page or bare words come from something on the way to it.
+  if (status === 403 && json === undefined && !wordings.ABOUT_KEY.test(said)) {
+    const message = `Access to ${url.origin} was blocked (HTTP 403), probably by a web filter, a proxy or a firewall.`;
+    return new Failure('unreachable', `${message} Check the network and the base URL.`, { said });
+  }
+  if (blamesKey(status, said) && !hasKey(sent)) {
+    return new Failure('key', `The server wants an API key, and none was sent (HTTP ${status}). Set one.`, { said });
+  }
+  return classify(url, status, error, retryAfterSeconds(headers));
+}
+
+function blamesKey(status: number | undefined, said: string): boolean {
+  return status === 401 || (status === 403 && wordings.ABOUT_KEY.test(said)) || wordings.BAD_KEY.test(said);
+}
+
+function hasKey({ url, headers }: Sent): boolean {
+  return [...Object.keys(headers), ...url.searchParams.keys()].some((name) => CARRIES_KEY.test(name));
 }
 
 /** An error inside a response that began as a success. */
@@ -69,8 +95,12 @@ function classify(url: URL, status: number | undefined, error: Fields, askedWait
   const retryAfterSeconds = askedWait ?? retryDelayIn(error);
   const http = status ? ` (HTTP ${status})` : '';
   const hasCode = (code: string): boolean => error.code === code || error.type === code;
-  if (status === 401 || status === 403 || wordings.BAD_KEY.test(said)) {
+  if (blamesKey(status, said)) {
     return new Failure('key', `The server refused the API key${http}. Set a key that may use this model.`, { said });
+  }
+  if (status === 403) {
+    const message = `Access was denied${http}. Check that your account may use this model, from this network.`;
+    return new Failure('key', message, { said });
   }
   if (status === 402 || hasCode('insufficient_quota') || wordings.NO_CREDIT.test(said)) {
     return new Failure('key', `The API key's account has no credit left${http}. Check its billing.`, { said });

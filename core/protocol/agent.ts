@@ -9,7 +9,7 @@ import type { Intent, TextRef } from './intents';
 import type { McpStatus } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
 import type { Settings } from './settings';
-import type { ProviderInfo, PullProgress } from './setUp';
+import type { ModelList, ProviderInfo, PullProgress, ServerAddress } from './setUp';
 import type { WriteRequest, WriteResult } from './writes';
 
 export interface AgentOptions {
@@ -90,12 +90,17 @@ export interface AgentApi {
   setRoots(message: { roots: string[] }): void;
   /** Starts a server again. For a workspace's server, this is also the user's consent. */
   startMcpServer(query: { name: string }): void;
-  /** Reads the MCP configuration again. */
+  /** Reads the MCP configuration again. A server that has failed stays as it is. */
   refreshMcp(workspace: { trusted: boolean }): void;
   providers(): ProviderInfo[];
-  listModels(access: ModelAccess): string[];
-  /** Rejects with the reason if the model does not answer. */
-  testModel(access: ModelAccess): void;
+  /** The same text for every way to spell one provider's address. */
+  endpointOf(server: ServerAddress): { endpoint: string } | { mistake: string };
+  /** Rejects with the reason if the entry or the key cannot work. It asks no server. */
+  checkModel(access: ModelAccess): void;
+  listModels(access: ModelAccess): ModelList;
+  /** False if it was canceled. Rejects with the reason if the model does not answer. */
+  testModel(access: ModelAccess): boolean;
+  cancelTest(): void;
   /** False if it was canceled. */
   pullModel(access: ModelAccess): boolean;
   cancelPull(): void;

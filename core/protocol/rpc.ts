@@ -1,4 +1,4 @@
-// Typed requests over the language server connection, for the two interfaces in protocol.ts.
+// Typed requests over the language server connection, for the two interfaces in agent.ts.
 
 type Handler = (params: never) => unknown;
 
@@ -25,5 +25,12 @@ export function serve<Api>(channel: Channel, handlers: Handlers<Api>): void {
 
 export function remote<Api>(channel: Channel): Remote<Api> {
   // The wire has no types; the interface that both ends share vouches for the result.
-  return (name, ...params) => channel.sendRequest(`holdfast/${name}`, params[0] ?? {}) as Promise<never>;
+  return (name, ...params) =>
+    channel.sendRequest(`holdfast/${name}`, params[0] ?? {}).catch(rethrowInOwnWords) as Promise<never>;
+}
+
+/** The connection puts the method's name before whatever a handler threw, which means nothing to a user. */
+function rethrowInOwnWords(error: unknown): never {
+  if (error instanceof Error) error.message = error.message.replace(/^Request \S+ failed with message: /, '');
+  throw error;
 }

@@ -6,7 +6,7 @@ import type { Intent, TextRef } from './intents';
 import type { McpStatus } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
 import type { Mode } from './settings';
-import type { Discovered } from './setUp';
+import type { Discovered, PageRequest, SetUpNews, SetUpRequest } from './setUp';
 
 /** What the extension host knows and the session does not. It names the conversation that is to be shown. */
 export interface HostState extends InConversation {
@@ -31,6 +31,8 @@ export type ToSidebar =
   /** Closes the list, and focuses the message box. */
   | { type: 'focus' }
   | { type: 'openList'; search?: string }
+  | { type: 'openPage'; request: PageRequest }
+  | { type: 'setUp'; news: SetUpNews }
   | { type: 'listChanged' }
   | { type: 'list'; search: string; rows: Listed[] }
   | { type: 'completions'; word: string; items: Completion[] }
@@ -66,6 +68,9 @@ export type ConversationRequest =
   | { type: 'useModel'; serverId: number; model: string }
   | { type: 'pullModel'; serverId: number }
   | { type: 'cancelPull' }
+  | { type: 'setUp'; request: SetUpRequest }
+  | { type: 'startMcpServer'; name: string }
+  | { type: 'editMcpServers' }
   | { type: 'setMode'; mode: Mode }
   /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */
   | { type: 'allowCommands'; prefixes: string[] }

@@ -1,20 +1,26 @@
 import type * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
 import type { ModelConfig } from '../../core/models/types';
+import type { AgentApi } from '../../core/protocol/agent';
+import type { Remote } from '../../core/protocol/rpc';
 import type { Discovered, FoundServer } from '../../core/protocol/setUp';
 import { userSetting } from '../settings';
-import type { SetUp } from './setUp';
+import { isEntry } from './entries';
+import { formOf } from './modelForm';
+import type { Models } from './models';
 
 /** Calls tools well, and fits a laptop with 8 GB. */
 const FIRST_MODEL = 'qwen3:4b';
+const EXAMPLE = '{"provider": "ollama"}';
 
 /** Finds the models that are already there, for the empty sidebar to offer. */
 export class Discovery {
-  state: Discovered = { searching: false, servers: [] };
-  private configs: ModelConfig[] = [];
+  state: Discovered = { searching: false, servers: [], mistakes: [] };
+  private configs: (ModelConfig | undefined)[] = [];
 
   constructor(
-    private readonly setUp: SetUp,
+    private readonly models: Models,
+    private readonly agent: Remote<AgentApi>,
     private readonly log: vscode.LogOutputChannel,
     private readonly changed: () => void,
   ) {}
@@ -22,19 +28,32 @@ export class Discovery {
   async search(): Promise<void> {
     if (this.state.searching) return;
     this.update({ searching: true });
-    const places = [...userSetting<Omit<ModelConfig, 'model'>[]>('localServers'), { provider: 'vscode' }];
-    this.configs = places.map((place) => ({ ...place, model: '' }));
-    const found = await Promise.all(this.configs.map((config, id) => this.look(config, id)));
-    this.update({ searching: false, servers: found.flat() });
+    try {
+      const setting = userSetting<unknown>('localServers');
+      const places: unknown[] = [...(Array.isArray(setting) ? setting : []), { provider: 'vscode' }];
+      const mistakes = await Promise.all(places.map((place, index) => this.mistakeIn(place, index)));
+      this.configs = places.map((place, id) => (isEntry(place) && !mistakes[id] ? { ...place, model: '' } : undefined));
+      if (!Array.isArray(setting)) mistakes.push(`holdfast.localServers must be a list, such as [${EXAMPLE}].`);
+      const found = await Promise.all(this.configs.map((config, id) => (config ? this.look(config, id) : [])));
+      this.update({ servers: found.flat(), mistakes: mistakes.flatMap((mistake) => mistake ?? []) });
+    } catch (error) {
+      this.log.warn(`Cannot look for models: ${describeError(error)}`);
+    } finally {
+      this.update({ searching: false });
+    }
+  }
+
+  server(serverId: number): ModelConfig | undefined {
+    return this.configs[serverId];
   }
 
   async use(sessionId: string, serverId: number, model: string): Promise<void> {
     const config = this.configs[serverId];
-    if (config) await this.setUp.models.use(sessionId, { ...config, model });
+    if (config) await this.models.use(sessionId, { ...config, model });
   }
 
   async pull(sessionId: string, serverId: number): Promise<void> {
-    const { models, agent } = this.setUp;
+    const { models, agent } = this;
     const config = this.configs[serverId];
     if (!config || (this.state.pull && !this.state.pull.failed)) return;
     this.update({ pull: { status: 'Starting the download' } });
@@ -52,16 +71,23 @@ export class Discovery {
     this.changed();
   }
 
+  private async mistakeIn(place: unknown, index: number): Promise<string | undefined> {
+    const entry = `Entry ${index + 1} of holdfast.localServers`;
+    if (!isEntry(place)) return `${entry} must be an object, such as ${EXAMPLE}.`;
+    const found = await this.agent('endpointOf', place);
+    return 'mistake' in found ? `${entry}: ${found.mistake}` : undefined;
+  }
+
   private async look(config: ModelConfig, id: number): Promise<FoundServer[]> {
-    const { models, agent } = this.setUp;
-    try {
-      const names = await agent('listModels', await models.accessTo(config));
-      const label = (await agent('providers')).find(({ name }) => name === config.provider)?.label ?? config.provider;
-      if (names.length > 0) return [{ id, label, models: names }];
-      return config.provider === 'ollama' ? [{ id, label, models: [], pullable: FIRST_MODEL }] : [];
-    } catch (error) {
-      this.log.info(`No ${config.provider} found: ${describeError(error)}`);
-      return [];
+    const { models, agent } = this;
+    const { provider } = formOf(config);
+    const label = (await agent('providers')).find(({ name }) => name === provider)?.label ?? provider;
+    const list = await agent('listModels', await models.accessTo(config));
+    if ('problem' in list) {
+      this.log.info(`No models from ${label}: ${list.message}`);
+      return list.problem === 'key' ? [{ id, label, models: [], wantsKey: true }] : [];
     }
+    if (list.names.length > 0) return [{ id, label, models: list.names }];
+    return provider === 'ollama' ? [{ id, label, models: [], pullable: FIRST_MODEL }] : [];
   }
 }

@@ -1,64 +1,81 @@
 import type * as vscode from 'vscode';
 import type { ModelAccess, ModelConfig } from '../../core/models/types';
+import type { AgentApi } from '../../core/protocol/agent';
+import type { Remote } from '../../core/protocol/rpc';
 import type { HostState } from '../../core/protocol/sidebar';
 import { type Choices, TOUR } from '../choices';
-import { readNetwork, readTimeouts, saveSetting, userSetting } from '../settings';
+import { readNetwork, readTimeouts, saveSetting, settingsSaved, userSetting } from '../settings';
+import { entriesOf, identity, isEntry, labelOf, type ModelEntry } from './entries';
+import { Keys } from './keys';
 
-/** The configured models and their keys. A key goes from SecretStorage to the agent process, and nowhere else. */
+/** The configured models, and which of them each conversation uses. */
 export class Models {
-  constructor(
-    private readonly secrets: vscode.SecretStorage,
-    private readonly choices: Choices,
-  ) {}
+  readonly keys: Keys;
 
-  configured(): ModelConfig[] {
-    const models = userSetting<unknown>('models');
-    return Array.isArray(models) ? models.filter((config) => typeof config === 'object' && config !== null) : [];
+  constructor(
+    secrets: vscode.SecretStorage,
+    private readonly choices: Choices,
+    agent: Remote<AgentApi>,
+  ) {
+    const inSettings = (): ModelConfig[] => [userSetting('models'), userSetting('localServers')].flat().filter(isEntry);
+    this.keys = new Keys(secrets, agent, inSettings);
+  }
+
+  configured(): ModelEntry[] {
+    return entriesOf();
   }
 
   /** The one picked for this conversation, else the first. */
-  current(sessionId: string): ModelConfig | undefined {
+  current(sessionId: string): ModelEntry | undefined {
     const { model } = this.choices.of(sessionId);
-    return this.configured().find((config) => identity(config) === model) ?? this.configured()[0];
+    return this.configured().find(({ id }) => id === model) ?? this.configured()[0];
   }
 
   describe(sessionId: string): HostState['model'] {
     if (this.choices.of(sessionId).model === TOUR) return { label: 'Scripted tour', scripted: true };
-    const config = this.current(sessionId);
-    return config && { label: String(config.model), scripted: false };
+    const entry = this.current(sessionId);
+    return entry && { label: labelOf(entry), scripted: false };
   }
 
   async accessFor(sessionId: string): Promise<ModelAccess | 'tour' | null> {
     if (this.choices.of(sessionId).model === TOUR) return 'tour';
-    const config = this.current(sessionId);
-    return config ? this.accessTo(config) : null;
+    const entry = this.current(sessionId);
+    return entry ? this.accessTo(entry.config) : null;
   }
 
   async accessTo(config: ModelConfig, newKey?: string): Promise<ModelAccess> {
-    const apiKey = newKey ?? (await this.secrets.get(secretName(config)));
+    const apiKey = newKey || (await this.keys.get(config));
     return { config, apiKey, timeouts: readTimeouts(), network: readNetwork() };
+  }
+
+  pick(sessionId: string, id: string): Promise<void> {
+    return this.choices.set(sessionId, { model: id });
   }
 
   /** Switches a conversation to a model, adding it to the settings if it is new. */
   async use(sessionId: string, config: ModelConfig): Promise<void> {
-    const known = this.configured().some((other) => identity(other) === identity(config));
-    if (!known) await saveSetting('models', [...this.configured(), config]);
-    await this.choices.set(sessionId, { model: identity(config) });
+    await settingsSaved();
+    const id = identity(config);
+    if (!this.configured().some((entry) => entry.id === id)) await saveSetting('models', [...listToChange(), config]);
+    await this.pick(sessionId, id);
   }
 
-  /** An empty key removes the stored one. */
-  async storeKey(config: ModelConfig, key: string): Promise<void> {
-    const { secrets } = this;
-    await (key ? secrets.store(secretName(config), key) : secrets.delete(secretName(config)));
+  /** Puts `config` in an entry's place, or with none removes the entry. Conversations stay with their entries. */
+  async replace(entry: ModelEntry, config?: ModelConfig): Promise<void> {
+    await settingsSaved();
+    const list = listToChange();
+    if (JSON.stringify(list[entry.index]) !== JSON.stringify(entry.config))
+      throw new Error('The list of models changed meanwhile, so it was left as it is. Try again.');
+    const changed = list.toSpliced(entry.index, 1, ...(config ? [config] : []));
+    const staying = entriesOf(list).filter(({ id }) => config || id !== entry.id);
+    const newIds = new Map(entriesOf(changed).map(({ id }, place) => [staying[place]?.id, id]));
+    await saveSetting('models', changed);
+    await this.choices.renameModels(newIds);
   }
 }
 
-function identity({ provider, baseUrl, model }: ModelConfig): string {
-  return JSON.stringify([provider, baseUrl, model]);
-}
-
-/** A key belongs to one server, so that changing the address never sends it to another. */
-function secretName({ provider = 'openai-compatible', baseUrl = '' }: ModelConfig): string {
-  const address = String(baseUrl).trim();
-  return `key ${String(provider).trim().toLowerCase()} ${URL.canParse(address) ? new URL(address).origin : address}`;
+function listToChange(): unknown[] {
+  const list = userSetting<unknown>('models');
+  if (!Array.isArray(list)) throw new Error('The setting holdfast.models is not a list. Correct it first.');
+  return list;
 }

@@ -9,14 +9,16 @@ import { Queue } from './composer/Queue';
 import { CutOffDialog } from './drafts/CutOffDialog';
 import { ConversationList } from './list/ConversationList';
 import { McpLine } from './McpLine';
+import { SetUpPages } from './setUp/SetUpPages';
 import { Transcript } from './transcript/Transcript';
 
 export function App(): ReactNode {
   const listing = useAppSelector((state) => state.list.open);
+  const settingUp = useAppSelector((state) => state.setUp.page !== undefined);
   return (
     <main>
-      {/* It stays in place under the list, and so keeps its scroll position and whatever is half typed. */}
-      <div className="app" inert={listing}>
+      {/* It stays in place under a page, and so keeps its scroll position and whatever is half typed. */}
+      <div className="app" inert={listing || settingUp}>
         <Banners />
         <Transcript />
         <div className="dock">
@@ -33,6 +35,7 @@ export function App(): ReactNode {
         </div>
       </div>
       {listing && <ConversationList />}
+      {settingUp && <SetUpPages />}
       <Announcer />
     </main>
   );

@@ -1,14 +1,17 @@
 import type { ReactNode } from 'react';
+import { selectRows } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { runCommand } from '../store/thunks';
 import { Button } from './controls';
 import { Notice } from './Notice';
+import { FoundModels } from './transcript/FoundModels';
 
 /** Standing conditions, above the conversation. */
 export function Banners(): ReactNode {
-  const { agent, model, trusted } = useAppSelector((state) => state.host);
+  const { heard, model, trusted } = useAppSelector((state) => state.host);
   const warning = useAppSelector((state) => state.session.warning);
   const readOnly = useAppSelector((state) => state.session.readOnly);
+  const pastWelcome = useAppSelector((state) => selectRows(state).length > 0);
   return (
     <div className="banners" aria-live="polite">
       {model?.scripted && (
@@ -30,13 +33,24 @@ export function Banners(): ReactNode {
           {readOnly && <Button action={runCommand('newConversation')}>New conversation</Button>}
         </Notice>
       )}
-      {agent.state === 'dead' && (
-        <Notice tone="error" text={`The agent is not running. ${agent.reason}`}>
-          <Button look="primary" action={runCommand('restart')}>
-            Restart
-          </Button>
-        </Notice>
+      <AgentBanner />
+      {heard && !model && pastWelcome && (
+        <div className="model-offer">
+          <FoundModels />
+        </div>
       )}
     </div>
+  );
+}
+
+export function AgentBanner(): ReactNode {
+  const agent = useAppSelector((state) => state.host.agent);
+  if (agent.state !== 'dead') return null;
+  return (
+    <Notice tone="error" text={`The agent is not running. ${agent.reason}`}>
+      <Button look="primary" action={runCommand('restart')}>
+        Restart
+      </Button>
+    </Notice>
   );
 }

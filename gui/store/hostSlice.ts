@@ -10,7 +10,7 @@ const initialState: Omit<HostState, 'sessionId'> & Partial<InConversation> & { h
   heard: false,
   agent: { state: 'starting' },
   maxResumes: 0,
-  discovered: { searching: false, servers: [] },
+  discovered: { searching: false, servers: [], mistakes: [] },
   mode: 'ask',
   trusted: true,
   mcp: [],

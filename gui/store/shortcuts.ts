@@ -2,6 +2,7 @@
 import { composerActions } from './composerSlice';
 import { listActions } from './listSlice';
 import { selectCanAct, selectIsIdle, selectIsWorking, selectResumeBlock } from './selectors';
+import { setUpActions } from './setUpSlice';
 import type { Thunk } from './store';
 import { askAgent, focusComposer, stop } from './thunks';
 
@@ -10,8 +11,8 @@ export type Shortcut = 'escape' | 'accept' | 'reject' | 'continue';
 export function pressShortcut(name: Shortcut): Thunk {
   return (dispatch, getState) => {
     const state = getState();
-    // The list covers the conversation, and nothing is decided unseen.
-    if (state.list.open) return name === 'escape' && dispatch(focusComposer());
+    // The list or a page covers the conversation, and nothing is decided unseen.
+    if (state.list.open || state.setUp.page) return name === 'escape' && dispatch(focusComposer());
     if (name === 'escape') return selectIsWorking(state) && dispatch(stop());
     if (name === 'continue') {
       const draft = state.session.drafts.at(-1);
@@ -24,6 +25,9 @@ export function pressShortcut(name: Shortcut): Thunk {
 }
 
 export function regainFocus(): Thunk {
-  return (dispatch, getState) =>
-    dispatch(getState().list.open ? listActions.opened() : composerActions.focusRequested());
+  return (dispatch, getState) => {
+    const { list, setUp } = getState();
+    if (setUp.page) dispatch(setUpActions.focusRequested());
+    else dispatch(list.open ? listActions.opened() : composerActions.focusRequested());
+  };
 }

@@ -7,6 +7,7 @@ import { listSlice } from './listSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';
 import { pagingSlice } from './paging';
 import { postponedSlice } from './postponed';
+import { setUpSlice } from './setUpSlice';
 import { toolsSlice } from './toolsSlice';
 
 type Post = (message: FromSidebar) => void;
@@ -19,6 +20,7 @@ const reducer = combineReducers({
   host: hostSlice.reducer,
   composer: composerSlice.reducer,
   list: listSlice.reducer,
+  setUp: setUpSlice.reducer,
   postponed: postponedSlice.reducer,
 });
 

@@ -2,6 +2,7 @@
 
 import type { Intent } from '../../core/protocol/intents';
 import type { ActionBatch, HistoryPage } from '../../core/protocol/mirror';
+import type { PageRequest } from '../../core/protocol/setUp';
 import type { ConversationRequest, HostState, SidebarCommand, ToSidebar } from '../../core/protocol/sidebar';
 import { actions } from '../../core/session/slice';
 import { composerActions } from './composerSlice';
@@ -10,6 +11,7 @@ import { listActions } from './listSlice';
 import { actionsReceived, pageReceived, snapshotReceived, snapshotRequested } from './mirror';
 import { keepHeldEntries, pageRequested } from './paging';
 import { postponed } from './postponed';
+import { setUpActions } from './setUpSlice';
 import type { State, Thunk } from './store';
 
 export function receive(message: ToSidebar): Thunk {
@@ -34,6 +36,10 @@ export function receive(message: ToSidebar): Thunk {
       case 'openList':
         if (message.search) dispatch(listActions.searched(message.search));
         return dispatch(listActions.opened());
+      case 'openPage':
+        return dispatch(openPage(message.request));
+      case 'setUp':
+        return dispatch(setUpActions.heard(message.news));
       case 'listChanged':
         return dispatch(listActions.outdated());
       case 'list':
@@ -122,6 +128,13 @@ export function focusComposer(): Thunk {
   return (dispatch) => {
     dispatch(listActions.closed());
     dispatch(composerActions.focusRequested());
+  };
+}
+
+export function openPage(request: PageRequest): Thunk {
+  return (dispatch) => {
+    dispatch(listActions.closed());
+    dispatch(setUpActions.opened(request));
   };
 }
 

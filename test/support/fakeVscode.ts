@@ -29,6 +29,9 @@ const freshState = () => ({
   texts: undefined,
   notifications: [],
   errors: [],
+  logged: [],
+  /** The modal questions that were asked. */
+  questions: [],
   /** What the user answers to a modal question. */
   answer: undefined,
 });
@@ -73,8 +76,11 @@ export const commands = {
   },
 };
 
+const log = (line) => void editor.logged.push(line);
+export const ConfigurationTarget = { Global: 1 };
+
 export const window = {
-  createOutputChannel: () => ({ ...disposable, info() {}, warn() {} }),
+  createOutputChannel: () => ({ ...disposable, info: log, warn: log }),
   createTextEditorDecorationType: never,
   onDidChangeVisibleTextEditors: never,
   visibleTextEditors: [],
@@ -92,7 +98,10 @@ export const window = {
   },
   showInformationMessage: async (message) => void editor.notifications.push(message),
   showErrorMessage: async (message) => void editor.errors.push(message),
-  showWarningMessage: async () => editor.answer,
+  async showWarningMessage(question) {
+    editor.questions.push(question);
+    return editor.answer;
+  },
   showQuickPick: async (items) => items.find(({ label }) => label.includes(editor.answer)),
 };
 
@@ -106,6 +115,9 @@ export const workspace = {
   },
   getConfiguration: (section) => ({
     get: (_name, fallback) => fallback,
+    async update(name, value) {
+      editor.userSettings[`${section}.${name}`] = value;
+    },
     inspect: (name) => ({
       defaultValue: manifest.contributes.configuration.properties[`${section}.${name}`]?.default,
       globalValue: editor.userSettings[`${section}.${name}`],

@@ -26,7 +26,7 @@ export const test = sandboxTest.extend({
 });
 
 /** `stored` is the workspace's state. Passing an earlier window's plays a reload. */
-async function openWindow(box: Sandbox, { settings = {}, stored = new Map() } = {}) {
+async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), secrets = new Map() } = {}) {
   vi.stubEnv('HOLDFAST_HOME', box.home);
   resetEditor();
   editor.folders = [box.workspace];
@@ -36,8 +36,13 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map() } = 
   const extension = start({
     extensionUri: Uri.file(dirname(dirname(holdfastBin()))),
     subscriptions: [],
-    secrets: { get: async () => undefined },
+    secrets: {
+      get: async (name) => secrets.get(name),
+      store: async (name, value) => void secrets.set(name, value),
+      delete: async (name) => void secrets.delete(name),
+    },
     workspaceState: {
+      keys: () => [...stored.keys()],
       get: (key, fallback) => stored.get(key) ?? fallback,
       update: async (key, value) => void stored.set(key, value),
     },
@@ -47,6 +52,8 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map() } = 
   const fromSidebar = new EventEmitter();
   const disposed = new EventEmitter();
   const store = createStore((message) => queueMicrotask(() => fromSidebar.fire(message)));
+  /** Every message that the sidebar was sent. */
+  const posted = [];
   const view = {
     visible: true,
     badge: undefined,
@@ -55,7 +62,10 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map() } = 
     webview: {
       asWebviewUri: ({ path }) => path,
       onDidReceiveMessage: fromSidebar.event,
-      postMessage: async (message) => store.dispatch(receive(structuredClone(message))),
+      async postMessage(message) {
+        posted.push(message);
+        store.dispatch(receive(structuredClone(message)));
+      },
     },
   };
   extension.attach(view);
@@ -65,6 +75,9 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map() } = 
 
   return {
     stored,
+    secrets,
+    posted,
+    store,
     session,
     close: extension.stop,
     run: extension.run,

@@ -49,6 +49,7 @@ export function startMcp(box: Sandbox) {
     states: () => mcp.statuses().map(({ name, state }) => `${name}: ${state}`),
     async nextTurn(trusted = true) {
       await mcp.refresh({ trusted });
+      mcp.restartFailed();
       return tools();
     },
     async use(name: string, args = {}, { signal = new AbortController().signal, room = 10_000 } = {}) {

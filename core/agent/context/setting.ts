@@ -17,6 +17,7 @@ export async function turnSetting(
 ): Promise<Pick<Turn, 'system' | 'tools' | 'setting'>> {
   const settings = await host.settings();
   await mcp?.refresh({ trusted: settings.readOnly !== 'untrusted' });
+  mcp?.restartFailed();
   const remote = refusalOf('remote', settings) ? [] : ((await mcp?.tools(signal)) ?? []);
   const tools = [...builtInTools.filter(({ face }) => !refusalOf(face.kind, settings)), ...remote];
   const system = await systemPrompt(host, settings, instructionsRoom(model));

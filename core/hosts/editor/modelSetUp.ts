@@ -1,31 +1,58 @@
 // What the first run asks of a server: its models, whether one answers, and a download.
+import { describeError } from '../../base/errors';
+import { checkConfig, checkKey, checkServer } from '../../models/config';
 import { connect, listModels } from '../../models/connect';
+import { Failure } from '../../models/failure';
 import { PROVIDERS } from '../../models/providers';
 import type { ModelAccess } from '../../models/types';
 import type { AgentApi, EditorApi } from '../../protocol/agent';
 import type { Handlers, Remote } from '../../protocol/rpc';
+import type { ModelList } from '../../protocol/setUp';
 import { describeEnding } from '../../session/wording';
 import type { ModelBridge } from './modelBridge';
 
-const LIST_MS = 10_000;
+const LIST_SECONDS = 10;
 /** A local server may have to load the model first. */
 const TEST_MS = 120_000;
 
-type SetUpApi = Pick<AgentApi, 'providers' | 'listModels' | 'testModel' | 'pullModel' | 'cancelPull'>;
+type SetUpApi = Pick<
+  AgentApi,
+  'providers' | 'endpointOf' | 'checkModel' | 'listModels' | 'testModel' | 'cancelTest' | 'pullModel' | 'cancelPull'
+>;
 
 export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge): Handlers<SetUpApi> {
   let pulling: AbortController | undefined;
+  let testing: AbortController | undefined;
   return {
     providers: () =>
-      Object.entries(PROVIDERS).map(([name, { label, defaultUrl, basePath, keyVariables }]) => ({
+      Object.entries(PROVIDERS).map(([name, { label, defaultUrl, basePath }]) => ({
         name,
         label,
         defaultUrl,
         hasAddress: basePath !== undefined,
-        hosted: keyVariables !== undefined,
       })),
-    listModels: (access) => listModels({ ...access, editorModels }, AbortSignal.timeout(LIST_MS)),
-    testModel: (access) => testModel({ ...access, editorModels }),
+    endpointOf(server) {
+      try {
+        const { provider, baseUrl = '' } = checkServer({ ...server, model: '' });
+        // A query picks a version of the API, or holds a secret. It makes no other endpoint.
+        return { endpoint: `${provider} ${baseUrl.replace(/\?.*/, '')}` };
+      } catch (error) {
+        return { mistake: describeError(error) };
+      }
+    },
+    checkModel({ config, apiKey }) {
+      checkConfig(config);
+      checkKey(apiKey);
+    },
+    listModels: (access) => modelsOf({ ...access, editorModels }),
+    async testModel(access) {
+      testing?.abort();
+      testing = new AbortController();
+      const { signal } = testing;
+      await testModel({ ...access, editorModels }, signal);
+      return !signal.aborted;
+    },
+    cancelTest: () => testing?.abort(),
     async pullModel(access) {
       pulling = new AbortController();
       const { signal } = pulling;
@@ -41,14 +68,23 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
   };
 }
 
+async function modelsOf(access: ModelAccess): Promise<ModelList> {
+  const timeouts = { ...access.timeouts, firstTokenSeconds: LIST_SECONDS };
+  try {
+    return { names: await listModels({ ...access, timeouts }, new AbortController().signal) };
+  } catch (error) {
+    return { problem: error instanceof Failure ? error.problem : 'setup', message: describeError(error) };
+  }
+}
+
 /** The first token is proof enough, so the reply is stopped there. */
-async function testModel(access: ModelAccess): Promise<void> {
+async function testModel(access: ModelAccess, canceled: AbortSignal): Promise<void> {
   const answered = new AbortController();
   const patience = AbortSignal.timeout(TEST_MS);
-  const model = await connect(access, patience);
+  const signal = AbortSignal.any([answered.signal, patience, canceled]);
+  const model = await connect(access, signal);
   const messages = [{ role: 'user', text: 'Say OK.' } as const];
   const request = { system: 'Answer briefly.', messages, tools: [], maxOutputTokens: 64 };
-  const signal = AbortSignal.any([answered.signal, patience]);
   const { ending } = await model.stream(request, ({ type }) => type !== 'wait' && answered.abort(), signal);
   if (ending.kind === 'failed') throw new Error(describeEnding(ending));
   if (patience.aborted) throw new Error('The model did not answer within two minutes.');

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { name, version } from '../../../package.json';
-import { describeError } from '../../base/errors';
+import { describeError, errorCode } from '../../base/errors';
 import type { Launch } from './launch';
 import {
   type CallToolResult,
@@ -16,7 +16,7 @@ import {
 import { ProgramTransport, transportFor } from './transport';
 
 const MAX_PAGES = 100;
-const MAX_CAUSE = 500;
+const MAX_CAUSE = 8_000;
 const GOODBYE_MS = 1_000;
 const ENDED = 'The server ended.';
 
@@ -135,7 +135,13 @@ function isUnreachable(error: unknown): boolean {
 
 function explain(error: unknown, seconds: number): string {
   if (hasCode(error, ErrorCode.RequestTimeout)) return `The server did not answer within ${seconds} s.`;
-  if (error instanceof TypeError && error.cause) return `Cannot reach the server: ${describeError(error.cause)}.`;
+  if (error instanceof TypeError && error.cause)
+    return `Cannot reach the server: ${describeError(error.cause) || errorCode(error.cause)}.`;
   const status = error instanceof StreamableHTTPError && (error.code ?? 0) > 0 ? `HTTP ${error.code}. ` : '';
-  return status + describeError(error).slice(0, MAX_CAUSE);
+  return status + bounded(describeError(error));
+}
+
+/** The word at the cut goes too: half a token would not be recognised, and so not be masked. */
+function bounded(cause: string): string {
+  return cause.length > MAX_CAUSE ? cause.slice(0, MAX_CAUSE).replace(/\S{0,500}$/, '…') : cause;
 }

@@ -3,12 +3,14 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
+import { HIDDEN, maskTokens } from '../../base/keyShapes';
 
 const DEFAULT_SECONDS = 60;
 const MAX_SECONDS = 3_600;
 /** Shorter values are switches such as "true", and hiding them would garble messages. */
 const SHORTEST_SECRET = 8;
 const VARIABLE = /\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}/g;
+const SECRET_FLAG = /^--?[\w-]*(?:token|secret|password|key)$/i;
 const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/i;
 
 const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'expected text'), z.transform(String));
@@ -78,13 +80,23 @@ export function launchOf(entry: Entry, folder: string): Launch {
   const reach: Program | Address = command
     ? { command: expand(command), args: args.map(expand), env: expandValues(env), cwd: resolve(folder, expand(cwd)) }
     : { url: checkedUrl(expand(url)), headers: expandValues(headers) };
-  secrets.push(...Object.values('url' in reach ? reach.headers : reach.env));
+  secrets.push(...secretsIn(reach));
   return {
     reach,
     callSeconds: Math.min(entry.timeout ?? DEFAULT_SECONDS, MAX_SECONDS),
     startSeconds: Math.min(entry.startupTimeout ?? DEFAULT_SECONDS, MAX_SECONDS),
     secrets: secrets.filter(({ length }) => length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length),
   };
+}
+
+function secretsIn(reach: Program | Address): string[] {
+  if ('url' in reach) {
+    // A server may repeat a token without the "Bearer" before it.
+    const headers = Object.values(reach.headers).flatMap((value) => [value, value.replace(/^\w+ +/, '')]);
+    return [...headers, ...new URL(reach.url).searchParams.values()];
+  }
+  const words = reach.args.flatMap((arg) => arg.split(/(?<=^-[\w-]+)=/));
+  return [...Object.values(reach.env), ...words.filter((_, index) => SECRET_FLAG.test(words[index - 1] ?? ''))];
 }
 
 function checkedUrl(text: string): string {
@@ -95,7 +107,7 @@ function checkedUrl(text: string): string {
 }
 
 export function withoutSecrets(text: string, { secrets }: Launch): string {
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text);
+  return maskTokens(secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text));
 }
 
 /** What the user consents to. Variables stay unexpanded; of `env`, `headers` and a query, values are left out. */

@@ -1,6 +1,7 @@
 // The life of one configured server: waiting for consent, starting, ready, failed, and started again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError } from '../../base/errors';
+import { maskTokens } from '../../base/keyShapes';
 import { plural } from '../../base/text';
 import type { McpStatus } from '../../protocol/mcp';
 import type { Tool } from '../tool';
@@ -36,7 +37,10 @@ export class Server {
 
   status(): McpStatus {
     const { name, origin, target } = this.config;
-    return { name, origin, target, state: this.state.is, detail: detailOf(this.state) };
+    const { is: state } = this.state;
+    // Consent is given to the command as it is written, so nothing in it may be hidden then.
+    const shown = state === 'needsConsent' ? target : maskTokens(target);
+    return { name, origin, target: shown, state, detail: detailOf(this.state) };
   }
 
   tools(): Tool[] {

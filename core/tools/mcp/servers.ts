@@ -25,10 +25,18 @@ export class McpServers {
     return this.servers.map((server) => server.status());
   }
 
-  /** Reads the configuration and starts, restarts or ends servers to match. Untrusted: none runs. Never rejects, and does not wait for servers. */
+  /**
+   * Reads the configuration and starts or ends servers to match. Untrusted: none runs.
+   * It never rejects, does not wait for servers, and leaves one that has failed as it is.
+   */
   refresh({ trusted }: { trusted: boolean }): Promise<void> {
     this.refreshing = this.refreshing.then(() => this.match(trusted));
     return this.refreshing;
+  }
+
+  /** For the start of a turn, which wants their tools. */
+  restartFailed(): void {
+    for (const server of this.servers) server.reviveIfFailed();
   }
 
   /**
@@ -78,7 +86,6 @@ export class McpServers {
     );
     for (const server of this.servers) {
       if (server.status().state === 'needsConsent' && hasConsent(this.workspace, server.config)) server.start();
-      else server.reviveIfFailed();
     }
     this.announce();
   }

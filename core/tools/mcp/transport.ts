@@ -14,7 +14,7 @@ import {
   type Transport,
 } from './sdk';
 
-const STDERR_KEPT = 1_000;
+const STDERR_KEPT = 8_000;
 /** How long a server has to end by itself once its input is closed, and again once it is asked to. */
 const POLITE_MS = 1_000;
 
@@ -31,7 +31,9 @@ export class ProgramTransport implements Transport {
   constructor(private readonly program: Program) {}
 
   lastWords(): string {
-    return stripVTControlCharacters(this.tail).trim();
+    // The word at the cut goes too: half a token would not be recognised, and so not be masked.
+    const kept = this.tail.length < STDERR_KEPT ? this.tail : this.tail.replace(/^\S{0,500}/, '…');
+    return stripVTControlCharacters(kept).trim();
   }
 
   async start(): Promise<void> {

@@ -1,0 +1,69 @@
+import type * as vscode from 'vscode';
+import type { AgentApi } from '../../core/protocol/agent';
+import type { Remote } from '../../core/protocol/rpc';
+import type { ServerAddress } from '../../core/protocol/setUp';
+
+/** The API keys, one for each endpoint. A key goes from SecretStorage to the agent process, and nowhere else. */
+export class Keys {
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly secrets: vscode.SecretStorage,
+    private readonly agent: Remote<AgentApi>,
+    private readonly serversInSettings: () => ServerAddress[],
+  ) {}
+
+  get(server: ServerAddress): Promise<string | undefined> {
+    return this.inTurn(async () => {
+      const name = await this.nameOf(server);
+      return name && ((await this.secrets.get(name)) ?? (await this.secrets.get(nameByHost(server))));
+    });
+  }
+
+  store(server: ServerAddress, key: string): Promise<void> {
+    return this.inTurn(async () => {
+      const name = await this.nameOf(server);
+      if (!name) throw new Error('The key was not stored, because the address is not valid.');
+      await this.secrets.store(name, key);
+    });
+  }
+
+  remove(server: ServerAddress): Promise<void> {
+    return this.inTurn(async () => {
+      const name = await this.nameOf(server);
+      if (name) await this.secrets.delete(name);
+      await this.secrets.delete(nameByHost(server));
+    });
+  }
+
+  /** Servers with the same name share a key. One whose address cannot work has no name. */
+  async nameOf({ provider, baseUrl }: ServerAddress): Promise<string | undefined> {
+    const found = await this.agent('endpointOf', { provider, baseUrl });
+    return 'endpoint' in found ? `endpoint key ${found.endpoint}` : undefined;
+  }
+
+  /** One at a time, so that a key that is being moved does not come back after it was removed. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.turn.then(() => this.moveKeysByHost()).then(work);
+    this.turn = Promise.allSettled([result]);
+    return result;
+  }
+
+  /** Version 0.1 kept one key for a host. The endpoints that were using it get it, and none that is added later. */
+  private async moveKeysByHost(): Promise<void> {
+    const moved = new Set<string>();
+    for (const server of this.serversInSettings()) {
+      const key = await this.secrets.get(nameByHost(server));
+      const name = key && (await this.nameOf(server));
+      if (!key || !name) continue;
+      if (!(await this.secrets.get(name))) await this.secrets.store(name, key);
+      moved.add(nameByHost(server));
+    }
+    for (const name of moved) await this.secrets.delete(name);
+  }
+}
+
+function nameByHost({ provider = 'openai-compatible', baseUrl = '' }: ServerAddress): string {
+  const address = String(baseUrl).trim();
+  return `key ${String(provider).trim().toLowerCase()} ${URL.canParse(address) ? new URL(address).origin : address}`;
+}

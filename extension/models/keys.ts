@@ -49,7 +49,7 @@ export class Keys {
     return result;
   }
 
-  /** Version 0.1 kept one key for a host. The endpoints that were using it get it, and none that is added later. */
+  /** Version 0.1 kept one key for a host. It goes to that host's endpoints in the settings, and to none added later. */
   private async moveKeysByHost(): Promise<void> {
     const moved = new Set<string>();
     for (const server of this.serversInSettings()) {

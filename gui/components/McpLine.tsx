@@ -18,7 +18,7 @@ export function McpLine(): ReactNode {
   const count = (wanted: McpStatus['state']): number => servers.filter(({ state }) => state === wanted).length;
   const counts = STATES.filter(([state]) => count(state) > 0).map(([state, words]) => `${count(state)} ${words}`);
   const trouble = count('failed') > 0 ? 'error' : count('needsConsent') > 0 && 'warning';
-  const details = servers.map(({ name, detail }) => (detail ? `${name}: ${detail}` : name));
+  const details = servers.map(({ name, detail }) => (detail ? `${name}: ${detail.split('\n', 1)[0]}` : name));
   return (
     <span className={`mcp small ${trouble || 'quiet'}`}>
       <Button look="plain" title={details.join('\n')} action={runCommand('showMcpServers')}>

@@ -23,6 +23,15 @@ export function Button({ look = 'secondary', action, ...rest }: ButtonProps): Re
   return <button type="button" className={`button ${look}`} onClick={onFirstClick(() => dispatch(action))} {...rest} />;
 }
 
+/** Submits its form, but not on the second half of the double click that opened the form. */
+export function SubmitButton({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <button type="submit" className="button primary" onClick={(event) => event.detail > 1 && event.preventDefault()}>
+      {children}
+    </button>
+  );
+}
+
 export function IconButton({ icon, label, ...rest }: ButtonProps & { icon: string; label: string }): ReactNode {
   return (
     <Button look="plain" aria-label={label} title={label} {...rest}>

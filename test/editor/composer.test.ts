@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
 import { call, inOrder } from '../support/replies';
 import { cutWrite } from './harness/calculator';
-import { inspect } from './harness/inspect';
+import { EVERY_LOOK, inspect, inspectInEach } from './harness/inspect';
 import { test } from './harness/journey';
 
 const NARROW = 260;
@@ -310,5 +310,9 @@ test('MCP servers show their state, and their calls show readable arguments', as
   await editor.says('All done.');
   expect(turns[1].told).toContain('Saved: Check');
   await line.click();
-  await editor.page.locator('.quick-input-widget').getByRole('option').filter({ hasText: 'broken' }).waitFor();
+  await editor.button('Restart broken').waitFor();
+  await inspectInEach(editor, 'mcp-page', EVERY_LOOK);
+  await editor.button('Allow local').click();
+  await editor.confirm('Allow');
+  await editor.button('Restart local').waitFor();
 });

@@ -3,7 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
+import { serveForKeys } from '../support/keyedServer';
 import { DONE } from '../support/replies';
+import { EVERY_LOOK, inspectInEach } from './harness/inspect';
 import { test } from './harness/journey';
 
 const KEY = 'dummy-key-for-the-first-run';
@@ -25,23 +27,74 @@ test('from an empty profile to a first answer, by clicks alone', async ({ editor
   await editor.says(/128k assumed/);
 });
 
-test('a provider, a key and a model are picked and tested, and the key is stored nowhere in the clear', async ({
+test('a model is set up on the page, past a wrong key, and the key is stored nowhere in the clear', async ({
   editor,
-  box,
 }) => {
-  const turns = await box.serve(() => DONE);
+  const server = await serveForKeys({ team: KEY });
   await editor.open();
   await editor.button('Set up a model').click();
-  await editor.pick('OpenAI-compatible server');
-  await editor.answer('The address of the server', box.model.url);
-  await editor.answer('The API key', ` ${KEY} `);
-  await editor.pick('scripted');
-  await editor.button('Model: scripted').waitFor();
+  await editor.field('Address').fill(server.url('team'));
+  await editor.says('No key is stored for this address.');
+  await editor.field('API key').fill('dummy-wrong-key');
+  expect(await editor.field('API key').getAttribute('type')).toBe('password');
+  await editor.button("List the server's models").click();
+  await editor.says('The server refused the API key');
+  await inspectInEach(editor, 'form-refused', EVERY_LOOK);
+
+  await editor.field('API key').fill(` ${KEY} `);
+  await editor.button("List the server's models").click();
+  await editor.field("The server's models").selectOption('silent');
+  await editor.button('Test').click();
+  await expect.poll(() => server.open.size).toBe(1);
+  await editor.button('Cancel the test').click();
+  await expect.poll(() => server.open.size).toBe(0);
+  await editor.field("The server's models").selectOption('coder');
+  await editor.button('Test').click();
+  await editor.says('The model answered.');
+  await inspectInEach(editor, 'form-tested', EVERY_LOOK.toReversed());
+  await editor.button('Save').click();
+  await editor.button('Model: coder').waitFor();
   await editor.send('Hello.');
-  await editor.says('All done.');
-  expect(turns[0].headers.authorization).toBe(`Bearer ${KEY}`);
+  await editor.says('Hello from team.');
   const { home, userData } = inject('profile');
   expect([...filesHolding(KEY, home), ...filesHolding(KEY, userData)]).toEqual([]);
+});
+
+test('a found server gets its key after a first message, and the list edits and removes models', async ({ editor }) => {
+  const server = await serveForKeys({ team: KEY });
+  const found = [{ provider: 'lmstudio', baseUrl: server.url('team') }, 'ollama'];
+  await editor.open({ settings: { 'holdfast.localServers': found } });
+  await editor.says('LM Studio is running, and wants an API key');
+  await editor.says('Entry 2 of holdfast.localServers');
+  await inspectInEach(editor, 'found', EVERY_LOOK);
+  await editor.send('Hello.');
+  await editor.button('Retry').waitFor();
+  await inspectInEach(editor, 'found-late', EVERY_LOOK.toReversed());
+  await editor.button('Enter its key').click();
+  await editor.view.locator('input[type=password]:focus').fill(KEY);
+  await editor.field('Model').fill('coder');
+  await editor.field('Model').press('Enter');
+  await editor.button('Retry').click();
+  await editor.says('Hello from team.');
+
+  const coder = { ...found[0], model: 'coder' };
+  editor.configure({ 'holdfast.models': [coder, { ...coder, contextLength: 65_536, headers: { 'X-Team': 'blue' } }] });
+  await editor.runCommand('Holdfast: Set Up a Model');
+  await editor.button('Use coder (2)').click();
+  await editor.button('Use coder').waitFor();
+  await inspectInEach(editor, 'models', EVERY_LOOK);
+  await editor.button('Edit coder (2)').click();
+  await editor.says('A key is stored for this address.');
+  await inspectInEach(editor, 'form-edit', EVERY_LOOK.toReversed());
+  await editor.button('Remove the key…').click();
+  await editor.confirm('Remove');
+  await editor.says('No key is stored for this address.');
+  await editor.button('Discard changes').click();
+  await editor.button('Remove coder (2)').click();
+  await editor.confirm('Remove');
+  await editor.button('Edit coder (2)').waitFor({ state: 'hidden' });
+  await editor.button('Add a model').press('Escape');
+  await editor.view.locator('textarea:focus').waitFor();
 });
 
 test('an Ollama with no model gets one with a click, shows the progress, and can be canceled', async ({ editor }) => {

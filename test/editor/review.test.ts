@@ -1,15 +1,9 @@
 import { expect } from 'vitest';
 import { latch } from '../support/latch';
 import { call, DONE, inOrder } from '../support/replies';
-import { inspectInEach } from './harness/inspect';
+import { EVERY_LOOK, inspectInEach } from './harness/inspect';
 import { test } from './harness/journey';
 
-const LOOKS = [
-  ['light', 260],
-  ['light', 600],
-  ['dark', 600],
-  ['dark', 260],
-];
 const OLD = Array.from({ length: 24 }, (_, index) => `line ${index}.\n`).join('');
 const shout = (...lines) => lines.map((line) => ({ old_text: `line ${line}.`, new_text: `LINE ${line}.` }));
 const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
@@ -35,7 +29,7 @@ test('hunks are chosen by mouse and keyboard, the rest is accepted at once, and 
   await editor.diffs.locator('.editor.modified').getByText('LINE 11.', { exact: true }).click();
   await editor.page.keyboard.press('Control+Alt+X');
   await expect.poll(taken).toEqual([false, true, true]);
-  await inspectInEach(editor, 'hunks', LOOKS);
+  await inspectInEach(editor, 'hunks', EVERY_LOOK);
 
   await editor.button('Accept all 2 writes of this reply').click();
   await editor.says('more characters]');
@@ -49,7 +43,7 @@ test('hunks are chosen by mouse and keyboard, the rest is accepted at once, and 
   await editor.button(/2 files changed/).click();
   await editor.button('Show all changes').click();
   await editor.page.locator('.multiDiffEditor').getByText('LINE 22.', { exact: true }).waitFor();
-  await inspectInEach(editor, 'all-changes', LOOKS);
+  await inspectInEach(editor, 'all-changes', EVERY_LOOK);
 });
 
 test('edits to a proposal outlive Stop and a reload', async ({ editor }) => {
@@ -64,7 +58,7 @@ test('edits to a proposal outlive Stop and a reload', async ({ editor }) => {
   await editor.diffs.waitFor({ state: 'hidden' });
   await editor.button('Open your edits').click();
   await editor.page.locator('.editor-instance').getByText('first').waitFor();
-  await inspectInEach(editor, 'kept-edits', LOOKS);
+  await inspectInEach(editor, 'kept-edits', EVERY_LOOK);
 
   await editor.send('Write another.');
   await typeInProposal(' second');
@@ -116,4 +110,25 @@ test("the tour's proposal leaves the walkthrough in view", async ({ editor }) =>
   await editor.button('Continue').click();
   await editor.diffs.getByText('Predicts the tide').waitFor();
   expect(await walkthrough.isVisible()).toBe(true);
+});
+
+test('each card that asks comes into view, and the calls behind it wait without a spinner', async ({ editor }) => {
+  const writes = [1, 2, 3, 4, 5, 6].map((number) => call('write_file', { path: `${number}.txt`, content: OLD }));
+  await editor.ask(inOrder([together(...writes)]));
+  const transcript = editor.view.getByRole('region', { name: 'Conversation', exact: true });
+  async function isInView(locator) {
+    const [inner, outer] = await Promise.all([locator.boundingBox(), transcript.boundingBox()]);
+    return inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
+  }
+  const asking = (path) => editor.view.locator('.asking').filter({ hasText: path });
+  await expect.poll(() => isInView(asking('1.txt'))).toBe(true);
+  expect(await transcript.getByRole('img', { name: 'Waiting' }).count()).toBe(6);
+  expect(await transcript.locator('.codicon-modifier-spin').count()).toBe(0);
+  await editor.screenshot('first-of-six');
+
+  await transcript.hover({ position: { x: 4, y: 4 } });
+  await editor.page.mouse.wheel(0, 10_000);
+  await expect.poll(() => isInView(editor.cards('generating').last())).toBe(true);
+  await editor.composer.press('Control+Alt+Y');
+  await expect.poll(() => isInView(asking('2.txt'))).toBe(true);
 });

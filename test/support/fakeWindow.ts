@@ -31,7 +31,8 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
   resetEditor();
   editor.folders = [box.workspace];
   const limits = { maxOutputTokens: 100_000, contextLength: 1_000_000 };
-  const models = ['scripted', 'other'].map((model) => ({ baseUrl: box.model.url, model, ...limits }));
+  const names = box.model ? ['scripted', 'other'] : [];
+  const models = names.map((model) => ({ baseUrl: box.model.url, model, ...limits }));
   editor.userSettings = { 'holdfast.models': models, 'holdfast.localServers': [], ...settings };
   const extension = start({
     extensionUri: Uri.file(dirname(dirname(holdfastBin()))),
@@ -77,7 +78,6 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
     stored,
     secrets,
     posted,
-    store,
     session,
     close: extension.stop,
     run: extension.run,

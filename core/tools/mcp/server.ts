@@ -1,6 +1,7 @@
 // The life of one configured server: waiting for consent, starting, ready, failed, and started again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError } from '../../base/errors';
+import { HeadAndTail } from '../../base/headAndTail';
 import { maskTokens } from '../../base/keyShapes';
 import { plural } from '../../base/text';
 import type { McpStatus } from '../../protocol/mcp';
@@ -11,6 +12,8 @@ import { type Launch, withoutSecrets } from './launch';
 import type { CallTool, Offer } from './tools';
 
 const MAX_RESTARTS = 3;
+/** The user can read all of a cause in the list of servers. The model's window is too dear for that. */
+const CAUSE_FOR_MODEL = 1_200;
 /** How long a turn waits for a server, counted from when it began to start or to list its tools. */
 const PATIENCE_MS = 10_000;
 
@@ -107,9 +110,9 @@ export class Server {
   private readonly call: CallTool = async (tool, args, signal) => {
     const { state } = this;
     if (state.is !== 'ready')
-      throw new Error(`The server is not running, so the call was not sent. ${detailOf(state)}`);
+      throw new Error(`The server is not running, so the call was not sent. ${briefly(detailOf(state))}`);
     const result = await state.connection.callTool(tool, args, signal).catch((error: unknown) => {
-      throw new Error(this.discreet(describeError(error)), { cause: error });
+      throw new Error(briefly(this.discreet(describeError(error))), { cause: error });
     });
     this.restarts = 0;
     return result;
@@ -140,6 +143,10 @@ export class Server {
   private discreet(text: string): string {
     return 'launch' in this.config ? withoutSecrets(text, this.config.launch) : text;
   }
+}
+
+function briefly(cause: string): string {
+  return new HeadAndTail(CAUSE_FOR_MODEL).add(cause).toString();
 }
 
 function detailOf(state: State): string {

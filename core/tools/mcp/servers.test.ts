@@ -44,9 +44,11 @@ describe.for([
 
   test('a death in mid-call does not wait for the time limit', async ({ box }) => {
     const { use, status } = await started(box, await entryFor(box, { timeout: 3_600 }));
-    await expect(use('die')).rejects.toThrow(/server ended.*out of cheese|Cannot reach the server/s);
+    const { message } = await use('die').catch((error) => error);
+    expect(message).toMatch(/server ended.*out of cheese|Cannot reach the server/s);
+    expect(message.length).toBeLessThan(1_300);
     expect(status().state).toBe('failed');
-    expect(status().detail.length).toBeLessThan(1_200);
+    expect(status().detail.length).toBeLessThan(8_200);
   });
 
   test('Stop cancels a call and leaves the server usable', async ({ box }) => {

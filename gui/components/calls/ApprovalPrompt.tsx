@@ -58,12 +58,10 @@ function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: strin
   return (
     <>
       <div className="card-actions">
-        <Button look="primary" data-shortcut="accept" action={askAgent({ type: 'accept', callId })}>
+        <Button look="primary" action={askAgent({ type: 'accept', callId })}>
           Accept
         </Button>
-        <Button data-shortcut="reject" action={askAgent({ type: 'reject', callId })}>
-          Reject
-        </Button>
+        <Button action={askAgent({ type: 'reject', callId })}>Reject</Button>
         <IconButton icon="comment" label="Reject with a reason…" action={() => setExplaining(true)} />
         {diff && (
           <IconButton

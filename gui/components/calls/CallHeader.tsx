@@ -56,7 +56,10 @@ function FileLink({ path, exists }: { path: string; exists: boolean }): ReactNod
 
 function ProgressIcon({ status }: { status: CallStatus }): ReactNode {
   const canAct = useAppSelector(selectCanAct);
-  return canAct ? <StatusIcon {...STATUSES[status]} /> : <StatusIcon icon="ellipsis" label="Unfinished" />;
+  const replyEnded = useAppSelector((state) => state.session.reply?.ending !== undefined);
+  if (!canAct) return <StatusIcon icon="ellipsis" label="Unfinished" />;
+  // A call that has arrived stays `generating` until its turn at the gate.
+  return <StatusIcon {...STATUSES[status === 'generating' && replyEnded ? 'generated' : status]} />;
 }
 
 function StatusIcon({ icon, label }: { icon: string; label: string }): ReactNode {

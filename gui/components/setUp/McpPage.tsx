@@ -3,6 +3,7 @@ import type { McpStatus } from '../../../core/protocol/mcp';
 import { useAppSelector } from '../../store/store';
 import { askEditor } from '../../store/thunks';
 import { Button, Icon } from '../controls';
+import { Scrollable } from '../Scrollable';
 import { Page } from './Page';
 
 const STATES: Record<McpStatus['state'], { icon: string; start?: string }> = {
@@ -40,9 +41,10 @@ function ServerRow({ server: { name, state, target, detail } }: { server: McpSta
         <Icon name={icon} spin={state === 'starting'} /> {name}
       </h2>
       <p className="quiet small">{target}</p>
-      <p className="cause small" role="status">
-        {state === 'failed' ? `Failed. ${detail}` : detail}
+      <p className="small" role="status">
+        {state === 'failed' ? 'Failed' : detail}
       </p>
+      {state === 'failed' && <Scrollable className="result">{detail}</Scrollable>}
       {start && (
         <div className="links">
           <Button look="link" aria-label={`${start} ${name}`} action={askEditor({ type: 'startMcpServer', name })}>

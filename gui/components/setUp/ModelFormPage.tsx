@@ -3,7 +3,7 @@ import type { FormTask } from '../../../core/protocol/setUp';
 import { cancelTask, changeFields, dropForm, startTask } from '../../store/settingUp';
 import type { FormState } from '../../store/setUpSlice';
 import { useAppDispatch, useAppSelector } from '../../store/store';
-import { Button, Icon } from '../controls';
+import { Button, Icon, SubmitButton } from '../controls';
 import { Notice } from '../Notice';
 import { KeyField } from './KeyField';
 import { Page } from './Page';
@@ -82,9 +82,7 @@ export function ModelFormPage({ form }: { form: FormState }): ReactNode {
         <ModelField form={form} typedKey={key} />
         {extras && <p className="quiet small">Also kept: {extras}</p>}
         <div className="buttons">
-          <button type="submit" className="button primary">
-            Save
-          </button>
+          <SubmitButton>Save</SubmitButton>
           <Button action={task?.kind === 'test' ? cancelTask() : startTask('test', key)}>
             {task?.kind === 'test' ? 'Cancel the test' : 'Test'}
           </Button>

@@ -27,6 +27,9 @@ function Conversation(): ReactNode {
   const { earlier, loading, prepended } = useAppSelector((state) => state.paging);
   const viewport = useRef<HTMLElement>(null);
   const { following, resume } = useFollowEnd(viewport, turn);
+  const askingId = useAppSelector((state) => state.session.reply?.calls.find(({ approval }) => approval)?.id);
+  // Whoever has answered a card wants to see what comes of it, and the next card that asks.
+  useEffect(() => (askingId === undefined ? undefined : resume), [askingId, resume]);
   const [focusedId, setFocusedId] = useState<string>();
   // Scrolling away must not take the focus, a half-typed edit or a waiting approval with it.
   const keepMounted = useMemo(

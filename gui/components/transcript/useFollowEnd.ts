@@ -2,13 +2,17 @@ import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from '
 
 const AT_END_PIXELS = 2;
 const NEAR_END_PIXELS = 24;
+const AROUND_CARD_PIXELS = 8;
 
 interface Follower {
   resume(): void;
   stop(): void;
 }
 
-/** Keeps a scrolling element at its end until the user scrolls up. A new `restartKey` goes back to the end. */
+/**
+ * Keeps a scrolling element at its end, or at the card that asks for approval, until the user scrolls away.
+ * A new `restartKey` goes back there.
+ */
 export function useFollowEnd(
   viewport: RefObject<HTMLElement | null>,
   restartKey: string,
@@ -26,6 +30,9 @@ export function useFollowEnd(
 function followEnd(viewport: HTMLElement, report: (following: boolean) => void): Follower {
   let following = true;
   let lastTop = viewport.scrollTop;
+  /** The asking card that the user has scrolled past, which must not pull them back. */
+  let passed: Element | null = null;
+  const askingCard = (): Element | null => viewport.querySelector('.card.asking');
 
   function setFollowing(value: boolean): void {
     following = value;
@@ -36,14 +43,17 @@ function followEnd(viewport: HTMLElement, report: (following: boolean) => void):
     if (target !== viewport) return;
     const { scrollTop, scrollHeight, clientHeight } = viewport;
     const unseen = scrollHeight - scrollTop - clientHeight;
-    if (scrollTop < lastTop && unseen > AT_END_PIXELS) setFollowing(false);
+    if (scrollTop > lastTop) passed = unseen < NEAR_END_PIXELS ? askingCard() : null;
+    const leavesCard = scrollTop > lastTop && askingCard() !== passed;
+    if (leavesCard || (scrollTop < lastTop && unseen > AT_END_PIXELS)) setFollowing(false);
     else if (unseen < NEAR_END_PIXELS) setFollowing(true);
     lastTop = scrollTop;
   }
 
   function pin(): void {
     if (!following) return;
-    viewport.scrollTop = viewport.scrollHeight;
+    const card = askingCard();
+    viewport.scrollTop = card && card !== passed ? lowestTopShowing(card, viewport) : viewport.scrollHeight;
     lastTop = viewport.scrollTop;
   }
 
@@ -56,6 +66,7 @@ function followEnd(viewport: HTMLElement, report: (following: boolean) => void):
   viewport.addEventListener('scroll', onScroll, true);
   return {
     resume() {
+      passed = null;
       setFollowing(true);
       pin();
     },
@@ -65,4 +76,11 @@ function followEnd(viewport: HTMLElement, report: (following: boolean) => void):
       viewport.removeEventListener('scroll', onScroll, true);
     },
   };
+}
+
+/** Of a card that is higher than the viewport, the end shows, since the buttons are there. */
+function lowestTopShowing(card: Element, viewport: HTMLElement): number {
+  const [inner, outer] = [card.getBoundingClientRect(), viewport.getBoundingClientRect()];
+  const offset = Math.max(inner.top - outer.top - AROUND_CARD_PIXELS, inner.bottom - outer.bottom + AROUND_CARD_PIXELS);
+  return Math.round(viewport.scrollTop + offset);
 }

@@ -48,6 +48,7 @@ export class Editor {
   }
 
   button = (name: string | RegExp): Locator => this.view.getByRole('button', { name, exact: true });
+  field = (label: string): Locator => this.view.getByLabel(label, { exact: true });
   cards = (status: string): Locator => this.view.locator(`[data-status=${status}]`);
   /** Waits until the sidebar shows `text`. */
   says = (text: string | RegExp): Promise<void> => this.view.getByText(text).first().waitFor();
@@ -139,13 +140,6 @@ export class Editor {
 
   /** Answers a modal question. */
   confirm = (name: string): Promise<void> => this.page.getByRole('dialog').getByRole('button', { name }).click();
-
-  /** Waits for the input box that asks `prompt`, and answers it. */
-  async answer(prompt: string, text: string): Promise<void> {
-    await this.picker.getByText(prompt).waitFor();
-    await this.picker.locator('input.input').fill(text);
-    await this.picker.locator('input.input').press('Enter');
-  }
 
   async setTheme(theme: keyof typeof THEMES): Promise<void> {
     this.configure({ 'workbench.colorTheme': THEMES[theme].name });

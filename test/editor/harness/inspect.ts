@@ -2,6 +2,14 @@
 import axe from 'axe-core';
 import { expect } from 'vitest';
 
+/** Light and dark, narrow and wide, in the order that changes the theme least. */
+export const EVERY_LOOK = [
+  ['light', 260],
+  ['light', 600],
+  ['dark', 600],
+  ['dark', 260],
+];
+
 async function seriousViolations(editor) {
   const body = editor.view.locator('body');
   // Evaluated, since the page's content security policy admits no script element.

@@ -1,28 +1,16 @@
 // The evaluation itself, run as the real script against a scripted model. It needs no weights.
-import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, expect } from 'vitest';
 import { anchorOf } from '../../core/salvage/anchor';
-import { root } from '../../scripts/lib/programs.mjs';
 import { call } from '../support/replies';
-import { type Sandbox, test } from '../support/sandbox';
+import { test } from '../support/sandbox';
 import type { Turn } from '../support/scriptedModel';
 import { cutsOf } from './resume/cuts';
 import { judge } from './resume/judge';
+import { counts, evaluate } from './script';
 
 const CUTS = cutsOf('measured');
-
-function evaluate(box: Sandbox, ...args: string[]) {
-  const model = box.model ? ['--model', 'scripted', '--base-url', box.model.url] : [];
-  const env = { PATH: process.env.PATH, HOME: box.root };
-  return promisify(execFile)(process.execPath, [join(root, 'scripts/eval.mjs'), ...model, ...args], { env });
-}
-
-function counts(output: string): Record<string, number> {
-  return Object.fromEntries([...output.matchAll(/^\| (.+) \| (-?\d+) \|$/gm)].map(([, row, n]) => [row, Number(n)]));
-}
 
 /** The cut that a request is about, with the text that finishes it. */
 function cutIn({ messages }: Turn) {
@@ -97,6 +85,10 @@ test.for([
   [['--provider', 'ollama'], '--provider needs --model'],
   [['--size', '7B'], '--size takes 360M, 135M'],
   [['--set', 'all'], '--set takes measured, tuning'],
+  [['--suite', 'all'], '--suite takes resumes, tasks'],
+  [['--command', 'other.cjs'], '--command needs --suite tasks'],
+  [['--suite', 'tasks', '--prefill'], '--prefill needs --suite resumes'],
+  [['--suite', 'tasks', '--command', 'absent.cjs'], 'There is no command at'],
   [['--only', 'absent'], 'has "absent" in its name'],
 ])('%s is refused before anything is fetched', async ([args, reason], { box }) => {
   await expect(evaluate(box, ...args)).rejects.toMatchObject({ code: 2, stderr: expect.stringContaining(reason) });

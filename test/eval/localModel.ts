@@ -5,7 +5,10 @@ import { createInOllama, LLAMA_CPP, OLLAMA, type Recipe, type Server, serve } fr
 import { JINJA_TEMPLATE, OLLAMA_TEMPLATE } from '../servers/templates';
 import { weightsOf } from './weights';
 
-export const SIZES = ['360M', '135M'];
+/** The largest model is only bearable on a processor with fewer bits to a weight. */
+const QUANTISATIONS = { '360M': 'Q8_0', '135M': 'Q8_0', '1.7B': 'Q4_0' };
+
+export const SIZES = Object.keys(QUANTISATIONS);
 
 /** SmolLM2's own chat template knows no tools, so both servers get ours. Both always pick the likeliest token. */
 const RECIPES: Record<string, (weights: string, name: string, threads: number) => Recipe> = {
@@ -36,8 +39,9 @@ export async function serveLocalModel(
   size: string,
   server: string,
   threads: number,
-): Promise<Server & { name: string }> {
+): Promise<Server & { name: string; quantisation: string }> {
   const name = `SmolLM2-${size}-Instruct`;
-  const weights = await weightsOf(`HuggingFaceTB/${name}`);
-  return { name, ...(await serve(RECIPES[server](weights, name, threads))) };
+  const quantisation = QUANTISATIONS[size];
+  const weights = await weightsOf(`HuggingFaceTB/${name}`, quantisation);
+  return { name, quantisation, ...(await serve(RECIPES[server](weights, name, threads))) };
 }

@@ -1,4 +1,4 @@
-// Finds the model, runs each suite on it and prints the reports.
+// Finds the model, runs a suite on it and prints the report.
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { describeError } from '../../core/base/errors';
 import { connect, keyFromEnvironment } from '../../core/models/connect';
@@ -7,15 +7,15 @@ import { serveLocalModel } from './localModel';
 import { HELP, type Options, parseOptions } from './options';
 import { resumeSuite } from './resume/suite';
 import type { Suite } from './suite';
-import { QUANTISATION } from './weights';
+import { taskSuite } from './tasks/suite';
 
-const SUITES: ((options: Options) => Suite)[] = [resumeSuite];
+const SUITES: Record<Options['suite'], (options: Options) => Suite> = { resumes: resumeSuite, tasks: taskSuite };
 
 /** Poor rates are a result. Only a run that could not measure ends with another code than 0. */
 export async function main(args: string[]): Promise<number> {
   const { found, missing: badUsage } = await attempt(() => {
     const options = parseOptions(args);
-    return { options, suites: SUITES.map((prepare) => prepare(options)) };
+    return { options, suite: SUITES[options.suite](options) };
   });
   if (badUsage) {
     console.error(`${badUsage}\n\n${HELP}`);
@@ -23,7 +23,7 @@ export async function main(args: string[]): Promise<number> {
   }
   try {
     if (found.options.help) console.log(HELP);
-    else await evaluate(found.options, found.suites);
+    else await evaluate(found.options, found.suite);
     return 0;
   } catch (error) {
     console.error(`Not measured: ${describeError(error)}`);
@@ -31,7 +31,7 @@ export async function main(args: string[]): Promise<number> {
   }
 }
 
-async function evaluate({ run, local, record }: Options, suites: Suite[]): Promise<void> {
+async function evaluate({ run, flags, local, record }: Options, suite: Suite): Promise<void> {
   if (record) writeFileSync(record, '');
   const server = local && (await serveLocalModel(local.size, local.server, local.threads));
   const stopped = new AbortController();
@@ -39,19 +39,19 @@ async function evaluate({ run, local, record }: Options, suites: Suite[]): Promi
   try {
     const config = server ? { ...run.model, model: server.name, baseUrl: server.url } : run.model;
     const apiKey = server ? undefined : keyFromEnvironment(config, process.env);
-    console.log(`${config.model}${server ? ` (${QUANTISATION})` : ''} on ${config.provider}\n`);
-    for (const suite of suites) {
-      const report = await suite({
-        connect: () => connect({ config, apiKey, timeouts: run.timeouts }, stopped.signal),
-        settings: run.settings,
-        signal: stopped.signal,
-        log(line, trial) {
-          console.log(line);
-          if (record) appendFileSync(record, `${JSON.stringify(trial)}\n`);
-        },
-      });
-      console.log(`\n${report}`);
-    }
+    console.log(`${config.model}${server ? ` (${server.quantisation})` : ''} on ${config.provider}\n`);
+    const report = await suite({
+      connect: () => connect({ config, apiKey, timeouts: run.timeouts }, stopped.signal),
+      settings: run.settings,
+      flags: server ? [...flags, `--model=${server.name}`, `--base-url=${server.url}`] : flags,
+      apiKey,
+      signal: stopped.signal,
+      log(line, trial) {
+        console.log(line);
+        if (record) appendFileSync(record, `${JSON.stringify(trial)}\n`);
+      },
+    });
+    console.log(`\n${report}`);
   } finally {
     await server?.stop();
   }

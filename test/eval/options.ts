@@ -14,9 +14,11 @@ Without --model, SmolLM2 is fetched and served on this machine
   --threads N                default: 1
 
 What to run
+  --suite resumes|tasks      default: resumes
   --set measured|tuning      default: measured
-  --only TEXT                only the files whose name holds this text
+  --only TEXT                only the files or tasks whose name holds this text
   --prefill                  measure the prefill alone: ordinary requests get a played answer with no piece
+  --command FILE             the build of \`holdfast\` that does the tasks (default: dist/holdfast.cjs)
   --record FILE              write each trial, with the model's replies, as a line of JSON`;
 
 const text = { type: 'string' } as const;
@@ -39,6 +41,8 @@ const OWN_FLAGS = {
   size: text,
   server: text,
   threads: text,
+  suite: { ...text, default: 'resumes' },
+  command: text,
   set: { ...text, default: 'measured' },
   only: { ...text, default: '' },
   prefill: { type: 'boolean' },
@@ -46,8 +50,15 @@ const OWN_FLAGS = {
   help: { type: 'boolean', short: 'h' },
 } as const;
 
+/** Each suite, with the flag that only it takes. */
+const SUITE_FLAGS = { resumes: 'prefill', tasks: 'command' };
+
 export interface Options {
   run: RunOptions;
+  /** The flags that `run` was read from. */
+  flags: string[];
+  suite: keyof typeof SUITE_FLAGS;
+  command?: string;
   /** The model to serve, where the flags name none. */
   local?: { size: string; server: string; threads: number };
   set: string;
@@ -59,7 +70,8 @@ export interface Options {
 
 export function parseOptions(args: string[]): Options {
   const { values } = parseArgs({ args, options: { ...COMMAND_FLAGS, ...OWN_FLAGS } });
-  const { set, only, prefill, record, help } = values;
+  const { suite, command, set, only, prefill, record, help } = values;
+  checkSuite(values);
   const misplaced = (values.model ? ['size', 'server', 'threads'] : ['provider', 'base-url', 'header']).find(
     (flag) => flag in values,
   );
@@ -70,7 +82,26 @@ export function parseOptions(args: string[]): Options {
   const words = Object.keys(COMMAND_FLAGS).flatMap((flag) =>
     [flags[flag] ?? []].flat().map((value) => `--${flag}=${value}`),
   );
-  return { run: parseCommand(['run', ...words]), local, set, only, prefill, record, help };
+  return {
+    run: parseCommand(['run', ...words]),
+    flags: words,
+    local,
+    suite,
+    command,
+    set,
+    only,
+    prefill,
+    record,
+    help,
+  };
+}
+
+function checkSuite(values: { suite: string }): void {
+  const suites = Object.keys(SUITE_FLAGS);
+  if (!suites.includes(values.suite)) throw new Error(`--suite takes ${suites.join(', ')}; not "${values.suite}".`);
+  for (const [suite, flag] of Object.entries(SUITE_FLAGS)) {
+    if (flag in values && suite !== values.suite) throw new Error(`--${flag} needs --suite ${suite}.`);
+  }
 }
 
 function localModel({ size = SIZES[0], server = SERVERS[0], threads = '1' }): Options['local'] {

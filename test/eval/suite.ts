@@ -13,6 +13,9 @@ import { writeGuarded } from '../../core/workspace/files/writer';
 export interface Subject {
   connect(): Promise<Model>;
   settings: Settings;
+  /** The same model and limits, as flags of `holdfast run`. */
+  flags: string[];
+  apiKey?: string;
   signal: AbortSignal;
   /** Takes a line for the user, and all that is known of one trial. */
   log(line: string, trial: object): void;

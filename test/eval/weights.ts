@@ -8,14 +8,12 @@ import { downloadFile, HUB_URL, listFiles } from '@huggingface/hub';
 import { cacheFolder } from '../../scripts/lib/programs.mjs';
 import { createInOllama, install, LLAMA_CPP, OLLAMA, type Place, serve } from '../servers/serve';
 
-export const QUANTISATION = 'Q8_0';
-
 const SOURCE_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
 
 /** The path of a SmolLM2 model as GGUF, which is made on first use and kept in the per-user cache. */
-export async function weightsOf(repo: string): Promise<string> {
+export async function weightsOf(repo: string, quantisation: string): Promise<string> {
   const folder = join(cacheFolder, 'models', repo);
-  const weights = join(folder, `${QUANTISATION}.gguf`);
+  const weights = join(folder, `${quantisation}.gguf`);
   if (existsSync(weights)) return weights;
   mkdirSync(folder, { recursive: true });
   const scratch = mkdtempSync(join(folder, 'making-'));
@@ -23,7 +21,7 @@ export async function weightsOf(repo: string): Promise<string> {
     console.error(`Fetching ${repo} into ${folder}`);
     await download(repo, scratch);
     const made = join(scratch, 'made.gguf');
-    const prepare = async (place: Place, env) => quantise(await convert(scratch, place, env), made);
+    const prepare = async (place: Place, env) => quantise(await convert(scratch, place, env), made, quantisation);
     await (await serve({ ...OLLAMA, prepare })).stop();
     renameSync(made, weights);
     return weights;
@@ -51,9 +49,9 @@ async function convert(source: string, place: Place, env): Promise<string> {
   return join(env.OLLAMA_MODELS, 'blobs', digest.replace(':', '-'));
 }
 
-async function quantise(from: string, to: string): Promise<void> {
+async function quantise(from: string, to: string, quantisation: string): Promise<void> {
   // Ollama does not recognise SmolLM2's way of splitting text, and records the wrong one.
   const splitting = ['--override-kv', 'tokenizer.ggml.pre=str:smollm'];
   const program = install({ ...LLAMA_CPP, program: 'llama-quantize' });
-  await promisify(execFile)(program, [...splitting, from, to, QUANTISATION]);
+  await promisify(execFile)(program, [...splitting, from, to, quantisation]);
 }

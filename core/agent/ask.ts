@@ -4,11 +4,12 @@ import { newId } from '../base/ids';
 import type { Emit, ModelRequest, Prices, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
 import type { Problem, Usage } from '../session/types';
+import { CallsAsText, type Concluded } from './callsAsText';
 import { buildRequest, fitRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
 import { prefilledRequest, streamPiece } from './drafts/prefill';
 import { takeProseAsPiece } from './drafts/proseAsPiece';
-import type { Step, Turn } from './turn';
+import { note, type Step, type Turn } from './turn';
 
 const MAX_SHRINKS = 3;
 /** A request that the server found too large is sent again at this share of its size, at most. */
@@ -16,22 +17,31 @@ const SHRINK_TO = 0.7;
 
 interface Exchange {
   sent: Prepared;
-  end: ReplyEnd;
+  end: Concluded;
 }
 
-export async function askModel(turn: Turn, step: Step): Promise<ReplyEnd> {
+export async function askModel(turn: Turn, step: Step): Promise<Concluded> {
   const { store, model } = turn;
   const ordinary = await fitRequest(turn);
   store.dispatch(actions.replyStarted({ id: newId(), model: model.name, setting: turn.setting }));
   const { sent, end } = (await askPrefilled(turn, step)) ?? (await askUntilAccepted(turn, ordinary));
 
-  const { ending, usage, signed } = end;
+  const { ending, usage, signed, toolsInPrompt } = end;
   takeProseAsPiece(store, ending);
   const cost = usage && model.prices && costOf(usage, model.prices);
-  store.dispatch(
-    actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window: model.limits.window }),
-  );
+  const { window } = model.limits;
+  store.dispatch(actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window, toolsInPrompt }));
+  if (toolsInPrompt) tellOfToolsInPrompt(turn);
   return end;
+}
+
+/** Once for each model in a conversation. */
+function tellOfToolsInPrompt(turn: Turn): void {
+  const { name } = turn.model;
+  const { history } = turn.store.session;
+  if (history.some((entry) => entry.kind === 'reply' && entry.model === name && entry.toolsInPrompt)) return;
+  const forUser = `The server does not take tools for ${name}, so they are described in the prompt and called in text.`;
+  note(turn, { tone: 'info', forUser });
 }
 
 /** Undefined if the step has no prefill, or the prefill brought nothing. */
@@ -39,7 +49,7 @@ async function askPrefilled(turn: Turn, { resuming, prefilled }: Step): Promise<
   const draft = prefilled ? turn.store.session.drafts.find(({ id }) => id === resuming?.id) : undefined;
   const sent = draft && prefilledRequest(turn, draft);
   if (!sent) return undefined;
-  const end = await buffered(turn, (emit) => streamPiece(turn, draft, sent.request, emit));
+  const end = await buffered(turn, new DeltaBuffer(turn.store), (emit) => streamPiece(turn, draft, sent.request, emit));
   return end && { sent, end };
 }
 
@@ -65,7 +75,7 @@ async function shrink(turn: Turn, refused: Prepared): Promise<Prepared | undefin
 }
 
 /** Plain text is a history that no server refuses. It only stays that way if it was what helped. */
-async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd): Promise<ReplyEnd> {
+async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd): Promise<Concluded> {
   const { history, trim: current } = turn.store.session;
   const trim = { ...current, flat: history.length, signed: history.length };
   const { request } = buildRequest(turn, { history, trim });
@@ -76,13 +86,17 @@ async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd):
   return end;
 }
 
-function stream(turn: Turn, request: ModelRequest): Promise<ReplyEnd> {
-  return buffered(turn, (emit) => turn.model.stream(request, emit, turn.signal));
+async function stream(turn: Turn, request: ModelRequest): Promise<Concluded> {
+  const calls = new CallsAsText(turn);
+  return calls.conclude(await buffered(turn, calls, (emit) => turn.model.stream(request, emit, turn.signal)));
 }
 
 /** Takes a reply's events into the store. */
-async function buffered<End>({ store, signal }: Turn, read: (emit: Emit) => Promise<End>): Promise<End | ReplyEnd> {
-  const deltas = new DeltaBuffer(store);
+async function buffered<End>(
+  { signal }: Turn,
+  deltas: Pick<DeltaBuffer, 'take' | 'flush'>,
+  read: (emit: Emit) => Promise<End>,
+): Promise<End | ReplyEnd> {
   const flush = (): void => deltas.flush();
   signal.addEventListener('abort', flush);
   try {

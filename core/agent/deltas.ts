@@ -39,6 +39,13 @@ export class DeltaBuffer {
     for (const [index, args] of this.restated) this.sendRestated(index, args);
   }
 
+  /** The calls so far were read from text, and were none after all. The next call has the index 0 again. */
+  retractCalls(): void {
+    this.flush();
+    this.ids.length = 0;
+    this.store.dispatch(actions.callsRetracted());
+  }
+
   private restate(index: number, args: string): void {
     const hasGrown = args.length >= (this.restatedLengths.get(index) ?? 0) * RESTATE_AFTER_GROWTH;
     if (hasGrown) this.sendRestated(index, args);

@@ -92,11 +92,11 @@ test('rejections and non-zero exits are not failures, so only the step limit end
   expect([turns.length, user.notes()]).toEqual([12, ['Paused after 12 steps in one turn.']]);
 });
 
-test('a call leaked as text never runs, and counts as a failed call', async ({ box }) => {
-  const text = '<tool_call>{"name":"write_file","arguments":{"path":"a","content":"x"}}</tool_call>';
+test('a call in markup that cannot be read never runs, and counts as a failed call', async ({ box }) => {
+  const text = '<write_file><path>a</path><content>x</content></write_file>';
   const turns = await box.serve(() => ({ text }));
   expect(await startAgent(box).send()).toBe('failed');
-  expect([turns.length, turns[1].told, box.list()]).toEqual([5, expect.stringContaining('Send it again'), []]);
+  expect([turns.length, turns[1].told, box.list()]).toEqual([5, expect.stringContaining('send it again'), []]);
 });
 
 test('Stop while a call awaits approval closes its diff, and a late Accept does nothing', async ({ box }) => {

@@ -1,6 +1,4 @@
 // The loop: ask, settle the calls, and decide whether to go on. It always ends, and with a reason.
-import { leaksCall } from '../models/leaks';
-import type { ReplyEnd } from '../models/types';
 import type { Draft } from '../salvage/types';
 import { isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
 import { actions } from '../session/slice';
@@ -8,6 +6,7 @@ import type { Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
+import { askAboutShownCall, askAgainForCall, type Concluded } from './callsAsText';
 import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { turnToPrefill } from './drafts/prefill';
 import { offerWholeDraft } from './drafts/resume';
@@ -29,8 +28,9 @@ export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome
   return next;
 }
 
-async function decide(turn: Turn, { ending, withheld }: ReplyEnd, step: Step, repeats: Repeats): Promise<Next> {
+async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats): Promise<Next> {
   const { store } = turn;
+  const { ending, withheld } = end;
   const { resuming, prefilled } = step;
   const reply = store.session.history.at(-1);
   if (reply?.kind !== 'reply') throw new Error('A reply was left unsettled.');
@@ -44,8 +44,9 @@ async function decide(turn: Turn, { ending, withheld }: ReplyEnd, step: Step, re
   if (refused) return afterWrongPiece(turn, refused);
   if (resuming && addedNothing(turn, reply, resuming)) store.dispatch(actions.resumeAddedNothing());
 
-  if (ending.kind === 'normal' && reply.calls.length === 0 && !leaked(turn, reply)) {
-    if (!step.askedOn && (await askOn(turn, reply))) return { resuming, askedOn: true };
+  if (ending.kind === 'normal' && reply.calls.length === 0 && (end.quotesCall || !askAgainForCall(turn, reply))) {
+    const asksOn = !step.askedOn && (askAboutShownCall(turn, reply, end) || (await askOn(turn, reply)));
+    if (asksOn) return { resuming, askedOn: true };
     explainDraft(turn, reply, resuming, 'The model answered without sending the rest.');
     return reply.text.trim() ? 'finished' : fail(turn, 'The model sent an empty reply.', 'retry');
   }
@@ -66,18 +67,6 @@ function addedNothing({ store }: Turn, reply: Reply, resuming: Draft): boolean {
   const now = store.session.drafts.find(({ id }) => id === resuming.id);
   const gaveUp = isCutEnding(reply.ending) || reply.calls.length === 0;
   return gaveUp && now !== undefined && now.text.length <= resuming.text.length;
-}
-
-function leaked(turn: Turn, reply: Reply): boolean {
-  const toolNames = turn.tools.map(({ name }) => name);
-  if (!leaksCall(reply.text.trim() || reply.reasoning, toolNames)) return false;
-  turn.store.dispatch(actions.callLeaked());
-  note(turn, {
-    tone: 'warning',
-    forUser: 'The model wrote a tool call as text. It was not run.',
-    forModel: 'You wrote a tool call as text, so it did not run. Send it again as a real tool call.',
-  });
-  return true;
 }
 
 function failReply(turn: Turn, ending: Ending): TurnOutcome {

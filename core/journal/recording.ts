@@ -20,6 +20,7 @@ export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> 
   'session/resumeAddedNothing': 'changes',
   'session/replyStarted': 'changes',
   'session/replyGrew': 'changes',
+  'session/callsRetracted': 'changes',
   'session/argsDecoded': 'changes',
   'session/callRespelt': 'changes',
   'session/replyEnded': 'changes',

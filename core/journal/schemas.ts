@@ -86,6 +86,7 @@ export const reply = () =>
     model: z.string(),
     setting: maybeText(),
     promptBytes: maybeNumber(),
+    toolsInPrompt: maybeFlag(),
     reasoning: z.string(),
     reasoningOpen: z.boolean(),
     text: z.string(),

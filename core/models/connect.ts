@@ -16,16 +16,18 @@ export async function connect(given: ModelAccess, signal: AbortSignal, memory?: 
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
   const adapter = await adapterFor(connection);
   const { limits, prices, reported } = await findLimits(config, adapter, signal);
-  const keepLessons = memory && recallLessons(memory, { config, adapter, limits, reported });
+  const dialect = Object.assign(adapter.dialect ?? {}, { takesTools: true });
+  const keepLessons = memory && recallLessons(memory, { config, dialect, limits, reported });
   return {
     name: config.model,
     limits,
     prices,
     takesPrefill: adapter.takesPrefill,
     async stream(request, emit, stop) {
-      const end = await streamReply({ adapter, connection, limits }, request, emit, stop);
-      keepLessons?.(end.ending.kind !== 'failed');
-      return end;
+      const end = await streamReply({ adapter, connection, limits, dialect }, request, emit, stop);
+      const answered = end.ending.kind !== 'failed';
+      keepLessons?.(answered);
+      return answered && !dialect.takesTools ? { ...end, toolsInPrompt: true } : end;
     },
   };
 }

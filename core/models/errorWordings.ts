@@ -25,6 +25,10 @@ export const TOO_LARGE =
 export const BAD_HISTORY =
   /failed to parse tool call arguments|roles must alternate|unexpected role .{1,20} after role/i;
 
+/** Ollama, llama.cpp, vLLM, OpenRouter and Bedrock, and servers that do not know the field. */
+export const NO_TOOLS =
+  /(?:not|n't) support (?:tools|tool (?:use|call)|function call)|(?:unsupported|unrecognized|unknown) [a-z ]{0,30}:? ['"`]?tools['"`]?(?![\w.[])|\b(?:tools|tool (?:use|calling)|function calling)['"`]? (?:is|are) not (?:supported|enabled)|tools param requires|requires --enable-auto-tool-choice|no endpoints found that support tool use/i;
+
 // Some vendors give these three a plain 400, which would pass for a refused history.
 export const BAD_KEY = /^(?:API key (?:not valid|expired)|Incorrect API key)/i;
 export const NO_CREDIT = /^Your credit balance is too low/i;

@@ -1,5 +1,5 @@
 // What a server's refusals taught about one model, so that the next turn is not refused for the same reason.
-import type { Adapter, ReportedLimits } from './adapter';
+import type { ReportedLimits } from './adapter';
 import { fieldsOf, isCount } from './json';
 import type { Limits, ModelConfig, ModelMemory } from './types';
 
@@ -12,15 +12,14 @@ const LIMIT_NAMES = ['window', 'output'] as const;
 
 interface Subject {
   config: ModelConfig;
-  adapter: Adapter;
+  dialect: Record<string, unknown>;
   limits: Limits;
   reported: ReportedLimits;
 }
 
-/** Applies what is remembered to the limits and the adapter's dialect. Returns a function that stores any change. */
+/** Applies what is remembered to the limits and the dialect. Returns a function that stores any change. */
 export function recallLessons(memory: ModelMemory, subject: Subject): (answered: boolean) => void {
-  const { config, adapter, limits, reported } = subject;
-  const { dialect = {} } = adapter;
+  const { config, dialect, limits, reported } = subject;
   const key = JSON.stringify([config.provider, config.baseUrl, config.model]);
   // When the user's settings or the server's own report change, the lessons are about a set-up that is gone.
   const setUp = JSON.stringify([config.contextLength, config.maxOutputTokens, reported.window, reported.output]);

@@ -3,8 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ending } from '../session/types';
 import type { Adapter } from './adapter';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
+import { NO_TOOLS } from './errorWordings';
 import { asFailure, Failure } from './failure';
 import { IncomingReply } from './incomingReply';
+import { withToolsInPrompt } from './markup/toolsInPrompt';
 import { Oversized } from './replyLimits';
 import type { Emit, Limits, ModelAccess, ModelRequest, ReplyEnd } from './types';
 import { watch } from './watchdog';
@@ -16,17 +18,25 @@ export interface Link {
   adapter: Adapter;
   connection: ModelAccess;
   limits: Limits;
+  /** What refusals have taught about any protocol. It is changed in place, like an adapter's own. */
+  dialect: { takesTools: boolean };
 }
 
 /** Never rejects. A request is repeated only while nothing of its reply has arrived. */
 export async function streamReply(link: Link, request: ModelRequest, emit: Emit, stop: AbortSignal): Promise<ReplyEnd> {
-  const { limits, connection } = link;
+  const { limits, connection, dialect } = link;
   let reply = new IncomingReply(emit);
   let sent = request.maxOutputTokens;
   try {
     for (let retries = 0; ; retries++) {
-      const failure = await attempt(link, { ...request, maxOutputTokens: sent }, reply, emit, stop);
+      const worded = dialect.takesTools ? request : withToolsInPrompt(request);
+      const failure = await attempt(link, { ...worded, maxOutputTokens: sent }, reply, emit, stop);
       if (!failure) break;
+      if (reply.pieces === 0 && worded.tools.length > 0 && NO_TOOLS.test(failure.facts.said ?? '')) {
+        dialect.takesTools = false;
+        reply = new IncomingReply(emit);
+        continue;
+      }
       learn(limits, failure);
       const backoff = BACKOFF_SECONDS[retries];
       // Some servers refuse a prefill with a status that looks temporary, and the ordinary request follows anyway.

@@ -83,6 +83,8 @@ export interface ReplyEnd {
   signed?: unknown;
   /** The reply was cut inside a call that the server never showed. */
   withheld?: boolean;
+  /** The server refuses `tools`, so the prompt described them. */
+  toolsInPrompt?: boolean;
 }
 
 export interface Limits {

@@ -35,7 +35,10 @@ export interface CallOutcome {
   draft?: DraftUpdate;
 }
 
-type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' | 'signed' | 'promptBytes'>;
+type ReplyFacts = { ending: Ending } & Pick<
+  Reply,
+  'usage' | 'cost' | 'window' | 'signed' | 'promptBytes' | 'toolsInPrompt'
+>;
 
 const OUTPUT_SHOWN = 8_000;
 const DISCARDS_KEPT = 10;
@@ -132,6 +135,11 @@ export const sessionSlice = createSlice({
       }
     },
 
+    /** What looked like calls in the reply's text has turned out to be text, and has been added as such. */
+    callsRetracted({ reply }) {
+      if (reply && !reply.ending) reply.calls = [];
+    },
+
     /** The arguments came in another lossless form, and this is their JSON text. */
     argsDecoded(session, { payload }: PayloadAction<{ id: string; args: string }>) {
       const call = findCall(session, payload.id);
@@ -213,7 +221,7 @@ export const sessionSlice = createSlice({
       if (draft) updateDraft(session, draft, call);
     },
 
-    /** The model wrote a call into its text. That counts as a failed step. */
+    /** The model wrote a call into its text that could not be read. That counts as a failed step. */
     callLeaked(session) {
       session.counts.failures++;
     },

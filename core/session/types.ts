@@ -129,6 +129,8 @@ export interface Reply {
   setting?: string;
   /** The size of the request, which with `usage` tells how this model counts tokens. */
   promptBytes?: number;
+  /** The server refuses `tools`, so the prompt described them. */
+  toolsInPrompt?: boolean;
   reasoning: string;
   reasoningOpen: boolean;
   text: string;

@@ -84,7 +84,8 @@ export async function startModel(firstScript: Script, { takesPrefill = false } =
     const isPrefilled = takesPrefill && turn.messages.at(-1)?.role === 'assistant';
     checkHistory(isPrefilled ? turn.messages.slice(0, -1) : turn.messages);
     const offersTools = turn.body.tools?.length && turn.body.tool_choice !== 'none';
-    if (!offersTools) return stream(response, { text: 'Summary.' }, turn);
+    const describesTools = textOf(turn.messages[0]).includes('<tool_call>');
+    if (!offersTools && !describesTools) return stream(response, { text: 'Summary.' }, turn);
     turns.push(turn);
     response.on('close', () => {
       turn.closedAt = performance.now();

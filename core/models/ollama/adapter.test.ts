@@ -65,12 +65,10 @@ test('with no trained size the window is still explicit, and a refusal teaches i
   expect(got.model.limits.window.tokens).toBe(32_768);
 });
 
-test.each([
-  [400, 'm does not support tools', /cannot call tools/],
-  [500, 'model requires more system memory (9 GiB) than is available (4 GiB)', /smaller context length/],
-])('HTTP %i "%s" says what to change', async (status, error, advice) => {
-  const { ending } = await ask(refuses(status, { error }), OLLAMA);
-  expect(ending).toMatchObject({ problem: 'setup', message: expect.stringMatching(advice) });
+test('a model that does not fit in memory says what to change', async () => {
+  const error = 'model requires more system memory (9 GiB) than is available (4 GiB)';
+  const { ending } = await ask(refuses(500, { error }), OLLAMA);
+  expect(ending).toMatchObject({ problem: 'setup', message: expect.stringMatching(/smaller context length/) });
 });
 
 test.each([

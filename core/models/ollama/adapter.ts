@@ -78,9 +78,6 @@ function clarified(failure: Failure, model: string, context: number): Failure {
   if (problem === 'tooLarge') {
     return new Failure(problem, message, { ...facts, limits: { window: facts.limits?.window ?? context } });
   }
-  if (said.includes('does not support tools')) {
-    return new Failure('setup', `The model ${model} cannot call tools. Choose one that can.`, facts);
-  }
   if (/requires more (system )?memory/.test(said)) {
     const advice = 'Set a smaller context length, or choose a smaller model.';
     return new Failure('setup', `${model} does not fit in memory with a window of ${context} tokens. ${advice}`, facts);

@@ -2,13 +2,12 @@
 import { Scanner } from '../../salvage/scanner';
 import type { IncomingCall, IncomingReply } from '../incomingReply';
 import { type Fields, textOf } from '../json';
+import { findHead, MAX_OPENING_LENGTH } from '../markup/openings';
+import { XmlArguments } from '../markup/xmlArguments';
 import type { ToolSpec } from '../types';
-import { XmlArguments } from './xmlArguments';
 
-const OPENING = /<function=([\w.-]+)>|\{\s*"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"\s*:\s*(?=\{)/;
 /** Only tags come before a call's opening. One that is further in is text, inside markup that we do not know. */
 const MAX_LEAD = 48;
-const MAX_OPENING_LENGTH = 256;
 /** What Ollama puts for each token of a character that spans several. The real bytes are gone. */
 const LOST_CHARACTER = '\uFFFD';
 
@@ -45,17 +44,16 @@ export class WithheldCall {
 
   private findOpening(text: string): void {
     this.lead += text;
-    const opening = OPENING.exec(this.lead);
-    if (!opening || opening.index > MAX_LEAD) return;
-    const [markup, xmlName, jsonName] = opening;
-    const tool = this.tools.find(({ name }) => name === (xmlName ?? jsonName));
+    const head = findHead(this.lead);
+    if (!head || head.start > MAX_LEAD) return;
+    const tool = this.tools.find(({ name }) => name === head.name);
     if (!tool) return;
     this.call = this.reply.startCall(tool.name);
-    if (xmlName) {
+    if (head.isXml) {
       this.xml = new XmlArguments(tool);
       this.show(this.call, '{');
     }
-    this.extend(this.call, this.lead.slice(opening.index + markup.length));
+    this.extend(this.call, this.lead.slice(head.end));
   }
 
   private extend(call: IncomingCall, markup: string): void {

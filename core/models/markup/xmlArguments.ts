@@ -1,11 +1,12 @@
 import { fieldsOf, textOf } from '../json';
 import type { ToolSpec } from '../types';
+import { MAX_OPENING_LENGTH } from './openings';
 
 /** One line break on each side of a value belongs to the markup. The lookahead waits to see whether it is there. */
-const OPENING = /^\s*<parameter=([\w.-]+)>(?:\n|(?=[^\n]))/;
+const OPENING = /^\s{0,128}<parameter=([\w.-]{1,64})>(?:\n|(?=[^\n]))/;
+const OPENING_START = '<parameter=';
 const CLOSING = '\n</parameter>';
 const CLOSED = /\n?<\/parameter>/;
-const MAX_OPENING_LENGTH = 256;
 
 /** Turns `<parameter=key>value</parameter>` markup, as it streams, into the members of a JSON object. */
 export class XmlArguments {
@@ -18,7 +19,12 @@ export class XmlArguments {
   private type: string | undefined;
   private readonly keys = new Set<string>();
 
-  constructor(private readonly tool: ToolSpec) {}
+  constructor(private readonly tool: ToolSpec | undefined) {}
+
+  /** What came after the parameters, once they have ended. */
+  get rest(): string {
+    return this.held;
+  }
 
   /** The JSON text that `markup` adds. */
   toJson(markup: string): string {
@@ -37,12 +43,12 @@ export class XmlArguments {
     const [opening = '', key] = OPENING.exec(this.held) ?? [];
     // A repeated key is a file that quotes this markup, and must not change the path.
     if (key === undefined || this.keys.has(key)) {
-      this.ended = key !== undefined || this.held.includes('</') || this.held.length > MAX_OPENING_LENGTH;
+      this.ended = key !== undefined || !mayBecomeOpening(this.held);
       return '';
     }
     this.held = this.held.slice(opening.length);
     this.keys.add(key);
-    const { type } = fieldsOf(fieldsOf(this.tool.parameters.properties)[key]);
+    const { type } = fieldsOf(fieldsOf(this.tool?.parameters.properties)[key]);
     this.type = textOf(type) || 'string';
     return `${this.keys.size > 1 ? ',' : ''}"${key}":${this.type === 'string' ? '"' : ''}`;
   }
@@ -57,6 +63,15 @@ export class XmlArguments {
     // Some models write `True`, as in Python.
     return type === 'boolean' ? text.toLowerCase() : text;
   }
+}
+
+/** If not, a value has swallowed the next parameter or quotes this markup, and where it ends is a guess. */
+export function closesEachParameter(markup: string): boolean {
+  return markup.split(OPENING_START).length === markup.split(CLOSING.trim()).length;
+}
+
+function mayBecomeOpening(text: string): boolean {
+  return text.length <= MAX_OPENING_LENGTH && OPENING_START.startsWith(text.trimStart().slice(0, OPENING_START.length));
 }
 
 /** Leaves out an end that may turn out to be the closing tag. */

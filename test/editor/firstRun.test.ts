@@ -97,6 +97,36 @@ test('a found server gets its key after a first message, and the list edits and 
   await editor.view.locator('textarea:focus').waitFor();
 });
 
+test('the form stands up to double clicks, a key in the wrong box, and a reload during a test', async ({ editor }) => {
+  const server = await serveForKeys({ team: KEY });
+  async function fillIn(model: string) {
+    await editor.button('Set up a model').dblclick();
+    await editor.field('Address').fill(server.url('team'));
+    await editor.field('API key').fill(KEY);
+    await editor.field('Model').fill(model);
+  }
+  await editor.open();
+  await fillIn(KEY);
+  await editor.field('Model').press('Enter');
+  await editor.says("The model's name seems to hold an API key");
+  await editor.screenshot('key-in-wrong-box');
+  expect(server.requests).toEqual([]);
+
+  await editor.field('Model').fill('silent');
+  await editor.button('Test').dblclick();
+  await expect.poll(() => server.open.size).toBe(1);
+  await editor.reload();
+  await expect.poll(() => server.open.size).toBe(0);
+
+  await fillIn('coder');
+  await editor.button('Save').dblclick();
+  await editor.button('Model: coder').waitFor();
+  await editor.runCommand('Holdfast: Set Up a Model');
+  await editor.says('A key is stored');
+  expect(await editor.button(/^Edit coder/).count()).toBe(1);
+  expect(filesHolding(KEY, inject('profile').userData)).toEqual([]);
+});
+
 test('an Ollama with no model gets one with a click, shows the progress, and can be canceled', async ({ editor }) => {
   let download: ServerResponse;
   const ollama = createServer((request, response) => {

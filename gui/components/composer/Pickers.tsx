@@ -36,7 +36,7 @@ export function ModePicker(): ReactNode {
 
 export function ModelPicker(): ReactNode {
   const model = useAppSelector((state) => state.host.model?.label);
-  const name = `Model: ${model ?? 'none'}`;
+  const name = model === undefined ? 'Pick a model' : `Model: ${model}`;
   return (
     <Button look="plain" aria-label={name} title={name} action={runCommand('pickModel')}>
       <span className="ellipsis quiet small">{model ?? 'Pick a model'}</span>

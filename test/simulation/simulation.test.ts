@@ -7,5 +7,6 @@ test('no invariant breaks in 300 random sessions', { timeout: 300_000 }, async (
   // The runs prove little unless they reach these.
   const reached = ['continue', 'keep', 'discard', 'stop', 'crash', 'disk fault', 'incomplete', 'draft finished'];
   const slips = ['wrong piece', 'piece in prose', 'whole draft offered', 'continueKept', 'undoDiscard'];
-  expect(Object.keys(tally)).toEqual(expect.arrayContaining([...reached, ...slips]));
+  const readings = ['call as text', 'draft from text', 'respelt call', 'loose edit'];
+  expect(Object.keys(tally)).toEqual(expect.arrayContaining([...reached, ...slips, ...readings]));
 });

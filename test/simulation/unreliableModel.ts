@@ -1,18 +1,24 @@
 // A model that writes known texts, and is cut off, disobeys and makes mistakes at random.
 import type { ModelRequest } from '../../core/models/types';
 import type { Ending } from '../../core/session/types';
+import { AS_TEXT, asText } from '../support/callsAsText';
 import { HOPELESS_SLIPS, READABLE_SLIPS } from '../support/slips';
 import type { Random } from './random';
+import { BLOCK_EDIT, inMarkup, LOOSE_MARKERS, MARKER, misspelt, UNFIT_OLD_TEXTS } from './spellings';
 
 const PATHS = ['old.txt', 'new.txt', 'deep/er/new.txt'];
 const FIRST_PIECE = 300;
-export const MARKER = 'TODO\n';
+const STRAY_CALL = asText('hermes', 'write_file', { path: 'stray.txt', content: 'Never to be written.' });
 
 export interface SentCall {
   name: string;
   args: string;
   /** Whether this call may run, by the model's own knowledge of what it sent. */
   whole: boolean;
+  /** The call in the tool's own spelling. */
+  meant?: { name: string; args: object };
+  /** What stands round the arguments, if the call is written as text. */
+  markup?: { opening: string; closing: string };
 }
 
 export interface SentReply {
@@ -41,13 +47,8 @@ export class UnreliableModel {
       return { text: '', calls: [], ending: { kind: 'failed', problem: 'server', message: 'Down.' } };
     const resumed = random.chance(90) ? this.resume(request) : undefined;
     if (typeof resumed === 'string') return this.inProse(resumed);
-    const calls = resumed ? [resumed] : Array.from({ length: random.pick([0, 0, 1, 1, 1, 2]) }, () => this.anyCall());
-    const text = random.pick([
-      '',
-      'Working \ud83d',
-      'Done.',
-      '<tool_call>{"name":"read_file","arguments":{}}</tool_call>',
-    ]);
+    const meant = resumed ? [resumed] : Array.from({ length: random.pick([0, 0, 1, 1, 1, 2]) }, () => this.anyCall());
+    const { text, calls } = this.worded(meant.map((call) => (random.chance(25) ? misspelt(call, random) : call)));
 
     if (random.chance(4)) {
       return {
@@ -61,6 +62,18 @@ export class UnreliableModel {
     const at = last && (random.chance(10) ? last.args.length : random.below(last.args.length));
     if (last) calls.push(cutAt(last, at));
     return { text, calls, ending: random.pick(CUTS), withheld: !last && random.chance(30) };
+  }
+
+  private worded(calls: SentCall[]): Pick<SentReply, 'text' | 'calls'> {
+    const { random } = this;
+    // No markup can hold a name with a space in it.
+    if (random.chance(25) && !calls.some(({ name }) => name.includes(' '))) {
+      const format = random.pick(Object.keys(AS_TEXT));
+      return { text: random.pick(['', 'Working.\n']), calls: calls.map((call) => inMarkup(call, format)) };
+    }
+    // Beside a native call, even a call that could be read is only text.
+    const stray = calls.length > 0 ? [STRAY_CALL] : [`${STRAY_CALL}\nDone.`, `Like so:\n\`\`\`\n${STRAY_CALL}\n\`\`\``];
+    return { text: random.pick(['', 'Working \ud83d', 'Done.', random.pick(stray)]), calls };
   }
 
   private inProse(text: string): SentReply {
@@ -78,9 +91,22 @@ export class UnreliableModel {
       () => call('write_file', { path, content: this.newVersion(path).slice(0, FIRST_PIECE), more: true }),
       () => call('write_file', { content: this.newVersion(path), path }),
       () => call('edit_file', { path, edits: [{ old_text: MARKER, new_text: this.newVersion(path) }] }),
+      () => this.looseEdit(),
+      () => this.looseEdit(),
       () => (this.random.chance(15) ? call('run_command', { command: 'true' }) : call('read_file', { path })),
       () => ({ name: 'write_file', args: `{"path":"${path}" "content":"x"}`, whole: false }),
       () => ({ ...call(this.random.pick(['write_file', 'no such tool']), { path }), whole: false }),
+    ])();
+  }
+
+  private looseEdit(): SentCall {
+    const { random } = this;
+    const path = 'old.txt';
+    const edit = (only: object) => call('edit_file', { path, edits: [only] });
+    return random.pick<() => SentCall>([
+      () => edit(BLOCK_EDIT),
+      () => edit({ old_text: random.pick(LOOSE_MARKERS), new_text: this.newVersion(path) }),
+      () => ({ ...edit({ old_text: random.pick(UNFIT_OLD_TEXTS), new_text: '' }), whole: false }),
     ])();
   }
 
@@ -119,9 +145,11 @@ export class UnreliableModel {
 
 /** Half a placeholder is text like any other, which nothing could know to be wrong. So the cut comes before it. */
 export function cutAt(sent: SentCall, at: number): SentCall {
-  return { ...sent, args: sent.args.slice(0, at).replace(/\\n\/(?:\/[ .a-z]*)?$/, ''), whole: false };
+  const args = sent.args.slice(0, at).replace(/(?:\\n|\n)\/(?:\/[ .a-z]*)?$/, '');
+  const markup = sent.markup && args !== sent.args ? { ...sent.markup, closing: '' } : sent.markup;
+  return { ...sent, args, markup, whole: false };
 }
 
 function call(name: string, args: object): SentCall {
-  return { name, args: JSON.stringify(args), whole: true };
+  return { name, args: JSON.stringify(args), whole: true, meant: { name, args } };
 }

@@ -18,9 +18,10 @@ import { writeGuarded } from '../../core/workspace/files/writer';
 import type { Host } from '../../core/workspace/host';
 import { callsOf, checkAllSettled, checkRequest, checkSameStory, readTree } from './invariants';
 import { Random } from './random';
-import { cutAt, MARKER, type SentCall, UnreliableModel } from './unreliableModel';
+import { BLOCK, BLOCK_EDIT, MARKER, TWINS } from './spellings';
+import { cutAt, type SentCall, UnreliableModel } from './unreliableModel';
 
-const ORIGINAL = { 'old.txt': `head\n${MARKER}foot\n` };
+const ORIGINAL = { 'old.txt': `head\n${MARKER}${BLOCK.before}${TWINS}foot\n` };
 const NEVER = new Promise<never>(() => undefined);
 
 export type Tally = Record<string, number>;
@@ -113,7 +114,8 @@ export class World {
       assert.ok(accountedFor, '5: a draft vanished');
     }
     for (const { path, text, seams } of session.drafts) {
-      const isPrefix = this.model.versions.some((version) => version.text.startsWith(text));
+      const meant = [BLOCK_EDIT.new_text, ...this.model.versions.map((version) => version.text)];
+      const isPrefix = meant.some((whole) => whole.startsWith(text));
       assert.ok(isPrefix || seams.length > 0, `6: the draft of ${path} is wrong, and has no seam to warn of`);
     }
     assert.ok(session.counts.resumes <= this.settings.maxResumes, '7: too many resumes');
@@ -184,10 +186,11 @@ export class World {
     });
 
     if (text) emit({ type: 'text', text });
-    for (const [index, { name, args }] of this.sent.entries()) {
-      const middle = this.random.below(args.length);
-      for (const part of [args.slice(0, middle), args.slice(middle)]) {
-        emit({ type: 'call', index, name, args: part });
+    for (const [index, { name, args, markup }] of this.sent.entries()) {
+      const all = markup ? markup.opening + args + markup.closing : args;
+      const middle = this.random.below(all.length);
+      for (const part of [all.slice(0, middle), all.slice(middle)]) {
+        emit(markup ? { type: 'text', text: part } : { type: 'call', index, name, args: part });
         // A wait makes the agent take in what has arrived, as the end of a frame would.
         emit({ type: 'wait', wait: { kind: 'stalled', since: 0 } });
       }
@@ -211,16 +214,21 @@ export class World {
       const index = calls.findIndex(({ id }) => id === action.payload.id);
       // With no call sent, this one was read from a code block, which only a normal ending makes whole.
       // With no request made, it offers a whole draft again.
-      const own = { whole: this.endedNormally || this.requests === 0, args: calls[index].args };
-      const { whole, args } = this.sent[index] ?? own;
+      const own: Partial<SentCall> = { whole: this.endedNormally || this.requests === 0 };
+      const { whole, meant, markup } = this.sent[index] ?? own;
+      const { name, args, respelt } = calls[index];
       assert.ok(whole, '1: a call that was not whole was offered or run');
-      assert.equal(calls[index].args, args, '1: the arguments were changed');
+      if (meant) assert.deepEqual({ name, args: JSON.parse(args) }, meant, '1: the call is not what was meant');
+      if (markup) this.count('call as text');
+      if (respelt) this.count('respelt call');
       if (!this.sent[index]) this.count(this.requests > 0 ? 'piece in prose' : 'whole draft offered');
     }
     if (actions.toolEnded.match(action)) {
       assert.ok(!this.ended.has(action.payload.id), '3: a call ended twice');
       this.ended.add(action.payload.id);
       this.count(action.payload.status);
+      const sent = this.sent[calls.findIndex(({ id }) => id === action.payload.id)];
+      if (sent?.markup && action.payload.status === 'incomplete') this.count('draft from text');
       if (action.payload.draft?.slip) this.count('wrong piece');
     }
     if (!actions.approvalRequested.match(action)) return;
@@ -272,6 +280,10 @@ export class World {
       version.text,
       this.disk[path]?.replace(MARKER, version.text),
     ]);
+    if (text !== this.disk[path] && text === this.disk[path]?.replace(BLOCK.before, BLOCK.after)) {
+      this.count('loose edit');
+      return;
+    }
     if (wholes.includes(text)) return;
     const warning = findCall(this.conversation.store.session, callId)?.warning ?? this.cautions.get(callId) ?? '';
     assert.match(warning, /seam/, `6: ${path} was about to get a wrong text, and the user was not warned`);

@@ -98,8 +98,9 @@ test("a workspace's MCP server starts only after consent, and its tool goes thro
   await editor.says('All done.');
   expect([offered(turns[0]), serverLog(box)]).toEqual([undefined, []]);
   await editor.send('/mcp');
-  await editor.pick('local');
+  await editor.button('Allow local').click();
   await editor.confirm('Allow');
+  await editor.button('Back to the conversation').click();
   await editor.says('MCP: 1 ready');
   await editor.send('Use it.');
   await editor.button('Accept').click();

@@ -10,6 +10,7 @@ test.each([
   `<tool_call>${CALL.slice(0, 40)}`,
   'Now:\n<function=write_file>\n<parameter=path>a</parameter>\n</function>',
   '<invoke name="write_file">\n<parameter name="path">a</parameter>',
+  `<tool_call>[${CALL}]</tool_call>`,
   `[TOOL_CALLS] [${CALL}]`,
   '[TOOL_CALLS]write_file[ARGS]{"path":"a"}',
   `I will write it.\n${CALL}`,

@@ -7,7 +7,7 @@ const INLINE_CODE = /`[^`\n]*`/g;
 
 /** Each captures the name of the tool. */
 const MARKUP = [
-  /<(?:tool_call|tools|function_call)>\s*\{\s*"name"\s*:\s*"([\w.-]+)"/g,
+  /<(?:tool_call|tools|function_call)>\s*(?:\[\s*)?\{\s*"name"\s*:\s*"([\w.-]+)"/g,
   /<tool_call>\s*\{\s*"arguments"\s*:(?:(?!<tool_call>).)*?"name"\s*:\s*"([\w.-]+)"/g,
   /<tool_call>\s*([\w.-]+)\s*<arg_key>/g,
   /<function=([\w.-]+)>\s*(?:<parameter=|<\/function>|\{)/g,

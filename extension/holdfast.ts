@@ -19,6 +19,7 @@ import { editorModelsApi } from './models/editorModels';
 import { Models } from './models/models';
 import { SetUpPage } from './models/setUpPage';
 import { Reviews } from './reviews';
+import { Saves } from './saves';
 import { readSettings, settingsSaved } from './settings';
 import { Sidebar } from './sidebar';
 import { TextViews } from './textViews';
@@ -38,6 +39,7 @@ export class Holdfast {
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
   mcp: McpStatus[] = [];
   private readonly attention: Attention;
+  private readonly saves: Saves;
   /** For the parts that are made before the agent is. */
   private readonly request: Remote<AgentApi> = (name, ...params) => this.agent.request(name, ...params);
 
@@ -50,6 +52,7 @@ export class Holdfast {
     this.choices = new Choices(context.workspaceState, changed);
     this.models = new Models(context.secrets, this.choices, this.request);
     this.discovery = new Discovery(this.models, this.request, this.log, changed);
+    this.saves = new Saves(context.subscriptions);
     this.views = new TextViews(context.subscriptions);
     this.reviews = new Reviews(context.subscriptions, this.views, (sessionId, intent) =>
       this.agent.request('intent', { sessionId, intent }),
@@ -138,8 +141,9 @@ export class Holdfast {
       write: ({ sessionId, ...request }) => {
         if (!vscode.workspace.isTrusted) return { ok: false, error: 'this workspace is not trusted' };
         if (request.byModel && this.agent.stopping.has(sessionId)) return { ok: false, error: 'the user pressed Stop' };
-        return writeInEditor(request);
+        return writeInEditor(request).finally(() => this.saves.record(request.file));
       },
+      savedSince: ({ time }) => this.saves.since(time),
       settings: ({ sessionId }) => this.settings(sessionId),
       modelAccess: ({ sessionId }) => this.models.accessFor(sessionId),
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,

@@ -2,13 +2,14 @@
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
-import type { Tool, ToolContext } from '../tools/tool';
+import type { Outcome, Plan, Tool, ToolContext } from '../tools/tool';
 import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
 import { instructionsRoom, resultRoom } from './context/budget';
 import { nestedInstructions } from './context/instructions';
 import { planChange } from './drafts/planChange';
 import { rule, throwIfRefused } from './policy';
 import type { Decision, Turn } from './turn';
+import { watched } from './undo/watch';
 
 const ALL_LEFT_OUT = 'Every change was left out.';
 
@@ -37,8 +38,13 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   store.dispatch(actions.toolStarted({ id: callId, warning }));
   requireStatus('calling');
   if (tool.face.kind !== 'read') store.flush();
-  const { result, draft } = await plan.run(revision);
+  const run = (): Promise<Outcome> => plan.run(revision);
+  const { result, draft } = await ((await changesUnannounced(turn, plan)) ? watched(turn, callId, signal, run) : run());
   return { status: 'done', result: await withInstructions(turn, result), draft };
+}
+
+async function changesUnannounced({ host }: Turn, { effects }: Plan): Promise<boolean> {
+  return effects.some(({ kind }) => kind === 'command' || kind === 'remote') && !(await host.settings()).readOnly;
 }
 
 function toolContext({ host, store, signal, background, model }: Turn, callId: string): ToolContext {

@@ -11,6 +11,8 @@ import { beforeImageFile } from '../workspace/files/beforeImages';
 import { hashOnDisk } from '../workspace/files/contents';
 import { holdWholeCall, salvage } from './drafts/salvage';
 import { note, type Scope } from './turn';
+import { abandonRestore } from './undo/restore';
+import { settleWatch } from './undo/watch';
 import { settleWrite } from './writes/commit';
 
 export const CRASH: Ending = { kind: 'interrupted', cause: 'crash' };
@@ -19,6 +21,8 @@ export async function recover(scope: Scope, interruption: Ending): Promise<void>
   const { store } = scope;
   const { running, writing } = store.session;
   if (writing && (await settleWrite(scope)) === null) await reportIfTorn(scope, writing);
+  await settleWatch(scope);
+  await abandonRestore(scope);
 
   const wasStreaming = store.session.reply !== undefined && !store.session.reply.ending;
   const cause = wasStreaming ? describeEnding(interruption) : describeInterruption(interruption);
@@ -55,8 +59,8 @@ async function settleOpenCalls(scope: Scope, reply: Reply, cause: string): Promi
 }
 
 async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause: string): Promise<CallOutcome> {
-  const change = scope.store.session.changes.find(({ callId }) => callId === call.id);
-  if (change) {
+  const change = scope.store.session.changes.find(({ callId, watched }) => callId === call.id && !watched);
+  if (change?.after) {
     const saw = { file: change.file, hash: change.after };
     return { status: 'done', result: { text: `Wrote ${change.path}.`, summary: 'Written', saw } };
   }

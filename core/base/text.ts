@@ -11,6 +11,11 @@ export function plural(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The first items of a list, and then how many more there are. */
+export function firstFew(items: string[], count = 10): string[] {
+  return items.length <= count ? items : [...items.slice(0, count), `and ${items.length - count} more`];
+}
+
 export function describeSize(text: string): string {
   return `${plural(countLines(text), 'line')}, ${plural(text.length, 'character')}`;
 }

@@ -1,34 +1,45 @@
 // The two sides of each file that a conversation has changed, for the editor's diffs.
+import { readlink } from 'node:fs/promises';
 import type { Scope } from '../agent/turn';
 import { attempting } from '../base/errors';
+import { plural } from '../base/text';
 import type { ChangedFile, ChangeFilter } from '../protocol/agent';
+import { MAX_FILES_SHOWN } from '../protocol/agent';
 import type { Change } from '../session/types';
 import { loadBeforeImage } from '../workspace/files/beforeImages';
 import { decode, encodingOf } from '../workspace/files/encoding';
+import { look } from '../workspace/files/versions';
 
 /** Changes that were undone do not count. */
-export function changedFiles(scope: Scope, { file, turn }: ChangeFilter): Promise<ChangedFile[]> {
-  const standing = scope.store.session.changes.filter(({ undone }) => !undone);
-  const wanted = standing.filter((change) => (!file || change.file === file) && (!turn || change.turn === turn));
-  const firsts = wanted.filter((change) => change === wanted.find((other) => other.file === change.file));
-  return Promise.all(
-    firsts.map(async (first) => {
-      const since = standing.slice(standing.indexOf(first));
-      const later = since.find((change) => change.file === first.file && !wanted.includes(change));
-      return {
-        file: first.file,
-        before: await textBefore(scope, first),
-        after: later && (await textBefore(scope, later)),
-      };
-    }),
-  );
+export async function changedFiles(scope: Scope, { file, turn }: ChangeFilter): Promise<ChangedFile[]> {
+  const firsts = new Map<string, Change>();
+  const laters = new Map<string, Change>();
+  for (const change of scope.store.session.changes.filter(({ undone }) => !undone)) {
+    const isWanted = (!file || change.file === file) && (!turn || change.turn === turn);
+    if (isWanted && !firsts.has(change.file)) firsts.set(change.file, change);
+    if (!isWanted && firsts.has(change.file) && !laters.has(change.file)) laters.set(change.file, change);
+  }
+  const files: ChangedFile[] = [];
+  for (const first of [...firsts.values()].slice(0, MAX_FILES_SHOWN)) {
+    const later = laters.get(first.file);
+    const after = later ? await textBefore(scope, later) : await standIn(first.file);
+    files.push({ file: first.file, before: await textBefore(scope, first), after });
+  }
+  return files;
+}
+
+/** The editor cannot show a file that is gone, and would follow a link. */
+async function standIn(file: string): Promise<string | undefined> {
+  const stats = await look(file);
+  if (stats?.isFile()) return undefined;
+  return stats?.isSymbolicLink() ? readlink(file) : '';
 }
 
 function textBefore({ host }: Scope, { file, path, before }: Change): Promise<string> {
   return attempting(`show the changes to ${path}`, async () => {
     if (!before) return '';
-    const decoded = await decode(await loadBeforeImage(host.home, before), await encodingOf(host, file));
-    if (!decoded) throw new Error('its stored earlier version is not text');
-    return decoded.text.toWellFormed();
+    const bytes = await loadBeforeImage(host.home, before);
+    const decoded = await decode(bytes, await encodingOf(host, file));
+    return decoded ? decoded.text.toWellFormed() : `[A binary file of ${plural(bytes.length, 'byte')}]`;
   });
 }

@@ -16,8 +16,8 @@ import type { McpServers } from '../tools/mcp/servers';
 import { BackgroundCommands } from '../workspace/exec/background';
 import type { Host } from '../workspace/host';
 import { composeMessage } from './compose';
-import { rewind } from './rewind';
-import { undoChanges } from './undo';
+import { replaceMessage, rewind } from './rewind';
+import { redo, undoChanges } from './undo';
 
 /** Undefined when there was nothing to do, or no turn was run. */
 type Done = Promise<TurnOutcome | undefined>;
@@ -69,7 +69,7 @@ export class Conversation implements Scope {
       case 'withdraw':
         return void this.store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
       case 'rewind':
-        return this.inOrder(async () => void (await rewind(this, intent.messageId, intent.files)));
+        return this.inOrder(() => rewind(this, intent.messageId, intent.files));
       case 'compact':
         return this.inOrder((signal) => this.compact(intent.focus, signal));
       case 'goOn':
@@ -89,7 +89,9 @@ export class Conversation implements Scope {
       case 'saveText':
         return this.inOrder(() => saveText(this, intent.source, intent.file));
       case 'undo':
-        return this.inOrder(() => undoChanges(this, intent.changeIds, { tellModel: true }));
+        return this.inOrder(() => undoChanges(this, intent.changeIds));
+      case 'redo':
+        return this.inOrder(() => redo(this, intent.noteId));
     }
   }
 
@@ -113,7 +115,7 @@ export class Conversation implements Scope {
   }
 
   private async send({ replaces, text, images, attachments }: SendIntent, signal: AbortSignal): Done {
-    const replaced = replaces ? await rewind(this, replaces, false) : undefined;
+    const replaced = replaces ? replaceMessage(this, replaces) : undefined;
     if (replaces && !replaced) return undefined;
     const message = await composeMessage(this.host, {
       text,
@@ -122,7 +124,7 @@ export class Conversation implements Scope {
     });
     // What waits in the queue was typed after the message that is replaced, so the turn delivers it after this one.
     if (!replaced) deliverQueued(this);
-    this.store.dispatch(actions.userSpoke(message));
+    this.store.dispatch(actions.userSpoke({ ...message, changesBefore: replaced?.changesBefore }));
     return this.runTurn(signal);
   }
 

@@ -1,41 +1,70 @@
+// Going back to just before a user's message.
 import { bringBack } from '../agent/drafts/choices';
-import type { Scope } from '../agent/turn';
-import { draftsBegunFrom, draftsIn } from '../session/selectors';
+import type { Scope, TurnOutcome } from '../agent/turn';
+import { newId } from '../base/ids';
+import { changesBefore, draftsBegunFrom, draftsIn, standingSince } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Trim, UserMessage } from '../session/types';
-import { undoChanges } from './undo';
+import { trimUpTo } from '../session/takingBack';
+import type { Change, Entry, Note, UserMessage } from '../session/types';
+import { describeUndo, undoFiles } from './undo';
 
-/** Goes back to just before a user's message, and gives that message. With `files`, later writes are undone. */
-export async function rewind(scope: Scope, messageId: string, files: boolean): Promise<UserMessage | undefined> {
-  const { history, changes, trim } = scope.store.session;
-  const index = history.findIndex(({ id }) => id === messageId);
-  const message = history[index];
-  if (message?.kind !== 'user') return undefined;
+/** With `files`, the changes since then are undone first. If they cannot be, the chat stays too. */
+export async function rewind(scope: Scope, messageId: string, files: boolean): Promise<TurnOutcome | undefined> {
+  const { store } = scope;
+  const { session } = store;
+  const index = session.history.findIndex(({ id }) => id === messageId);
+  if (session.history[index]?.kind !== 'user') return undefined;
+  const changes = files ? standingSince(session, index) : [];
+  const redo = changes.length > 0 ? await undoFiles(scope, changes) : [];
+  if (!redo) return 'failed';
 
-  const forgotten = history.slice(index);
-  const older = draftsIn(history.slice(0, index));
-  const draftIds = draftsBegunFrom(history, index);
-  scope.store.dispatch(actions.rewound({ messageId, draftIds, trim: trimUpTo(trim, index) }));
-
-  const discardedSince = new Set(forgotten.map((entry) => entry.kind === 'note' && entry.discardedId));
-  for (const draft of scope.store.session.discarded ?? []) {
-    if (discardedSince.has(draft.id) && older.has(draft.id)) bringBack(scope, draft);
-  }
-
-  const turns = new Set(forgotten.map(({ id }) => id));
-  const changeIds = changes.filter(({ turn }) => turns.has(turn)).map(({ id }) => id);
-  if (!files) return message;
-  await undoChanges(scope, changeIds, { tellModel: false });
-  for (const { id, undone, endedDraft } of scope.store.session.changes) {
-    // A draft that was waiting before the message waits again, now that the file made of it is gone.
-    if (undone && changeIds.includes(id) && endedDraft && older.has(endedDraft.id)) bringBack(scope, endedDraft);
-  }
-  return message;
+  const entries = forgetFrom(scope, index, changes);
+  const forUser = `Went back to an earlier point.${changes.length > 0 ? ` ${describeUndo(session, changes)}` : ''}`;
+  const changeIds = changes.map(({ id }) => id);
+  const note: Note = { kind: 'note', id: newId(), tone: 'info', forUser, rewound: true, redo, changeIds };
+  const isWaiting = (id: string, { drafts } = store.session): boolean => drafts.some((draft) => draft.id === id);
+  const dropped = {
+    noteId: note.id,
+    entries,
+    trim: session.trim,
+    drafts: session.drafts.filter(({ id }) => !isWaiting(id)),
+    broughtBack: store.session.drafts.filter(({ id }) => !isWaiting(id, session)).map(({ id }) => id),
+  };
+  store.dispatch(actions.droppedKept({ note, dropped }));
+  return 'finished';
 }
 
-/** A summary that covers forgotten messages goes too. */
-function trimUpTo({ outputs, args, signed, flat, summary }: Trim, length: number): Trim {
-  const within = (count: number): number => Math.min(count, length);
-  const kept = summary && summary.upTo <= length ? summary : undefined;
-  return { outputs: within(outputs), args: within(args), signed: within(signed), flat: within(flat), summary: kept };
+/** Makes room for a message that is sent in place of another, and gives that one. The files stay as they are. */
+export function replaceMessage(scope: Scope, messageId: string): UserMessage | undefined {
+  const { session } = scope.store;
+  const index = session.history.findIndex(({ id }) => id === messageId);
+  const message = session.history[index];
+  if (message?.kind !== 'user') return undefined;
+  forgetFrom(scope, index, []);
+  return { ...message, changesBefore: changesBefore(session, index) };
+}
+
+/** Cuts the chat, puts the drafts as they were at that point, and gives the entries that are gone. */
+function forgetFrom(scope: Scope, index: number, undone: Change[]): Entry[] {
+  const { store } = scope;
+  const { history, changes, trim, discarded = [] } = store.session;
+  const later = history.slice(index);
+  const olderChanges = new Set(changes.slice(0, changesBefore(store.session, index)).map(({ id }) => id));
+  // What remains of the chat tells of those changes, so it must go on telling that they were undone.
+  const staying = later.filter(
+    (entry): entry is Note => entry.kind === 'note' && (entry.changeIds ?? []).some((id) => olderChanges.has(id)),
+  );
+  const draftIds = draftsBegunFrom(history, index);
+  store.dispatch(actions.rewound({ messageId: later[0]?.id ?? '', draftIds, trim: trimUpTo(trim, index) }));
+  for (const note of staying) store.dispatch(actions.noted(note));
+
+  // A draft that was waiting before the message waits again, if it was discarded or the file made of it is gone.
+  const older = draftsIn(history.slice(0, index));
+  const discardedSince = new Set(later.map((entry) => entry.kind === 'note' && entry.discardedId));
+  const ended = [
+    ...discarded.filter(({ id }) => discardedSince.has(id)),
+    ...undone.flatMap((each) => each.endedDraft ?? []),
+  ];
+  for (const draft of ended.filter(({ id }) => older.has(id))) bringBack(scope, draft);
+  return later.filter((entry) => entry.kind !== 'note' || !staying.includes(entry));
 }

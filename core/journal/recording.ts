@@ -41,7 +41,13 @@ export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> 
   'session/draftDiscarded': 'changes',
   'session/writeStarted': 'changes',
   'session/writeEnded': 'changes',
-  'session/changeUndone': 'changes',
+  'session/watchStarted': 'changes',
+  'session/watchEnded': 'changes',
+  'session/restoreStarted': 'changes',
+  'session/restoreAbandoned': 'changes',
+  'session/changesUndone': 'changes',
+  'session/droppedKept': 'changes',
+  'session/redone': 'changes',
   'session/contextTrimmed': 'changes',
   'session/waitChanged': 'nothing',
   'session/warned': 'nothing',
@@ -73,7 +79,8 @@ function historyFacts(before: Entry[], after: Entry[]): Fact[] {
   for (const [index, entry] of after.entries()) {
     const was = before[index];
     if (was === entry) continue;
-    if (was?.kind === 'reply' && entry.kind === 'reply') facts.push(...replyFacts(was, entry, index));
+    if (was?.kind === 'reply' && entry.kind === 'reply' && was.id === entry.id)
+      facts.push(...replyFacts(was, entry, index));
     else facts.push({ type: 'entry', index, entry });
   }
   return facts;

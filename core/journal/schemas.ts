@@ -77,6 +77,7 @@ export const call = () =>
     result: z.optional(result()),
     draftId: maybeText(),
     replacedDraft: maybeText(),
+    notKept: z.optional(z.array(z.string())),
   });
 
 export const reply = () =>
@@ -115,6 +116,18 @@ const userMessage = () =>
     text: z.string(),
     attachments: z.optional(z.array(attachment())),
     images: z.optional(z.array(z.object({ mediaType: z.string(), data: z.string() }))),
+    changesBefore: maybeNumber(),
+  });
+
+const transition = () =>
+  z.object({
+    path: z.string(),
+    file: z.string(),
+    before: z.nullable(z.string()),
+    after: z.nullable(z.string()),
+    beforeMode: maybeNumber(),
+    afterMode: maybeNumber(),
+    newFolder: maybeText(),
   });
 
 const note = () =>
@@ -127,6 +140,9 @@ const note = () =>
     saw: z.optional(sighting()),
     keptFile: maybeText(),
     discardedId: maybeText(),
+    changeIds: z.optional(z.array(z.string())),
+    redo: z.optional(z.array(transition())),
+    rewound: maybeFlag(),
     offer: z.optional(z.enum(['goOn', 'retry', 'setup'])),
   });
 
@@ -157,16 +173,12 @@ export const draft = () =>
   });
 
 export const change = () =>
-  z.object({
+  z.extend(transition(), {
     id: z.string(),
     turn: z.string(),
-    path: z.string(),
-    file: z.string(),
-    before: z.nullable(z.string()),
-    after: z.string(),
     added: z.number(),
     removed: z.number(),
-    newFolder: maybeText(),
+    watched: maybeFlag(),
     callId: maybeText(),
     draftId: maybeText(),
     endedDraft: z.optional(draft()),
@@ -183,6 +195,22 @@ const trim = () =>
     summary: z.optional(z.object({ text: z.string(), upTo: z.number() })),
   });
 
+const watch = () =>
+  z.object({
+    callId: z.string(),
+    since: z.number(),
+    snapshots: z.array(z.object({ root: z.string(), id: z.string() })),
+  });
+
+const dropped = () =>
+  z.object({
+    noteId: z.string(),
+    entries: z.array(entry()),
+    drafts: z.array(draft()),
+    broughtBack: z.array(z.string()),
+    trim: trim(),
+  });
+
 export const session = () =>
   z.object({
     title: maybeText(),
@@ -195,6 +223,9 @@ export const session = () =>
     discarded: z.optional(z.array(draft())),
     changes: z.array(change()),
     writing: z.optional(change()),
+    watching: z.optional(watch()),
+    restoring: z.optional(z.array(transition())),
+    dropped: z.optional(z.array(dropped())),
     counts: z.object({ resumes: z.number(), idleResumes: z.number(), failures: z.number() }),
     trim: trim(),
     spent: z.object({ input: amount(), output: amount(), cost: amount() }),

@@ -53,10 +53,13 @@ export interface ChangeFilter {
   turn?: string;
 }
 
+/** How many changed files are listed or compared at once. Undo covers the rest too. */
+export const MAX_FILES_SHOWN = 300;
+
 export interface ChangedFile {
   file: string;
   before: string;
-  /** Only if a later turn changed it again. Otherwise the file itself is the other side. */
+  /** Only if a later turn changed it again, or it is no longer a file. Otherwise the file itself is the other side. */
   after?: string;
 }
 
@@ -117,6 +120,8 @@ export interface EditorApi {
   modelAccess(query: InConversation): ModelAccess | 'tour' | null;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
+  /** The files that the user or any conversation has saved since then, in epoch milliseconds. */
+  savedSince(query: { time: number }): string[];
   encodingOf(query: { file: string }): string;
   write(request: InConversation & WriteRequest): WriteResult;
   openReview(review: InConversation & Review): void;

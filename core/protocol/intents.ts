@@ -16,7 +16,7 @@ export type Intent =
   /** During a run it is queued. `replaces` first rewinds to that message, and defaults to its attachments. */
   | SendIntent
   | { type: 'withdraw'; messageId: string }
-  /** Goes back to just before a user's message. With `files`, the writes since then are undone too. */
+  /** Goes back to just before a user's message. With `files`, the changes since then are undone too. */
   | { type: 'rewind'; messageId: string; files: boolean }
   /** `focus` says what the summary must keep. */
   | { type: 'compact'; focus?: string }
@@ -36,4 +36,6 @@ export type Intent =
   /** Takes up the `goOn` or `retry` offer of the latest note. */
   | { type: 'goOn'; noteId: string }
   | { type: 'saveText'; source: TextRef; file: string }
-  | { type: 'undo'; changeIds: string[] };
+  | { type: 'undo'; changeIds: string[] }
+  /** Takes back the Undo or the rewind that a note tells of. */
+  | { type: 'redo'; noteId: string };

@@ -22,6 +22,8 @@ export interface WriteRequest {
   expected: string | null;
   /** Null removes the file, which is how its creation is undone. */
   content: Decoded | null;
+  /** The mode to give the file, for Undo. Otherwise it keeps the one that it has. */
+  mode?: number;
   /** The topmost folder made for this file. It goes again with the file, if it is empty. */
   newFolder?: string;
   /** The model asked for this write, so Stop forbids it. */

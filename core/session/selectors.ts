@@ -1,4 +1,4 @@
-import type { Attachment, Composed, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
+import type { Attachment, Change, Composed, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
 
 export const MAX_FAILURES_IN_A_ROW = 5;
 const MAX_IDLE_RESUMES = 2;
@@ -75,4 +75,17 @@ export function draftsIn(entries: Entry[]): Set<string> {
 export function draftsBegunFrom(history: Entry[], index: number): string[] {
   const older = draftsIn(history.slice(0, index));
   return [...draftsIn(history.slice(index))].filter((id) => !older.has(id));
+}
+
+/** How many changes there were when the message at `index` was sent. Older journals do not say, so turns must tell. */
+export function changesBefore({ history, changes }: Pick<Session, 'history' | 'changes'>, index: number): number {
+  const message = history[index];
+  if (message?.kind === 'user' && message.changesBefore !== undefined) return message.changesBefore;
+  const earlier = new Set(history.slice(0, index).map(({ id }) => id));
+  return changes.findLastIndex(({ turn }) => earlier.has(turn)) + 1;
+}
+
+/** The changes that rewinding to the message at `index` would undo. */
+export function standingSince(session: Pick<Session, 'history' | 'changes'>, index: number): Change[] {
+  return session.changes.slice(changesBefore(session, index)).filter(({ undone }) => !undone);
 }

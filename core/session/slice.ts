@@ -5,9 +5,11 @@ import { parseArgs } from './parseArgs';
 import { overlap } from './revision';
 import { allCalls, findCall, hasEnded, mayRun } from './selectors';
 import { markDropped } from './sightings';
+import { keepDropped, markRedone, putBack } from './takingBack';
 import type {
   Approval,
   Change,
+  Dropped,
   Ending,
   EndStatus,
   Note,
@@ -16,9 +18,11 @@ import type {
   Span,
   ToolCall,
   ToolResult,
+  Transition,
   Trim,
   UserMessage,
   Wait,
+  Watch,
 } from './types';
 
 /** All that arrived within one frame. */
@@ -67,7 +71,8 @@ export const sessionSlice = createSlice({
   reducers: {
     userSpoke(session, { payload: message }: PayloadAction<UserMessage>) {
       session.queued = session.queued.filter(({ id }) => id !== message.id);
-      session.history.push(message);
+      const changesBefore = message.changesBefore ?? (session.changes.length || undefined);
+      session.history.push({ ...message, changesBefore });
       session.turn = message.id;
       session.counts = { resumes: 0, idleResumes: 0, failures: 0 };
     },
@@ -271,9 +276,43 @@ export const sessionSlice = createSlice({
       if (draft) dropDraft(session, draft.id);
     },
 
-    changeUndone(session, { payload }: PayloadAction<{ id: string }>) {
-      const change = session.changes.find(({ id }) => id === payload.id);
-      if (change) change.undone = true;
+    watchStarted(session, { payload: watch }: PayloadAction<Watch>) {
+      session.watching = watch;
+    },
+
+    watchEnded(session, { payload }: PayloadAction<{ changes: Change[]; notKept: string[] }>) {
+      const call = findCall(session, session.watching?.callId ?? '');
+      session.watching = undefined;
+      for (const change of payload.changes) session.changes.push(change);
+      if (call && payload.notKept.length > 0) call.notKept = payload.notKept;
+    },
+
+    restoreStarted(session, { payload }: PayloadAction<{ transitions: Transition[] }>) {
+      session.restoring = payload.transitions;
+    },
+
+    restoreAbandoned(session) {
+      session.restoring = undefined;
+    },
+
+    changesUndone(session, { payload }: PayloadAction<{ ids: string[] }>) {
+      const ids = new Set(payload.ids);
+      session.restoring = undefined;
+      for (const change of session.changes) if (ids.has(change.id)) change.undone = true;
+    },
+
+    droppedKept(session, { payload }: PayloadAction<{ note: Note; dropped: Dropped }>) {
+      keepDropped(session, payload.note, payload.dropped);
+    },
+
+    /** `dropped` is there if it is a rewind that is taken back. */
+    redone(session, { payload }: PayloadAction<{ noteId: string; changeIds: string[]; dropped?: Dropped }>) {
+      const index = session.history.findIndex(({ id }) => id === payload.noteId);
+      const told = session.history[index];
+      session.restoring = undefined;
+      markRedone(session, payload.changeIds);
+      if (payload.dropped) putBack(session, index, payload.dropped);
+      else if (told?.kind === 'note') told.redo = undefined;
     },
 
     contextTrimmed(session, { payload: trim }: PayloadAction<Trim>) {

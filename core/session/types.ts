@@ -119,6 +119,8 @@ export interface ToolCall extends Revision {
   draftId?: string;
   /** The text of a draft that this call replaced, so that it stays recoverable. */
   replacedDraft?: string;
+  /** Paths that changed while it ran, and that Undo will leave as they are. */
+  notKept?: string[];
 }
 
 export interface Reply {
@@ -170,6 +172,8 @@ export interface UserMessage {
   text: string;
   attachments?: Attachment[];
   images?: Image[];
+  /** How many changes the session had when this was first sent. Rewinding to it undoes the rest. */
+  changesBefore?: number;
 }
 
 /** A message as the user put it together, before its mentions are read. */
@@ -187,25 +191,40 @@ export interface Note {
   keptFile?: string;
   /** The draft that this note tells of, whose Discard can be taken back from it. */
   discardedId?: string;
+  /** The changes that this note says were undone or redone. */
+  changeIds?: string[];
+  /** What that Undo or rewind did to the files. It is there for as long as it can be taken back. */
+  redo?: Transition[];
+  /** It stands in the place of what a rewind dropped. */
+  rewound?: boolean;
   /** The next step to offer while this note is the latest entry. */
   offer?: 'goOn' | 'retry' | 'setup';
 }
 
 export type Entry = UserMessage | Reply | Note;
 
-/** One write by Holdfast. Hashes name the before-image, and settle the write after a crash. */
-export interface Change {
-  id: string;
-  /** The id of the user message that led to it. */
-  turn: string;
+/** What became of one file. Each hash names a stored image, and null means that there was no file. */
+export interface Transition {
   path: string;
   file: string;
   before: string | null;
-  after: string;
+  after: string | null;
+  /** As `stat` gives them, so they also tell a link from a file. A write by Holdfast keeps the mode, and has none. */
+  beforeMode?: number;
+  afterMode?: number;
+  /** The topmost folder that was made for the file. */
+  newFolder?: string;
+}
+
+/** One write by Holdfast, or what a command or an MCP tool did to one file. */
+export interface Change extends Transition {
+  id: string;
+  /** The id of the user message that led to it. */
+  turn: string;
   added: number;
   removed: number;
-  /** The topmost folder that the write created. */
-  newFolder?: string;
+  /** It was found by comparing snapshots. */
+  watched?: boolean;
   callId?: string;
   /** The draft that ends when this write lands. */
   draftId?: string;
@@ -214,6 +233,25 @@ export interface Change {
   /** The write does not build on that draft's text. */
   replacesDraft?: boolean;
   undone?: boolean;
+}
+
+/** The snapshots that were taken before a command or an MCP tool began. */
+export interface Watch {
+  callId: string;
+  /** In epoch milliseconds. */
+  since: number;
+  snapshots: { root: string; id: string }[];
+}
+
+/** What a rewind took away. */
+export interface Dropped {
+  /** The note that stands in its place. */
+  noteId: string;
+  entries: Entry[];
+  drafts: Draft[];
+  /** The ids of the drafts that it made wait again. */
+  broughtBack: string[];
+  trim: Trim;
 }
 
 /** What a running turn is waiting for. Times are epoch milliseconds. */
@@ -256,6 +294,12 @@ export interface Session {
   changes: Change[];
   /** The write that was announced and has not been confirmed. */
   writing?: Change;
+  /** Set while a command or an MCP tool runs. */
+  watching?: Watch;
+  /** The Undo or Redo that was announced and has not been confirmed. */
+  restoring?: Transition[];
+  /** What the latest rewinds took away, which can be brought back. */
+  dropped?: Dropped[];
   /** Since the user last typed: resumes, resumes in a row that added nothing, and failed steps in a row. */
   counts: { resumes: number; idleResumes: number; failures: number };
   trim: Trim;

@@ -33,5 +33,7 @@ export interface Host extends Machine {
     closeReview(callId: string): Promise<void>;
     showKeptFile(file: string): Promise<void>;
     keptFilesChanged(): void;
+    /** The files that the user or any conversation has saved since then. */
+    savedSince(time: number): Promise<string[]>;
   };
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { plural } from '../../core/base/text';
+import { MAX_FILES_SHOWN } from '../../core/protocol/agent';
 import { type ChangeGroup, selectChangesByFile, selectChangesByTurn, selectIsIdle } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { askAgent, askEditor } from '../store/thunks';
@@ -24,9 +25,12 @@ export function ChangedFiles(): ReactNode {
             Show all changes
           </Button>
           <ul>
-            {files.map((group) => (
+            {files.slice(0, MAX_FILES_SHOWN).map((group) => (
               <FileRow key={group.first.file} group={group} />
             ))}
+            {files.length > MAX_FILES_SHOWN && (
+              <li className="quiet">and {plural(files.length - MAX_FILES_SHOWN, 'more file')}</li>
+            )}
           </ul>
           <Turns />
         </div>
@@ -41,6 +45,7 @@ function FileRow({ group }: { group: ChangeGroup }): ReactNode {
     <li>
       <Button look="plain" aria-label={`Show changes to ${path}`} action={askEditor({ type: 'showChanges', file })}>
         <FileName path={path} />
+        {group.last.after === null && <span className="quiet small">deleted</span>}
       </Button>
       <Undo group={group} label={`Undo changes to ${path}`} />
     </li>

@@ -1,6 +1,6 @@
 import { createSelector } from '@reduxjs/toolkit';
 import { bareName } from '../../core/protocol/completions';
-import { draftsBegunFrom, gistOf, hasContent, resumeBlock } from '../../core/session/selectors';
+import { draftsBegunFrom, gistOf, hasContent, resumeBlock, standingSince } from '../../core/session/selectors';
 import type { Change, Entry, Reply, UserMessage } from '../../core/session/types';
 import type { State } from './store';
 
@@ -74,9 +74,10 @@ export function selectResumeBlock({ session, host }: State): string | undefined 
   return host.heard && !session.drafts.at(-1)?.whole ? resumeBlock(session, host.maxResumes) : undefined;
 }
 
-/** Writes that have not been undone and share a file or a turn. */
+/** Changes that have not been undone and share a file or a turn. */
 export interface ChangeGroup {
   first: Change;
+  last: Change;
   ids: string[];
   added: number;
   removed: number;
@@ -85,7 +86,8 @@ export interface ChangeGroup {
 function groupChanges(changes: Change[], by: 'file' | 'turn'): ChangeGroup[] {
   const groups = new Map<string, ChangeGroup>();
   for (const change of changes.filter(({ undone }) => !undone)) {
-    const group = groups.get(change[by]) ?? { first: change, ids: [], added: 0, removed: 0 };
+    const group = groups.get(change[by]) ?? { first: change, last: change, ids: [], added: 0, removed: 0 };
+    group.last = change;
     group.ids.push(change.id);
     group.added += change.added;
     group.removed += change.removed;
@@ -107,3 +109,22 @@ export const selectChangesByTurn = createSelector([selectChanges, selectHistory]
       return { ...group, prompt: message?.kind === 'user' ? gistOf(message) : 'An earlier turn' };
     }),
 );
+
+/** How many of the user's messages rewinding to one would drop, and which files it could take back. */
+export const selectRewindEffect = createSelector(
+  [selectHistory, selectChanges, (_: State, messageId: string) => messageId],
+  (history, changes, messageId) => {
+    const index = history.findIndex(({ id }) => id === messageId);
+    return {
+      messages: history.slice(index).filter(({ kind }) => kind === 'user').length,
+      files: groupChanges(standingSince({ history, changes }, index), 'file'),
+    };
+  },
+);
+
+/** By call id: whether all or some of what the call changed has been undone. */
+export const selectUndoneCalls = createSelector([selectChanges], (changes) => {
+  const standing = new Set(changes.map(({ undone, callId }) => !undone && callId));
+  const undone = changes.filter((change) => change.undone);
+  return new Map(undone.map(({ callId }) => [callId, standing.has(callId) ? 'some' : 'all'] as const));
+});

@@ -75,6 +75,12 @@ export function startAgent(box: Sandbox, options: Options = {}) {
     calls: () => allEntries(store.session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : [])),
     notes: () => store.session.history.flatMap((entry) => (entry.kind === 'note' && entry.forUser) || []),
     send: (text = 'Do the task.') => conversation.handle({ type: 'send', text }),
+    undoAll: () => conversation.handle({ type: 'undo', changeIds: store.session.changes.map(({ id }) => id) }),
+    /** Takes back the latest Undo or rewind. */
+    redo() {
+      const told = store.session.history.findLast((entry) => entry.kind === 'note' && entry.redo);
+      return conversation.handle({ type: 'redo', noteId: told?.id });
+    },
     /** Settles the newest draft. */
     choose(type: 'continue' | 'discard' | 'keep') {
       const { id, revision } = store.session.drafts.at(-1);

@@ -26,12 +26,27 @@ export async function announceKept(
   kept: Generated,
   meant?: Draft,
 ): Promise<void> {
-  const { host, store } = scope;
   const [size, source] = [describeSize(kept.text), kept.path ?? 'a file'];
   if (kept.whole && (meant?.file ?? file) === file) {
     const forModel = `The user saved your text for ${source} as the file ${path}.`;
     return note(scope, { tone: 'info', forUser: `Saved ${path} (${size}).`, forModel });
   }
+  await markAsKept(scope, { file, path }, meant);
+  note(scope, {
+    tone: 'info',
+    forUser: `Kept the ${kept.whole ? 'text' : 'unfinished text'} as ${path} (${size}).`,
+    forModel: `The user kept the ${kept.whole ? '' : 'unfinished '}draft of ${source} as the file ${path}. It is no longer a draft.`,
+    keptFile: file,
+  });
+  scope.host.editor?.showKeptFile(file).catch((error: unknown) => console.error(describeError(error)));
+}
+
+export async function markAsKept(
+  scope: Scope,
+  { file, path }: Pick<Target, 'file' | 'path'>,
+  meant?: Draft,
+): Promise<void> {
+  const { host, store } = scope;
   try {
     const draft = meant && { ...meant, text: lastLineOf(meant.text) };
     await markKept(host, { file, sessionId: store.session.id, draft });
@@ -39,13 +54,6 @@ export async function announceKept(
   } catch (error) {
     store.dispatch(actions.warned({ warning: `${path} could not be marked as unfinished: ${describeError(error)}.` }));
   }
-  note(scope, {
-    tone: 'info',
-    forUser: `Kept the ${kept.whole ? 'text' : 'unfinished text'} as ${path} (${size}).`,
-    forModel: `The user kept the ${kept.whole ? '' : 'unfinished '}draft of ${source} as the file ${path}. It is no longer a draft.`,
-    keptFile: file,
-  });
-  host.editor?.showKeptFile(file).catch((error: unknown) => console.error(describeError(error)));
 }
 
 /** Makes a draft of what a kept file holds now, for the file that was meant. Undefined if it is no longer kept. */
@@ -119,8 +127,7 @@ export async function removeKeptCopies(scope: Scope, { keptAs = [] }: Draft): Pr
       note(scope, { tone: 'warning', forUser: `${file} is no longer needed, but was not removed: ${result.error}.` });
       continue;
     }
-    for (const { id } of store.session.changes.filter((change) => change.file === file && !change.callId)) {
-      store.dispatch(actions.changeUndone({ id }));
-    }
+    const keeps = store.session.changes.filter((change) => change.file === file && !change.callId);
+    store.dispatch(actions.changesUndone({ ids: keeps.map(({ id }) => id) }));
   }
 }

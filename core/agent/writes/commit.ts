@@ -5,12 +5,12 @@ import { unmarkKept } from '../../journal/keptFiles';
 import type { WriteResult } from '../../protocol/writes';
 import { actions } from '../../session/slice';
 import type { Change } from '../../session/types';
-import { pruneBeforeImages, saveBeforeImage } from '../../workspace/files/beforeImages';
-import { type Contents, hashOnDisk } from '../../workspace/files/contents';
+import { hashOnDisk } from '../../workspace/files/contents';
 import type { Proposal } from '../../workspace/files/proposal';
 import { removeLeftovers } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
 import type { Scope } from '../turn';
+import { keepImages } from '../undo/images';
 
 export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
 
@@ -19,7 +19,8 @@ export async function commit(scope: Scope, proposal: Proposal, origin: Origin, s
   const { host, store } = scope;
   const { target, before, content, newFolder, diff } = proposal;
   throwIfRefused('write', await host.settings());
-  if (before) await keepBeforeImage(scope, before);
+  // The new bytes are the base for merging an Undo round what the user changes later.
+  if (before) await keepImages(scope, [before, proposal]);
   signal?.throwIfAborted();
 
   const write = { id: newId(), file: target.file, newFolder };
@@ -66,15 +67,6 @@ export async function clearKeptMark({ host, store }: Scope, file: string): Promi
     if (await unmarkKept(host, file)) host.editor?.keptFilesChanged();
   } catch (error) {
     warn(store, `Could not clear the mark on ${file}`, error);
-  }
-}
-
-async function keepBeforeImage({ host, store }: Scope, before: Contents): Promise<void> {
-  try {
-    await saveBeforeImage(host.home, before);
-    await pruneBeforeImages(host.home);
-  } catch (error) {
-    warn(store, 'Undo may only work until Holdfast is closed, because the data folder cannot be written', error);
   }
 }
 

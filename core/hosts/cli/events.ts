@@ -42,6 +42,7 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
   }
   if (actions.userSpoke.match(action)) return notAttached(action.payload).flatMap((text) => notice('warning', text));
   if (actions.noted.match(action)) return notice(action.payload.tone, action.payload.forUser);
+  if (actions.redone.match(action) && action.payload.dropped) return notice('info', 'Took the rewind back.');
   if (actions.warned.match(action)) return notice('warning', action.payload.warning);
   if (actions.waitChanged.match(action) && action.payload.wait?.kind === 'retry') {
     const { until, reason } = action.payload.wait;

@@ -5,10 +5,12 @@ import { describeError } from '../../base/errors';
 import { type Command, EXIT, HELP, parseCommand, UsageError } from './options';
 import { run } from './run';
 import { printSessions } from './sessions';
+import { takeBack } from './takeBack';
 import { printable } from './terminal';
 
 async function perform(command: Command): Promise<number> {
   if (command.name === 'run') return run(command);
+  if (command.name === 'undo' || command.name === 'redo') return takeBack(command);
   if (command.name === 'sessions') printSessions(command);
   else process.stdout.write(command.name === 'help' ? HELP : `${version}\n`);
   return EXIT.finished;

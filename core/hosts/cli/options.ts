@@ -8,10 +8,12 @@ import type { Settings } from '../../protocol/settings';
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
 export const HELP = `Usage: holdfast run [options] [prompt]
+       holdfast undo | redo [--session ID] [--json]
        holdfast sessions [--json] [words to search for]
        holdfast --help | --version
 
 Works on the current folder. With no prompt, or the prompt "-", it is read from standard input.
+"undo" takes back the latest turn that changed files, commands included, and "redo" takes that back.
 
 Model
   --provider NAME            default: openai-compatible
@@ -64,6 +66,8 @@ export interface RunOptions {
   allowMcp: boolean;
 }
 
+export type TakeBackOptions = { name: 'undo' | 'redo' } & Pick<RunOptions, 'session' | 'json' | 'settings'>;
+
 const text = { type: 'string' } as const;
 const OPTIONS = {
   provider: text,
@@ -91,7 +95,8 @@ const OPTIONS = {
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 
-export type Command = RunOptions | { name: 'help' | 'version' } | { name: 'sessions'; search: string; json: boolean };
+export type Command =
+  RunOptions | TakeBackOptions | { name: 'help' | 'version' } | { name: 'sessions'; search: string; json: boolean };
 
 export function parseCommand(args: string[]): Command {
   try {
@@ -100,11 +105,18 @@ export function parseCommand(args: string[]): Command {
     if (values.help || name === 'help') return { name: 'help' };
     if (values.version) return { name: 'version' };
     if (name === 'sessions') return { name, search: words.join(' '), json: values.json ?? false };
+    if (name === 'undo' || name === 'redo') return takeBackOptions(name, values, words);
     if (name !== 'run') throw new Error(name ? `There is no command "${name}".` : 'Name a command.');
     return runOptions(values, words.join(' '));
   } catch (error) {
     throw new UsageError(describeError(error));
   }
+}
+
+function takeBackOptions(name: TakeBackOptions['name'], flags: Flags, [word]: string[]): TakeBackOptions {
+  if (word) throw new Error(`${name} works on a whole turn, and takes no "${word}". To name a session, use --session.`);
+  const { session, json, settings } = runOptions(flags, '');
+  return { name, session, json, settings };
 }
 
 function runOptions(flags: Flags, prompt: string): RunOptions {

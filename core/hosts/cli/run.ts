@@ -1,11 +1,10 @@
-import { attempting, errorCode } from '../../base/errors';
+import { errorCode } from '../../base/errors';
 import { Conversation } from '../../conversations/conversation';
 import type { SessionStore } from '../../journal/sessionStore';
-import { createSession, openSession, storedSessions } from '../../journal/sessions';
+import { createSession } from '../../journal/sessions';
 import { findCall } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import { decode, isTextEncoding } from '../../workspace/files/encoding';
-import type { Host } from '../../workspace/host';
 import { commandHost, NO_MODEL } from './commandHost';
 import { eventsOf, notice } from './events';
 import { askMcpConsent, commandMcp } from './mcp';
@@ -13,6 +12,7 @@ import { EXIT, type RunOptions, UsageError } from './options';
 import { jsonOutput, type Output, plainOutput } from './output';
 import { showProgress } from './progress';
 import { askApproval } from './questions';
+import { openEarlier } from './sessions';
 import { work } from './work';
 
 const DRAFT_LOST =
@@ -29,7 +29,10 @@ export async function run(given: RunOptions): Promise<number> {
   if (!options.prompt && !options.last && !options.session) throw new UsageError('Give a prompt.');
   if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
   const host = commandHost(options);
-  const store = await openStore(host, options);
+  const store =
+    options.last || options.session
+      ? await openEarlier(host, options.session, 'carry the session on')
+      : createSession(host);
   const output = options.json ? jsonOutput : plainOutput;
   if (!options.json && process.stderr.isTTY) showProgress(() => store.session);
   const mcp = commandMcp(host, output);
@@ -67,17 +70,6 @@ async function readPrompt({ prompt, last, session, encoding }: RunOptions): Prom
     console.error(`holdfast: Some bytes on standard input are not valid ${decoded.format.encoding}. See --encoding.`);
   }
   return decoded.text.toWellFormed().trim();
-}
-
-function openStore(host: Host, { last, session }: RunOptions): Promise<SessionStore> | SessionStore {
-  if (!last && !session) return createSession(host);
-  return attempting('carry the session on', () => {
-    const id = session ?? storedSessions(host)[0]?.id;
-    if (!id) throw new Error('this folder has no earlier session');
-    const store = openSession(host, id);
-    if (store.session.readOnly) throw new Error('it is in use in another window or terminal');
-    return store;
-  });
 }
 
 /** The first signal stops the turn cleanly; a second one does not wait. */

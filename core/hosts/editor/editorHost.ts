@@ -34,6 +34,7 @@ export function editorHost(
       closeReview: (callId) => editor('closeReview', { callId, sessionId }),
       showKeptFile: (file) => editor('showKeptFile', { file }),
       keptFilesChanged,
+      savedSince: (time) => editor('savedSince', { time }),
     },
   };
 }

@@ -80,7 +80,7 @@ export class Subscription {
   private sendSnapshot(store: SessionStore): void {
     this.sendBatch();
     const { entries: history, earlier } = pageOf(store.session, store.session.history.length);
-    const session = { ...store.session, history };
+    const session = { ...store.session, history, dropped: undefined };
     this.editor('snapshot', { seq: store.seq, session, earlier, tools: builtInFaces }).catch(report);
   }
 }

@@ -16,7 +16,7 @@ export function hashOf(data: Buffer | string): string {
 }
 
 /** Undefined if there is no file. Refuses what reading could hang on or run out of memory with. */
-async function readBytes(file: string): Promise<Buffer | undefined> {
+export async function readBytes(file: string): Promise<Buffer | undefined> {
   const stats = await stat(file).catch(ifMissing);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'it is a folder (EISDIR)' : 'it is not a regular file');

@@ -14,6 +14,7 @@ export interface Proposal {
   target: Target;
   before: Contents | undefined;
   content: Decoded;
+  bytes: Buffer;
   hash: string;
   diff: DiffSummary;
   newFolder?: string;
@@ -42,12 +43,13 @@ export async function propose(
     throw strayBytesError(before.format, 'new text beyond ASCII');
   }
   const content = { text, format: before?.format ?? formatNamed(await encodingOf(machine, target.file)) };
-  const hash = hashOf(await encode(text, content.format));
+  const bytes = await encode(text, content.format);
   return {
     target,
     before,
     content,
-    hash,
+    bytes,
+    hash: hashOf(bytes),
     newFolder,
     diff: await summariseDiff(before?.text.toWellFormed() ?? '', text.toWellFormed()),
   };

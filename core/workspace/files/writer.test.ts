@@ -7,7 +7,7 @@ import { buildSync } from 'esbuild';
 import { beforeEach, expect, vi } from 'vitest';
 import { Random } from '../../../test/simulation/random';
 import { test } from '../../../test/support/sandbox';
-import { loadBeforeImage, pruneBeforeImages, saveBeforeImage } from './beforeImages';
+import { loadBeforeImage, pruneBeforeImages, saveBeforeImages } from './beforeImages';
 import { hashOf, readContents } from './contents';
 import { UTF8 } from './encoding';
 import { writeGuarded } from './writer';
@@ -73,7 +73,7 @@ test.runIf(process.getuid?.() === 0)('the owner stays', async ({ box }) => {
 test('before-images are bounded, and the oldest go first', async ({ box }) => {
   for (const [age, text] of ['oldest', 'middle', 'newest'].entries()) {
     box.write('a', text);
-    await saveBeforeImage(box.home, await readContents(box.path('a'), 'utf-8'));
+    await saveBeforeImages(box.home, [await readContents(box.path('a'), 'utf-8')]);
     fs.utimesSync(join(box.home, 'before', hashOf(text)), age, age);
   }
   await pruneBeforeImages(box.home, 12);

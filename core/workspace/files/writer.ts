@@ -1,6 +1,6 @@
 // The byte-level guarded writer, shared by the extension host and the command. A write is whole or absent.
 import { constants, type Stats } from 'node:fs';
-import { access, type FileHandle, mkdir, open, readFile, rename, rmdir, stat, unlink } from 'node:fs/promises';
+import { access, chmod, type FileHandle, mkdir, open, readFile, rename, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, errorCode, ifMissing } from '../../base/errors';
@@ -68,6 +68,7 @@ async function write(request: WriteRequest): Promise<string | null> {
   // Renaming would part a file from its hard links.
   const replaced = (existing?.nlink ?? 1) === 1 && (await replaceByRename(request, bytes, existing));
   if (!replaced) await overwriteInPlace(file, bytes);
+  if (!replaced && request.mode !== undefined) await chmod(file, request.mode & 0o7777);
   return hashOf(bytes);
 }
 
@@ -80,11 +81,12 @@ async function checkUnchanged({ file, expected }: WriteRequest): Promise<void> {
 async function replaceByRename(request: WriteRequest, bytes: Buffer, existing: Stats | undefined): Promise<boolean> {
   const temporary = temporaryFile(request);
   await mkdir(dirname(temporary), { recursive: true });
-  const handle = await open(temporary, 'wx', existing ? 0o600 : 0o666);
+  const handle = await open(temporary, 'wx', existing || request.mode !== undefined ? 0o600 : 0o666);
   let ownerKept = true;
   try {
     await handle.writeFile(bytes);
     if (existing) ownerKept = await copyOwnerAndMode(handle, existing);
+    if (ownerKept && request.mode !== undefined) await handle.chmod(request.mode & 0o7777);
     await handle.sync();
   } finally {
     await handle.close();

@@ -10,6 +10,7 @@ import { ApprovalPrompt } from './ApprovalPrompt';
 import { CallHeader } from './CallHeader';
 import { CallOutcome } from './CallOutcome';
 import { Tail } from './Tail';
+import { UndoState } from './UndoState';
 
 export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): ReactNode {
   const [reader] = useState(() => new CallReader());
@@ -24,6 +25,7 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
       {call.warning && <Notice tone="warning" text={call.warning} />}
       {call.output && <Tail text={call.output} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
+      {call.result && <UndoState call={call} />}
     </div>
   );
 });

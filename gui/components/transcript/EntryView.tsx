@@ -57,9 +57,21 @@ function NoteView({ note }: { note: Note }): ReactNode {
   return (
     <Notice tone={note.tone} text={note.forUser}>
       {note.offer && <Offer noteId={note.id} offer={note.offer} />}
+      {note.redo && <Redo note={note} />}
       {note.keptFile && <ContinueKept file={note.keptFile} />}
       {note.discardedId && <UndoDiscard draftId={note.discardedId} />}
     </Notice>
+  );
+}
+
+function Redo({ note }: { note: Note }): ReactNode {
+  const idle = useAppSelector(selectIsIdle);
+  return (
+    <div className="buttons">
+      <Button disabled={!idle} action={askAgent({ type: 'redo', noteId: note.id })}>
+        {note.rewound ? 'Take the rewind back' : 'Redo'}
+      </Button>
+    </div>
   );
 }
 

@@ -2,16 +2,15 @@ import { type ReactNode, useState } from 'react';
 import { handAttached, hasContent } from '../../../core/session/selectors';
 import type { UserMessage } from '../../../core/session/types';
 import { notAttached } from '../../../core/session/wording';
-import { rewind } from '../../store/composing';
-import { selectDraftsDroppedBy, selectIsIdle } from '../../store/selectors';
+import { selectIsIdle } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askAgent } from '../../store/thunks';
 import { Attached, type Removal } from '../Attached';
 import { CopyButton } from '../CopyButton';
-import { Button, IconButton } from '../controls';
+import { IconButton } from '../controls';
 import { InlineEditor } from '../InlineEditor';
-import { onEscape } from '../keys';
 import { Notice } from '../Notice';
+import { DroppedDrafts, RewindChoice } from './RewindChoice';
 
 interface Props {
   message: UserMessage;
@@ -63,35 +62,5 @@ function Resend({ message, close }: Props): ReactNode {
       <Attached {...kept} onRemove={remove} />
       <DroppedDrafts messageId={message.id} />
     </InlineEditor>
-  );
-}
-
-function DroppedDrafts({ messageId }: { messageId: string }): ReactNode {
-  const paths = useAppSelector((state) => selectDraftsDroppedBy(state, messageId));
-  if (paths.length === 0) return null;
-  const drafts = paths.length === 1 ? 'draft' : 'drafts';
-  return <Notice tone="warning" text={`This drops the waiting ${drafts} of ${paths.join(', ')}.`} />;
-}
-
-function RewindChoice({ message, close }: Props): ReactNode {
-  const dispatch = useAppDispatch();
-  const choose = (files: boolean) => (): void => {
-    close();
-    dispatch(rewind(message, files));
-  };
-  return (
-    <div className="rewind" onKeyDownCapture={onEscape(close)}>
-      <p className="small">Go back to just before this message? What commands did is not undone.</p>
-      <DroppedDrafts messageId={message.id} />
-      <div className="buttons">
-        <Button autoFocus action={choose(false)}>
-          Conversation only
-        </Button>
-        <Button action={choose(true)}>Files too</Button>
-        <Button look="link" action={close}>
-          Cancel
-        </Button>
-      </div>
-    </div>
   );
 }

@@ -1,0 +1,101 @@
+// Carrying out a reversal: all of it, or none.
+import { mkdir, readdir, rmdir, symlink, unlink } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { attempting, describeError } from '../../base/errors';
+import { newId } from '../../base/ids';
+import { actions } from '../../session/slice';
+import type { Transition } from '../../session/types';
+import { loadBeforeImage } from '../../workspace/files/beforeImages';
+import { verbatim } from '../../workspace/files/encoding';
+import { isLink, isReadOnly, look, versionAt } from '../../workspace/files/versions';
+import { CHANGED_MEANWHILE, removeLeftovers } from '../../workspace/files/writer';
+import type { Host } from '../../workspace/host';
+import { note, type Scope } from '../turn';
+import { keepImages } from './images';
+import type { Reversal } from './reversal';
+
+/** Throws and leaves the files as they were if one cannot be changed. The caller's next action confirms it. */
+export async function restore(scope: Scope, { transitions, images }: Reversal): Promise<void> {
+  const { host, store } = scope;
+  if ((await host.settings()).readOnly === 'untrusted') throw new Error('This workspace is not trusted.');
+  await keepImages(scope, images);
+  store.dispatch(actions.restoreStarted({ transitions }));
+  store.flush();
+  try {
+    await perform(host, transitions);
+  } catch (error) {
+    await abandonRestore(scope);
+    throw error;
+  }
+}
+
+/** Puts back the files that a failed or interrupted restore had reached. */
+export async function abandonRestore(scope: Scope): Promise<void> {
+  const { host, store } = scope;
+  const { restoring } = store.session;
+  if (!restoring) return;
+  for (const transition of restoring.toSorted((a, b) => Number(b.before === null) - Number(a.before === null))) {
+    await putBack(host, transition).catch((error: unknown) => {
+      const forUser = `An undo was cut short, and ${transition.path} could not be put back: ${describeError(error)}.`;
+      note(scope, { tone: 'error', forUser });
+    });
+  }
+  store.dispatch(actions.restoreAbandoned());
+}
+
+async function putBack(host: Host, transition: Transition): Promise<void> {
+  const { before, beforeMode, after } = transition;
+  const now = await versionAt(transition.file);
+  const hash = now?.hash ?? null;
+  const isAsItWas = hash === before && now?.mode === beforeMode;
+  const wasReached = hash === after || (hash === null && needsRemovingFirst(transition));
+  if (isAsItWas || !wasReached) return;
+  await put(host, { ...transition, before: hash, beforeMode: now?.mode, after: before, afterMode: beforeMode });
+}
+
+/** Files go first, since a file may be wanted where their folder is, or a folder where they are. */
+async function perform(host: Host, transitions: Transition[]): Promise<void> {
+  const going = transitions.filter(({ after }) => after === null);
+  const change = (each: Transition) => attempting(`change ${each.path}`, () => put(host, each));
+  for (const transition of going) await change(transition);
+  for (const { file, newFolder } of going) await removeLeftovers({ id: newId(), file, newFolder });
+  for (const transition of transitions.filter(({ after }) => after !== null)) await change(transition);
+}
+
+async function put(host: Host, transition: Transition): Promise<void> {
+  const { file, before, after, afterMode: mode, newFolder } = transition;
+  const bytes = after === null ? undefined : await loadBeforeImage(host.home, after);
+  const removesFirst = before !== null && needsRemovingFirst(transition);
+  if (removesFirst) {
+    if ((await versionAt(file))?.hash !== before) throw new Error(CHANGED_MEANWHILE);
+    await unlink(file);
+    if (!bytes) return;
+  }
+  if ((await look(file))?.isDirectory()) await removeEmptyFolders(file);
+  if (bytes && isLink(mode)) {
+    await mkdir(dirname(file), { recursive: true });
+    return symlink(bytes, file);
+  }
+  const expected = removesFirst ? null : before;
+  const result = await host.write({
+    id: newId(),
+    file,
+    expected,
+    content: bytes ? verbatim(bytes) : null,
+    mode,
+    newFolder,
+  });
+  if (!result.ok) throw new Error(result.error);
+}
+
+/** The guarded writer takes neither links nor read-only files. */
+function needsRemovingFirst({ beforeMode, afterMode }: Transition): boolean {
+  return isLink(beforeMode) || isLink(afterMode) || isReadOnly(beforeMode);
+}
+
+async function removeEmptyFolders(folder: string): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await removeEmptyFolders(join(folder, entry.name));
+  }
+  await rmdir(folder);
+}

@@ -1,0 +1,119 @@
+// Commands and MCP tools do not say what they change, so it is found by snapshots taken before and after them.
+import { describeError } from '../../base/errors';
+import { newId } from '../../base/ids';
+import { actions } from '../../session/slice';
+import type { Change, Watch } from '../../session/types';
+import { contains, shownPath } from '../../workspace/files/paths';
+import { versionOf } from '../../workspace/files/versions';
+import { type Comparison, compare, type Difference } from '../../workspace/snapshots/compare';
+import { TooLarge } from '../../workspace/snapshots/listing';
+import { openRepository, pruneSnapshots } from '../../workspace/snapshots/repository';
+import { takeSnapshot } from '../../workspace/snapshots/snapshot';
+import type { Scope } from '../turn';
+import { keepImages } from './images';
+
+const RETRY_TOO_LARGE_MS = 10 * 60_000;
+const NOT_KEPT_NAMED = 20;
+
+/** By root, so that a huge folder is not listed again for every command. */
+const tooLarge = new Map<string, { error: TooLarge; until: number }>();
+
+/** Runs `work`, and records what it changed, even if it fails or is stopped. */
+export async function watched<T>(
+  scope: Scope,
+  callId: string,
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
+  const { host, store } = scope;
+  const watch: Watch = { callId, since: Date.now(), snapshots: [] };
+  for (const root of outermost(host.roots)) {
+    try {
+      watch.snapshots.push({ root, id: await snapshotUnlessTooLarge(host.home, root, signal) });
+    } catch (error) {
+      signal.throwIfAborted();
+      warn(scope, `Commands cannot be undone here, in ${root}`, error);
+    }
+  }
+  store.dispatch(actions.watchStarted(watch));
+  store.flush();
+  try {
+    return await work();
+  } finally {
+    await settleWatch(scope);
+  }
+}
+
+async function snapshotUnlessTooLarge(home: string, root: string, signal: AbortSignal): Promise<string> {
+  const known = tooLarge.get(root);
+  if (known && Date.now() < known.until) throw known.error;
+  return takeSnapshot({ ...(await openRepository(home, root)), signal }).catch((error: unknown) => {
+    if (error instanceof TooLarge) tooLarge.set(root, { error, until: Date.now() + RETRY_TOO_LARGE_MS });
+    throw error;
+  });
+}
+
+function outermost(roots: string[]): string[] {
+  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && contains(other, root)));
+}
+
+/** Records what has changed since the watch began. After a crash, that is done when the conversation is next opened. */
+export async function settleWatch(scope: Scope): Promise<void> {
+  const { host, store } = scope;
+  const watch = store.session.watching;
+  if (!watch) return;
+  const comparisons = await Promise.all(watch.snapshots.map((snapshot) => compareWithNow(scope, snapshot)));
+  const seen = comparisons.flatMap(({ differences }) => differences);
+  // What the user or another conversation saved meanwhile is not this call's to take back.
+  const theirs = new Set(seen.length > 0 ? await host.editor?.savedSince(watch.since) : []);
+  const own = seen.filter(({ file }) => !theirs.has(file));
+  const notKept = [
+    ...comparisons.flatMap((comparison) => comparison.notKept),
+    ...seen.flatMap(({ file }) => (theirs.has(file) ? file : [])),
+  ];
+
+  // The later side of a file that was there before is the base for merging round the user's edits.
+  const sides = own.flatMap(({ before, after }) => (before ? [before, ...(after ? [after] : [])] : []));
+  await keepImages(
+    scope,
+    sides.map(({ bytes }) => versionOf(bytes)),
+  );
+  store.dispatch(
+    actions.watchEnded({
+      changes: own.map((difference) => changeOf(scope, watch.callId, difference)),
+      notKept: notKept.slice(0, NOT_KEPT_NAMED).map((file) => shownPath(host.roots, file)),
+    }),
+  );
+}
+
+async function compareWithNow(scope: Scope, { root, id }: Watch['snapshots'][number]): Promise<Comparison> {
+  try {
+    const repository = await openRepository(scope.host.home, root);
+    const comparison = await compare(repository, id, await takeSnapshot(repository));
+    await pruneSnapshots(repository).catch((error: unknown) => warn(scope, 'Old snapshots were not removed', error));
+    return comparison;
+  } catch (error) {
+    warn(scope, `What the last command or tool did in ${root} cannot be undone`, error);
+    return { differences: [], notKept: [] };
+  }
+}
+
+function changeOf({ host, store }: Scope, callId: string, { before, after, ...difference }: Difference): Change {
+  return {
+    ...difference,
+    id: newId(),
+    turn: store.session.turn,
+    callId,
+    watched: true,
+    path: shownPath(host.roots, difference.file),
+    before: before ? versionOf(before.bytes).hash : null,
+    after: after ? versionOf(after.bytes).hash : null,
+    beforeMode: before?.mode,
+    afterMode: after?.mode,
+  };
+}
+
+/** That the conversation is not being saved is the graver news, so that warning stays. */
+function warn({ store }: Scope, what: string, error: unknown): void {
+  if (store.isSaved) store.dispatch(actions.warned({ warning: `${what}: ${describeError(error)}.` }));
+}

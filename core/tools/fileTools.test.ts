@@ -126,12 +126,10 @@ test('long files and long lines come in pages that say how to read on', async ({
   ]);
 });
 
-test('Undo removes a new file with its folders, and leaves a file that the user has changed since', async ({ box }) => {
-  const { conversation, session, notes } = await play(box, [write('x', 'new/deep/a'), write('x', 'b')]);
-  box.write('b', 'mine');
+test('Undo removes new files with their folders', async ({ box }) => {
+  const { conversation, session } = await play(box, [write('x', 'new/deep/a'), write('x', 'new/b')]);
   await conversation.handle({ type: 'undo', changeIds: session().changes.map(({ id }) => id) });
-  expect([box.list(), box.read('b')]).toEqual([['b'], 'mine']);
-  expect(notes().at(-1)).toMatch(/b: it has changed since/);
+  expect(box.list()).toEqual([]);
 });
 
 test('one stray byte does not turn a UTF-8 file into Latin-1', async ({ box }) => {

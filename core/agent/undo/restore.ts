@@ -53,13 +53,16 @@ async function putBack(host: Host, transition: Transition): Promise<void> {
   await put(host, { ...transition, before: hash, beforeMode: now?.mode, after: before, afterMode: beforeMode });
 }
 
-/** Files go first, since a file may be wanted where their folder is, or a folder where they are. */
+/**
+ * Files go first, since a file may be wanted where their folder is, or a folder where they are. A file takes the
+ * folders that were made for it along if they are empty by then, so the one with the topmost folder goes last.
+ */
 async function perform(host: Host, transitions: Transition[]): Promise<void> {
-  const going = transitions.filter(({ after }) => after === null);
-  const change = (each: Transition) => attempting(`change ${each.path}`, () => put(host, each));
-  for (const transition of going) await change(transition);
-  for (const { file, newFolder } of going) await removeLeftovers({ id: newId(), file, newFolder });
-  for (const transition of transitions.filter(({ after }) => after !== null)) await change(transition);
+  const depth = ({ newFolder, file }: Transition): number => (newFolder ?? file).length;
+  const going = transitions.filter(({ after }) => after === null).sort((a, b) => depth(b) - depth(a));
+  for (const transition of [...going, ...transitions.filter(({ after }) => after !== null)]) {
+    await attempting(`change ${transition.path}`, () => put(host, transition));
+  }
 }
 
 async function put(host: Host, transition: Transition): Promise<void> {
@@ -69,7 +72,7 @@ async function put(host: Host, transition: Transition): Promise<void> {
   if (removesFirst) {
     if ((await versionAt(file))?.hash !== before) throw new Error(CHANGED_MEANWHILE);
     await unlink(file);
-    if (!bytes) return;
+    if (!bytes) return removeLeftovers({ id: newId(), file, newFolder });
   }
   if ((await look(file))?.isDirectory()) await removeEmptyFolders(file);
   if (bytes && isLink(mode)) {

@@ -6,7 +6,7 @@ import { askWhereToSave, insertAtCursor, openFile } from './editorActions';
 import type { Holdfast } from './holdfast';
 import { openMcpConfig, startMcpServer } from './mcp';
 import { send } from './sending';
-import { allowCommands } from './settings';
+import { allowCommands, saveSetting } from './settings';
 
 export async function receive(holdfast: Holdfast, message: FromSidebar): Promise<unknown> {
   if (message.type === 'sync') return sync(holdfast);
@@ -77,6 +77,8 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return openMcpConfig();
     case 'setMode':
       return choices.setMode(sessionId, message.mode);
+    case 'setUsualMode':
+      return Promise.all([choices.setMode(sessionId, message.mode), saveSetting('approve', message.mode)]);
     case 'allowCommands':
       return allowCommands(message.prefixes);
     case 'complete': {

@@ -20,7 +20,7 @@ import { Models } from './models/models';
 import { SetUpPage } from './models/setUpPage';
 import { Reviews } from './reviews';
 import { Saves } from './saves';
-import { readSettings, settingsSaved } from './settings';
+import { isChosen, readSettings, settingsSaved } from './settings';
 import { Sidebar } from './sidebar';
 import { TextViews } from './textViews';
 import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
@@ -95,6 +95,7 @@ export class Holdfast {
       maxResumes: readSettings().maxResumes,
       discovered: this.discovery.state,
       mode: this.choices.mode(sessionId),
+      offersAuto: !isChosen('approve'),
       trusted: vscode.workspace.isTrusted,
       mcp: this.mcp,
     };

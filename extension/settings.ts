@@ -8,6 +8,10 @@ export function userSetting<T>(name: string): T {
   return (globalValue ?? defaultValue) as T;
 }
 
+export function isChosen(name: string): boolean {
+  return vscode.workspace.getConfiguration('holdfast').inspect(name)?.globalValue !== undefined;
+}
+
 let saving: Promise<unknown> = Promise.resolve();
 
 export async function saveSetting(name: string, value: unknown): Promise<void> {

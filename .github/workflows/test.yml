@@ -19,6 +19,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get install -y bubblewrap && sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # With a display, @vscode/test-electron runs the extension host suite in a desktop VS Code.
       - run: xvfb-run --auto-servernum sh .ci/run
 

@@ -1,5 +1,6 @@
 // Once a reply has ended: each of its calls is judged, and ends exactly once.
 import { describeError } from '../base/errors';
+import { withoutKeys } from '../models/knownKeys';
 import { scan } from '../salvage/scanner';
 import { type ParsedArgs, parseArgs } from '../session/parseArgs';
 import { findCall, isCutEnding, mayRun } from '../session/selectors';
@@ -61,7 +62,8 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
   }
   if (repeatsPrevious(reply, call)) return REPEATED;
   // Tools that the mode forbids are not on offer, so that is the likeliest reason for a missing one.
-  throwIfRefused(tool?.face.kind ?? 'remote', await turn.host.settings());
+  // Whether a command may run depends on its sandbox, which is ruled on later.
+  if (tool?.face.kind !== 'command') throwIfRefused(tool?.face.kind ?? 'remote', await turn.host.settings());
   if (!tool) throw new Error(`There is no tool "${call.name}".\nUse: ${tools.map(({ name }) => name).join(', ')}.`);
 
   const args = checkArgs(tool, parsed.args);
@@ -96,6 +98,6 @@ function wasAborted(error: unknown): boolean {
 }
 
 function failure(error: unknown): CallOutcome {
-  const text = describeError(error);
+  const text = withoutKeys(describeError(error));
   return { status: 'errored', result: { text, summary: text.split('\n', 1).join('').slice(0, SUMMARY_LENGTH) } };
 }

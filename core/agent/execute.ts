@@ -2,12 +2,14 @@
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
+import { withKeysHidden } from '../tools/hideKeys';
 import type { Outcome, Plan, Tool, ToolContext } from '../tools/tool';
 import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
 import { instructionsRoom, resultRoom } from './context/budget';
 import { nestedInstructions } from './context/instructions';
 import { planChange } from './drafts/planChange';
-import { rule, throwIfRefused } from './policy';
+import { type Ruling, rule } from './policy';
+import { findSandboxProblem } from './sandboxing';
 import type { Decision, Turn } from './turn';
 import { watched } from './undo/watch';
 
@@ -15,7 +17,7 @@ const ALL_LEFT_OUT = 'Every change was left out.';
 
 /** Plans a call that has passed the gate, gets approval for it, and runs it. Throws what the tool throws. */
 export async function execute(turn: Turn, callId: string, tool: Tool, args: unknown): Promise<CallOutcome> {
-  const { host, store, signal } = turn;
+  const { store, signal } = turn;
   const requireStatus = (status: CallStatus): void => {
     signal.throwIfAborted();
     if (findCall(store.session, callId)?.status !== status)
@@ -23,8 +25,7 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   };
   requireStatus('generated');
   const plan = await tool.plan(args, toolContext(turn, callId));
-  const ruling = rule(plan.effects, await host.settings(), { replyAccepted: store.session.reply?.accepted });
-  if (ruling.verdict === 'refuse') throw new Error(ruling.reason);
+  const ruling = await ruleOn(turn, plan);
   if (plan.review) await recallRevision(turn, callId, plan.review);
   const decision: Decision = ruling.verdict === 'ask' ? await askUser(turn, callId, plan, ruling) : { accepted: true };
   if (!decision.accepted) return rejection(decision.reason);
@@ -33,18 +34,28 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   if (plan.review && (await leavesNothing(plan.review, revision))) return rejection(ALL_LEFT_OUT);
 
   // The mode may have changed while the user was deciding.
-  if (ruling.verdict === 'ask') throwIfRefused(tool.face.kind, await host.settings());
+  const sandbox = (ruling.verdict === 'ask' ? (await ruleOn(turn, plan)).sandbox : undefined) ?? ruling.sandbox;
   const warning = ruling.verdict === 'allow' && ruling.cautions.length > 0 ? ruling.cautions.join(' ') : undefined;
-  store.dispatch(actions.toolStarted({ id: callId, warning }));
+  store.dispatch(actions.toolStarted({ id: callId, warning, sandbox }));
   requireStatus('calling');
   if (tool.face.kind !== 'read') store.flush();
-  const run = (): Promise<Outcome> => plan.run(revision);
-  const { result, draft } = await ((await changesUnannounced(turn, plan)) ? watched(turn, callId, signal, run) : run());
-  return { status: 'done', result: await withInstructions(turn, result), draft };
+  const run = (): Promise<Outcome> => plan.run({ revision, sandbox });
+  const needsWatching =
+    sandbox !== 'readOnly' && plan.effects.some(({ kind }) => kind === 'command' || kind === 'remote');
+  const { result, draft } = await (needsWatching ? watched(turn, callId, signal, run) : run());
+  return { status: 'done', result: await withInstructions(turn, withKeysHidden(result)), draft };
 }
 
-async function changesUnannounced({ host }: Turn, { effects }: Plan): Promise<boolean> {
-  return effects.some(({ kind }) => kind === 'command' || kind === 'remote') && !(await host.settings()).readOnly;
+/** Throws if the call is refused. */
+async function ruleOn({ host, store }: Turn, { effects }: Plan): Promise<Exclude<Ruling, { verdict: 'refuse' }>> {
+  const settings = await host.settings();
+  const runsCommand = effects.some(({ kind }) => kind === 'command');
+  const ruling = rule(effects, settings, {
+    replyAccepted: store.session.reply?.accepted,
+    sandboxProblem: runsCommand ? await findSandboxProblem(host, settings) : undefined,
+  });
+  if (ruling.verdict === 'refuse') throw new Error(ruling.reason);
+  return ruling;
 }
 
 function toolContext({ host, store, signal, background, model }: Turn, callId: string): ToolContext {

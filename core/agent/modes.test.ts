@@ -18,21 +18,29 @@ test.for(['plan', 'untrusted'] as const)(
     await user.choose('continue');
     await user.choose('keep');
     expect([box.list(), turns.length]).toEqual([['b'], 4]);
-    expect(turns.map(({ told }) => /nothing can be changed/.test(told))).toEqual([false, true, true, false]);
-    expect(JSON.stringify(turns[0].body.tools)).not.toMatch(/"name":"(write_file|run_command)"/);
+    const refused = turns.map(({ told }) => /nothing can be changed|sandbox of plan mode/.test(told));
+    expect(refused).toEqual([false, true, true, false]);
+    const offered = turns[0].body.tools.map((tool) => tool.function.name);
+    expect([offered.includes('write_file'), offered.includes('run_command')]).toEqual([false, readOnly === 'plan']);
   },
 );
 
-test('turning plan mode on stops a call that was already awaiting approval', async ({ box }) => {
-  await box.serve(inOrder([call('run_command', { command: 'touch a' })]));
-  const answer = (callId: string) => {
-    user.settings.readOnly = 'plan';
-    return { type: 'accept', callId } as const;
-  };
-  const user = startAgent(box, { settings: { approve: 'ask' }, answer });
-  await user.send();
-  expect([box.list(), user.calls()[0].status]).toEqual([[], 'errored']);
-});
+test.for([
+  [write, { status: 'errored' }],
+  [call('run_command', { command: 'touch a' }), { sandbox: 'readOnly' }],
+])(
+  'turning plan mode on holds for a call that was already awaiting approval: %#',
+  async ([reply, outcome], { box }) => {
+    await box.serve(inOrder([reply]));
+    const answer = (callId: string) => {
+      user.settings.readOnly = 'plan';
+      return { type: 'accept', callId } as const;
+    };
+    const user = startAgent(box, { settings: { approve: 'ask' }, answer });
+    await user.send();
+    expect([box.list(), user.calls()[0]]).toMatchObject([[], outcome]);
+  },
+);
 
 test('a reason for rejecting reaches the model', async ({ box }) => {
   const turns = await box.serve(inOrder([write]));

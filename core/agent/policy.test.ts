@@ -8,6 +8,7 @@ const EFFECTS = {
   command: { kind: 'command', command: 'npm run build', cautions: [] },
   'allowed command': { kind: 'command', command: 'npm test', cautions: [] },
   'allowed command, elsewhere': { kind: 'command', command: 'npm test', cautions: ['Outside.'] },
+  'unsandboxed command': { kind: 'command', command: 'npm run build', cautions: [], unsandboxed: true },
   remote: { kind: 'remote', server: 'kit' },
 };
 const MODES = [
@@ -16,22 +17,25 @@ const MODES = [
   { approve: 'all' },
   { approve: 'all', readOnly: 'plan' },
   { approve: 'all', readOnly: 'untrusted' },
+  { approve: 'auto' },
 ];
-const ruling = (names: string[], mode) =>
+const ruling = (names: string[], mode, circumstances?) =>
   rule(
     names.map((name) => EFFECTS[name]),
     { allowedCommands: ['npm test'], ...mode },
+    circumstances,
   );
 
 test.each([
-  ['read', 'allow allow allow allow allow'],
-  ['write', 'ask allow allow refuse refuse'],
-  ['risky write', 'ask ask allow refuse refuse'],
-  ['command', 'ask ask allow refuse refuse'],
-  ['allowed command', 'allow allow allow refuse refuse'],
-  ['allowed command, elsewhere', 'ask ask allow refuse refuse'],
-  ['remote', 'ask ask allow refuse refuse'],
-])('%s, in ask, edits, all, plan and untrusted: %s', (name, verdicts) => {
+  ['read', 'allow allow allow allow allow allow'],
+  ['write', 'ask allow allow refuse refuse allow'],
+  ['risky write', 'ask ask allow refuse refuse ask'],
+  ['command', 'ask ask allow allow refuse allow'],
+  ['allowed command', 'allow allow allow allow refuse allow'],
+  ['allowed command, elsewhere', 'ask ask allow allow refuse ask'],
+  ['unsandboxed command', 'ask ask allow refuse refuse ask'],
+  ['remote', 'ask ask allow refuse refuse ask'],
+])('%s, in ask, edits, all, plan, untrusted and auto: %s', (name, verdicts) => {
   expect(MODES.map((mode) => ruling([name], mode).verdict).join(' ')).toBe(verdicts);
 });
 
@@ -52,6 +56,21 @@ test('after Accept all, an ordinary write goes ahead, and all else is ruled as b
     Object.values(EFFECTS)
       .map((effect) => rule([effect], { allowedCommands: ['npm test'], ...mode }, { replyAccepted: true }).verdict)
       .join(' ');
-  expect(verdicts(MODES[0])).toBe('allow allow ask ask allow ask ask');
-  expect(verdicts(MODES[3])).toBe('allow refuse refuse refuse refuse refuse refuse');
+  expect(verdicts(MODES[0])).toBe('allow allow ask ask allow ask ask ask');
+  expect(verdicts(MODES[4])).toBe('allow refuse refuse refuse refuse refuse refuse refuse');
+});
+
+test('a command is confined in auto and plan mode only', () => {
+  const sandboxes = MODES.map((mode) => ruling(['command'], mode).sandbox);
+  expect(sandboxes).toEqual([undefined, undefined, undefined, 'readOnly', undefined, 'workspace']);
+});
+
+test('without a sandbox, auto asks and says why, and plan mode refuses', () => {
+  const lacking = { sandboxProblem: 'It is missing.' };
+  expect(ruling(['command'], MODES[5], lacking)).toEqual({
+    verdict: 'ask',
+    cautions: ['Auto mode asks, because there is no sandbox: It is missing.'],
+    prefixes: ['npm run build'],
+  });
+  expect(ruling(['allowed command'], MODES[3], lacking).verdict).toBe('refuse');
 });

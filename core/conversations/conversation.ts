@@ -10,7 +10,7 @@ import { describeError } from '../base/errors';
 import type { SessionStore } from '../journal/sessionStore';
 import type { DraftRef, Intent, SendIntent } from '../protocol/intents';
 import type { Draft } from '../salvage/types';
-import { handAttached, hasContent, resumeBlock } from '../session/selectors';
+import { findCall, handAttached, hasContent, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { McpServers } from '../tools/mcp/servers';
 import { BackgroundCommands } from '../workspace/exec/background';
@@ -24,7 +24,9 @@ type Done = Promise<TurnOutcome | undefined>;
 
 /** Takes the user's intents for one session. Stop and answers act at once; all else takes its turn. */
 export class Conversation implements Scope {
-  readonly background = new BackgroundCommands();
+  readonly background = new BackgroundCommands((commands) =>
+    this.store.dispatch(actions.backgroundChanged({ commands })),
+  );
   private work: Promise<unknown> = Promise.resolve();
   /** How the latest work that did anything ended. A stale intent leaves it as it is. */
   private lastOutcome: TurnOutcome | undefined;
@@ -62,6 +64,11 @@ export class Conversation implements Scope {
       }
       case 'reject':
         return this.answer(intent.callId, { accepted: false, reason: intent.reason });
+      case 'sendToBackground':
+        if (findCall(this.store.session, intent.callId)?.status === 'calling') this.background.foreground?.detach();
+        return undefined;
+      case 'stopCommand':
+        return void (await this.background.stopForUser(intent.backgroundId));
       case 'send':
         if (!hasContent(intent) && !intent.replaces) return undefined;
         if (this.store.session.running && !intent.replaces) return this.queue(intent);

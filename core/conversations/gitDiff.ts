@@ -1,11 +1,13 @@
+import { basename } from 'node:path';
 import { HeadAndTail } from '../base/headAndTail';
 import { outputOf } from '../workspace/exec/output';
 import { ignoreRules } from '../workspace/files/ignoreRules';
+import { isSecretName } from '../workspace/files/secrets';
 import type { Host } from '../workspace/host';
 
 const MAX_FILES = 200;
 
-/** The uncommitted changes of every root, without the files that `.holdfastignore` lists. */
+/** The uncommitted changes of every root, without secret files and those that `.holdfastignore` lists. */
 export async function gitDiff(host: Host, room: number): Promise<string> {
   // A repository's own configuration can make git run programs.
   if ((await host.settings()).readOnly === 'untrusted') throw new Error('git does not run in an untrusted workspace');
@@ -19,7 +21,8 @@ async function changesIn(root: string): Promise<string> {
   const git = (...words: string[]): Promise<string> =>
     outputOf('git', ['--literal-pathspecs', ...words], { cwd: root });
   const ignored = await ignoreRules(root);
-  const allowed = (list: string): string[] => list.split('\0').filter((path) => path && !ignored(path));
+  const allowed = (list: string): string[] =>
+    list.split('\0').filter((path) => path && !ignored(path) && !isSecretName(basename(path)));
   const diff = ['diff', 'HEAD', '--relative', '--no-renames', '--no-color', '--no-ext-diff'];
   const changed = allowed(await git(...diff, '--name-only', '-z'));
   const untracked = allowed(await git('ls-files', '--others', '--exclude-standard', '-z'));

@@ -1,8 +1,9 @@
 // Finds the @ mentions in a text, and reads what they name.
 import { existsSync, statSync } from 'node:fs';
-import { describeError } from '../base/errors';
+import { attempting, describeError } from '../base/errors';
 import type { Attachment } from '../session/types';
 import { describeDiagnostics } from '../tools/getDiagnostics';
+import { withKeysHidden } from '../tools/hideKeys';
 import { readPage } from '../tools/readFile';
 import { absolutePath } from '../workspace/files/paths';
 import type { Host } from '../workspace/host';
@@ -45,9 +46,9 @@ export async function attachMentions(host: Host, text: string): Promise<Attachme
     const { label } = mention;
     try {
       const content = (await contentOf(host, mention)) ?? (await missing(mention));
-      return content
-        ? [{ kind: 'mention', label, text: content.text, problem: content.problem, saw: content.saw }]
-        : [];
+      if (!content) return [];
+      const { text, problem, saw } = withKeysHidden(content);
+      return [{ kind: 'mention', label, text, problem, saw }];
     } catch (error) {
       return [{ kind: 'mention', label, text: '', problem: describeError(error) }];
     }
@@ -88,7 +89,9 @@ async function contentOf(host: Host, { path, page }: Mention): Promise<Content |
   if (path === 'problems') return describeDiagnostics(host, undefined);
   if (path === 'diff') return { text: await (await import('./gitDiff')).gitDiff(host, ROOM) };
   if (!exists(host, path)) return undefined;
-  if (!statSync(absolutePath(host.roots, path)).isDirectory()) return readPage(host, { path, ...page }, ROOM);
+  if (!statSync(absolutePath(host.roots, path)).isDirectory()) {
+    return attempting(`read ${path}`, () => readPage(host, { path, ...page }, ROOM));
+  }
   const { workspaceFiles } = await import('../workspace/search/files');
   const { paths, more } = await workspaceFiles(
     host,

@@ -6,6 +6,7 @@ import type { Attachment } from '../session/types';
 import { readContents } from '../workspace/files/contents';
 import { encodingOf } from '../workspace/files/encoding';
 import { withLineFeeds } from '../workspace/files/lineEndings';
+import { maySend } from '../workspace/files/linkedOut';
 import type { Host } from '../workspace/host';
 
 const FRONT_MATTER = /^---\n.*?\n---\n/s;
@@ -26,6 +27,7 @@ export async function expandPrompt(host: Host, text: string): Promise<Attachment
   if (!name) return undefined;
   try {
     const file = (await promptFiles(host)).get(name);
+    if (file && !(await maySend(host, file))) throw new Error('it is a link to a secret or out of the workspace');
     const contents = file && (await readContents(file, await encodingOf(host, file)));
     if (!contents) return undefined;
     const prompt = withLineFeeds(contents.text.toWellFormed()).replace(FRONT_MATTER, '');

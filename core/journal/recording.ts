@@ -50,6 +50,7 @@ export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> 
   'session/redone': 'changes',
   'session/contextTrimmed': 'changes',
   'session/waitChanged': 'nothing',
+  'session/backgroundChanged': 'nothing',
   'session/warned': 'nothing',
 };
 

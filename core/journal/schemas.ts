@@ -59,6 +59,7 @@ const result = () =>
     unsuccessful: maybeFlag(),
     diff: z.optional(diff()),
     saw: z.optional(sighting()),
+    backgroundId: maybeText(),
   });
 
 export const call = () =>
@@ -74,6 +75,7 @@ export const call = () =>
     edited: maybeText(),
     leftOut: z.optional(z.array(span())),
     warning: maybeText(),
+    sandbox: z.optional(z.enum(['workspace', 'readOnly'])),
     result: z.optional(result()),
     draftId: maybeText(),
     replacedDraft: maybeText(),
@@ -232,7 +234,7 @@ export const session = () =>
   });
 
 /** The id is the journal's name. The other fields matter only while they are on screen. */
-export const NOT_STORED = { session: ['id', 'wait', 'warning', 'readOnly'], call: ['output'] } as const;
+export const NOT_STORED = { session: ['id', 'wait', 'background', 'warning', 'readOnly'], call: ['output'] } as const;
 
 /** A type with every optional field made required, at any depth, less the fields that are not stored. */
 type Complete<T> = T extends unknown[]

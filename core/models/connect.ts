@@ -5,6 +5,7 @@ import { recallLessons } from './lessons';
 import { findLimits } from './limits';
 import { streamReply } from './stream';
 import type { Model, ModelAccess, ModelConfig, ModelMemory } from './types';
+import { rememberKey } from './usedKeys';
 
 export { checkConfig };
 
@@ -14,6 +15,7 @@ const LIST_PATIENCE_SECONDS = 20;
 export async function connect(given: ModelAccess, signal: AbortSignal, memory?: ModelMemory): Promise<Model> {
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
+  rememberKey(connection.apiKey);
   const adapter = await adapterFor(connection);
   const { limits, prices, reported } = await findLimits(config, adapter, signal);
   const dialect = Object.assign(adapter.dialect ?? {}, { takesTools: true });

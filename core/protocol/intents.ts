@@ -26,6 +26,9 @@ export type Intent =
   /** Without `edited`, the proposal is the model's own again. */
   | { type: 'editProposal'; callId: string; edited?: string }
   | { type: 'chooseHunk'; callId: string; before: Span; taken: boolean }
+  /** Stops waiting for the call's command, and leaves it running. */
+  | { type: 'sendToBackground'; callId: string }
+  | { type: 'stopCommand'; backgroundId: string }
   | { type: 'reject'; callId: string; reason?: string }
   | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
   /** Puts a waiting draft in front, where the dialog shows it. */

@@ -5,7 +5,7 @@ import type { InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
 import type { McpStatus } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
-import type { Mode } from './settings';
+import type { ApprovalMode, Mode } from './settings';
 import type { Discovered, PageRequest, SetUpNews, SetUpRequest } from './setUp';
 
 /** What the extension host knows and the session does not. It names the conversation that is to be shown. */
@@ -16,6 +16,8 @@ export interface HostState extends InConversation {
   maxResumes: number;
   discovered: Discovered;
   mode: Mode;
+  /** The user has not yet said which mode conversations start in. */
+  offersAuto: boolean;
   trusted: boolean;
   mcp: McpStatus[];
 }
@@ -72,6 +74,8 @@ export type ConversationRequest =
   | { type: 'startMcpServer'; name: string }
   | { type: 'editMcpServers' }
   | { type: 'setMode'; mode: Mode }
+  /** Saves it as `holdfast.approve`, and switches this conversation to it. */
+  | { type: 'setUsualMode'; mode: ApprovalMode }
   /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */
   | { type: 'allowCommands'; prefixes: string[] }
   /** `word` starts with "@", or with "/" at the start of the message. */

@@ -8,6 +8,7 @@ import { markDropped } from './sightings';
 import { keepDropped, markRedone, putBack } from './takingBack';
 import type {
   Approval,
+  BackgroundCommand,
   Change,
   Dropped,
   Ending,
@@ -206,11 +207,12 @@ export const sessionSlice = createSlice({
       if (session.reply) session.reply.accepted = true;
     },
 
-    toolStarted(session, { payload }: PayloadAction<{ id: string; warning?: string }>) {
+    toolStarted(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'warning' | 'sandbox'>>) {
       const call = findCall(session, payload.id);
       if (call?.status !== 'generated') return;
       call.status = 'calling';
       call.warning = payload.warning;
+      call.sandbox = payload.sandbox;
       call.approval = undefined;
     },
 
@@ -322,6 +324,10 @@ export const sessionSlice = createSlice({
 
     waitChanged(session, { payload }: PayloadAction<{ wait?: Wait }>) {
       session.wait = payload.wait;
+    },
+
+    backgroundChanged(session, { payload }: PayloadAction<{ commands: BackgroundCommand[] }>) {
+      session.background = payload.commands;
     },
 
     warned(session, { payload }: PayloadAction<{ warning?: string }>) {

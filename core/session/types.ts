@@ -64,7 +64,7 @@ export interface Approval {
   diff?: DiffSummary;
   /** Present if the write has parts to choose from. */
   hunks?: Hunk[];
-  /** The command prefixes that "Always allow" would add, if any would cover this call. */
+  /** The rules that "Always allow" would add, if any would cover this call. */
   prefixes?: string[];
 }
 
@@ -93,6 +93,20 @@ export interface ToolResult {
   unsuccessful?: boolean;
   diff?: DiffSummary;
   saw?: Sighting;
+  /** The background command that the call left. */
+  backgroundId?: string;
+}
+
+/** What a sandboxed command may change besides its temporary folder: the workspace, or nothing. */
+export type Sandboxing = 'workspace' | 'readOnly';
+
+export interface BackgroundCommand {
+  id: string;
+  command: string;
+  /** The end of what it has printed. */
+  output: string;
+  /** How it ended, in words. Absent while it runs. */
+  ending?: string;
 }
 
 export interface ToolCall extends Revision {
@@ -112,6 +126,8 @@ export interface ToolCall extends Revision {
   proposed?: { before: string; after: string };
   /** What the user would have been asked about, had the mode not approved everything. */
   warning?: string;
+  /** The sandbox that its command ran in. */
+  sandbox?: Sandboxing;
   /** The latest output of a running command. */
   output?: string;
   result?: ToolResult;
@@ -305,6 +321,8 @@ export interface Session {
   trim: Trim;
   spent: { input: number; output: number; cost: number };
   wait?: Wait;
+  /** They end with the agent's process, so they are not stored. */
+  background?: BackgroundCommand[];
   /** A standing problem with storage, or why the session is read-only. */
   warning?: string;
   readOnly?: boolean;

@@ -17,11 +17,11 @@ export const commandOutput = defineTool({
       async run() {
         if (stop) await job.kill();
         else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show: progress });
-        const summary = job.ending ?? 'Still running';
         return {
           result: {
-            text: `${job.read() || '[No new output]'}\n[${summary}]`,
-            summary,
+            text: `${job.read() || '[No new output]'}\n[${job.ending ?? 'Still running'}]`,
+            // The card stays long after the command has ended.
+            summary: job.ending ?? 'It had not ended yet',
             unsuccessful: job.failed && !stop,
           },
         };

@@ -109,13 +109,31 @@ test.skipIf(process.platform !== 'linux').for([
   await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
 });
 
-test('a daemon that a finished command left outlives a killed agent', async ({ box }) => {
-  const daemon = '(for _ in $(seq 200); do [ -e go ] && exec touch alive; sleep 0.05; done) &';
-  await box.serve(inOrder([run(daemon), run('echo $$ > pids; sleep 0.2; kill -KILL $PPID; sleep 30')]));
-  await box.run({ exit: 'SIGKILL' });
-  await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
+test('what a command starts with & is listed with its output, and the user can stop it', async ({ box }) => {
+  const user = await play(box, [run(`sh -c 'echo $$ > pids; echo listening; exec sleep 30' &`)]);
+  const listed = () => user.session().background;
+  expect(listed()).toMatchObject([{ output: 'listening\n', ending: undefined }]);
+  await user.conversation.handle({ type: 'stopCommand', backgroundId: user.calls()[0].result.backgroundId });
+  expect([listed()[0].ending, survivors(box)]).toEqual(['Stopped by the user', []]);
+});
+
+test('the user can stop waiting for a command, and its end is reported later', async ({ box }) => {
+  const turns = await box.serve(inOrder([run('echo ready; until [ -e go ]; do sleep 0.02; done; exit 4')]));
+  const user = startAgent(box);
+  const turn = user.send();
+  await expect.poll(() => user.calls()[0]?.output, PATIENCE).toBe('ready\n');
+  for (const _click of [1, 2]) await user.conversation.handle({ type: 'sendToBackground', callId: user.calls()[0].id });
+  await turn;
+  expect(turns[1].told).toContain('The user stopped waiting for it. Running in the background');
   box.write('go', '');
-  await expect.poll(() => box.list(), PATIENCE).toContain('alive');
+  await expect.poll(() => user.session().background, PATIENCE).toMatchObject([{ ending: 'Exit code 4' }]);
+});
+
+test('an allow rule looks past cd into the workspace, but not past cd out of it', async ({ box }) => {
+  box.write('sub/a', '');
+  const settings = { approve: 'ask', allowedCommands: ['ls'] };
+  const { results, asked } = await play(box, [run('cd sub && ls'), run('cd .. && ls')], { settings });
+  expect([results[0], asked.length]).toEqual(['a\n[Exit code 0]', 1]);
 });
 
 test.for([0, 'SIGKILL'])('a background command does not outlive a run that ends with %s', async (exit, { box }) => {

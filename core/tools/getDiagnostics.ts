@@ -5,7 +5,7 @@ import type { Diagnostic } from '../protocol/agent';
 import type { ToolResult } from '../session/types';
 import { locate, locateAllowed } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
-import { defineTool, planRead } from './tool';
+import { defineTool } from './tool';
 
 const SHOWN = 50;
 const MESSAGE_LENGTH = 300;
@@ -15,7 +15,10 @@ export const getDiagnostics = defineTool({
   face: { kind: 'read', verb: 'Problems', verbWith: { path: 'Problems in' }, compact: true },
   description: "The editor's current errors and warnings, for one file or for all.",
   schema: z.object({ path: z.optional(z.string()) }),
-  plan: ({ path }, { machine }) => planRead(path, () => describeDiagnostics(machine, path)),
+  plan: async ({ path }, { machine }) => ({
+    effects: [{ kind: 'read', path: path || '.', cautions: [] }],
+    run: async () => ({ result: await describeDiagnostics(machine, path) }),
+  }),
 });
 
 export async function describeDiagnostics(machine: Machine, path: string | undefined): Promise<ToolResult> {

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { attempting } from '../base/errors';
 import { plural } from '../base/text';
 import type { ToolResult } from '../session/types';
 import type { FileList } from '../workspace/search/files';
@@ -15,15 +14,13 @@ export const listFiles = defineTool({
   description: 'List the files under a folder (default: all roots), without ignored ones. glob: like *.{ts,tsx}.',
   schema: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   plan: ({ path, glob }, { machine, signal, room }) =>
-    planRead(path, () =>
-      attempting(`list ${path || 'the files'}`, async () => {
-        const { ignoredMatches, workspaceFiles } = await import('../workspace/search/files');
-        const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
-        const { text, summary } = describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM);
-        const ignored = found.paths.length === 0 ? await ignoredMatches(machine, { path, glob }, signal) : '';
-        return { text: text + ignored, summary };
-      }),
-    ),
+    planRead(machine, path, `list ${path || 'the files'}`, async () => {
+      const { ignoredMatches, workspaceFiles } = await import('../workspace/search/files');
+      const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
+      const { text, summary } = describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM);
+      const ignored = found.paths.length === 0 ? await ignoredMatches(machine, { path, glob }, signal) : '';
+      return { text: text + ignored, summary };
+    }),
 });
 
 function describeFiles({ paths, more, unreadable }: FileList, room: number): ToolResult {

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { attempting } from '../base/errors';
 import { plural } from '../base/text';
 import type { Span, ToolResult } from '../session/types';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
@@ -24,20 +23,19 @@ export const readFile = defineTool({
   description:
     'Read a text file. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
   schema,
-  plan: (page, { machine, room }) => planRead(page.path, () => readPage(machine, page, room)),
+  plan: (page, { machine, room }) =>
+    planRead(machine, page.path, `read ${page.path}`, () => readPage(machine, page, room)),
 });
 
-export function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
-  return attempting(`read ${page.path}`, async () => {
-    const target = await locateAllowed(machine, page.path);
-    const { file } = target;
-    const contents = await currentContents(machine, file);
-    if (!contents) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
-    const { text, summary, span } = paginate(withLineFeeds(contents.text).toWellFormed(), page, room);
-    const { strays, encoding } = contents.format;
-    const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
-    return { text: text + remark, summary, saw: sighting(file, contents, span) };
-  });
+export async function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
+  const target = await locateAllowed(machine, page.path);
+  const { file } = target;
+  const contents = await currentContents(machine, file);
+  if (!contents) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
+  const { text, summary, span } = paginate(withLineFeeds(contents.text).toWellFormed(), page, room);
+  const { strays, encoding } = contents.format;
+  const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
+  return { text: text + remark, summary, saw: sighting(file, contents, span) };
 }
 
 function paginate(text: string, { offset, limit, column }: Page, room: number): ToolResult & { span: Span } {

@@ -1,15 +1,26 @@
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
-import type { Command } from '../workspace/exec/shell';
-import { contains, locateAllowed, resolveLinks } from '../workspace/files/paths';
+import type { ToolResult } from '../session/types';
+import { leadingCd } from '../workspace/exec/parse';
+import type { Command, Wrapper } from '../workspace/exec/shell';
+import { contains, locate, locateAllowed, resolveLinks } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
-import { defineTool, type Outcome, type ToolContext } from './tool';
+import { defineTool, type ToolContext } from './tool';
 
 const DEFAULT_SECONDS = 120;
 const START_UP_SECONDS = 10;
+/** How long to watch the jobs that a command has left, for a first word or an early failure. */
+const JOBS_SECONDS = 3;
 const MAX_SECONDS = 3_600;
 const MAX_OUTPUT = 30_000;
+
+interface Patience {
+  seconds: number;
+  background?: boolean;
+}
 
 export const runCommand = defineTool({
   name: 'run_command',
@@ -23,18 +34,35 @@ export const runCommand = defineTool({
     timeout_seconds: z.optional(z.number().check(z.positive())),
     cwd: z.optional(z.string()),
     background: z.optional(z.boolean()),
+    unsandboxed: z.optional(z.boolean()),
   }),
-  async plan({ command, timeout_seconds, cwd: path, background }, context) {
+  async plan({ command, timeout_seconds, cwd: path, background, unsandboxed }, context) {
     const { cwd, outside } = await attempting(`run a command in ${path || 'the workspace'}`, () =>
       workingFolder(context.machine, path || '.'),
     );
     const seconds = Math.min(timeout_seconds ?? (background ? START_UP_SECONDS : DEFAULT_SECONDS), MAX_SECONDS);
+    const cautions = outside ? [`It runs in ${cwd}, outside the workspace.`] : [];
+    const start = (wrapper?: Wrapper): Promise<ToolResult> =>
+      runJob({ command, cwd, wrapper }, { seconds, background }, context);
     return {
-      effects: [{ kind: 'command', command, cautions: outside ? [`It runs in ${cwd}, outside the workspace.`] : [] }],
-      run: () => attempting('run the command', () => run({ command, cwd, background }, seconds, context)),
+      effects: [
+        { kind: 'command', command: await afterHarmlessCd(context.machine, cwd, command), cautions, unsandboxed },
+      ],
+      run: ({ sandbox } = {}) =>
+        attempting('run the command', async () => ({
+          result: await (sandbox ? (await import('./inSandbox')).inSandbox(sandbox, cwd, context, start) : start()),
+        })),
     };
   },
 });
+
+/** Going to a folder of the workspace first is the same as giving it as `cwd`, so allow rules look past it. */
+async function afterHarmlessCd(machine: Machine, cwd: string, command: string): Promise<string> {
+  const { folder, rest } = leadingCd(command) ?? {};
+  if (folder === undefined || rest === undefined) return command;
+  const { file, caution, ignored } = await locate(machine, resolve(cwd, folder));
+  return caution || ignored || !existsSync(file) ? command : rest;
+}
 
 async function workingFolder(machine: Machine, path: string): Promise<{ cwd: string; outside: boolean }> {
   const { file } = await locateAllowed(machine, path);
@@ -43,25 +71,39 @@ async function workingFolder(machine: Machine, path: string): Promise<{ cwd: str
   return { cwd: file, outside: !roots.some((root) => contains(root, file)) };
 }
 
-async function run(command: Command, seconds: number, context: ToolContext): Promise<Outcome> {
-  const { signal, room, background, progress: show } = context;
+async function runJob(command: Command, { seconds, background }: Patience, context: ToolContext): Promise<ToolResult> {
+  const { signal, room, background: commands, progress: show } = context;
   const { Job } = await import('../workspace/exec/job');
   signal.throwIfAborted();
   const job = new Job(command, Math.min(room, MAX_OUTPUT));
-  const outcome = (summary: string, advice = ''): Outcome => ({
-    result: { text: `${job.read() || '[No output]'}\n[${summary}${advice}]`, summary, unsuccessful: job.failed },
+  // Even a shell that has exited may have left a server behind.
+  if (background) job.hold();
+  const result = (summary: string, told = summary): ToolResult => ({
+    text: `${job.read() || '[No output]'}\n[${told}]`,
+    summary,
+    unsuccessful: job.failed,
   });
 
-  const waited = await job.wait({ seconds, signal, untilQuiet: command.background, show }).catch(async (error) => {
+  commands.foreground = job;
+  try {
+    const first = await job.wait({ seconds, signal, untilQuiet: background, show });
+    const last =
+      first === 'jobsLeft' ? await job.wait({ seconds: JOBS_SECONDS, signal, untilQuiet: true, show }) : first;
+    const goesOn = background || (!job.ending && (first === 'jobsLeft' || first === 'detached'));
+    if (goesOn && last !== 'stopped') {
+      const id = commands.add(job);
+      const state =
+        job.ending ?? `${last === 'detached' ? 'The user stopped waiting for it. ' : ''}Running in the background`;
+      const told = `${state}. Use command_output with id "${id}" to read more or to stop it.`;
+      return { ...result(job.ending ?? 'Sent to the background', told), backgroundId: id };
+    }
+    if (job.ending && last !== 'stopped') return result(job.ending);
+    await job.kill();
+    return result(last === 'stopped' ? 'Stopped by the user' : `Ended at the time limit of ${seconds} s`);
+  } catch (error) {
     await job.kill();
     throw error;
-  });
-  if (command.background && waited !== 'stopped') {
-    // Even a shell that has exited may have left a server behind.
-    const advice = `. Use command_output with id "${background.add(job)}" to read more or to stop it.`;
-    return outcome(job.ending ?? 'Running in the background', advice);
+  } finally {
+    commands.foreground = undefined;
   }
-  if (job.ending) return outcome(job.ending);
-  await job.kill();
-  return outcome(waited === 'stopped' ? 'Stopped by the user' : `Ended at the time limit of ${seconds} s`);
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { attempting } from '../base/errors';
 import { plural } from '../base/text';
 import type { ToolResult } from '../session/types';
 import { encodingOf, formatNamed } from '../workspace/files/encoding';
@@ -31,7 +30,7 @@ export const searchFiles = defineTool({
   description: 'Search the lines of saved files for a ripgrep regex, or literal text. context: lines round each match.',
   schema,
   plan: (query, context) =>
-    planRead(query.path, () => attempting(`search ${query.path || 'the files'}`, () => search(query, context))),
+    planRead(context.machine, query.path, `search ${query.path || 'the files'}`, () => search(query, context)),
 });
 
 async function search(query: Query, { machine, signal, room }: ToolContext): Promise<ToolResult> {
@@ -40,7 +39,8 @@ async function search(query: Query, { machine, signal, room }: ToolContext): Pro
   let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
   let matches = 0;
   const args = [...(await encodingArgs(machine, query)), ...toArgs(query)];
-  const end = await searchLines(machine, query, args, signal, (path, numbered) => {
+  const end = await searchLines(machine, query, args, signal, (path, numbered, isSecret) => {
+    if (isSecret) return true;
     // ripgrep's remark on a binary file is no match, and runs into the file's name.
     if (!numbered) return true;
     const isMatch = /^\d+:/.test(numbered);
@@ -57,7 +57,7 @@ async function search(query: Query, { machine, signal, room }: ToolContext): Pro
   if (lines.length === 0) {
     const { ignoredMatches } = await import('../workspace/search/files');
     lines.push(
-      `[No matches. Binary and ignored files are not searched.]${await ignoredMatches(machine, query, signal)}`,
+      `[No matches. Binary, secret and ignored files are not searched.]${await ignoredMatches(machine, query, signal)}`,
     );
   }
   if (end === 'unreadable') lines.push('[Some files could not be read.]');

@@ -12,11 +12,13 @@ const machineOf = (box, roots = [box.workspace]) => ({ home: box.home, roots });
 
 /** What the model would be told. */
 async function use(tool, box, args, context = {}) {
-  const plan = await tool.plan(args, { machine: machineOf(box), signal, room: 60_000, ...context });
-  return plan.run().then(
-    ({ result }) => result.text,
-    (error) => error.message,
-  );
+  const planning = tool.plan(args, { machine: machineOf(box), signal, room: 60_000, ...context });
+  return planning
+    .then((plan) => plan.run())
+    .then(
+      ({ result }) => result.text,
+      (error) => error.message,
+    );
 }
 const list = (box, args = {}, context?) => use(listFiles, box, args, context);
 const search = (box, args, context?) => use(searchFiles, box, args, context);
@@ -77,7 +79,7 @@ test.for([
   [{ pattern: '(' }, /unclosed group/],
   [{ pattern: 'x', path: 'missing' }, /missing.*ENOENT/],
   [{ pattern: 'x', path: '.git' }, /\.git is left out/],
-  [{ pattern: 'binary', path: 'b.bin' }, /Binary .* not searched/],
+  [{ pattern: 'binary', path: 'b.bin' }, /Binary.* not searched/],
 ])('searching %j gives %s', async ([args, told], { box }) => {
   box.write('a', 'one\r\n--files $(x)\r\nthree');
   box.write('b.bin', '\0binary');

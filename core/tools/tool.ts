@@ -1,9 +1,11 @@
 import type * as z from 'zod/mini';
+import { attempting } from '../base/errors';
 import type { Review } from '../protocol/agent';
 import type { ToolFace } from '../protocol/tools';
 import type { DraftUpdate, Edit } from '../salvage/types';
-import type { Revision, ToolResult } from '../session/types';
+import type { Revision, Sandboxing, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
+import { locateAllowed } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
 
 /** A change to one file, as the model asked for it. */
@@ -27,9 +29,10 @@ export interface ToolContext {
 
 /** One thing that a call would do. Each caution is a sentence that says why it needs its own approval. */
 export type Effect =
-  | { kind: 'read'; path: string }
+  | { kind: 'read'; path: string; cautions: string[] }
   | { kind: 'write'; path: string; cautions: string[] }
-  | { kind: 'command'; command: string; cautions: string[] }
+  /** `unsandboxed`: the model asks to run it outside the sandbox. */
+  | { kind: 'command'; command: string; cautions: string[]; unsandboxed?: boolean }
   | { kind: 'remote'; server: string };
 
 export interface Outcome {
@@ -42,8 +45,14 @@ export interface Plan {
   effects: Effect[];
   /** What to show if the user is asked about a write. */
   review?: Omit<Review, 'callId'>;
-  /** `revision` is what the user made of that before accepting. */
-  run(revision?: Revision): Promise<Outcome>;
+  run(terms?: Terms): Promise<Outcome>;
+}
+
+/** The terms on which a call may run. */
+export interface Terms {
+  /** What the user made of the review before accepting. */
+  revision?: Revision;
+  sandbox?: Sandboxing;
 }
 
 export interface Tool<Args = unknown> {
@@ -62,7 +71,17 @@ export function defineTool<Args>(tool: Tool<Args>): Tool<Args> {
   return tool;
 }
 
-/** The plan of a call that only reads `path`, or by default all of the workspace. */
-export async function planRead(path: string | undefined, read: () => Promise<ToolResult>): Promise<Plan> {
-  return { effects: [{ kind: 'read', path: path || '.' }], run: async () => ({ result: await read() }) };
+/** The plan of a call that only reads `path`, or by default all of the workspace. `what` names the work in errors. */
+export async function planRead(
+  machine: Machine,
+  path: string | undefined,
+  what: string,
+  read: () => Promise<ToolResult>,
+): Promise<Plan> {
+  const target = path ? await attempting(what, () => locateAllowed(machine, path)) : undefined;
+  const cautions = target?.secret ? [`${target.path} may hold secrets, and the model would see them.`] : [];
+  return {
+    effects: [{ kind: 'read', path: path || '.', cautions }],
+    run: async () => ({ result: await attempting(what, read) }),
+  };
 }

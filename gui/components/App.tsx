@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAppSelector } from '../store/store';
 import { Announcer } from './Announcer';
+import { BackgroundCommands } from './BackgroundCommands';
 import { Banners } from './Banners';
 import { ChangedFiles } from './ChangedFiles';
 import { ContextMeter } from './ContextMeter';
@@ -25,6 +26,7 @@ export function App(): ReactNode {
           <div className="dock-dialog">
             <CutOffDialog />
           </div>
+          <BackgroundCommands />
           <ChangedFiles />
           <Queue />
           <Composer />

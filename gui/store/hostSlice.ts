@@ -12,6 +12,7 @@ const initialState: Omit<HostState, 'sessionId'> & Partial<InConversation> & { h
   maxResumes: 0,
   discovered: { searching: false, servers: [], mistakes: [] },
   mode: 'ask',
+  offersAuto: false,
   trusted: true,
   mcp: [],
 };

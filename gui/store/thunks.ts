@@ -149,6 +149,13 @@ export function allowAlways(callId: string, prefixes: string[]): Thunk {
   };
 }
 
+export function allowAndUseAuto(callId: string): Thunk {
+  return (dispatch) => {
+    dispatch(askEditor({ type: 'setUsualMode', mode: 'auto' }));
+    dispatch(askAgent({ type: 'accept', callId }));
+  };
+}
+
 /** Stop waits for no one. The copy runs ahead of the agent, until the snapshot that answers the intent. */
 export function stop(): Thunk {
   return (dispatch) => {

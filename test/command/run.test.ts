@@ -9,7 +9,7 @@ const CUT = escaped({ path: 'a.py', content: FILE }).slice(0, 3_000);
 const cutWrite = { calls: [{ name: 'write_file', args: CUT }], finish: 'length' };
 
 test.for([
-  [{ approve: 'some' }, '--approve takes none, edits, all'],
+  [{ approve: 'some' }, '--approve takes none, edits, auto, all'],
   [{ 'max-resumes': 'many' }, '--max-resumes takes a whole number'],
   [{ 'idle-timeout': 0 }, '--idle-timeout'],
   [{ provider: 'nope' }, 'nope'],

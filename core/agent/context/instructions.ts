@@ -9,6 +9,7 @@ import type { Session } from '../../session/types';
 import { readContents } from '../../workspace/files/contents';
 import { encodingOf } from '../../workspace/files/encoding';
 import { withLineFeeds } from '../../workspace/files/lineEndings';
+import { maySend } from '../../workspace/files/linkedOut';
 import { contains, locate, resolveLinks, shownPath } from '../../workspace/files/paths';
 import type { Host } from '../../workspace/host';
 import { gitRoot } from '../../workspace/search/gitRoot';
@@ -57,7 +58,7 @@ async function instructionsIn(folders: string[], host: Host, roots: string[], ro
 
 async function readInstructions(host: Host, file: string, path: string, room: number): Promise<string> {
   try {
-    if ((await locate(host, file)).ignored) return '';
+    if ((await locate(host, file)).ignored || !(await maySend(host, file))) return '';
     const contents = await readContents(file, await encodingOf(host, file));
     const text = withLineFeeds(contents?.text.toWellFormed() ?? '').trim();
     const rest = text.length > room ? '\n[The file goes on. Use read_file for the rest.]' : '';

@@ -3,7 +3,8 @@ import type { McpServers } from '../../tools/mcp/servers';
 import { builtInTools, toolSpec } from '../../tools/toolbox';
 import { hashOf } from '../../workspace/files/contents';
 import type { Host } from '../../workspace/host';
-import { refusalOf } from '../policy';
+import { refusalOf, sandboxWanted } from '../policy';
+import { findSandboxProblem } from '../sandboxing';
 import type { Turn } from '../turn';
 import { instructionsRoom } from './budget';
 import { systemPrompt } from './systemPrompt';
@@ -19,7 +20,11 @@ export async function turnSetting(
   await mcp?.refresh({ trusted: settings.readOnly !== 'untrusted' });
   mcp?.restartFailed();
   const remote = refusalOf('remote', settings) ? [] : ((await mcp?.tools(signal)) ?? []);
-  const tools = [...builtInTools.filter(({ face }) => !refusalOf(face.kind, settings)), ...remote];
-  const system = await systemPrompt(host, settings, instructionsRoom(model));
+  const sandbox = (await findSandboxProblem(host, settings)) ? undefined : sandboxWanted(settings);
+  const tools = [
+    ...builtInTools.filter(({ face }) => !refusalOf(face.kind, settings, sandbox !== undefined)),
+    ...remote,
+  ];
+  const system = await systemPrompt(host, settings, instructionsRoom(model), sandbox);
   return { system, tools, setting: hashOf(system + JSON.stringify(tools.map(toolSpec))).slice(0, 8) };
 }

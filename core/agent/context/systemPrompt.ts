@@ -1,6 +1,7 @@
 // Prompt caches need the same text in every turn, so nothing here changes faster than the date.
 
 import type { Settings } from '../../protocol/settings';
+import type { Sandboxing } from '../../session/types';
 import { shellName } from '../../workspace/exec/shellName';
 import { shownPath } from '../../workspace/files/paths';
 import type { Host } from '../../workspace/host';
@@ -16,20 +17,31 @@ const CONDUCT = `You are Holdfast, a coding agent. Use the tools to do what the 
 - Be brief. End by saying what you changed, what you checked and what is left.`;
 
 const READ_ONLY = {
-  plan: 'Plan mode: you can only read. Study the code, then give a short numbered plan that names the files. The user must leave plan mode before anything is changed or run.',
+  plan: 'Plan mode: you can only read. Study the code, then give a short numbered plan that names the files. The user must leave plan mode before anything is changed.',
   untrusted:
     'This workspace is not trusted: you can only read. The user must trust it before anything is changed or run.',
 };
 
+const SANDBOXES: Record<Sandboxing, string> = {
+  workspace: 'Commands run in a sandbox: no network, writes only in the workspace. Set unsandboxed if one needs more.',
+  readOnly: 'Commands run in a read-only sandbox with no network.',
+};
+
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', linux: 'Linux', win32: 'Windows' };
 
-export async function systemPrompt(host: Host, settings: Settings, room: number): Promise<string> {
+export async function systemPrompt(
+  host: Host,
+  settings: Settings,
+  room: number,
+  sandbox?: Sandboxing,
+): Promise<string> {
   const system = SYSTEMS[process.platform] ?? process.platform;
   return [
     CONDUCT,
     `System: ${system}. Shell: ${shellName()}. Date: ${today()}.\n${describeRoots(host.roots)}`,
     await standingInstructions(host, settings, room),
     settings.readOnly && READ_ONLY[settings.readOnly],
+    sandbox && SANDBOXES[sandbox],
   ]
     .filter(Boolean)
     .join('\n\n');

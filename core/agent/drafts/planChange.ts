@@ -3,8 +3,7 @@ import { countLines, describeSize, plural, withoutHalfPair } from '../../base/te
 import { taggedAnchor } from '../../salvage/anchor';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
 import type { Draft, Edit } from '../../salvage/types';
-import type { Revision } from '../../session/types';
-import type { FileChange, Outcome, Plan } from '../../tools/tool';
+import type { FileChange, Outcome, Plan, Terms } from '../../tools/tool';
 import { locateAllowed, type Target } from '../../workspace/files/paths';
 import type { CallScope } from '../turn';
 import { planWrite } from '../writes/planWrite';
@@ -64,8 +63,8 @@ async function planFinish(target: Target, joined: Joined, scope: CallScope): Pro
     remarks: [...seamRemarks(joined), ...(edit ? [LATER_EDITS] : [])],
   };
   const plan = await planWrite(write, scope);
-  async function run(revision?: Revision): Promise<Outcome> {
-    const outcome = await plan.run(revision);
+  async function run(terms: Terms): Promise<Outcome> {
+    const outcome = await plan.run(terms);
     if (draft) await removeKeptCopies(scope, draft);
     return outcome;
   }

@@ -110,5 +110,10 @@ export async function holdWholeCall(scope: Scope, call: ToolCall, cause: string)
 
 /** A path that leads nowhere must not cost the text. The check before a resume or Keep names the trouble. */
 function targetOf({ host }: Scope, path: string): Promise<Target> {
-  return locate(host, path).catch(() => ({ path, file: resolve(host.roots[0] ?? '', path), ignored: false }));
+  return locate(host, path).catch(() => ({
+    path,
+    file: resolve(host.roots[0] ?? '', path),
+    ignored: false,
+    secret: false,
+  }));
 }

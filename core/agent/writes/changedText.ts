@@ -24,7 +24,7 @@ export async function changedText(
     throw new Error(`it does not exist. ${(await didYouMean(workspace, target)) ?? 'Create it with write_file.'}`);
   }
   // A miss quotes the file, and that must be no way round the approval that reading it needs.
-  if (target.caution) refuseIfStale(known, before);
+  if (target.caution || target.secret) refuseIfStale(known, before);
   return edited(before, change, known);
 }
 

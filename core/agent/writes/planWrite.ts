@@ -1,6 +1,7 @@
 // The plan that all writing tools share: what needs a second look, the write, and what the model is told.
 
-import { attempting } from '../../base/errors';
+import { stat } from 'node:fs/promises';
+import { attempting, ifMissing } from '../../base/errors';
 import { countLines, plural } from '../../base/text';
 import { shrinksALot } from '../../salvage/losses';
 import { newSyntaxFault } from '../../salvage/newFault';
@@ -56,7 +57,11 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
       : '';
     const remarked = { ...write, remarks: [...(write.remarks ?? []), looseNote] };
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
-    const cautions = [...cautionsFor(proposal, seamLines), ...(write.cautions ?? [])];
+    const cautions = [
+      ...cautionsFor(proposal, seamLines),
+      ...(await hardLinkCaution(target)),
+      ...(write.cautions ?? []),
+    ];
     const review = {
       path: target.path,
       before: before?.text.toWellFormed() ?? '',
@@ -66,7 +71,8 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
     return {
       effects: [{ kind: 'write', path: target.path, cautions }],
       review,
-      run: (revision = {}) => attempting(`write ${target.path}`, () => perform(remarked, proposal, revision, scope)),
+      run: ({ revision = {} } = {}) =>
+        attempting(`write ${target.path}`, () => perform(remarked, proposal, revision, scope)),
     };
   });
 }
@@ -82,6 +88,12 @@ function cautionsFor({ target, before, content: { text } }: Proposal, seamLines:
     ...cautions,
     ...seamLines.map((line) => `Check the seam at line ${line + 1} of ${target.path}: ${unproved}.`),
   ];
+}
+
+/** Nothing says where a file's other names are, so any of them may be outside the workspace. */
+async function hardLinkCaution({ file, path }: Target): Promise<string[]> {
+  const links = (await stat(file).catch(ifMissing))?.nlink ?? 0;
+  return links > 1 ? [`${path} is a hard link, so this may also change a file outside the workspace.`] : [];
 }
 
 async function perform(write: Write, planned: Proposal, revision: Revision, scope: CallScope): Promise<Outcome> {

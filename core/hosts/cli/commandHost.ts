@@ -2,7 +2,6 @@ import { realpathSync } from 'node:fs';
 import { modelMemory } from '../../journal/modelMemory';
 import { dataFolder } from '../../journal/places';
 import { connect, keyFromEnvironment } from '../../models/connect';
-import type { ModelConfig } from '../../models/types';
 import { writeGuarded } from '../../workspace/files/writer';
 import type { Host } from '../../workspace/host';
 import type { RunOptions } from './options';
@@ -11,7 +10,7 @@ import { confirm } from './terminal';
 export const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
 
 export function commandHost({ model: config, timeouts, settings, encoding }: RunOptions): Host {
-  const apiKey = config && takeKey(config);
+  const apiKey = config && keyFromEnvironment(config, process.env);
   return {
     home: dataFolder(),
     roots: [realpathSync(process.cwd())],
@@ -24,13 +23,4 @@ export function commandHost({ model: config, timeouts, settings, encoding }: Run
       return connect({ config, timeouts, apiKey }, signal, modelMemory(dataFolder()));
     },
   };
-}
-
-/** Takes the key out of the environment, so that no command can print it into the conversation. */
-function takeKey(config: ModelConfig): string | undefined {
-  const key = keyFromEnvironment(config, process.env);
-  for (const [name, value] of Object.entries(process.env)) {
-    if (key && /KEY|TOKEN/.test(name) && value?.trim() === key.trim()) delete process.env[name];
-  }
-  return key;
 }

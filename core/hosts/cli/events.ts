@@ -1,7 +1,7 @@
 // What the command reports. With --json these events are its output, so their shapes are a contract.
 import { findCall } from '../../session/selectors';
 import { actions, type SessionAction, STOPPED } from '../../session/slice';
-import type { Ending, EndStatus, Note, Session, Usage } from '../../session/types';
+import type { Ending, EndStatus, Note, Sandboxing, Session, Usage } from '../../session/types';
 import { notAttached } from '../../session/wording';
 
 export type CliEvent =
@@ -17,6 +17,7 @@ export type CliEvent =
       summary: string;
       result: string;
       respelt?: boolean;
+      sandbox?: Sandboxing;
     }
   | { type: 'notice'; level: Note['tone']; text: string }
   | { type: 'draft'; path: string; characters: number; reason: string }
@@ -76,6 +77,7 @@ function callEvent(session: Session, id: string): CliEvent[] {
       summary,
       result: text,
       respelt: call.respelt,
+      sandbox: call.sandbox,
     },
   ];
 }

@@ -24,9 +24,11 @@ Model
   --context-length N         override what the server reports
 
 Control
-  --approve none|edits|all   what runs without asking; reads always do (default: none)
+  --approve none|edits|auto|all
+                             what runs without asking (default: none);
+                             auto is edits, and commands in a sandbox
   --allow PREFIX             a command prefix that runs without asking; may be repeated
-  --plan                     only reading tools can run
+  --plan                     nothing can be changed
   --allow-mcp                start the servers in this folder's .mcp.json without asking
   --on-cutoff ask|continue|keep|discard
                              what becomes of a cut-off write (default: ask)
@@ -121,7 +123,7 @@ function takeBackOptions(name: TakeBackOptions['name'], flags: Flags, [word]: st
 
 function runOptions(flags: Flags, prompt: string): RunOptions {
   if (flags.last && flags.session) throw new Error('Give --last or --session, not both.');
-  const approve = oneOf(flags, 'approve', ['none', 'edits', 'all']);
+  const approve = oneOf(flags, 'approve', ['none', 'edits', 'auto', 'all']);
   const onCutOff = oneOf(flags, 'on-cutoff', ['ask', 'continue', 'keep', 'discard']);
   return {
     name: 'run',

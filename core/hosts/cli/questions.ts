@@ -2,16 +2,19 @@
 
 import { describeSize } from '../../base/text';
 import type { Intent } from '../../protocol/intents';
+import { describeRules, type Settings } from '../../protocol/settings';
 import type { Draft } from '../../salvage/types';
 import { parseArgs } from '../../session/parseArgs';
 import type { Approval, DiffLine, ToolCall } from '../../session/types';
 import { builtInFaces } from '../../tools/toolbox';
-import { ask, confirm, hasTerminal, printLine } from './terminal';
+import { ask, hasTerminal, printLine } from './terminal';
 
 const LAST_LINES = 5;
 const MARKS: Record<DiffLine['kind'], string> = { added: '+', removed: '-', context: ' ', gap: '…' };
 
-export async function askApproval(call: ToolCall, { cautions, diff }: Approval): Promise<Intent> {
+/** "Always" adds to the allow rules in `settings`, which the host answers with for the rest of the run. */
+export async function askApproval(call: ToolCall, approval: Approval, settings: Settings): Promise<Intent> {
+  const { cautions, diff, prefixes } = approval;
   if (!hasTerminal()) {
     const reason = [...cautions, 'It needs approval, and there is no terminal to ask on (see --approve).'].join(' ');
     return { type: 'reject', callId: call.id, reason };
@@ -27,7 +30,13 @@ export async function askApproval(call: ToolCall, { cautions, diff }: Approval):
         `${call.name} ${builtInFaces[call.name]?.kind === 'command' ? `${cwd ? `(in ${cwd}) ` : ''}${command}` : call.args}`,
       ];
   printLine([...lines, ...cautions].join('\n'));
-  return { type: (await confirm('Allow it?')) ? 'accept' : 'reject', callId: call.id };
+  const always = prefixes ? `, a: always ${describeRules(prefixes)} in this run` : '';
+  const answer = await ask(`Allow it? [y/N${always}, or say what to do instead] `);
+  if (prefixes && /^a(lways)?$/i.test(answer)) settings.allowedCommands.push(...prefixes);
+  else if (!/^y(es)?$/i.test(answer)) {
+    return { type: 'reject', callId: call.id, reason: /^(?:no?|a|always|)$/i.test(answer) ? undefined : answer };
+  }
+  return { type: 'accept', callId: call.id };
 }
 
 /** Undefined leaves the draft waiting. `block` is why Continue is not on offer. */

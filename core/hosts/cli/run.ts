@@ -38,7 +38,7 @@ export async function run(given: RunOptions): Promise<number> {
   const mcp = commandMcp(host, output);
   const conversation = new Conversation(host, store, mcp);
   const interrupted = stopOnSignals(conversation);
-  report(conversation, output);
+  report(conversation, options, output);
 
   await conversation.recover();
   await askMcpConsent(mcp, options, output);
@@ -89,7 +89,7 @@ function stopOnSignals(conversation: Conversation): AbortSignal {
   return interrupted.signal;
 }
 
-function report(conversation: Conversation, output: Output): void {
+function report(conversation: Conversation, { settings }: RunOptions, output: Output): void {
   const { store } = conversation;
   output({ type: 'session', id: store.session.id });
   notice('warning', store.session.warning).forEach(output);
@@ -97,6 +97,6 @@ function report(conversation: Conversation, output: Output): void {
     eventsOf(action, store.session).forEach(output);
     if (!actions.approvalRequested.match(action)) return;
     const call = findCall(store.session, action.payload.id);
-    if (call) void askApproval(call, action.payload.approval).then((intent) => conversation.handle(intent));
+    if (call) void askApproval(call, action.payload.approval, settings).then((intent) => conversation.handle(intent));
   });
 }

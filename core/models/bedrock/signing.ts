@@ -3,6 +3,7 @@ import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { AwsV4Signer } from 'aws4fetch';
 import { describeError } from '../../base/errors';
 import { Failure } from '../failure';
+import { rememberKey } from '../usedKeys';
 
 const REGION_IN_HOST = /(?:^|\.)bedrock-runtime(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\./;
 
@@ -15,6 +16,8 @@ export function signerFor(url: URL): Signer {
   const findCredentials = defaultProvider({ parentClientConfig: { region } });
   return async (body, signal) => {
     const credentials = await unlessAborted(() => findCredentials().catch(explainMissing), signal);
+    rememberKey(credentials.secretAccessKey);
+    rememberKey(credentials.sessionToken);
     const signer = new AwsV4Signer({ ...credentials, method: 'POST', url: url.href, body, service: 'bedrock', region });
     return Object.fromEntries((await signer.sign()).headers);
   };

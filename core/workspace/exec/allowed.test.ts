@@ -7,7 +7,14 @@ import { parseCommand } from './parse';
 const ALLOWED = ['npm test', 'git status', 'tail', 'cd', '', ' ', 'a; b'];
 const judge = (command: string, dialect = 'posix') => judgeCommand(command, ALLOWED, dialect);
 
+/** No prefix is on offer, but at most the command itself. */
+function expectExactOffer(command: string) {
+  const prefixes = command.includes('\n') ? undefined : [`${command} $`];
+  expect(judge(command)).toEqual({ covered: false, prefixes });
+}
+
 test.for([
+  'CI=1 npm test',
   'npm test',
   '  npm   test -- --run src/a.test.ts',
   `npm "test" -t 'a && rm x'`,
@@ -29,7 +36,7 @@ test.for([
   'if npm test; then npm test; fi',
   'cd .. && npm test',
   ';',
-])('%j is neither covered nor offered', (command) => expect(judge(command)).toEqual({ covered: false }));
+])('%j is not covered, and gets no prefix', expectExactOffer);
 
 test.for([
   ['npm testing', ['npm testing']],
@@ -37,6 +44,11 @@ test.for([
   ['npm run test', ['npm run test']],
   ['npm test && git diff HEAD~1 | wc -l; git diff', ['git diff', 'wc']],
   ['./gradlew check', ['./gradlew check']],
+  ['npx vitest run src/a.test.ts', ['npx vitest run']],
+  ['python -m pytest -k slow', ['python -m pytest']],
+  ['node --test a.js', ['node --test']],
+  ['rg needle src', ['rg']],
+  ['make', ['make $']],
   ['a', ['a']],
 ])('for %j the offer is %j, which then covers it', ([command, prefixes]) => {
   expect(judge(command)).toEqual({ covered: false, prefixes });
@@ -46,7 +58,27 @@ test.for([
 test.for([
   ...['bash x', '/bin/sh x', 'python3.12 x', 'node x', 'NODE.EXE x', 'rm x', 'sudo ls', 'env ls', 'npx x', 'find .'],
   ...['git', 'git -C x status', 'git push', 'npm run', 'npm exec x', 'uv run python x', "'my tool' x", 'ls && rm x'],
-])('%j is too broad to be offered', (command) => expect(judge(command)).toEqual({ covered: false }));
+])('a prefix of %j would be too broad', expectExactOffer);
+
+test('an exact rule covers that command and no longer one', () => {
+  const covered = ['make', ' make ', 'make clean'].map((one) => judgeCommand(one, ['make $'], 'posix').covered);
+  expect(covered).toEqual([true, true, false]);
+});
+
+test.for([
+  ['git diff', 'git diff --output=keep.txt'],
+  ['git diff', 'git diff --out keep.txt'],
+  ['git branch', 'git branch -D main'],
+  ['git branch', 'git branch -vD main'],
+  ['git log', 'git log --ext-diff'],
+  ['rg', 'rg --pre ./run x'],
+  ['find', 'find . -delete'],
+  ['cat', 'cat config/.env'],
+  ['node --test', 'node --test --import ./x.js'],
+  ['npm test', 'NODE_OPTIONS=x npm test'],
+])('the rule %j does not cover %j', ([allowed, command]) => {
+  expect(judgeCommand(command, [allowed], 'posix').covered).toBe(false);
+});
 
 test.for([
   ['npm test; git status', true],

@@ -1,70 +1,38 @@
-// "Always allow": which commands a list of prefixes covers, and which prefixes to offer. Doubt means asking.
+// "Always allow": which commands a list of rules covers, and which rules to offer. Doubt means asking.
+import { EXACT_MARK } from '../../protocol/settings';
+import { prefixToOffer } from './offers';
 import { type Dialect, parseCommand } from './parse';
+import { holdsRisk } from './riskyWords';
 
-const names = (list: string): RegExp => new RegExp(`^(?:${list.trim().split(/\s+/).join('|')})$`);
-
-/** Programs that run whatever they are given, destroy, or reach other machines. */
-const NEVER_OFFERED = names(`
-  (ba|da|z|k|c|tc|fi|a)?sh pwsh powershell cmd wsl busybox toybox eval exec source \\. command builtin trap alias
-  sudo su doas pkexec runas env xargs nohup setsid nice ionice timeout watch stdbuf chroot flock script strace start
-  node(js)? deno tsx ts-node py (python|pypy|ruby|perl|php|lua)[\\d.]* java rscript osascript [gmn]?awk sed find fd rg
-  npx pnpx bunx uvx pipx rm rmdir unlink shred del erase rd ri mv move cp copy ln dd tee truncate install tar sort
-  chmod chown chgrp mkfs.* kill killall pkill taskkill shutdown reboot crontab curl wget ssh scp rsync nc ncat socat
-  export set unset declare typeset local readonly let read printf test hash enable iex icm iwr irm saps
-  (invoke|remove|start|stop|set|new|move|copy|clear|add|out)-.*
-`);
-/** The first word says too little about these. */
-const HAS_SUBCOMMANDS = names(`
-  git gh npm pnpm yarn bun cargo go dotnet docker podman kubectl helm terraform make just mvnw? gradlew? pip[\\d.]* uv
-  poetry bundle rake composer mix swift flutter dart brew apt(-get)? conda systemctl aws gcloud az
-`);
-/** Subcommands that only the next word gives a meaning. */
-const NEEDS_A_NAME = names('run run-script compose workspace pr issue repo stash remote tool');
-const RISKY_SUBCOMMANDS = names(`
-  exec x dlx create node eval shell api config rm rmi remove delete destroy prune clean reset restore checkout rebase
-  push publish bisect submodule filter-branch drop clear
-`);
-const PLAIN_WORD = /^[\w./@][\w./@:+-]*$/;
+const LONGEST_EXACT = 200;
 
 export interface Verdict {
   covered: boolean;
-  /** What would cover the rest of the command. Absent if anything in it should always be asked about. */
+  /** The rules that would cover the rest of the command. Absent if it is too long to make a rule of. */
   prefixes?: string[];
 }
 
 export function judgeCommand(command: string, allowed: string[], dialect: Dialect): Verdict {
-  const parts = parseCommand(command, dialect);
-  if (!parts) return { covered: false };
+  const exact = command.trim() + EXACT_MARK;
+  if (allowed.includes(exact)) return { covered: true };
   const known = allowed.flatMap((prefix) => {
     const parsed = parseCommand(prefix, dialect);
     return parsed?.length === 1 ? parsed : [];
   });
-  const open = parts.filter((words) => !known.some((prefix) => prefix.every((word, at) => word === words[at])));
-  if (open.length === 0) return { covered: true };
-  const prefixes = open.map(prefixToOffer);
-  return prefixes.every((prefix) => prefix !== undefined)
-    ? { covered: false, prefixes: [...new Set(prefixes)] }
+  const open = parseCommand(command, dialect)?.filter((words) => !known.some((prefix) => covers(prefix, words)));
+  if (open?.length === 0) return { covered: true };
+  const prefixes = open?.map(coveringPrefix);
+  if (prefixes?.every((prefix) => prefix !== undefined)) return { covered: false, prefixes: [...new Set(prefixes)] };
+  return exact.length <= LONGEST_EXACT && !exact.includes('\n')
+    ? { covered: false, prefixes: [exact] }
     : { covered: false };
 }
 
-function prefixToOffer(words: string[]): string | undefined {
-  const length = prefixLength(words.map(programName));
-  const prefix = words.slice(0, length);
-  return length > 0 && prefix.length === length && prefix.every((word) => PLAIN_WORD.test(word))
-    ? prefix.join(' ')
-    : undefined;
+function covers(prefix: string[], words: string[]): boolean {
+  return prefix.every((word, at) => word === words[at]) && !holdsRisk(words, words.slice(prefix.length));
 }
 
-/** Zero if no prefix is narrow enough. */
-function prefixLength([program = '', subcommand = '', name = '']: string[]): number {
-  if (NEVER_OFFERED.test(program)) return 0;
-  if (!HAS_SUBCOMMANDS.test(program)) return 1;
-  const isRisky = (word: string): boolean => RISKY_SUBCOMMANDS.test(word) || /^(?:ba|z)?sh$/.test(word);
-  if (isRisky(subcommand)) return 0;
-  if (!NEEDS_A_NAME.test(subcommand)) return 2;
-  return isRisky(name) || (NEVER_OFFERED.test(name) && !['test', 'start'].includes(name)) ? 0 : 3;
-}
-
-function programName(word: string): string {
-  return word.toLowerCase().replace(/^.*\/|\.(?:exe|cmd|bat)$/g, '');
+function coveringPrefix(words: string[]): string | undefined {
+  const prefix = prefixToOffer(words);
+  return prefix && covers(prefix.split(' '), words) ? prefix : undefined;
 }

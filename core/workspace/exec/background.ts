@@ -1,14 +1,30 @@
+import { isDeepStrictEqual } from 'node:util';
 import { newId } from '../../base/ids';
+import type { BackgroundCommand } from '../../session/types';
 import type { Job } from './job';
+import { plain } from './printout';
+
+const REPORT_EVERY_MS = 250;
+const ENDED_LISTED = 10;
 
 /** The commands that one conversation has left running. They end with it. */
 export class BackgroundCommands {
+  /** The command that a call is waiting for, which the user may send here. */
+  foreground?: Job;
   private readonly jobs = new Map<string, Job>();
+  private timer?: NodeJS.Timeout;
+  private reported: BackgroundCommand[] = [];
+
+  /** `report` gets the list whenever something in it has changed. */
+  constructor(private readonly report: (commands: BackgroundCommand[]) => void) {}
 
   /** Ids are not counted up, so that one from before a restart cannot name another command. */
   add(job: Job): string {
     const id = newId();
+    job.hold();
     this.jobs.set(id, job);
+    this.timer ??= setInterval(() => this.reportChanges(), REPORT_EVERY_MS).unref();
+    this.reportChanges();
     return id;
   }
 
@@ -22,8 +38,31 @@ export class BackgroundCommands {
     return this.jobs.size === 0;
   }
 
+  async stopForUser(id: string): Promise<void> {
+    await this.jobs.get(id)?.kill('Stopped by the user');
+    this.reportChanges();
+  }
+
   async endAll(): Promise<void> {
     await Promise.all([...this.jobs.values()].map((job) => job.kill()));
     this.jobs.clear();
+    this.reportChanges();
+  }
+
+  private reportChanges(): void {
+    const all = [...this.jobs].map(([id, { command, latest, ending }]) => ({
+      id,
+      command: command.command,
+      output: plain(latest),
+      ending,
+    }));
+    const unlisted = all.filter(({ ending }) => ending).slice(0, -ENDED_LISTED);
+    const listed = all.filter((command) => !unlisted.includes(command));
+    if (listed.every(({ ending }) => ending)) {
+      clearInterval(this.timer);
+      this.timer = undefined;
+    }
+    if (!isDeepStrictEqual(listed, this.reported)) this.report(listed);
+    this.reported = listed;
   }
 }

@@ -15,42 +15,70 @@ interface Wait {
   show(text: string): void;
 }
 
+/** `detached`: the user has sent it to the background. `jobsLeft`: only what it started with "&" goes on. */
+type Waited = 'ended' | 'stopped' | 'quiet' | 'late' | 'detached' | 'jobsLeft';
+
 export class Job {
   /** How it ended, in words. */
   ending?: string;
   /** It has ended, and not with exit code 0. */
   failed = false;
+  /** The end of all that it printed, for the user to look at. */
+  latest = '';
   private readonly shell: Shell;
   private readonly ended: Promise<void>;
   private readonly unread: Printout;
   private readonly unshown = new Printout(SHOWN_AT_ONCE);
   private printedAt?: number;
+  /** Why the wait for it is to end early. */
+  private interruption?: 'detached' | 'jobsLeft';
+  private killedAs?: string;
 
-  constructor(command: Command, room: number) {
+  constructor(
+    readonly command: Command,
+    room: number,
+  ) {
     this.unread = new Printout(room);
-    this.shell = startShell(command, (text) => {
-      this.unread.add(text);
-      this.unshown.add(text);
-      this.printedAt = performance.now();
+    this.shell = startShell(command, {
+      output: (text) => {
+        this.unread.add(text);
+        this.unshown.add(text);
+        this.latest = (this.latest + text).slice(-SHOWN_AT_ONCE);
+        this.printedAt = performance.now();
+      },
+      jobsLeft: () => {
+        this.interruption ??= 'jobsLeft';
+      },
     });
     this.ended = this.shell.exited.then((status) => {
       this.failed = status !== 0;
-      this.ending = typeof status === 'number' ? `Exit code ${status}` : `Ended by ${status}`;
+      this.ending = this.killedAs ?? (typeof status === 'number' ? `Exit code ${status}` : `Ended by ${status}`);
     });
   }
 
-  async wait({ seconds, signal, untilQuiet, show }: Wait): Promise<'ended' | 'stopped' | 'quiet' | 'late'> {
+  async wait({ seconds, signal, untilQuiet, show }: Wait): Promise<Waited> {
     const deadline = performance.now() + seconds * 1_000;
     for (;;) {
       await this.endOrPause();
+      const { interruption } = this;
+      this.interruption = undefined;
       if (this.ending) return 'ended';
       if (signal.aborted) return 'stopped';
+      if (interruption) return interruption;
       const now = performance.now();
       if (untilQuiet && now - (this.printedAt ?? now) >= QUIET_MS) return 'quiet';
       if (now >= deadline) return 'late';
       const fresh = this.unshown.takeLines();
       if (fresh) show(fresh);
     }
+  }
+
+  detach(): void {
+    this.interruption = 'detached';
+  }
+
+  hold(): void {
+    this.shell.hold();
   }
 
   /** What it printed since the last read. */
@@ -60,7 +88,9 @@ export class Job {
     return this.unread.take().trimEnd();
   }
 
-  kill(): Promise<void> {
+  /** `ending` is said of it in place of the signal's name. */
+  kill(ending?: string): Promise<void> {
+    this.killedAs ??= ending;
     return this.shell.kill();
   }
 

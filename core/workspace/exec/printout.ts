@@ -43,7 +43,7 @@ export class Printout {
   }
 }
 
-function plain(text: string): string {
+export function plain(text: string): string {
   const stripped = stripVTControlCharacters(text);
   return stripped.includes('\r') ? stripped.split('\n').map(lastState).join('\n').replaceAll('\r', '') : stripped;
 }

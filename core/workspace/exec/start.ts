@@ -3,11 +3,11 @@ import type { ChildProcessByStdio } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import spawn from 'cross-spawn';
+import { holdsModelKey } from '../../models/knownKeys';
 import { ProcessTree } from './processTree';
 import { announce, tether, untether } from './tether';
 
 const POLITE_MS = 300;
-const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/;
 
 export interface StartOptions {
   cwd?: string;
@@ -15,6 +15,8 @@ export interface StartOptions {
   env?: NodeJS.ProcessEnv;
   /** Gives it a pipe to read from. Otherwise its input is empty. */
   takesInput?: boolean;
+  /** Gives it a pipe to write to, as descriptor 3. */
+  reports?: boolean;
   /** What it leaves running still ends with this process, even after the program itself has closed. */
   holdChildren?: boolean;
 }
@@ -34,18 +36,19 @@ export interface StartedProcess {
 }
 
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name)));
+  const { ELECTRON_RUN_AS_NODE, ...variables } = process.env;
+  return Object.fromEntries(Object.entries(variables).filter(([name, value]) => !holdsModelKey(name, value)));
 }
 
 /** Until it has closed, the program and all that it starts end with this process. */
 export function startProcess(program: string, args: string[], options: StartOptions = {}): StartedProcess {
-  const { cwd, env = inheritedEnvironment(), takesInput, holdChildren } = options;
+  const { cwd, env = inheritedEnvironment(), takesInput, reports, holdChildren } = options;
   const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
   announce(mark);
   const child = spawn(program, args, {
     cwd,
     env: { ...env, [mark]: '1' },
-    stdio: [takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    stdio: [takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe', ...(reports ? (['pipe'] as const) : [])],
     // Its own session: one signal reaches the group, and no prompt reaches the user's terminal.
     detached: process.platform !== 'win32',
     windowsHide: true,

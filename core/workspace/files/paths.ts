@@ -4,6 +4,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorCode } from '../../base/errors';
 import { ignoreRules } from './ignoreRules';
+import { isProtectedName, protectedPlaces } from './protectedPlaces';
+import { credentialPlaces, isSecretName } from './secrets';
 
 export interface Workspace {
   roots: string[];
@@ -18,12 +20,11 @@ export interface Target {
   path: string;
   /** Why a write here always needs its own approval. */
   caution?: string;
+  /** Reading it needs its own approval. */
+  secret: boolean;
   ignored: boolean;
 }
 
-/** Writing to these can make the editor, git or Holdfast run code or drop a guard. */
-const PROTECTED = /^(?:\.git|\.vscode|\.holdfast|\.holdfastignore|\.mcp\.json|.*\.code-workspace)[. ]*$/i;
-const LINKABLE = ['.git', '.git/hooks', '.vscode', '.holdfast', '.holdfastignore', '.mcp.json'];
 const CANNOT_EXIST = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
 
 /** Where a path leads and which rules apply there. Both the path as given and its real place are judged. */
@@ -42,18 +43,33 @@ export async function locate(workspace: Workspace, path: string): Promise<Target
 
   let caution: string | undefined;
   if (!roots.some((root) => contains(root, file))) caution = `${file} is outside the workspace.`;
-  else if (names.some((name) => PROTECTED.test(name)) || (await isConfiguration(workspace.home, roots, file))) {
-    caution = `${shownPath(roots, file)} configures the editor, git or Holdfast.`;
+  else if (names.some(isProtectedName) || (await isConfiguration(workspace.home, roots, file))) {
+    caution = `${shownPath(roots, file)} configures the editor, the shell, git or Holdfast.`;
   }
-  return { file, path: shownPath(roots, file), caution, ignored: ignored.includes(true) };
+  const secret = [given, file].some(await secretsOf(workspace.home, roots));
+  return { file, path: shownPath(roots, file), caution, secret, ignored: ignored.includes(true) };
+}
+
+/** Tells whether a file holds secrets. Opening a folder of credentials as a root shows that the user means it. */
+export async function secretsOf(dataFolder: string, roots: string[]): Promise<(file: string) => boolean> {
+  const places = (await realPlaces(credentialPlaces(dataFolder))).map((place) => ({
+    place,
+    opened: roots.filter((root) => contains(place, root)),
+  }));
+  return (file) =>
+    isSecretName(basename(file)) ||
+    places.some(({ place, opened }) => contains(place, file) && !opened.some((root) => contains(root, file)));
+}
+
+/** Where those of `places` that exist really are. */
+export async function realPlaces(places: string[]): Promise<string[]> {
+  return [...new Set(await Promise.all(places.filter((place) => existsSync(place)).map(resolveLinks)))];
 }
 
 /** The data folder, and wherever a root's configuration is a link to. */
 async function isConfiguration(home: string, roots: string[], file: string): Promise<boolean> {
-  const linkable = roots
-    .flatMap((root) => LINKABLE.map((name) => join(root, name)))
-    .filter((place) => existsSync(place));
-  return (await Promise.all([home, ...linkable].map(resolveLinks))).some((place) => contains(place, file));
+  const places = await Promise.all([home, ...roots.flatMap(protectedPlaces)].map(resolveLinks));
+  return places.some((place) => contains(place, file));
 }
 
 /** Like `locate`, but refuses what `.holdfastignore` lists. */
@@ -105,6 +121,6 @@ export function shownPath(roots: string[], file: string): string {
   return absolutePath(roots, short) === file ? short : file;
 }
 
-function slashed(folder: string, path: string): string {
+export function slashed(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, '/');
 }

@@ -1,7 +1,8 @@
 // Finding ripgrep, and reading its output line by line.
 import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { errorCode } from '../../base/errors';
+import { findOnPath } from '../exec/programs';
 
 const PROGRAM = process.platform === 'win32' ? 'rg.exe' : 'rg';
 const PLATFORM = `${process.platform}-${process.arch}`;
@@ -14,9 +15,7 @@ export async function findRipgrep(editorRoot: string | undefined): Promise<strin
   const inEditor = EDITOR_MODULES.flatMap((modules) =>
     editorRoot ? EDITOR_PACKAGES.map((name) => join(editorRoot, modules, '@vscode', name)) : [],
   );
-  // A relative entry would let a workspace supply the program.
-  const onPath = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const program = firstIn(inEditor) ?? (await fromPackage()) ?? firstIn(onPath);
+  const program = firstIn(inEditor) ?? (await fromPackage()) ?? findOnPath(PROGRAM);
   if (!program) throw new Error('ripgrep was not found. Install it, so that "rg" is on PATH');
   return program;
 }

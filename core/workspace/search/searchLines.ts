@@ -1,8 +1,8 @@
 // Runs ripgrep over a folder or the whole workspace, and lets through only the files that the model may see.
 import { stat } from 'node:fs/promises';
-import { basename, relative, sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { ignoreRules } from '../files/ignoreRules';
-import { contains, locateAllowed, resolveLinks, shownPath } from '../files/paths';
+import { contains, locateAllowed, resolveLinks, secretsOf, shownPath, slashed } from '../files/paths';
 import type { Machine } from '../host';
 import { gitRoot } from './gitRoot';
 import { globMatcher } from './glob';
@@ -19,25 +19,28 @@ export interface Reach {
 
 /**
  * Each line that `args` make ripgrep print is a file's name, and perhaps a NUL and more.
- * `take` gets the shown path and that rest, and returns false when it has enough.
+ * `take` gets the shown path and that rest, and returns false when it has enough. It is also told of a secret file,
+ * unless that is what was asked for.
  */
 export async function searchLines(
   machine: Machine,
   { path, glob }: Reach,
   args: string[],
   signal: AbortSignal,
-  take: (path: string, rest: string) => boolean,
+  take: (path: string, rest: string, isSecret: boolean) => boolean,
 ): Promise<RunEnd> {
   const roots = [...new Set(await Promise.all(machine.roots.map(resolveLinks)))];
   const places = await placesToScan(machine, roots, path);
-  const [program, isIgnored, fitsGlob] = await Promise.all([
+  const [program, isIgnored, isSecret, fitsGlob] = await Promise.all([
     findRipgrep(machine.editor?.root),
     ignoredIn(roots),
+    secretsOf(machine.home, roots),
     globMatcher(glob),
   ]);
 
   let end: RunEnd = 'whole';
   for (const place of places) {
+    const askedForSecrets = isSecret(place);
     // Inside a repository, that flag would also apply the .gitignore files above it.
     const gitignore = gitRoot(place) ? [] : ['--no-require-git'];
     const ended = await runRipgrep(program, [...WALK, ...gitignore, ...args, '--', place], signal, (line) => {
@@ -45,7 +48,7 @@ export async function searchLines(
       if (!file.startsWith(place) || isIgnored(file)) return true;
       const shown = shownPath(roots, file);
       if (!fitsGlob([shown, slashed(place, file) || basename(file)])) return true;
-      return take(shown, rest.join(''));
+      return take(shown, rest.join(''), !askedForSecrets && isSecret(file));
     });
     if (ended === 'cut') return ended;
     if (ended === 'unreadable') end = ended;
@@ -74,8 +77,4 @@ async function ignoredIn(roots: string[]): Promise<(file: string, isFolder?: boo
     rules.some(
       ({ root, lists }) => file !== root && contains(root, file) && lists(slashed(root, file) + (isFolder ? '/' : '')),
     );
-}
-
-function slashed(folder: string, file: string): string {
-  return relative(folder, file).replaceAll(sep, '/');
 }

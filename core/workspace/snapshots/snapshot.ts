@@ -9,7 +9,7 @@ import { storeWhole } from '../files/storeWhole';
 import { listChanges, TooLarge } from './listing';
 import { git, type Repository } from './repository';
 
-export const MAX_FILE_MB = 25;
+const MAX_FILE_MB = 25;
 const MAX_NEW_MB = 1_000;
 const MAX_STAMPS = 1_000;
 const MB = 1024 * 1024;

@@ -1,12 +1,14 @@
 import { type ReactNode, useState } from 'react';
-import { hasEnded, mayRun } from '../../../core/session/selectors';
+import { describeRules } from '../../../core/protocol/settings';
+import { allCalls, hasEnded, mayRun } from '../../../core/session/selectors';
 import type { Approval, ToolCall } from '../../../core/session/types';
 import { selectCanAct } from '../../store/selectors';
 import { type State, useAppDispatch, useAppSelector } from '../../store/store';
-import { allowAlways, askAgent, askEditor } from '../../store/thunks';
+import { allowAlways, allowAndUseAuto, askAgent, askEditor } from '../../store/thunks';
 import { selectFace } from '../../store/toolsSlice';
 import type { CallPreview } from '../../text/callPreview';
 import { revealHidden } from '../../text/excerpts';
+import { ABOUT_AUTO, selectOffersAuto } from '../AutoOffer';
 import { Button, IconButton } from '../controls';
 import { InlineEditor } from '../InlineEditor';
 import { Notice } from '../Notice';
@@ -41,10 +43,17 @@ function Proposal({ call, approval: { diff, hunks }, preview: { command } }: Pro
   return command ? <pre className="code whole">{revealHidden(command)}</pre> : <Arguments args={call.args} />;
 }
 
-function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: string; approval: Approval }): ReactNode {
+function Decision({
+  callId,
+  approval: { diff, cautions, prefixes = [] },
+}: {
+  callId: string;
+  approval: Approval;
+}): ReactNode {
   const dispatch = useAppDispatch();
   const [explaining, setExplaining] = useState(false);
   const writes = useAppSelector(selectWaitingWrites);
+  const offersAuto = useAppSelector((state) => selectOffersAuto(state) && selectIsFirstApproval(state, callId));
   if (explaining) {
     return (
       <InlineEditor
@@ -88,8 +97,22 @@ function Decision({ callId, approval: { diff, prefixes = [] } }: { callId: strin
           <AlwaysAllow callId={callId} prefixes={prefixes} />
         </div>
       )}
+      {offersAuto && cautions.length === 0 && (
+        <div className="card-more small">
+          <Button look="link" title={ABOUT_AUTO} action={allowAndUseAuto(callId)}>
+            Go ahead, and use Auto mode from now on
+          </Button>
+        </div>
+      )}
     </>
   );
+}
+
+/** Auto mode would still ask about an MCP tool, so it is not offered there. */
+function selectIsFirstApproval(state: State, callId: string): boolean {
+  const changesFiles = ({ name }: ToolCall): boolean =>
+    ['write', 'command'].includes(selectFace(state, name)?.kind ?? '');
+  return allCalls(state.session).find((call) => changesFiles(call) && call.status !== 'errored')?.id === callId;
 }
 
 function selectWaitingWrites(state: State): number {
@@ -102,10 +125,10 @@ function AlwaysAllow({ callId, prefixes }: { callId: string; prefixes: string[] 
   return (
     <Button
       look="link"
-      title="Run this, and from now on any command that starts the same way (holdfast.allowedCommands)"
+      title="Run this, and add the rule to holdfast.allowedCommands"
       action={allowAlways(callId, prefixes)}
     >
-      Always allow {prefixes.map((prefix) => `“${revealHidden(prefix)}”`).join(', ')}
+      Always allow {revealHidden(describeRules(prefixes))}
     </Button>
   );
 }

@@ -9,6 +9,7 @@ import { usePaced } from '../usePaced';
 import { ApprovalPrompt } from './ApprovalPrompt';
 import { CallHeader } from './CallHeader';
 import { CallOutcome } from './CallOutcome';
+import { CommandState } from './CommandState';
 import { Tail } from './Tail';
 import { UndoState } from './UndoState';
 
@@ -25,6 +26,7 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
       {call.warning && <Notice tone="warning" text={call.warning} />}
       {call.output && <Tail text={call.output} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
+      {face?.kind === 'command' && <CommandState call={call} />}
       {call.result && <UndoState call={call} />}
     </div>
   );

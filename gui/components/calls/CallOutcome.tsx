@@ -55,10 +55,9 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
   );
 }
 
-/** The model's copy ends with the summary, which the card has a line for. */
+/** The model's copy holds the summary, which the card has a line for. */
 function outputOf({ text, summary }: ToolResult): string {
-  const ending = `\n[${summary}]`;
-  return text.endsWith(ending) ? text.slice(0, -ending.length) : text;
+  return text.replace(`\n[${summary}]`, '');
 }
 
 function KeptEdits({ callId }: { callId: string }): ReactNode {

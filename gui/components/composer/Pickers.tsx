@@ -5,9 +5,10 @@ import { askEditor, runCommand } from '../../store/thunks';
 import { Button, Icon } from '../controls';
 
 const MODES: Record<Mode, { label: string; effect: string }> = {
-  plan: { label: 'Plan', effect: 'Only reading tools run' },
+  plan: { label: 'Plan', effect: 'Nothing can be changed' },
   ask: { label: 'Ask', effect: 'Writes and commands ask first' },
   edits: { label: 'Edits', effect: 'Ordinary writes go ahead; commands ask first' },
+  auto: { label: 'Auto', effect: 'Ordinary writes go ahead; commands run in a sandbox' },
   all: { label: 'All', effect: 'Nothing asks first' },
 };
 

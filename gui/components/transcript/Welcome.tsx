@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAppSelector } from '../../store/store';
 import { runCommand } from '../../store/thunks';
+import { AutoOffer } from '../AutoOffer';
 import { Button } from '../controls';
 import { FoundModels } from './FoundModels';
 
@@ -24,7 +25,10 @@ export function Welcome(): ReactNode {
           <p className="quiet small">The tour shows a cut-off write with a scripted model. It needs no key.</p>
         </>
       ) : (
-        <Hints />
+        <>
+          <Hints />
+          <AutoOffer />
+        </>
       )}
     </div>
   );

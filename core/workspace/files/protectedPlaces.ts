@@ -1,0 +1,34 @@
+// Writing to these can make the editor, the shell, git or Holdfast run code or drop a guard.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const NAMES = ['.git', '.githooks', '.husky', '.envrc', '.vscode', '.holdfast', '.holdfastignore', '.mcp.json'];
+const IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir', 'modules', 'worktrees'];
+const HOOK_FOLDERS = ['.git/hooks', '.githooks', '.husky'];
+
+export function isProtectedName(name: string): boolean {
+  // Windows drops dots and spaces at the end of a name.
+  const plain = name.toLowerCase().replace(/(?<![. ])[. ]+$/, '');
+  return NAMES.includes(plain) || plain.endsWith('.code-workspace');
+}
+
+/** The parts of a `.git` folder that decide what git runs. */
+export function gitConfiguration(gitFolder: string): string[] {
+  return IN_GIT.map((name) => join(gitFolder, name));
+}
+
+/** The protected places that a root has. Any of them may be a link, and so may each hook. */
+export function protectedPlaces(root: string): string[] {
+  const hookFolders = [...HOOK_FOLDERS, ...configuredHooks(root)].map((name) => resolve(root, name));
+  const hooks = hookFolders
+    .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
+    .flatMap((folder) => [folder, ...readdirSync(folder).map((name) => join(folder, name))]);
+  const named = [...NAMES.map((name) => join(root, name)), ...gitConfiguration(join(root, '.git'))];
+  return [...named.filter((place) => existsSync(place)), ...hooks];
+}
+
+function configuredHooks(root: string): string[] {
+  const config = join(root, '.git', 'config');
+  const folder = existsSync(config) && /^\s*hooksPath\s*=\s*"?([^"\r\n]+)/im.exec(readFileSync(config, 'utf8'))?.[1];
+  return folder ? [folder.trim()] : [];
+}

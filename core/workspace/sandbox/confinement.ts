@@ -1,0 +1,99 @@
+// What a sandboxed command may change and what it may not see, worked out from the files as they are now.
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { errorCode } from '../../base/errors';
+import type { Sandboxing } from '../../session/types';
+import { ignoreRules } from '../files/ignoreRules';
+import { contains, realPlaces, type Workspace } from '../files/paths';
+import { gitConfiguration, isProtectedName, protectedPlaces } from '../files/protectedPlaces';
+import { credentialPlaces, isSecretName } from '../files/secrets';
+import { scratchFolder } from './scratch';
+import { listeningSockets } from './sockets';
+
+const MAX_ENTRIES = 500_000;
+const MAX_GUARDED = 1_000;
+/** They are huge, and hold other people's files rather than the user's secrets. */
+const DEPENDENCIES = ['node_modules', '.venv', 'venv', '__pycache__'];
+
+/** Every path is real and exists. */
+export interface Confinement {
+  roots: string[];
+  /** Whether the roots may be changed. The scratch folder always may. */
+  writable: boolean;
+  scratch: string;
+  /** Places in the roots that stay as they are. */
+  readOnly: string[];
+  hiddenFolders: string[];
+  hiddenFiles: string[];
+}
+
+export async function confine(workspace: Workspace, sandboxing: Sandboxing, signal: AbortSignal): Promise<Confinement> {
+  const roots = await realPlaces(workspace.roots);
+  const found = await Promise.all(roots.map((root) => survey(root, signal)));
+  const isInRoots = (place: string): boolean => roots.some((root) => contains(root, place));
+  const guarded = [...found.flatMap((one) => one.guarded), ...roots.flatMap(protectedPlaces)];
+  // Git has to write its index and objects, so of its folder only the configuration is protected.
+  const gitFolders = (await realPlaces(roots.map((root) => join(root, '.git')))).filter(isFolder);
+  const readOnly = outermost((await realPlaces(guarded)).filter((one) => isInRoots(one) && !gitFolders.includes(one)));
+  const secrets = [...found.flatMap((one) => one.hidden), ...credentialPlaces(workspace.home), ...listeningSockets()];
+  const hidden = (await realPlaces(secrets)).filter((place) => !roots.some((root) => contains(place, root)));
+  if (readOnly.length + hidden.length > MAX_GUARDED) {
+    throw new Error('there are more than 1,000 paths to hide or protect. List folders in .holdfastignore, not files');
+  }
+  return {
+    roots,
+    writable: sandboxing === 'workspace',
+    scratch: scratchFolder(),
+    readOnly,
+    hiddenFolders: outermost(hidden).filter(isFolder),
+    hiddenFiles: outermost(hidden).filter((place) => !isFolder(place)),
+  };
+}
+
+/** Finds the secret, ignored and protected places below a root. */
+async function survey(root: string, signal: AbortSignal): Promise<{ hidden: string[]; guarded: string[] }> {
+  const isIgnored = await ignoreRules(root);
+  const hidden: string[] = [];
+  const guarded: string[] = [];
+  const folders = [''];
+  let entries = 0;
+  for (const [count, folder] of folders.entries()) {
+    // The synchronous calls are several times as fast, and the pauses let Stop through.
+    if (count % 500 === 499) await breathe(undefined, { signal });
+    for (const entry of entriesOf(join(root, folder))) {
+      const { name } = entry;
+      const path = `${folder}${name}${entry.isDirectory() ? '/' : ''}`;
+      if (isIgnored(path) || (isSecretName(name) && !entry.isDirectory())) hidden.push(join(root, path));
+      else if (name === '.git' && entry.isDirectory()) guarded.push(...gitConfiguration(join(root, path)));
+      else {
+        if (isProtectedName(name)) guarded.push(join(root, path));
+        if (entry.isDirectory() && !isInstalled(root, path, name)) folders.push(path);
+      }
+      if (++entries > MAX_ENTRIES) throw new Error(`${root} has more than 500,000 files to check for secrets`);
+    }
+  }
+  return { hidden, guarded };
+}
+
+function isInstalled(root: string, path: string, name: string): boolean {
+  return DEPENDENCIES.includes(name) || existsSync(join(root, path, 'pyvenv.cfg'));
+}
+
+/** A folder that cannot be listed here cannot be listed in the sandbox either. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (errorCode(error) !== 'EACCES' && errorCode(error) !== 'ENOENT') throw error;
+    return [];
+  }
+}
+
+function isFolder(place: string): boolean {
+  return statSync(place).isDirectory();
+}
+
+function outermost(places: string[]): string[] {
+  return places.filter((place) => !places.some((other) => place.startsWith(`${other}/`)));
+}

@@ -1,0 +1,126 @@
+// Auto and plan mode in the real bubblewrap.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, vi } from 'vitest';
+import { startAgent } from '../../../test/support/inProcess';
+import { call, inOrder } from '../../../test/support/replies';
+import { test } from '../../../test/support/sandbox';
+import { treeOf } from '../../../test/support/tree';
+
+async function inAuto(box, command: string, { settings = {}, args = {} } = {}) {
+  await box.serve(inOrder([call('run_command', { command, ...args })]));
+  const user = startAgent(box, { settings: { approve: 'auto', ...settings } });
+  await user.send();
+  return { ...user, told: user.calls()[0].result.text };
+}
+
+function makeRepository(box) {
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) {
+    execFileSync('git', [...identity, ...args], { cwd: box.workspace, stdio: 'pipe' });
+  }
+}
+
+function setVariable(name: string, value: string) {
+  vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+async function listen(...where) {
+  const server = createServer((socket) => socket.end('reached')).listen(...where);
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  return server;
+}
+
+describe.runIf(process.platform === 'linux')('the sandbox', () => {
+  test('lets a refactor run unasked, and Undo takes it back', async ({ box }) => {
+    box.write('src/a.js', 'old\n');
+    makeRepository(box);
+    const before = treeOf(box.path('src'));
+    const user = await inAuto(box, 'git mv src/a.js src/b.js && sed -i s/old/new/ src/b.js && mktemp >/dev/null');
+    expect([user.told, user.asked, user.calls()[0].sandbox]).toEqual(['[No output]\n[Exit code 0]', [], 'workspace']);
+    expect(box.read('src/b.js')).toBe('new\n');
+    await user.undoAll();
+    expect(treeOf(box.path('src'))).toEqual(before);
+  });
+
+  test.for([
+    'echo x > ../outside',
+    'echo x > .git/hooks/pre-commit',
+    'echo x >> .git/config',
+    'echo x > .husky/pre-push',
+    'echo x > tools/env.sh',
+    'echo x > app/.vscode/tasks.json',
+    'mv app moved',
+    'mv .git moved',
+    'rm .mcp.json',
+  ])('changes nothing on %j', async (command, { box }) => {
+    for (const name of ['.husky/pre-push', 'tools/env.sh', 'app/.vscode/tasks.json', '.mcp.json'])
+      box.write(name, '{}');
+    fs.symlinkSync('tools/env.sh', box.path('.envrc'));
+    makeRepository(box);
+    const before = treeOf(box.workspace);
+    await inAuto(box, command);
+    expect([treeOf(box.workspace), fs.existsSync(box.path('../outside'))]).toEqual([before, false]);
+  });
+
+  test('renames a protected file that a command creates, and says so', async ({ box }) => {
+    const { told } = await inAuto(box, 'echo x > .envrc');
+    expect(box.list()).toEqual(['.envrc.blocked']);
+    expect(told).toContain('may not create .envrc');
+  });
+
+  test('hides secrets and ignored paths, but not a specimen', async ({ box }) => {
+    setVariable('HOME', box.path('home'));
+    setVariable('DEPLOY_TOKEN', 'hunter2');
+    for (const name of ['.env', 'api/.env.local', 'private/notes', 'home/.ssh/key']) box.write(name, 'hunter2');
+    box.write('.holdfastignore', 'private/\n');
+    box.write('.env.example', 'specimen');
+    const { told } = await inAuto(box, 'cat .env* api/.env.local private/notes ~/.ssh/key; echo "$DEPLOY_TOKEN"');
+    expect(told).toContain('specimen');
+    expect(told).not.toContain('hunter2');
+  });
+
+  test('does not break npm by hiding its settings', async ({ box }) => {
+    setVariable('HOME', box.path('home'));
+    box.write('home/.npmrc', '_auth=hunter2');
+    box.write('package.json', JSON.stringify({ scripts: { test: 'echo passed' } }));
+    expect((await inAuto(box, 'npm test --silent')).told).toBe('passed\n[Exit code 0]');
+  });
+
+  test('reaches neither a port nor a socket, and the model learns the way out', async ({ box }) => {
+    const { port } = (await listen(0, '127.0.0.1')).address();
+    await listen(box.path('socket'));
+    box.write('probe.js', "require('net').connect(process.argv[2], '127.0.0.1').pipe(process.stdout);");
+    const { told } = await inAuto(box, `node probe.js ${port} || node probe.js ./socket`);
+    expect(told).not.toContain('reached');
+    expect(told).toMatch(/no network.*unsandboxed: true/s);
+  });
+
+  test('is left only with approval', async ({ box }) => {
+    const { asked } = await inAuto(box, 'touch a', { args: { unsandboxed: true } });
+    expect([asked, box.list()]).toEqual([[{ cautions: [expect.stringContaining('outside the sandbox')] }], []]);
+  });
+
+  test('lets plan mode read the history and write nothing', async ({ box }) => {
+    box.write('a', '');
+    makeRepository(box);
+    const { told } = await inAuto(box, 'git log --format=%s; touch b', { settings: { readOnly: 'plan' } });
+    expect(told).toMatch(/^First\n.*sandbox of plan mode/s);
+    expect(box.list()).not.toContain('b');
+  });
+
+  test.for([
+    [undefined, 'sudo apt install bubblewrap'],
+    ['#!/bin/sh\necho no namespaces >&2; exit 1', 'user namespaces'],
+  ])('that cannot start means asking: %#', async ([program, advice], { box }) => {
+    if (program) box.write('../bin/bwrap', program, { mode: 0o755 });
+    setVariable('PATH', join(box.root, 'bin'));
+    const { asked } = await inAuto(box, 'echo > a');
+    expect([asked[0].cautions[0], box.list()]).toEqual([expect.stringContaining(advice), []]);
+  });
+});

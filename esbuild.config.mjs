@@ -18,15 +18,19 @@ const HEAVY = {
   'aws-events': '@smithy/eventstream-codec',
   ...Object.fromEntries(LEZER.map((name) => [`lezer-${name}`, `@lezer/${name}`])),
   mcp: './core/tools/mcp/sdk.ts',
+  catalogue: './core/models/catalogue/data.ts',
 };
+
+/** How the source imports the project's own heavy files. */
+const OWN = { './sdk': 'mcp', './data': 'catalogue' };
 
 const heavyApart = {
   name: 'heavy libraries apart',
   setup({ onResolve, onLoad }) {
-    const nameOf = (path) => (path === './sdk' ? 'mcp' : Object.keys(HEAVY).find((name) => HEAVY[name] === path));
+    const nameOf = (path) => OWN[path] ?? Object.keys(HEAVY).find((name) => HEAVY[name] === path);
     onResolve({ filter: /^\.\/lib\//, namespace: 'heavy' }, () => ({ external: true }));
     onResolve(
-      { filter: /^[@a-z]|^\.\/sdk$/ },
+      { filter: /^[@a-z]|^\.\/(?:sdk|data)$/ },
       ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
     );
     onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({

@@ -17,6 +17,15 @@ const inEditor = (name: string, groupOrder: number, testTimeout: number) => ({
   },
 });
 
+const windows = {
+  test: {
+    name: 'windows',
+    include: ['test/windows/*.test.ts', 'test/command/{run,storage,encoding}.test.ts'],
+    testTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+  },
+};
+
 export default defineConfig({
   test: {
     projects: [
@@ -25,11 +34,12 @@ export default defineConfig({
           name: 'unit',
           alias: { vscode: support('fakeVscode'), 'vscode-languageclient/node': support('fakeLanguageClient') },
           include: ['{core,gui,extension,test}/**/*.test.{ts,tsx}'],
-          exclude: ['test/{editor,installs,pictures,fixtures}/**'],
+          exclude: ['test/{editor,installs,pictures,windows,fixtures}/**'],
           testTimeout: 60_000,
           expect: { poll: { timeout: 20_000 } },
         },
       },
+      ...(process.env.WINDOWS_NODE ? [windows] : []),
       inEditor('editor', 1, 180_000),
       inEditor('installs', 2, 600_000),
       ...(process.env.npm_lifecycle_event === 'pictures' ? [inEditor('pictures', 3, 180_000)] : []),

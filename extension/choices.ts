@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import type { ApprovalMode, Mode } from '../core/protocol/settings';
+import type { Effort } from '../core/session/effort';
 import { readSettings } from './settings';
 
 /** Stands where a model's identity would. */
@@ -11,6 +12,7 @@ interface Chosen {
   /** It stays while planning, so that leaving plan mode never leads to a looser mode than before. */
   approve?: ApprovalMode;
   planning?: boolean;
+  effort?: Effort;
 }
 
 /**

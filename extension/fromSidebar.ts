@@ -73,10 +73,14 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return holdfast.setUp.answer(sessionId, message.request);
     case 'startMcpServer':
       return startMcpServer(holdfast, message.name);
+    case 'switchMcp':
+      return agent.request('switchMcp', message.change);
     case 'editMcpServers':
       return openMcpConfig();
     case 'setMode':
       return choices.setMode(sessionId, message.mode);
+    case 'setEffort':
+      return choices.set(sessionId, { effort: message.effort });
     case 'setUsualMode':
       return Promise.all([choices.setMode(sessionId, message.mode), saveSetting('approve', message.mode)]);
     case 'allowCommands':

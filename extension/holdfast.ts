@@ -13,6 +13,7 @@ import { Conversations } from './conversations';
 import { readDiagnostics } from './diagnostics';
 import { showKeptFile } from './editorActions';
 import { encodingInEditor } from './encodings';
+import { mcpSignInApi } from './mcpSignIn';
 import { showError } from './messages';
 import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
@@ -71,6 +72,7 @@ export class Holdfast {
     const refreshMcp = (): void => void this.refreshMcp().catch(showError);
     context.subscriptions.push(
       this.log,
+      this.models.relay,
       this.conversations.onShown(changed),
       this.agent.onStatus(() => this.agentChanged()),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('holdfast') && changed()),
@@ -129,6 +131,7 @@ export class Holdfast {
   private editorApi(): Handlers<EditorApi> {
     return {
       ...editorModelsApi(this.request),
+      ...mcpSignInApi(this.context.secrets),
       actions: (batch) => this.sidebar.post({ type: 'actions', ...batch }),
       snapshot: (snapshot) => this.sidebar.post({ type: 'snapshot', ...snapshot }),
       activity: (activity) => {

@@ -1,19 +1,21 @@
 // One request to the model, from building it to the reply's ending.
 import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
-import type { Emit, ModelRequest, Prices, ReplyEnd } from '../models/types';
+import type { Emit, ModelRequest, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
-import type { Problem, Usage } from '../session/types';
+import type { Problem } from '../session/types';
 import { CallsAsText, type Concluded } from './callsAsText';
 import { buildRequest, fitRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
 import { prefilledRequest, streamPiece } from './drafts/prefill';
 import { takeProseAsPiece } from './drafts/proseAsPiece';
-import { note, type Step, type Turn } from './turn';
+import { type Step, type Turn, tellOnce } from './turn';
 
 const MAX_SHRINKS = 3;
 /** A request that the server found too large is sent again at this share of its size, at most. */
 const SHRINK_TO = 0.7;
+
+const FLATTENED = 'The server refused the history as it was, so earlier calls and reasoning are sent as plain text.';
 
 interface Exchange {
   sent: Prepared;
@@ -26,22 +28,12 @@ export async function askModel(turn: Turn, step: Step): Promise<Concluded> {
   store.dispatch(actions.replyStarted({ id: newId(), model: model.name, setting: turn.setting }));
   const { sent, end } = (await askPrefilled(turn, step)) ?? (await askUntilAccepted(turn, ordinary));
 
-  const { ending, usage, signed, toolsInPrompt } = end;
+  const { ending, usage, signed, cost, givenUp = [] } = end;
   takeProseAsPiece(store, ending);
-  const cost = usage && model.prices && costOf(usage, model.prices);
   const { window } = model.limits;
-  store.dispatch(actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window, toolsInPrompt }));
-  if (toolsInPrompt) tellOfToolsInPrompt(turn);
+  store.dispatch(actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window }));
+  for (const sentence of givenUp) tellOnce(turn, sentence);
   return end;
-}
-
-/** Once for each model in a conversation. */
-function tellOfToolsInPrompt(turn: Turn): void {
-  const { name } = turn.model;
-  const { history } = turn.store.session;
-  if (history.some((entry) => entry.kind === 'reply' && entry.model === name && entry.toolsInPrompt)) return;
-  const forUser = `The server does not take tools for ${name}, so they are described in the prompt and called in text.`;
-  note(turn, { tone: 'info', forUser });
 }
 
 /** Undefined if the step has no prefill, or the prefill brought nothing. */
@@ -83,7 +75,7 @@ async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd):
   const end = await stream(turn, request);
   if (end.ending.kind === 'failed') return rejection;
   turn.store.dispatch(actions.contextTrimmed(trim));
-  return end;
+  return { ...end, givenUp: [...(end.givenUp ?? []), FLATTENED] };
 }
 
 async function stream(turn: Turn, request: ModelRequest): Promise<Concluded> {
@@ -111,8 +103,4 @@ async function buffered<End>(
 
 function failedAs({ ending }: ReplyEnd, problem: Problem): boolean {
   return ending.kind === 'failed' && ending.problem === problem;
-}
-
-function costOf({ input, output, cached = 0 }: Usage, prices: Prices): number {
-  return ((input - cached) * prices.input + cached * (prices.cached ?? prices.input) + output * prices.output) / 1e6;
 }

@@ -58,6 +58,12 @@ export function note({ store }: Pick<Scope, 'store'>, fields: Omit<Note, 'kind' 
   store.dispatch(actions.noted({ kind: 'note', id: newId(), ...fields }));
 }
 
+/** Tells the user something that holds for many requests, unless this conversation has said it already. */
+export function tellOnce(scope: Pick<Scope, 'store'>, forUser: string): void {
+  const told = scope.store.session.history.some((entry) => entry.kind === 'note' && entry.forUser === forUser);
+  if (!told) note(scope, { tone: 'info', forUser });
+}
+
 export function deliverQueued({ store }: Scope): void {
   for (const message of store.session.queued) store.dispatch(actions.userSpoke(message));
 }

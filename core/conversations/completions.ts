@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import { bareName, type Completion } from '../protocol/completions';
 import { SLASH_COMMANDS } from '../protocol/slashCommands';
+import type { McpServers } from '../tools/mcp/servers';
 import type { Host } from '../workspace/host';
 import { listPaths } from './knownPaths';
+import { mcpCompletions } from './mcpLibrary';
 import { promptFiles } from './prompts';
 
 const SHOWN = 12;
@@ -17,15 +19,25 @@ const SPECIAL: Completion[] = [
 export class Completions {
   private listed: { at: number; paths: Promise<string[]> } | undefined;
 
+  constructor(private readonly mcp?: McpServers) {}
+
   async for(host: Host, word: string): Promise<Completion[]> {
     const typed = bareName(word);
-    if (word.startsWith('/')) return slashCompletions(host, typed);
+    const sign = word.startsWith('/') ? '/' : '@';
+    const ofServers = mcpCompletions(this.mcp, sign)
+      .filter(({ insert, label }) => `${insert} ${label}`.toLowerCase().includes(typed))
+      .slice(0, SHOWN);
+    if (sign === '/') return [...(await slashCompletions(host, typed)), ...ofServers];
     const matches = (await this.paths(host)).filter(
       (path) => path.toLowerCase().includes(typed) && !(typed.endsWith('/') && path.length === typed.length),
     );
     const nameFits = (path: string): number => Number(posix.basename(path).toLowerCase().startsWith(typed));
     matches.sort((a, b) => nameFits(b) - nameFits(a) || a.length - b.length);
-    return [...SPECIAL.filter(({ label }) => label.startsWith(typed)), ...matches.slice(0, SHOWN).map(pathCompletion)];
+    return [
+      ...SPECIAL.filter(({ label }) => label.startsWith(typed)),
+      ...matches.slice(0, SHOWN).map(pathCompletion),
+      ...ofServers,
+    ];
   }
 
   /** One listing serves a burst of key presses. */

@@ -1,19 +1,25 @@
 // From what the user typed to a message: prompt files and @ mentions become attachments.
 import { newId } from '../base/ids';
 import type { Composed, UserMessage } from '../session/types';
+import type { McpServers } from '../tools/mcp/servers';
 import type { Host } from '../workspace/host';
+import { fetchFromMcp } from './mcpLibrary';
 import { attachMentions } from './mentions';
 import { expandPrompt } from './prompts';
 
-export async function composeMessage(host: Host, { text, images, attachments = [] }: Composed): Promise<UserMessage> {
+export async function composeMessage(host: Host, typed: Composed, mcp?: McpServers): Promise<UserMessage> {
+  const { text, attachments = [] } = typed;
   const prompt = await expandPrompt(host, text);
-  const mentioned = await attachMentions(host, `${text}\n${prompt?.text ?? ''}`);
-  const all = [...(prompt ? [prompt] : []), ...attachments, ...mentioned];
+  const fetched = await fetchFromMcp(mcp, text);
+  const rest = fetched.reduce((left, { label }) => left.replaceAll(label, ''), text);
+  const mentioned = await attachMentions(host, `${rest}\n${prompt?.text ?? ''}`);
+  const all = [...(prompt ? [prompt] : []), ...attachments, ...fetched.map(({ images, ...one }) => one), ...mentioned];
+  const images = [...(typed.images ?? []), ...fetched.flatMap((one) => one.images ?? [])];
   return {
     kind: 'user',
     id: newId(),
     text,
-    images: images?.length ? images : undefined,
+    images: images.length ? images : undefined,
     attachments: all.length ? all : undefined,
   };
 }

@@ -124,11 +124,15 @@ export class Conversation implements Scope {
   private async send({ replaces, text, images, attachments }: SendIntent, signal: AbortSignal): Done {
     const replaced = replaces ? replaceMessage(this, replaces) : undefined;
     if (replaces && !replaced) return undefined;
-    const message = await composeMessage(this.host, {
-      text,
-      images: images ?? replaced?.images,
-      attachments: attachments ?? (replaced && handAttached(replaced)),
-    });
+    const message = await composeMessage(
+      this.host,
+      {
+        text,
+        images: images ?? replaced?.images,
+        attachments: attachments ?? (replaced && handAttached(replaced)),
+      },
+      this.mcp,
+    );
     // What waits in the queue was typed after the message that is replaced, so the turn delivers it after this one.
     if (!replaced) deliverQueued(this);
     this.store.dispatch(actions.userSpoke({ ...message, changesBefore: replaced?.changesBefore }));
@@ -138,7 +142,7 @@ export class Conversation implements Scope {
   /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
   private async queue(typed: SendIntent): Done {
     const { stopper } = this;
-    this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed)));
+    this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed, this.mcp)));
     // After Stop, a failure or a cut the user has something to look at first, so the message waits.
     if (stopper.signal.aborted) return undefined;
     return this.inOrder(async (signal) => {
@@ -195,7 +199,7 @@ export class Conversation implements Scope {
       if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
     });
     const decision = (callId: string): Promise<Decision> => this.decision(callId);
-    const setting = model && (await turnSetting(host, model, this.mcp, signal));
+    const setting = model && (await turnSetting(this, model, this.mcp, signal));
     const outcome =
       model && setting ? await act({ host, store, background, signal, model, decision, ...setting }) : 'failed';
     store.dispatch(actions.turnEnded());

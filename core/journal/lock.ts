@@ -76,7 +76,7 @@ function processExists(pid: number): boolean {
 /** When a running process started, where the system tells (Linux); otherwise empty. */
 function startTime(pid: number): string {
   const file = `/proc/${pid}/stat`;
-  if (!existsSync(file)) return '';
+  if (process.platform !== 'linux' || !existsSync(file)) return '';
   const stat = readFileSync(file, 'utf8');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   return fields[0] === 'Z' ? '' : (fields[19] ?? '');

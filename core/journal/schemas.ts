@@ -52,6 +52,8 @@ const sighting = () =>
     dropped: maybeFlag(),
   });
 
+const images = () => z.optional(z.array(z.object({ mediaType: z.string(), data: z.string() })));
+
 const result = () =>
   z.object({
     text: z.string(),
@@ -60,6 +62,7 @@ const result = () =>
     diff: z.optional(diff()),
     saw: z.optional(sighting()),
     backgroundId: maybeText(),
+    images: images(),
   });
 
 export const call = () =>
@@ -89,16 +92,17 @@ export const reply = () =>
     model: z.string(),
     setting: maybeText(),
     promptBytes: maybeNumber(),
-    toolsInPrompt: maybeFlag(),
     reasoning: z.string(),
     reasoningOpen: z.boolean(),
     text: z.string(),
     calls: z.array(call()),
     ending: z.optional(ending()),
     accepted: maybeFlag(),
-    usage: z.optional(z.object({ input: amount(), output: amount(), cached: maybeAmount() })),
+    usage: z.optional(
+      z.object({ input: amount(), output: amount(), cached: maybeAmount(), cacheWrite: maybeAmount() }),
+    ),
     cost: maybeAmount(),
-    window: z.optional(z.object({ tokens: amount(), source: z.enum(['user', 'server', 'assumed']) })),
+    window: z.optional(z.object({ tokens: amount(), source: z.enum(['user', 'server', 'catalogue', 'assumed']) })),
     signed: z.optional(z.unknown()),
   });
 
@@ -117,7 +121,7 @@ const userMessage = () =>
     id: z.string(),
     text: z.string(),
     attachments: z.optional(z.array(attachment())),
-    images: z.optional(z.array(z.object({ mediaType: z.string(), data: z.string() }))),
+    images: images(),
     changesBefore: maybeNumber(),
   });
 

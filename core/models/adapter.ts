@@ -1,5 +1,7 @@
 // What one wire protocol must supply. Timeouts, retries, limits and the ending are shared, and not its concern.
+import type { KnownModel } from './catalogue/catalogue';
 import type { IncomingReply } from './incomingReply';
+import type { Lesson } from './refusals';
 import type { ModelAccess, ModelRequest, Prices } from './types';
 
 export interface ReportedLimits {
@@ -9,11 +11,10 @@ export interface ReportedLimits {
 }
 
 export interface Adapter {
-  /**
-   * The settings that refusals can teach, and that hold for every conversation. The adapter changes this object in
-   * place, and so does `recallLessons`.
-   */
+  /** The settings that refusals can teach, and that hold for every conversation. They are changed in place. */
   dialect?: Record<string, unknown>;
+  /** The complaints that this protocol's servers make, and what to change after each. */
+  lessons?: Lesson[];
   /** The names of the server's chat models. Rejects with a `Failure`. */
   listModels(signal: AbortSignal): Promise<string[]>;
   /** `reportedLimits` gives prices too, so it is worth asking even when the user gave the limits. */
@@ -37,5 +38,5 @@ export interface Provider {
   defaultUrl?: string;
   /** Turns the path of a pasted address into the adapter's base path. Absent where no address is needed. */
   basePath?: (path: string) => string;
-  load(): Promise<{ createAdapter(connection: ModelAccess): Adapter }>;
+  load(): Promise<{ createAdapter(connection: ModelAccess, known?: KnownModel): Adapter }>;
 }

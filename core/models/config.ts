@@ -1,3 +1,4 @@
+import { EFFORTS } from '../session/effort';
 import { isObject } from '../session/parseArgs';
 import type { Provider } from './adapter';
 import { fieldsOf, isCount } from './json';
@@ -9,6 +10,8 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const UNSENDABLE = /[^\x20-\x7e]/;
 /** These describe the bytes on the wire, and a value of the user's would garble them. */
 const RESERVED_HEADERS = ['host', 'connection', 'content-length', 'transfer-encoding', 'accept-encoding'];
+/** These carry the conversation, or say how the reply is to be read. */
+const RESERVED_FIELDS = ['messages', 'input', 'contents', 'stream'];
 /** What comes along when a key is copied from a script or from a request. */
 const AROUND_KEY = /^(?:[\s"'`“”‘’]|authorization:|bearer\s)+|[\s"'`“”‘’]+$/gi;
 
@@ -19,7 +22,30 @@ export function checkConfig(given: ModelConfig): ModelConfig {
   checkTokens(config.maxOutputTokens, 'output limit');
   checkTokens(config.contextLength, 'context length');
   checkPrices(config.prices);
-  return config;
+  checkExtraBody(config.extraBody);
+  const { temperature } = config;
+  if (temperature !== undefined && !(typeof temperature === 'number' && temperature >= 0)) {
+    throw new Error('The temperature must be a number from 0 up.');
+  }
+  return {
+    ...config,
+    effort: checkEffort(config.effort),
+    baseModel: trimmed(config.baseModel, 'base model') || undefined,
+  };
+}
+
+function checkEffort(typed: unknown): ModelConfig['effort'] {
+  const word = trimmed(typed, 'reasoning effort').toLowerCase();
+  const effort = EFFORTS.find((level) => level === (word === 'off' ? 'none' : word));
+  if (word && !effort) throw new Error(`The reasoning effort is one of ${EFFORTS.join(', ')}; not "${word}".`);
+  return effort;
+}
+
+function checkExtraBody(extra: unknown): void {
+  if (extra === undefined) return;
+  if (!isObject(extra)) throw new Error('extraBody must be names with values, such as {"top_p": 0.9}.');
+  const reserved = RESERVED_FIELDS.find((name) => name in extra);
+  if (reserved) throw new Error(`extraBody cannot set "${reserved}". Remove it.`);
 }
 
 /** The part of `checkConfig` that applies before a model is chosen. */
@@ -71,8 +97,8 @@ function checkHeaders(headers: unknown): Record<string, string> {
 
 function checkPrices(prices: unknown): void {
   if (prices === undefined) return;
-  const { input, output, cached = 0 } = fieldsOf(prices);
-  if (![input, output, cached].every((price) => typeof price === 'number' && price >= 0)) {
+  const { input, output, cached = 0, cacheWrite = 0 } = fieldsOf(prices);
+  if (![input, output, cached, cacheWrite].every((price) => typeof price === 'number' && price >= 0)) {
     throw new Error('The prices must be dollars for a million tokens, such as {"input": 3, "output": 15}.');
   }
 }

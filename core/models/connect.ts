@@ -1,5 +1,8 @@
+import { givenUp, usualAbilities } from './abilities';
 import type { Adapter } from './adapter';
+import { type KnownModel, lookUp } from './catalogue/catalogue';
 import { checkConfig, checkKey, checkServer, providerNamed } from './config';
+import { costOf } from './cost';
 import { asFailure, explain, Failure } from './failure';
 import { recallLessons } from './lessons';
 import { findLimits } from './limits';
@@ -16,9 +19,11 @@ export async function connect(given: ModelAccess, signal: AbortSignal, memory?: 
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
   rememberKey(connection.apiKey);
-  const adapter = await adapterFor(connection);
-  const { limits, prices, reported } = await findLimits(config, adapter, signal);
-  const dialect = Object.assign(adapter.dialect ?? {}, { takesTools: true });
+  const hosted = providerNamed(config.provider).keyVariables !== undefined;
+  const known = await lookUp(config, hosted);
+  const adapter = await adapterFor(connection, known);
+  const { limits, prices, reported } = await findLimits(config, adapter, { hosted, known }, signal);
+  const dialect = Object.assign(adapter.dialect ?? {}, { ...usualAbilities(known), ...adapter.dialect });
   const keepLessons = memory && recallLessons(memory, { config, dialect, limits, reported });
   return {
     name: config.model,
@@ -26,10 +31,14 @@ export async function connect(given: ModelAccess, signal: AbortSignal, memory?: 
     prices,
     takesPrefill: adapter.takesPrefill,
     async stream(request, emit, stop) {
-      const end = await streamReply({ adapter, connection, limits, dialect }, request, emit, stop);
+      const end = await streamReply({ adapter, connection, limits, abilities: dialect, known }, request, emit, stop);
       const answered = end.ending.kind !== 'failed';
       keepLessons?.(answered);
-      return answered && !dialect.takesTools ? { ...end, toolsInPrompt: true } : end;
+      if (!answered) return end;
+      const reckoned = end.usage && prices && costOf(end.usage, prices);
+      const cost = config.prices ? reckoned : (end.cost ?? reckoned);
+      const sentences = [...(end.givenUp ?? []), ...givenUp(request, dialect, config)];
+      return { ...end, cost, givenUp: sentences.length > 0 ? sentences : undefined };
     },
   };
 }
@@ -60,7 +69,7 @@ export function keyFromEnvironment(
   return ['HOLDFAST_API_KEY', ...keyVariables].map((name) => env[name]?.trim()).find(Boolean);
 }
 
-async function adapterFor(connection: ModelAccess): Promise<Adapter> {
+async function adapterFor(connection: ModelAccess, known?: KnownModel): Promise<Adapter> {
   const { createAdapter } = await providerNamed(connection.config.provider).load();
-  return createAdapter(connection);
+  return createAdapter(connection, known);
 }

@@ -52,6 +52,7 @@ export function judgeFailure(reply: IncomingReply, failure: Failure, apiKey: str
 
 /** Whether a cut fell inside a call that was never shown. Prose streams a token a piece, so a gap gives it away. */
 export function withheldCall(reply: IncomingReply, ending: Ending): boolean {
+  if (reply.lostCall && reply.finish?.kind === 'error') return true;
   if (!reply.onlyFinishedCalls || ending.kind !== 'outOfRoom') return false;
   return reply.calls.length > 0 || (reply.lostCall ?? (reply.usage?.output ?? 0) > reply.pieces + UNSEEN_TOKENS);
 }

@@ -1,7 +1,12 @@
 // How each vendor words the errors that we act on. Most have no code of their own, so the text is all there is.
 import { firstCount } from './json';
 
-export const TOO_LARGE_CODES = ['context_length_exceeded', 'exceed_context_size_error', 'request_too_large'];
+export const TOO_LARGE_CODES = [
+  'context_length_exceeded',
+  'exceed_context_size_error',
+  'request_too_large',
+  'model_max_prompt_tokens_exceeded',
+];
 
 /** An error inside a stream has no status, only a name. */
 export const STATUS_OF_NAME = new Map([
@@ -12,22 +17,29 @@ export const STATUS_OF_NAME = new Map([
   ['permission_error', 403],
   ['not_found_error', 404],
   ['rate_limit_error', 429],
+  ['api_error', 500],
   ['timeout_error', 504],
   ['overloaded_error', 529],
   // OpenAI
   ['invalid_prompt', 400],
   ['rate_limit_exceeded', 429],
+  ['server_error', 500],
   ['server_is_overloaded', 503],
 ]);
 
 export const TOO_LARGE =
-  /context (?:length|size|window|limit)|(?:prompt|input) (?:is )?too long|maximum (?:number of tokens allowed|prompt length|model length)|too many input tokens/i;
+  /context (?:length|size|window|limit)|(?:prompt|input) (?:is )?too long|maximum (?:number of tokens allowed|prompt length|model length)|too many input tokens|exceed(?:s|ed) (?:the limit of \d+|model token limit)|reduce the length of the messages|range of input length|prompt exceeds max length|more than max tokens allowed|maximum allowed input length/i;
 export const BAD_HISTORY =
   /failed to parse tool call arguments|roles must alternate|unexpected role .{1,20} after role/i;
 
 /** Ollama, llama.cpp, vLLM, OpenRouter and Bedrock, and servers that do not know the field. */
 export const NO_TOOLS =
   /(?:not|n't) support (?:tools|tool (?:use|call)|function call)|(?:unsupported|unrecognized|unknown) [a-z ]{0,30}:? ['"`]?tools['"`]?(?![\w.[])|\b(?:tools|tool (?:use|calling)|function calling)['"`]? (?:is|are) not (?:supported|enabled)|tools param requires|requires --enable-auto-tool-choice|no endpoints found that support tool use/i;
+
+export const NO_TOOLS_WITH_REASONING = /function tools with reasoning_effort are not supported/i;
+export const NO_IMAGES =
+  /image input is not supported|support (?:the )?images?\b|not a multimodal model|unknown variant .image_url|image_url is only supported|vision is not (?:enabled|supported)/i;
+export const NO_EFFORT = /effort|thinking_?(?:level|budget)|thinking\.type|support thinking|think value/i;
 
 // Some vendors give these three a plain 400, which would pass for a refused history.
 export const BAD_KEY = /^(?:API key (?:not valid|expired)|Incorrect API key)/i;
@@ -43,6 +55,10 @@ const NAMED_WINDOW = [
   /context limit: \d+ \+ \d+ > (\d+)/i, // Anthropic, counting the output limit
   /number of tokens allowed \(?(\d+)/i, // Gemini
   /model with (\d+) maximum context length/i, // Mistral
+  /prompt token count of \d+ exceeds the limit of (\d+)/i, // Copilot
+  /model token limit: (\d+)/i, // Kimi
+  /range of input length should be \[1, ?(\d+)/i, // DashScope
+  /maximum allowed input length of (\d+)/i, // OpenRouter
   /maximum (?:prompt|model) length (?:is|of) (\d+)/i, // xAI, vLLM
 ];
 const NAMED_OUTPUT = [
@@ -60,6 +76,17 @@ export function windowNamedIn(said: string): number | undefined {
 export function outputNamedIn(said: string): number | undefined {
   const rangeEnd = numberIn(said, [OUTPUT_RANGE_END]);
   return rangeEnd ? rangeEnd - 1 : numberIn(said, NAMED_OUTPUT);
+}
+
+/** OpenRouter checks the credit against the output limit. */
+export function affordableIn(said: string): number | undefined {
+  return numberIn(said, [/can only afford (\d+)/i]);
+}
+
+/** OpenAI names the wait in its message, as "20ms", "1.5s" or "1m12s". */
+export function waitNamedIn(said: string): number | undefined {
+  const [, minutes = 0, amount, unit] = /try again in (?:(\d+)m)?(\d+(?:\.\d+)?)(ms|s)\b/i.exec(said) ?? [];
+  return amount === undefined ? undefined : Number(minutes) * 60 + Number(amount) / (unit === 'ms' ? 1000 : 1);
 }
 
 function numberIn(text: string, patterns: RegExp[]): number | undefined {

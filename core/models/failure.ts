@@ -10,6 +10,8 @@ interface Facts {
   said?: string;
   /** The same request may succeed later. */
   temporary?: boolean;
+  /** How often it is worth trying again, if not as often as usual. */
+  retries?: number;
   retryAfterSeconds?: number;
   /** Limits that the error gave away. */
   limits?: ReportedLimits;
@@ -26,10 +28,6 @@ export class Failure extends Error {
   ) {
     super(message);
   }
-}
-
-export function isRejection(error: unknown): error is Failure {
-  return error instanceof Failure && error.problem === 'rejected';
 }
 
 export function asFailure(error: unknown): Failure {

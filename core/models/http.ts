@@ -5,7 +5,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { authorities, certificateFailure, identityCheck, type Tls } from './certificates';
 import { Failure, withoutValues } from './failure';
 import { parseJson } from './json';
-import { type ProxyServer, proxyAgent, proxyFor, proxyRefusal, proxyUnreachable } from './proxy';
+import { goesDirect, type ProxyServer, proxyAgent, proxyFor, proxyRefusal, proxyUnreachable } from './proxy';
 import { addressOf, networkFailure, statusFailure } from './serverErrors';
 import type { ModelAccess, Network } from './types';
 
@@ -44,7 +44,9 @@ export function httpClient({ config, network }: Pick<ModelAccess, 'config' | 'ne
   async function exchange(request: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
     const path = await pathTo(request.url, network, signal);
     try {
-      await transfer({ ...request, headers: { ...request.headers, ...config.headers } }, path, reader, signal);
+      const whole = { ...request, headers: { ...request.headers, ...config.headers } };
+      const relay = path.proxy || goesDirect(request.url, network) ? undefined : network?.relay;
+      await (relay ? transferOrRelay(whole, path, relay, reader, signal) : transfer(whole, path, reader, signal));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       throw withoutValues(error, [...Object.values(config.headers ?? {}), path.proxy?.authorization ?? '']);
@@ -84,6 +86,8 @@ export function route(base: string, path: string): URL {
 interface Path {
   proxy?: ProxyServer;
   options: RequestOptions;
+  /** The editor's relay, if the request goes there. */
+  relay?: string;
 }
 
 async function pathTo(url: URL, network: Network | undefined, signal: AbortSignal): Promise<Path> {
@@ -104,17 +108,54 @@ function connectionFailure(url: URL, proxy: ProxyServer | undefined, error: Erro
   return certificateFailure(peer, error) ?? (proxy && proxyUnreachable(proxy, error)) ?? networkFailure(url, error);
 }
 
+/** Servers that only the editor could reach. */
+const relayed = new Set<string>();
+
+async function transferOrRelay(
+  request: HttpRequest,
+  direct: Path,
+  relay: string,
+  reader: BodyReader,
+  signal: AbortSignal,
+): Promise<void> {
+  const { origin } = request.url;
+  const indirect: Path = { options: {}, relay };
+  const [first, second] = relayed.has(origin) ? [indirect, direct] : [direct, indirect];
+  let began = false;
+  const watched: BodyReader = {
+    end: () => reader.end(),
+    read(bytes) {
+      began = true;
+      return reader.read(bytes);
+    },
+  };
+  const neverReached = (error: unknown): boolean =>
+    !began && error instanceof Failure && error.problem === 'unreachable';
+  try {
+    await transfer(request, first, watched, signal);
+  } catch (error) {
+    if (!neverReached(error)) throw error;
+    await transfer(request, second, watched, signal).catch((again: unknown) => {
+      // The direct attempt is the one that can say why.
+      throw neverReached(again) && second.relay ? error : again;
+    });
+    if (second.relay) relayed.add(origin);
+    else relayed.delete(origin);
+  }
+}
+
 /** Nothing here awaits: text left in the socket's buffer would be lost if the connection dropped. */
 function transfer(
   { url, headers, body }: HttpRequest,
-  { proxy, options }: Path,
+  { proxy, options, relay }: Path,
   reader: BodyReader,
   signal: AbortSignal,
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const http: typeof import('node:http') = loadBuiltin(url.protocol === 'https:' ? 'node:https' : 'node:http');
-    const request = http.request(url, {
+    const next = relay ? new URL(relay + encodeURIComponent(url.href)) : url;
+    const http: typeof import('node:http') = loadBuiltin(next.protocol === 'https:' ? 'node:https' : 'node:http');
+    const request = http.request(next, {
       ...options,
       method: body === undefined ? 'GET' : 'POST',
       headers: { 'user-agent': 'holdfast', ...(body && { 'content-type': 'application/json' }), ...headers },

@@ -22,7 +22,13 @@ export class IncomingReply {
   pieces = 0;
   finish?: { kind: Finish; label: string };
   usage?: Usage;
+  /** In dollars, where the server says. */
+  cost?: number;
   signed?: unknown;
+  /** Something other than reasoning has come. */
+  hasAnswered = false;
+  /** The server sends nothing while the model writes a call. */
+  silentInCalls = false;
   /** The server holds each call back until it is finished. */
   onlyFinishedCalls = false;
   /** Whether the server dropped a call that it never showed, where the adapter can tell. */
@@ -99,6 +105,7 @@ export class IncomingReply {
     // Some servers report a finish after each call. It does not vouch for what follows.
     if (this.finishedNormally) this.finish = undefined;
     this.pieces++;
+    this.hasAnswered ||= event.type !== 'reasoning';
     this.emit(event);
   }
 }

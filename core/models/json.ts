@@ -31,3 +31,13 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** A request's body as text, with the user's extra fields. Objects are merged, and anything else is replaced. */
+export function bodyText(body: object, extra: Fields | undefined): string {
+  return JSON.stringify(extra ? merged(body, extra) : body);
+}
+
+function merged(base: unknown, extra: unknown): unknown {
+  if (!isObject(base) || !isObject(extra)) return extra;
+  return { ...base, ...Object.fromEntries(Object.keys(extra).map((key) => [key, merged(base[key], extra[key])])) };
+}

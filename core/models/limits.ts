@@ -1,27 +1,40 @@
 import type { Adapter, ReportedLimits } from './adapter';
+import type { KnownModel } from './catalogue/catalogue';
 import type { Limit, Limits, ModelConfig, Prices } from './types';
 
-// Both guesses lean high: a server corrects one that is too large, and never one that is too small.
-const ASSUMED_WINDOW = 128_000;
-const ASSUMED_OUTPUT = 16_384;
-const PATIENCE_MS = 2_000;
+// The guesses lean high: a server corrects one that is too large, and never one that is too small.
+// A hosted model that the catalogue lacks is most likely newer than it.
+const ASSUMED = { window: 128_000, output: 16_384 };
+const ASSUMED_HOSTED = { window: 256_000, output: 64_000 };
 
-/** Each limit comes from the user, else from the server, else it is assumed and marked so. No price is assumed. */
+const PATIENCE_MS = 2_000;
+/** For a hosted model of which nothing else is known. */
+const LONG_PATIENCE_MS = 10_000;
+
+interface Background {
+  hosted: boolean;
+  known?: KnownModel;
+}
+
+/** Each limit comes from the user, else the server, else the catalogue, else it is assumed. No price is assumed. */
 export async function findLimits(
   config: ModelConfig,
   adapter: Adapter,
+  { hosted, known }: Background,
   signal: AbortSignal,
 ): Promise<{ limits: Limits; prices?: Prices; reported: ReportedLimits }> {
   const allGiven = config.contextLength && config.maxOutputTokens && (config.prices || !adapter.reportsPrices);
-  const reported = allGiven ? {} : await askServer(adapter, signal);
-  const context = choose(config.contextLength, reported.window, ASSUMED_WINDOW);
-  const output = choose(config.maxOutputTokens, reported.output, Math.min(ASSUMED_OUTPUT, context.tokens));
-  return { limits: { window: context, output }, prices: config.prices ?? reported.prices, reported };
+  const reported = allGiven ? {} : await askServer(adapter, hosted && !known ? LONG_PATIENCE_MS : PATIENCE_MS, signal);
+  const assumed = hosted ? ASSUMED_HOSTED : ASSUMED;
+  const context = choose(config.contextLength, reported.window, known?.window, assumed.window);
+  const assumedOutput = Math.min(assumed.output, context.tokens);
+  const output = choose(config.maxOutputTokens, reported.output, known?.output, assumedOutput);
+  return { limits: { window: context, output }, prices: config.prices ?? reported.prices ?? known?.prices, reported };
 }
 
-async function askServer(adapter: Adapter, signal: AbortSignal): Promise<ReportedLimits> {
+async function askServer(adapter: Adapter, patienceMs: number, signal: AbortSignal): Promise<ReportedLimits> {
   const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const timer = setTimeout(() => patience.abort(), patienceMs);
   try {
     return await adapter.reportedLimits(AbortSignal.any([signal, patience.signal]));
   } finally {
@@ -29,7 +42,13 @@ async function askServer(adapter: Adapter, signal: AbortSignal): Promise<Reporte
   }
 }
 
-function choose(user: number | undefined, server: number | undefined, assumed: number): Limit {
+function choose(
+  user: number | undefined,
+  server: number | undefined,
+  listed: number | undefined,
+  assumed: number,
+): Limit {
   if (user) return { tokens: user, source: 'user' };
-  return server ? { tokens: server, source: 'server' } : { tokens: assumed, source: 'assumed' };
+  if (server) return { tokens: server, source: 'server' };
+  return listed ? { tokens: listed, source: 'catalogue' } : { tokens: assumed, source: 'assumed' };
 }

@@ -49,7 +49,8 @@ export const PROVIDERS: Record<string, Provider> = {
   mistral: chat('Mistral', 'https://api.mistral.ai/v1', 'MISTRAL_API_KEY'),
   azure: {
     ...chat('Azure OpenAI', undefined, 'AZURE_OPENAI_API_KEY'),
-    basePath: under('/openai/v1', '/chat/completions'),
+    basePath: (path) => under('/openai/v1', '/chat/completions')(path.replace(/\/responses$/, '')),
+    load: () => import('./azure/adapter'),
   },
   [DEFAULT_PROVIDER]: chat('OpenAI-compatible server'),
   vscode: { label: "The editor's models", load: () => import('./vscode/adapter') },

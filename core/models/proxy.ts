@@ -27,8 +27,7 @@ export function proxyFor(url: URL, network: Network = {}, env = process.env): Pr
   const setting = network.proxy?.trim();
   const address = setting || (variable && env[variable]?.trim());
   if (!address) return undefined;
-  const exceptions = network.noProxy?.length ? network.noProxy : (env.no_proxy || env.NO_PROXY || '').split(/[,\s]/);
-  if (goesDirect(url, exceptions)) return undefined;
+  if (goesDirect(url, network, env)) return undefined;
   const proxy = parseProxy(address, setting ? 'the http.proxy setting' : `${variable}`);
   return { ...proxy, authorization: network.proxyAuthorization?.trim() || proxy.authorization };
 }
@@ -72,7 +71,8 @@ export function proxyUnreachable({ origin, source }: ProxyServer, error: unknown
   return new Failure('unreachable', message, { said: describeError(error) });
 }
 
-function goesDirect(url: URL, exceptions: string[]): boolean {
+export function goesDirect(url: URL, { noProxy }: Network = {}, env = process.env): boolean {
+  const exceptions = noProxy?.length ? noProxy : (env.no_proxy || env.NO_PROXY || '').split(/[,\s]/);
   const entries = exceptions.map((entry) => entry.trim().toLowerCase()).filter(Boolean);
   if (LOOPBACK.test(url.hostname) && !entries.includes(PROXY_LOOPBACK)) return true;
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');

@@ -12,7 +12,7 @@ test.each([
   [400, 'Unrecognized request argument supplied: tools'],
 ])('after HTTP %i "%s" the prompt describes the tools', async (status, message) => {
   const { server, ...got } = await ask([refuses(status, { error: { message } }), HELLO]);
-  expect(got).toMatchObject({ text: 'Hi', toolsInPrompt: true });
+  expect(got).toMatchObject({ text: 'Hi', givenUp: [expect.stringContaining('described in the prompt')] });
   expect(server.posts[1].body.tools).toBeUndefined();
   expect(server.posts[1].body.messages[0].content).toMatch(/^Be brief.*"write_file".*<tool_call>/s);
 });

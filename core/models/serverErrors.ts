@@ -6,7 +6,10 @@ import * as wordings from './errorWordings';
 import { Failure } from './failure';
 import { type Fields, fieldsOf, firstCount, listOf, parseJson, textOf } from './json';
 
-const TEMPORARY_STATUSES = [408, 502, 503, 504, 529];
+/** A busy server is worth waiting a minute for. A plain 500 from a local server mostly comes again. */
+const RETRIES: Record<number, number> = { 429: 6, 529: 6, 500: 2 };
+/** A reply that is shorter than this cannot do any work. */
+const LEAST_AFFORDABLE = 1_000;
 /** The name of a header or a query parameter that carries a key, whether an adapter or the user set it. */
 const CARRIES_KEY = /auth|key|token|secret/i;
 
@@ -35,7 +38,13 @@ export function statusFailure(sent: Sent, status: number, headers: IncomingHttpH
   if (blamesKey(status, said) && !hasKey(sent)) {
     return new Failure('key', `The server wants an API key, and none was sent (HTTP ${status}). Set one.`, { said });
   }
-  return classify(url, status, error, retryAfterSeconds(headers));
+  return asAdvised(classify(url, status, error, retryAfterSeconds(headers)), headers['x-should-retry']);
+}
+
+/** Anthropic and OpenAI say in a header whether to try again. */
+function asAdvised(failure: Failure, advice: unknown): Failure {
+  if (advice !== 'true' && advice !== 'false') return failure;
+  return new Failure(failure.problem, failure.message, { ...failure.facts, temporary: advice === 'true' });
 }
 
 function blamesKey(status: number | undefined, said: string): boolean {
@@ -92,7 +101,8 @@ export function addressOf(url: URL): string {
 
 function classify(url: URL, status: number | undefined, error: Fields, askedWait?: number): Failure {
   const said = wordsOf(error);
-  const retryAfterSeconds = askedWait ?? retryDelayIn(error);
+  const retryAfterSeconds = askedWait ?? retryDelayIn(error) ?? wordings.waitNamedIn(said);
+  const passing = { said, temporary: true, retryAfterSeconds, retries: RETRIES[status ?? 0] };
   const http = status ? ` (HTTP ${status})` : '';
   const hasCode = (code: string): boolean => error.code === code || error.type === code;
   if (blamesKey(status, said)) {
@@ -103,19 +113,19 @@ function classify(url: URL, status: number | undefined, error: Fields, askedWait
     return new Failure('key', message, { said });
   }
   if (status === 402 || hasCode('insufficient_quota') || wordings.NO_CREDIT.test(said)) {
-    return new Failure('key', `The API key's account has no credit left${http}. Check its billing.`, { said });
+    const affordable = wordings.affordableIn(said) ?? 0;
+    // The next request has a longer prompt to pay for, so some room is left.
+    const limits = affordable >= LEAST_AFFORDABLE ? { output: Math.floor(affordable * 0.9) } : undefined;
+    return new Failure('key', `The API key's account has no credit left${http}. Check its billing.`, { said, limits });
   }
   if (status === 404 || status === 405 || hasCode('model_not_found') || wordings.NO_MODEL.test(said)) {
     const message = `The model or the address ${addressOf(url)} was not found${http}. Check the model name and the base URL.`;
     return new Failure('notFound', message, { said });
   }
-  if (status === 429) {
-    const facts = { said, temporary: true, retryAfterSeconds };
-    return new Failure('rateLimit', `The server is limiting requests${http}. Try again later.`, facts);
-  }
-  if (status && TEMPORARY_STATUSES.includes(status)) {
-    const facts = { said, temporary: true, retryAfterSeconds };
-    return new Failure('server', `The server is unavailable${http}. Try again later.`, facts);
+  if (status === 429)
+    return new Failure('rateLimit', `The server is limiting requests${http}. Try again later.`, passing);
+  if (status === 408 || (status && status > 501)) {
+    return new Failure('server', `The server is unavailable${http}. Try again later.`, passing);
   }
   // Checked first, because llama.cpp goes on to quote the history, which may say anything.
   const badHistory = wordings.BAD_HISTORY.test(said);
@@ -128,7 +138,11 @@ function classify(url: URL, status: number | undefined, error: Fields, askedWait
     const limits = { output: wordings.outputNamedIn(said) };
     return new Failure('rejected', `The server rejected the request${http}.`, { said, limits });
   }
-  return new Failure('server', `The server reported an error${http}. Check its log, or try again.`, { said });
+  return new Failure(
+    'server',
+    `The server reported an error${http}. Check its log, or try again.`,
+    status === 500 ? passing : { said },
+  );
 }
 
 function errorIn(body: unknown): Fields {

@@ -1,54 +1,58 @@
 // Gets one reply through any adapter: attempts, the waits between them, and the ending.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ending } from '../session/types';
+import { type Abilities, abilityLessons, withinAbilities } from './abilities';
 import type { Adapter } from './adapter';
+import type { KnownModel } from './catalogue/catalogue';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
-import { NO_TOOLS } from './errorWordings';
 import { asFailure, Failure } from './failure';
 import { IncomingReply } from './incomingReply';
-import { withToolsInPrompt } from './markup/toolsInPrompt';
+import { learnFrom } from './refusals';
 import { Oversized } from './replyLimits';
 import type { Emit, Limits, ModelAccess, ModelRequest, ReplyEnd } from './types';
 import { watch } from './watchdog';
 
-const BACKOFF_SECONDS = [1, 2, 4, 8];
+/** All of them together outlast a limit that is counted by the minute. */
+const BACKOFF_SECONDS = [1, 2, 4, 8, 16, 30];
+const USUAL_RETRIES = 4;
+const LOW_CREDIT = "The account's credit is low, so the output limit was lowered to what it covers.";
 const MAX_RETRY_AFTER_SECONDS = 60;
 
 export interface Link {
   adapter: Adapter;
   connection: ModelAccess;
   limits: Limits;
-  /** What refusals have taught about any protocol. It is changed in place, like an adapter's own. */
-  dialect: { takesTools: boolean };
+  abilities: Abilities;
+  known?: KnownModel;
 }
 
-/** Never rejects. A request is repeated only while nothing of its reply has arrived. */
+/** Never rejects. A request is repeated only while nothing of its answer has arrived. */
 export async function streamReply(link: Link, request: ModelRequest, emit: Emit, stop: AbortSignal): Promise<ReplyEnd> {
-  const { limits, connection, dialect } = link;
+  const { adapter, limits, connection, abilities, known } = link;
+  const untried = new Set([...(adapter.lessons ?? []), ...abilityLessons(abilities, request, connection.config)]);
   let reply = new IncomingReply(emit);
   let sent = request.maxOutputTokens;
+  let givenUp: string[] | undefined;
   try {
-    for (let retries = 0; ; retries++) {
-      const worded = dialect.takesTools ? request : withToolsInPrompt(request);
-      const failure = await attempt(link, { ...worded, maxOutputTokens: sent }, reply, emit, stop);
+    for (let retries = 0; ; reply = new IncomingReply(emit)) {
+      const fitted = withinAbilities({ ...request, maxOutputTokens: sent }, abilities, connection.config, known);
+      const failure = await attempt(link, fitted, reply, emit, stop);
       if (!failure) break;
-      if (reply.pieces === 0 && worded.tools.length > 0 && NO_TOOLS.test(failure.facts.said ?? '')) {
-        dialect.takesTools = false;
-        reply = new IncomingReply(emit);
-        continue;
-      }
-      learn(limits, failure);
-      const backoff = BACKOFF_SECONDS[retries];
+      const { said = '', retries: allowedRetries = USUAL_RETRIES } = failure.facts;
+      if (reply.pieces === 0 && learnFrom(said, untried)) continue;
+      learnLimits(limits, failure);
+      const backoff = retries < allowedRetries ? BACKOFF_SECONDS[retries++] : undefined;
       // Some servers refuse a prefill with a status that looks temporary, and the ordinary request follows anyway.
-      if (reply.pieces > 0 || backoff === undefined || request.prefill) throw failure;
+      if (!mayRepeat(reply, failure) || backoff === undefined || request.prefill) throw failure;
       const allowed = failure.facts.limits?.output ?? sent;
       if (allowed < sent) sent = allowed;
       else await waitToRetry(failure, backoff, emit, stop);
-      reply = new IncomingReply(emit);
+      if (failure.problem === 'key') givenUp = [LOW_CREDIT];
+      if (reply.pieces > 0) emit({ type: 'reasoning', text: '\n\n' });
     }
     const ending = judgeFinish(reply, { limits, sent }, connection.apiKey);
     if (ending.kind === 'normal') decodeCalls(reply);
-    return endOf(reply, ending);
+    return { ...endOf(reply, ending), givenUp };
   } catch (error) {
     if (stop.aborted) return endOf(reply, { kind: 'stopped' });
     if (error instanceof Oversized) return { ending: { kind: 'refused', reason: error.message }, usage: reply.usage };
@@ -86,6 +90,11 @@ async function attempt(
   }
 }
 
+/** A server that says that it is busy has cost nothing by it, as long as the model was only reasoning. */
+function mayRepeat(reply: IncomingReply, { facts }: Failure): boolean {
+  return reply.pieces === 0 || (!reply.hasAnswered && facts.temporary === true && !facts.interruption);
+}
+
 /** Throws the failure if waiting would not help. */
 async function waitToRetry(failure: Failure, backoff: number, emit: Emit, stop: AbortSignal): Promise<void> {
   const { temporary, retryAfterSeconds: seconds = backoff } = failure.facts;
@@ -101,7 +110,7 @@ async function waitToRetry(failure: Failure, backoff: number, emit: Emit, stop: 
   await sleep(seconds * 1000, undefined, { signal: stop });
 }
 
-function learn(limits: Limits, failure: Failure): void {
+function learnLimits(limits: Limits, failure: Failure): void {
   for (const name of ['window', 'output'] as const) {
     const tokens = failure.facts.limits?.[name];
     if (!tokens || (limits[name].source === 'user' && limits[name].tokens <= tokens)) continue;
@@ -115,7 +124,8 @@ function endedEarly(): Failure {
 }
 
 function endOf(reply: IncomingReply, ending: Ending): ReplyEnd {
-  return { ending, usage: reply.usage, signed: reply.signed, withheld: withheldCall(reply, ending) || undefined };
+  const { usage, cost, signed } = reply;
+  return { ending, usage, cost, signed, withheld: withheldCall(reply, ending) || undefined };
 }
 
 /** The cause, without the advice that follows it. */

@@ -1,4 +1,5 @@
 // What the loop knows of a model: a request goes in, and events and one ending come out.
+import type { Effort } from '../session/effort';
 import type { Ending, Image, Limit, Usage, Wait } from '../session/types';
 import type { EditorModels } from './vscode/bridge';
 
@@ -15,12 +16,21 @@ export interface ModelConfig {
   headers?: Record<string, string>;
   /** Dollars for a million tokens, where the server does not tell. */
   prices?: Prices;
+  effort?: Effort;
+  temperature?: number;
+  /** Merged into the body of every request. */
+  extraBody?: Record<string, unknown>;
+  /** The model behind a name that does not tell, such as an Azure deployment or a Bedrock ARN. */
+  baseModel?: string;
+  /** The model to use in plan mode: that of another entry, or else one on the same server. */
+  planModel?: string;
 }
 
 export interface Prices {
   input: number;
   output: number;
   cached?: number;
+  cacheWrite?: number;
 }
 
 /** A call and its result travel together, so that a request cannot hold one without the other. */
@@ -57,6 +67,11 @@ export interface ModelRequest {
   maxOutputTokens: number;
   /** Only for a model that `takesPrefill`. */
   prefill?: Prefill;
+  /** The same for every request of a conversation, so that they reach the same prompt cache. */
+  cacheKey?: string;
+  /** These two come from the model's entry, and are filled in before an adapter sees the request. */
+  effort?: Effort;
+  temperature?: number;
 }
 
 /** The reply begins with `text`, which the server does not send back, and ends before `stop`. */
@@ -83,8 +98,10 @@ export interface ReplyEnd {
   signed?: unknown;
   /** The reply was cut inside a call that the server never showed. */
   withheld?: boolean;
-  /** The server refuses `tools`, so the prompt described them. */
-  toolsInPrompt?: boolean;
+  /** In dollars, where the server or a price list tells. */
+  cost?: number;
+  /** What the request had to do without, as sentences for the user. */
+  givenUp?: string[];
 }
 
 export interface Limits {
@@ -134,4 +151,6 @@ export interface Network {
   proxyAuthorization?: string;
   /** Trust the system's certificates as well as Node's own. */
   systemCertificates?: boolean;
+  /** Where the editor passes requests on, by way of the system's proxy. The address holds a secret. */
+  relay?: string;
 }

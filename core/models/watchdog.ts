@@ -27,7 +27,8 @@ export function watch(
       stalled = false;
     }
     const silence = Date.now() - since;
-    const limit = seen === 0 ? firstTokenSeconds : idleSeconds;
+    const pause = reply.silentInCalls ? Math.max(firstTokenSeconds, idleSeconds) : idleSeconds;
+    const limit = seen === 0 ? firstTokenSeconds : pause;
     // After a finish reason only the usage is due, which is not worth a long wait.
     if (silence >= limit * 1000 || (reply.finish && seen > 0 && silence >= STALLED_MS)) giveUp(timedOut(limit));
     else if (seen > 0 && !stalled && silence >= STALLED_MS) {

@@ -6,7 +6,7 @@ import type { Revision, Span } from '../session/types';
 import type { Completion } from './completions';
 import type { Activity, InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
-import type { McpStatus } from './mcp';
+import type { McpStatus, McpSwitch } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
 import type { Settings } from './settings';
 import type { ModelList, ProviderInfo, PullProgress, ServerAddress } from './setUp';
@@ -93,6 +93,7 @@ export interface AgentApi {
   setRoots(message: { roots: string[] }): void;
   /** Starts a server again. For a workspace's server, this is also the user's consent. */
   startMcpServer(query: { name: string }): void;
+  switchMcp(change: McpSwitch): void;
   /** Reads the MCP configuration again. A server that has failed stays as it is. */
   refreshMcp(workspace: { trusted: boolean }): void;
   providers(): ProviderInfo[];
@@ -132,6 +133,12 @@ export interface EditorApi {
   showKeptFile(query: { file: string }): void;
   keptFilesChanged(message: { any: boolean }): void;
   mcpChanged(message: { servers: McpStatus[] }): void;
+  /** The sign-in for the MCP server at that address, in secret storage. */
+  mcpSecret(query: { server: string }): string | null;
+  storeMcpSecret(message: { server: string; secret: string }): void;
+  /** In a remote window, the user's browser needs another address for a port of this machine. */
+  reachableAddress(query: { address: string }): string;
+  openInBrowser(message: { address: string }): void;
   pullProgress(progress: PullProgress): void;
   editorModels(): EditorModel[];
   askEditorModel(request: { id: string } & EditorRequest): EditorFailure | null;

@@ -1,9 +1,11 @@
 // Every message between the sidebar and the extension host.
+
+import type { Effort } from '../session/effort';
 import type { Attachment, Composed } from '../session/types';
 import type { Completion } from './completions';
 import type { InConversation, Listed } from './conversations';
 import type { Intent, TextRef } from './intents';
-import type { McpStatus } from './mcp';
+import type { McpStatus, McpSwitch } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
 import type { ApprovalMode, Mode } from './settings';
 import type { Discovered, PageRequest, SetUpNews, SetUpRequest } from './setUp';
@@ -12,7 +14,7 @@ import type { Discovered, PageRequest, SetUpNews, SetUpRequest } from './setUp';
 export interface HostState extends InConversation {
   agent: { state: 'starting' | 'ready' } | { state: 'dead'; reason: string };
   /** That conversation's model; absent when none is set up. */
-  model?: { label: string; scripted: boolean };
+  model?: { label: string; scripted: boolean; effort?: Effort };
   maxResumes: number;
   discovered: Discovered;
   mode: Mode;
@@ -72,8 +74,11 @@ export type ConversationRequest =
   | { type: 'cancelPull' }
   | { type: 'setUp'; request: SetUpRequest }
   | { type: 'startMcpServer'; name: string }
+  | { type: 'switchMcp'; change: McpSwitch }
   | { type: 'editMcpServers' }
   | { type: 'setMode'; mode: Mode }
+  /** Without `effort`, the model's entry decides again. */
+  | { type: 'setEffort'; effort?: Effort }
   /** Saves it as `holdfast.approve`, and switches this conversation to it. */
   | { type: 'setUsualMode'; mode: ApprovalMode }
   /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */

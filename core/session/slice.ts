@@ -40,10 +40,7 @@ export interface CallOutcome {
   draft?: DraftUpdate;
 }
 
-type ReplyFacts = { ending: Ending } & Pick<
-  Reply,
-  'usage' | 'cost' | 'window' | 'signed' | 'promptBytes' | 'toolsInPrompt'
->;
+type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' | 'signed' | 'promptBytes'>;
 
 const OUTPUT_SHOWN = 8_000;
 const DISCARDS_KEPT = 10;

@@ -20,11 +20,13 @@ export interface Usage {
   input: number;
   output: number;
   cached?: number;
+  /** The prompt tokens that were written to the cache. */
+  cacheWrite?: number;
 }
 
 export interface Limit {
   tokens: number;
-  source: 'user' | 'server' | 'assumed';
+  source: 'user' | 'server' | 'catalogue' | 'assumed';
 }
 
 export type EndStatus = 'done' | 'errored' | 'canceled' | 'incomplete';
@@ -95,6 +97,7 @@ export interface ToolResult {
   saw?: Sighting;
   /** The background command that the call left. */
   backgroundId?: string;
+  images?: Image[];
 }
 
 /** What a sandboxed command may change besides its temporary folder: the workspace, or nothing. */
@@ -147,8 +150,6 @@ export interface Reply {
   setting?: string;
   /** The size of the request, which with `usage` tells how this model counts tokens. */
   promptBytes?: number;
-  /** The server refuses `tools`, so the prompt described them. */
-  toolsInPrompt?: boolean;
   reasoning: string;
   reasoningOpen: boolean;
   text: string;

@@ -6,7 +6,7 @@ import { attempting } from '../base/errors';
 import type { ToolResult } from '../session/types';
 import { leadingCd } from '../workspace/exec/parse';
 import type { Command, Wrapper } from '../workspace/exec/shell';
-import { contains, locate, locateAllowed, resolveLinks } from '../workspace/files/paths';
+import { absolutePath, contains, locate, locateAllowed, resolveLinks } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
 import { defineTool, type ToolContext } from './tool';
 
@@ -68,7 +68,9 @@ async function workingFolder(machine: Machine, path: string): Promise<{ cwd: str
   const { file } = await locateAllowed(machine, path);
   if (!(await stat(file)).isDirectory()) throw new Error('it is not a folder');
   const roots = await Promise.all(machine.roots.map(resolveLinks));
-  return { cwd: file, outside: !roots.some((root) => contains(root, file)) };
+  // A mapped drive resolves to a UNC path, in which cmd.exe, and so npm, refuses to run.
+  const cwd = file.startsWith('\\\\') ? absolutePath(machine.roots, path) : file;
+  return { cwd, outside: !roots.some((root) => contains(root, file)) };
 }
 
 async function runJob(command: Command, { seconds, background }: Patience, context: ToolContext): Promise<ToolResult> {

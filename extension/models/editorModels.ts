@@ -8,16 +8,23 @@ import type { Handlers, Remote } from '../../core/protocol/rpc';
 
 const { User, Assistant } = vscode.LanguageModelChatMessage;
 
+/** Copilot's aliases for its own small jobs. */
+const NOT_FOR_CHAT = /^copilot-(?:utility|dictation)/;
+/** Copilot's Auto model chooses by the text of the last message, and throws if that holds only results. */
+const AFTER_RESULTS = 'Go on with the task.';
+
 type BridgeApi = Pick<EditorApi, 'editorModels' | 'askEditorModel' | 'cancelEditorModel'>;
 
 export function editorModelsApi(agent: Remote<AgentApi>): Handlers<BridgeApi> {
   const running = new Map<string, vscode.CancellationTokenSource>();
   return {
     editorModels: async () =>
-      (await vscode.lm.selectChatModels()).map((model) => ({
-        name: nameOf(model),
-        maxInputTokens: model.maxInputTokens,
-      })),
+      (await vscode.lm.selectChatModels())
+        .filter(({ id }) => !NOT_FOR_CHAT.test(id))
+        .map((model) => ({
+          name: nameOf(model),
+          maxInputTokens: model.maxInputTokens,
+        })),
     async askEditorModel({ id, ...request }) {
       const cancellation = new vscode.CancellationTokenSource();
       running.set(id, cancellation);
@@ -43,7 +50,7 @@ async function ask(
   const options = {
     justification: 'Holdfast uses this model to work on your code.',
     tools: request.tools.map(({ name, description, parameters }) => ({ name, description, inputSchema: parameters })),
-    modelOptions: { max_tokens: request.maxOutputTokens },
+    modelOptions: { max_tokens: request.maxOutputTokens, temperature: request.temperature },
   };
   // The stable API has no system role.
   const response = await model.sendRequest(
@@ -58,7 +65,7 @@ async function ask(
   return null;
 }
 
-function toEditorMessages(message: Message): vscode.LanguageModelChatMessage[] {
+function toEditorMessages(message: Message, index: number, all: Message[]): vscode.LanguageModelChatMessage[] {
   const text = message.text ? [new vscode.LanguageModelTextPart(message.text)] : [];
   if (message.role === 'user') {
     const images = message.images?.map(({ data, mediaType }) =>
@@ -72,7 +79,8 @@ function toEditorMessages(message: Message): vscode.LanguageModelChatMessage[] {
   const results = message.calls.map(
     ({ id, result }) => new vscode.LanguageModelToolResultPart(id, [new vscode.LanguageModelTextPart(result)]),
   );
-  return [Assistant([...text, ...calls]), ...(results.length > 0 ? [User(results)] : [])];
+  const prompt = all[index + 1]?.role === 'user' ? [] : [new vscode.LanguageModelTextPart(AFTER_RESULTS)];
+  return [Assistant([...text, ...calls]), ...(results.length > 0 ? [User([...results, ...prompt])] : [])];
 }
 
 function nameOf({ vendor, id }: vscode.LanguageModelChat): string {

@@ -29,6 +29,14 @@ export function entriesOf(setting: unknown = userSetting('models')): ModelEntry[
   });
 }
 
+/** The limits and options of the one model say nothing about the other, so only its server is taken over. */
+export function planEntryOf(entry: ModelEntry): ModelEntry {
+  const { planModel: model, provider, baseUrl, headers } = entry.config;
+  if (!model) return entry;
+  const listed = entriesOf().find(({ config }) => config.model === model);
+  return listed ?? { ...entry, config: { provider, baseUrl, headers, model } };
+}
+
 export function identity({ provider, baseUrl, model }: ModelConfig): string {
   return JSON.stringify([provider, baseUrl, model]);
 }

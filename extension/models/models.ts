@@ -1,16 +1,18 @@
 import type * as vscode from 'vscode';
-import type { ModelAccess, ModelConfig } from '../../core/models/types';
+import type { ModelAccess, ModelConfig, Network } from '../../core/models/types';
 import type { AgentApi } from '../../core/protocol/agent';
 import type { Remote } from '../../core/protocol/rpc';
 import type { HostState } from '../../core/protocol/sidebar';
 import { type Choices, TOUR } from '../choices';
 import { readNetwork, readTimeouts, saveSetting, settingsSaved, userSetting } from '../settings';
-import { entriesOf, identity, isEntry, labelOf, type ModelEntry } from './entries';
+import { entriesOf, identity, isEntry, labelOf, type ModelEntry, planEntryOf } from './entries';
 import { Keys } from './keys';
+import { Relay } from './relay';
 
 /** The configured models, and which of them each conversation uses. */
 export class Models {
   readonly keys: Keys;
+  readonly relay = new Relay();
 
   constructor(
     secrets: vscode.SecretStorage,
@@ -33,19 +35,31 @@ export class Models {
 
   describe(sessionId: string): HostState['model'] {
     if (this.choices.of(sessionId).model === TOUR) return { label: 'Scripted tour', scripted: true };
-    const entry = this.current(sessionId);
-    return entry && { label: labelOf(entry), scripted: false };
+    const entry = this.inUse(sessionId);
+    return entry && { label: labelOf(entry), scripted: false, effort: entry.config.effort };
   }
 
   async accessFor(sessionId: string): Promise<ModelAccess | 'tour' | null> {
     if (this.choices.of(sessionId).model === TOUR) return 'tour';
-    const entry = this.current(sessionId);
+    const entry = this.inUse(sessionId);
     return entry ? this.accessTo(entry.config) : null;
+  }
+
+  /** The conversation's model, or in plan mode that model's `planModel`, with the effort that was picked. */
+  private inUse(sessionId: string): ModelEntry | undefined {
+    const { planning, effort } = this.choices.of(sessionId);
+    const picked = this.current(sessionId);
+    const entry = picked && planning ? planEntryOf(picked) : picked;
+    return entry && effort ? { ...entry, config: { ...entry.config, effort } } : entry;
   }
 
   async accessTo(config: ModelConfig, newKey?: string): Promise<ModelAccess> {
     const apiKey = newKey || (await this.keys.get(config));
-    return { config, apiKey, timeouts: readTimeouts(), network: readNetwork() };
+    return { config, apiKey, timeouts: readTimeouts(), network: await this.network() };
+  }
+
+  async network(): Promise<Network> {
+    return { ...readNetwork(), relay: await this.relay.address() };
   }
 
   pick(sessionId: string, id: string): Promise<void> {

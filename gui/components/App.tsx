@@ -6,6 +6,7 @@ import { Banners } from './Banners';
 import { ChangedFiles } from './ChangedFiles';
 import { ContextMeter } from './ContextMeter';
 import { Composer } from './composer/Composer';
+import { EffortPicker } from './composer/Pickers';
 import { Queue } from './composer/Queue';
 import { CutOffDialog } from './drafts/CutOffDialog';
 import { ConversationList } from './list/ConversationList';
@@ -31,6 +32,7 @@ export function App(): ReactNode {
           <Queue />
           <Composer />
           <div className="dock-status">
+            <EffortPicker />
             <McpLine />
             <ContextMeter />
           </div>

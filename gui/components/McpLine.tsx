@@ -8,8 +8,10 @@ import { Button, Icon } from './controls';
 const STATES: [McpStatus['state'], string][] = [
   ['failed', 'failed'],
   ['needsConsent', 'awaiting consent'],
+  ['needsSignIn', 'awaiting sign-in'],
   ['starting', 'starting'],
   ['ready', 'ready'],
+  ['off', 'off'],
 ];
 
 export function McpLine(): ReactNode {
@@ -17,7 +19,7 @@ export function McpLine(): ReactNode {
   if (servers.length === 0) return null;
   const count = (wanted: McpStatus['state']): number => servers.filter(({ state }) => state === wanted).length;
   const counts = STATES.filter(([state]) => count(state) > 0).map(([state, words]) => `${count(state)} ${words}`);
-  const trouble = count('failed') > 0 ? 'error' : count('needsConsent') > 0 && 'warning';
+  const trouble = count('failed') > 0 ? 'error' : count('needsConsent') + count('needsSignIn') > 0 && 'warning';
   const details = servers.map(({ name, detail }) => (detail ? `${name}: ${detail.split('\n', 1)[0]}` : name));
   return (
     <span className={`mcp small ${trouble || 'quiet'}`}>

@@ -1,12 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { version } from '../../package.json';
+import { UNDER_WINE } from '../support/launch';
 import { call, contentOf, DONE, escaped, inOrder, sampleFile, writer } from '../support/replies';
 import { holdfastBin, test } from '../support/sandbox';
 
 const FILE = sampleFile(6_000);
 const CUT = escaped({ path: 'a.py', content: FILE }).slice(0, 3_000);
 const cutWrite = { calls: [{ name: 'write_file', args: CUT }], finish: 'length' };
+
+/** Under Wine there is no shell, no ripgrep and no signal, and Linux's Node sees another workspace. */
+const withPosixTools = test.skipIf(UNDER_WINE);
 
 test.for([
   [{ approve: 'some' }, '--approve takes none, edits, auto, all'],
@@ -53,7 +57,7 @@ test('two resumes that add nothing stop a model that starts over for ever', asyn
   expect(turns.length).toBe(3);
 });
 
-test('SIGINT exits with 130, ends a running command, and the session goes on', async ({ box }) => {
+withPosixTools('SIGINT exits with 130, ends a running command, and the session goes on', async ({ box }) => {
   const onSent = () =>
     void expect
       .poll(box.list)
@@ -80,7 +84,7 @@ test('--json prints nothing but events', async ({ box }) => {
   ]);
 });
 
-test('a prompt comes from standard input, and its session is listed', async ({ box }) => {
+withPosixTools('a prompt comes from standard input, and its session is listed', async ({ box }) => {
   const turns = await box.serve(() => DONE);
   await box.run({ prompt: '', input: '\ufeffPiped words.\n' });
   await box.run({ prompt: '-', last: true, input: 'More.' });
@@ -92,7 +96,7 @@ test('a prompt comes from standard input, and its session is listed', async ({ b
   expect(holdfast('--version')).toBe(`${version}\n`);
 });
 
-test('a command cannot print the key that Holdfast uses', async ({ box }) => {
+withPosixTools('a command cannot print the key that Holdfast uses', async ({ box }) => {
   const turns = await box.serve(inOrder([call('run_command', { command: 'env' })]));
   await box.run({ provider: 'DeepSeek', env: { DEEPSEEK_API_KEY: ' dummy-key ' } });
   expect(turns[0].headers.authorization).toBe('Bearer dummy-key');
@@ -109,7 +113,7 @@ test.for(['/plan add a login page', '/new /plan add a login page'])(
   },
 );
 
-test('a mistyped mention is reported, with the near name', async ({ box }) => {
+withPosixTools('a mistyped mention is reported, with the near name', async ({ box }) => {
   box.write('parser.ts', '');
   await box.serve(() => DONE);
   expect(await box.run({ prompt: 'See @parsr.ts' })).toMatch(/@parsr\.ts was not attached.*Did you mean @parser\.ts/);

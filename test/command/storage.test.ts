@@ -2,16 +2,19 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { replayJournal } from '../../core/journal/replay';
-import { storedSessions } from '../../core/journal/sessions';
 import { actions } from '../../core/session/slice';
 import { hashOf } from '../../core/workspace/files/contents';
 import { startAgent } from '../support/inProcess';
+import { UNDER_WINE } from '../support/launch';
 import { call, DONE, inOrder, once, sampleFile, writer } from '../support/replies';
 import { test } from '../support/sandbox';
 
 const FILE = sampleFile(3_000);
-const place = (box) => ({ home: box.home, roots: [box.workspace] });
-const journalOf = (box) => storedSessions(place(box))[0].file;
+const journalOf = (box) =>
+  join(
+    box.home,
+    fs.readdirSync(box.home, { recursive: true }).find((name) => name.endsWith('.jsonl')),
+  );
 const CARRY_ON = { last: true, prompt: '' };
 
 async function leaveDraft(box) {
@@ -75,11 +78,15 @@ test('what could not be saved is saved once the data folder is back', async ({ b
 });
 
 test('a session that a live process owns is not written by another', async ({ box }) => {
-  await box.serve(() => DONE);
-  await startAgent(box).send();
+  await box.serve(() => ({ text: 'Thinking.', end: 'hang' }));
+  const owning = box.run({ exit: 'SIGKILL' });
+  const owner = box.child;
+  await expect.poll(() => fs.readFileSync(journalOf(box), 'utf8')).toContain('Thinking.');
   const before = fs.readFileSync(journalOf(box));
   expect(await box.run({ last: true, exit: 1 })).toContain('in use');
   expect(fs.readFileSync(journalOf(box))).toEqual(before);
+  owner.kill('SIGKILL');
+  await owning;
 });
 
 test('recovery removes the temporary file and the folder of a write that never landed', async ({ box }) => {
@@ -103,19 +110,23 @@ test('a draft that could not be saved is said to be lost, not waiting', async ({
   expect(output).not.toContain('--last');
 });
 
-test('a data folder removed in mid-run gets its journal, lock and before-images again', async ({ box }) => {
-  box.write('a', 'old');
-  const remove = () => {
-    fs.rmSync(box.home, { recursive: true });
-    return DONE;
-  };
-  await box.serve(
-    inOrder([call('read_file', { path: 'a' }), call('write_file', { path: 'a', content: 'new' }), remove]),
-  );
-  const user = startAgent(box);
-  await user.send();
-  expect(replayJournal(journalOf(box), user.session().id).session).toEqual(user.session());
-  expect(fs.readdirSync(join(dirname(journalOf(box)), 'locks'))).toHaveLength(1);
-  expect(fs.readFileSync(join(box.home, 'before', hashOf('old')), 'utf8')).toBe('old');
-  expect(await box.run({ last: true, exit: 1 })).toContain('in use');
-});
+// It mixes an agent in this process with the command.
+test.skipIf(UNDER_WINE)(
+  'a data folder removed in mid-run gets its journal, lock and before-images again',
+  async ({ box }) => {
+    box.write('a', 'old');
+    const remove = () => {
+      fs.rmSync(box.home, { recursive: true });
+      return DONE;
+    };
+    await box.serve(
+      inOrder([call('read_file', { path: 'a' }), call('write_file', { path: 'a', content: 'new' }), remove]),
+    );
+    const user = startAgent(box);
+    await user.send();
+    expect(replayJournal(journalOf(box), user.session().id).session).toEqual(user.session());
+    expect(fs.readdirSync(join(dirname(journalOf(box)), 'locks'))).toHaveLength(1);
+    expect(fs.readFileSync(join(box.home, 'before', hashOf('old')), 'utf8')).toBe('old');
+    expect(await box.run({ last: true, exit: 1 })).toContain('in use');
+  },
+);

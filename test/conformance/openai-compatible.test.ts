@@ -18,7 +18,7 @@ function encoder(encodeReasoning, encodeCached) {
       ...pieces(reasoning).map(encodeReasoning),
       ...pieces(prose).map(text),
       ...calls.flatMap(({ name, args }, index) => [
-        call(index, `id${index}`, name, ''),
+        call(index, `call0000${index}`, name, ''),
         ...pieces(args).map((piece) => call(index, undefined, undefined, piece)),
       ]),
     ];

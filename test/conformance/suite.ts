@@ -113,7 +113,8 @@ export function conformance(wire: Wire): void {
         expect(got.calls.slice(1)).toEqual(calls.slice(1).map(({ name, args }) => ({ name, args })));
       });
 
-      if (reasoning) {
+      // An error that says that the server is busy is tried again instead.
+      if (reasoning && feature !== 'error') {
         test(`${feature}: reasoning that arrived is kept`, async () => {
           expect(await converse({ script: { reasoning, usage, finish }, after })).toMatchObject({ reasoning, ending });
         });

@@ -37,14 +37,19 @@ export function configureWorkspace(box: Sandbox, mcpServers: object): void {
   box.write('.mcp.json', JSON.stringify({ mcpServers }));
 }
 
-export function startMcp(box: Sandbox) {
-  const announced = [];
-  const mcp = new McpServers({ home: box.home, roots: [box.workspace] }, (servers) => announced.push(servers));
+export function startMcp(box: Sandbox, keychain?) {
+  const [announced, reported] = [[], []];
+  const mcp = new McpServers(
+    { home: box.home, roots: [box.workspace] },
+    (servers) => announced.push(servers),
+    keychain,
+  );
   onTestFinished(() => mcp.close());
   const tools = () => mcp.tools(new AbortController().signal);
   return {
     mcp,
     announced,
+    reported,
     tools,
     states: () => mcp.statuses().map(({ name, state }) => `${name}: ${state}`),
     async nextTurn(trusted = true) {
@@ -54,7 +59,7 @@ export function startMcp(box: Sandbox) {
     },
     async use(name: string, args = {}, { signal = new AbortController().signal, room = 10_000 } = {}) {
       const tool = (await tools()).find((offered) => offered.name.endsWith(`__${name}`));
-      const plan = await tool.plan(checkArgs(tool, args), { signal, room });
+      const plan = await tool.plan(checkArgs(tool, args), { signal, room, progress: (text) => reported.push(text) });
       return (await plan.run()).result.text;
     },
   };

@@ -1,12 +1,13 @@
 // A throw-away workspace, data folder and model, and the built `holdfast` command to run in them.
 import assert from 'node:assert/strict';
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base } from 'vitest';
+import { launch, launchUnderWine, UNDER_WINE } from './launch';
 import { type Script, type ScriptedModel, startModel, type Turn } from './scriptedModel';
 
 const STALL_MS = 30_000;
@@ -97,21 +98,17 @@ export class Sandbox {
       'on-cutoff': 'continue',
       ...flags,
     });
-    const child = spawn(process.execPath, [this.bin ?? holdfastBin(), 'run', ...words, ...(prompt ? [prompt] : [])], {
+    const { child, printed } = (UNDER_WINE ? launchUnderWine : launch)({
+      args: [this.bin ?? holdfastBin(), 'run', ...words, ...(prompt ? [prompt] : [])],
       cwd: this.workspace,
       env: { PATH: process.env.PATH, HOME: this.root, HOLDFAST_HOME: this.home, ...env },
+      input,
     });
-    child.stdin.end(input);
     this.child = child;
-    let output = '';
-    for (const pipe of [child.stdout, child.stderr]) {
-      pipe.setEncoding('utf8').on('data', (chunk) => {
-        output += chunk;
-      });
-    }
     const [code, signal] = await once(child, 'close', { signal: AbortSignal.timeout(STALL_MS) }).catch((cause) => {
-      throw new Error(`holdfast run never ended: ${output.slice(-300)}`, { cause });
+      throw new Error(`holdfast run never ended: ${printed().slice(-300)}`, { cause });
     });
+    const output = printed();
     const status = code ?? signal;
     assert.deepEqual(this.model?.faults ?? [], []);
     assert.ok([exit].flat().includes(status), `exit ${status}, expected ${exit}: ${output.slice(-300)}`);

@@ -7,7 +7,7 @@ import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
 import { parseArgs } from '../../session/parseArgs';
 import { SHORT_OUTPUT } from '../../session/sightings';
-import type { Entry, Reply, Session, ToolCall, UserMessage } from '../../session/types';
+import type { Entry, Image, Reply, Session, ToolCall, UserMessage } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
 import { outline } from './outline';
 
@@ -46,9 +46,16 @@ export function buildMessages(
       !wasRefused(entry);
     if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
     else append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
+    const images = entry.kind === 'reply' && index >= trim.outputs ? resultImages(entry) : [];
+    // Few protocols take an image in a result, and all take one from the user.
+    if (images.length > 0) append(messages, { role: 'user', text: '[The images of the results above.]', images });
   }
   if (needsUser(messages)) append(messages, { role: 'user', text: 'Go on.' });
   return messages;
+}
+
+export function resultImages({ calls }: Reply): Image[] {
+  return calls.flatMap(({ result }) => result?.images ?? []);
 }
 
 export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
@@ -77,7 +84,7 @@ function shortened(output: string): string {
 
 /** Calls are retold in the user's voice, so that the model does not learn to write them as text. */
 function flattened(message: Message): Message[] {
-  if (message.role === 'user') return [{ role: 'user', text: message.text }];
+  if (message.role === 'user') return [message];
   const said: Message[] = message.text ? [{ role: 'assistant', text: message.text, reasoning: '', calls: [] }] : [];
   const retold = message.calls.map(
     ({ name, args, result }) => `[Earlier you called ${name} with ${args}. Its result:]\n${result}`,

@@ -53,5 +53,14 @@ export function buildRequest(
   const left = Math.max(model.limits.window.tokens - tokens, LEAST_OUTPUT_TOKENS);
   const maxOutputTokens = Math.min(model.limits.output.tokens, left);
   const readOnlyTools = tools.filter(({ face }) => face.kind === 'read').map(({ name }) => name);
-  return { request: { system, messages, tools: specs, readOnlyTools, maxOutputTokens, prefill }, bytes, tokens };
+  const request = {
+    system,
+    messages,
+    tools: specs,
+    readOnlyTools,
+    maxOutputTokens,
+    prefill,
+    cacheKey: store.session.id,
+  };
+  return { request, bytes, tokens };
 }

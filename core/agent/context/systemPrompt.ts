@@ -2,7 +2,7 @@
 
 import type { Settings } from '../../protocol/settings';
 import type { Sandboxing } from '../../session/types';
-import { shellName } from '../../workspace/exec/shellName';
+import { describeShell } from '../../workspace/exec/shellName';
 import { shownPath } from '../../workspace/files/paths';
 import type { Host } from '../../workspace/host';
 import { standingInstructions } from './instructions';
@@ -38,7 +38,7 @@ export async function systemPrompt(
   const system = SYSTEMS[process.platform] ?? process.platform;
   return [
     CONDUCT,
-    `System: ${system}. Shell: ${shellName()}. Date: ${today()}.\n${describeRoots(host.roots)}`,
+    `System: ${system}. Shell: ${describeShell()}. Date: ${today()}.\n${describeRoots(host.roots)}`,
     await standingInstructions(host, settings, room),
     settings.readOnly && READ_ONLY[settings.readOnly],
     sandbox && SANDBOXES[sandbox],

@@ -1,9 +1,12 @@
 import { parseArgs } from 'node:util';
 import { describeError } from '../../base/errors';
 import { checkConfig } from '../../models/connect';
+import { parseJson } from '../../models/json';
 import { PROVIDERS } from '../../models/providers';
 import type { ModelConfig, Timeouts } from '../../models/types';
 import type { Settings } from '../../protocol/settings';
+import { EFFORTS, type Effort } from '../../session/effort';
+import { isObject } from '../../session/parseArgs';
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
@@ -22,6 +25,10 @@ Model
   --header "NAME: VALUE"     sent with every request; may be repeated
   --max-output-tokens N      override what the server reports
   --context-length N         override what the server reports
+  --effort LEVEL             reasoning effort: ${EFFORTS.join(', ')}
+  --temperature N
+  --extra-body JSON          merged into the body of every request
+  --base-model NAME          the model behind an Azure deployment or a Bedrock ARN
 
 Control
   --approve none|edits|auto|all
@@ -78,6 +85,10 @@ const OPTIONS = {
   header: { type: 'string', multiple: true },
   'max-output-tokens': text,
   'context-length': text,
+  effort: text,
+  temperature: text,
+  'extra-body': text,
+  'base-model': text,
   approve: text,
   allow: { type: 'string', multiple: true },
   plan: { type: 'boolean' },
@@ -162,7 +173,18 @@ function modelConfig(flags: Flags): ModelConfig | undefined {
     model: flags.model,
     headers: flags.header && Object.fromEntries(flags.header.map(splitHeader)),
     ...limits,
+    // `checkConfig` judges it, as it does the setting.
+    effort: flags.effort as Effort | undefined,
+    temperature: numeric(flags, 'temperature', 'a number from 0', (value) => value >= 0),
+    extraBody: flags['extra-body'] === undefined ? undefined : jsonObject(flags['extra-body']),
+    baseModel: flags['base-model'],
   });
+}
+
+function jsonObject(text: string): Record<string, unknown> {
+  const json = parseJson(text);
+  if (!isObject(json)) throw new Error('--extra-body takes a JSON object, such as {"top_p": 0.9}.');
+  return json;
 }
 
 function splitHeader(header: string): [string, string] {

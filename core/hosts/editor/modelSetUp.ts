@@ -9,6 +9,8 @@ import type { AgentApi, EditorApi } from '../../protocol/agent';
 import type { Handlers, Remote } from '../../protocol/rpc';
 import type { ModelList } from '../../protocol/setUp';
 import { describeEnding } from '../../session/wording';
+import { readFile } from '../../tools/readFile';
+import { toolSpec } from '../../tools/toolbox';
 import type { ModelBridge } from './modelBridge';
 
 const LIST_SECONDS = 10;
@@ -84,7 +86,8 @@ async function testModel(access: ModelAccess, canceled: AbortSignal): Promise<vo
   const signal = AbortSignal.any([answered.signal, patience, canceled]);
   const model = await connect(access, signal);
   const messages = [{ role: 'user', text: 'Say OK.' } as const];
-  const request = { system: 'Answer briefly.', messages, tools: [], maxOutputTokens: 64 };
+  // Some servers take every request but one with tools.
+  const request = { system: 'Answer briefly.', messages, tools: [toolSpec(readFile)], maxOutputTokens: 64 };
   const { ending } = await model.stream(request, ({ type }) => type !== 'wait' && answered.abort(), signal);
   if (ending.kind === 'failed') throw new Error(describeEnding(ending));
   if (patience.aborted) throw new Error('The model did not answer within two minutes.');

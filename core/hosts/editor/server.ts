@@ -24,7 +24,12 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
   const marks = new KeptFileMarks(connection, workspace);
   const bridge = new ModelBridge(editor);
   const hostFor = (sessionId: string): Host => editorHost(sessionId, workspace, editor, bridge, () => marks.publish());
-  const mcp = new McpServers(workspace, (servers) => void editor('mcpChanged', { servers }).catch(console.error));
+  const mcp = new McpServers(workspace, (servers) => void editor('mcpChanged', { servers }).catch(console.error), {
+    read: (server) => editor('mcpSecret', { server }),
+    store: (server, secret) => editor('storeMcpSecret', { server, secret }),
+    reachable: (address) => editor('reachableAddress', { address }),
+    openInBrowser: (address) => editor('openInBrowser', { address }),
+  });
   const registry = new Registry({
     workspace,
     hostFor,
@@ -32,7 +37,7 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
     onActivity: (activity) => void editor('activity', activity).catch(console.error),
   });
   const subscription = new Subscription(registry, workspace, editor);
-  const completions = new Completions();
+  const completions = new Completions(mcp);
   connection.onInitialized(() => marks.publish());
   connection.onShutdown(() => mcp.close());
 
@@ -63,6 +68,7 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
     },
     refreshMcp: (trust) => mcp.refresh(trust),
     startMcpServer: ({ name }) => mcp.start(name),
+    switchMcp: (change) => mcp.setSwitch(change),
   });
   return registry;
 }

@@ -1,25 +1,26 @@
 // Anthropic's Messages protocol, which llama-server and some gateways speak too.
 import type { Adapter, ReportedLimits } from '../adapter';
-import { reportedLimits as localLimits } from '../chat/catalog';
+import type { KnownModel } from '../catalogue/catalogue';
+import { reportedLimits as localLimits } from '../chat/modelList';
 import { presetFor } from '../chat/presets';
 import { eventStream } from '../eventStream';
-import { isRejection } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
-import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { bodyText, type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { lessonsFor } from '../refusals';
 import type { ModelAccess, ModelRequest } from '../types';
 import { EventReader } from './events';
-import { dialectAfter, requestBody, USUAL_DIALECT } from './request';
-import { BINDING_BETA, thinkingModeOf } from './thinking';
+import { requestBody } from './request';
+import { BINDING_BETA, thinkingModeOf, usualThinkingMode } from './thinking';
 
-export function createAdapter(connection: ModelAccess): Adapter {
-  const { baseUrl = '', model } = connection.config;
+export function createAdapter(connection: ModelAccess, known?: KnownModel): Adapter {
+  const { baseUrl = '', model, extraBody } = connection.config;
   const http = httpClient(connection);
   const url = route(baseUrl, '/messages');
   const headers = { 'anthropic-version': '2023-06-01', ...(connection.apiKey && { 'x-api-key': connection.apiKey }) };
-  const lasting = { eagerInput: USUAL_DIALECT.eagerInput };
+  const lasting = { eagerInput: true };
   // This one is a fact about the conversation, not about the server.
-  let { historyChanged } = USUAL_DIALECT;
+  const passing = { historyChanged: false };
   let description: Fields | undefined;
 
   /** What the vendor's model route says. It is empty where the server has no such route. */
@@ -32,20 +33,13 @@ export function createAdapter(connection: ModelAccess): Adapter {
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
-    const dialect = { ...lasting, historyChanged };
-    const body = requestBody(model, request, thinkingModeOf(await describeModel(signal)), dialect);
+    const dialect = { ...lasting, ...passing };
+    const mode = thinkingModeOf(await describeModel(signal)) ?? usualThinkingMode(known, request);
+    const body = requestBody(model, request, mode, dialect);
     const beta = body.thinking && dialect.historyChanged && { 'anthropic-beta': BINDING_BETA };
     const events = new EventReader(url, reply);
     const reader = eventStream(url, (json) => events.read(fieldsOf(json)));
-    try {
-      await http.exchange({ url, headers: { ...headers, ...beta }, body: JSON.stringify(body) }, reader, signal);
-    } catch (error) {
-      const other = isRejection(error) && reply.pieces === 0 && dialectAfter(error.facts.said ?? '', dialect);
-      if (!other) throw error;
-      lasting.eagerInput = other.eagerInput;
-      historyChanged = other.historyChanged;
-      await send(request, reply, signal);
-    }
+    await http.exchange({ url, headers: { ...headers, ...beta }, body: bodyText(body, extraBody) }, reader, signal);
   }
 
   async function reportedLimits(signal: AbortSignal): Promise<ReportedLimits> {
@@ -62,5 +56,9 @@ export function createAdapter(connection: ModelAccess): Adapter {
     return entries.flatMap(({ id, lifecycle }) => (lifecycle !== 'retired' && textOf(id)) || []);
   }
 
-  return { send, dialect: lasting, reportedLimits, listModels };
+  const lessons = [
+    ...lessonsFor(lasting, [[/eager_input_streaming/, { eagerInput: false }]]),
+    ...lessonsFor(passing, [[/bound to a different conversation/, { historyChanged: true }]]),
+  ];
+  return { send, dialect: lasting, lessons, reportedLimits, listModels };
 }

@@ -38,7 +38,7 @@ export class EventReader {
     else if (event.type === 'content_block_delta' && block) this.extend(block, fieldsOf(event.delta));
     else if (event.type === 'content_block_stop' && block) this.close(block);
     else if (event.type === 'message_delta') {
-      const reason = textOf(fieldsOf(event.delta).stop_reason);
+      const reason = stopReason(fieldsOf(event.delta));
       if (reason) this.reply.finishWith(reason, STOP_REASONS);
       this.count(fieldsOf(event.usage));
     }
@@ -87,10 +87,18 @@ export class EventReader {
     for (const [name, value] of Object.entries(usage)) this.counts[name] = firstCount(value, this.counts[name]);
     const tokens = (name: string): number => firstCount(this.counts[name]) ?? 0;
     const cached = tokens('cache_read_input_tokens');
-    const input = tokens('input_tokens') + tokens('cache_creation_input_tokens') + cached;
+    const written = tokens('cache_creation_input_tokens');
+    const input = tokens('input_tokens') + written + cached;
     const output = tokens('output_tokens');
-    if (input + output > 0) this.reply.usage = { input, output, cached: cached || undefined };
+    if (input + output > 0)
+      this.reply.usage = { input, output, cached: cached || undefined, cacheWrite: written || undefined };
   }
+}
+
+/** A refusal comes with a category and an explanation. */
+function stopReason({ stop_reason: reason, stop_details: details }: Fields): string {
+  const { category, explanation } = reason === 'refusal' ? fieldsOf(details) : fieldsOf({});
+  return [reason, category, explanation].map(textOf).filter(Boolean).join(': ');
 }
 
 function emptyPart({ type, data }: Fields): Part | undefined {

@@ -9,7 +9,7 @@ import type {
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { Image } from '../../session/types';
 import type { AnsweredCall, Message, ModelRequest } from '../types';
-import { isThought, partsOf, type ThinkingMode, type Thought, thinkingConfig } from './thinking';
+import { effortConfig, isThought, partsOf, type ThinkingMode, type Thought, thinkingConfig } from './thinking';
 
 const CACHE = { type: 'ephemeral' } as const;
 
@@ -25,25 +25,14 @@ export interface Dialect {
   historyChanged: boolean;
 }
 
-export const USUAL_DIALECT: Dialect = { eagerInput: true, historyChanged: false };
-
-/** The dialect to try after a complaint. Each change is made only once. */
-export function dialectAfter(complaint: string, dialect: Dialect): Dialect | undefined {
-  if (dialect.eagerInput && complaint.includes('eager_input_streaming')) return { ...dialect, eagerInput: false };
-  if (!dialect.historyChanged && complaint.includes('bound to a different conversation')) {
-    return { ...dialect, historyChanged: true };
-  }
-  return undefined;
-}
-
 export function requestBody(
   model: string,
   request: ModelRequest,
   mode: ThinkingMode,
   dialect: Dialect,
-): MessageCreateParamsStreaming {
+): MessageCreateParamsStreaming & { temperature?: number } {
   const { system, tools, maxOutputTokens } = request;
-  const thinking = thinkingConfig(mode, request);
+  const thinking = thinkingConfig(mode, request, (signed) => isThought(partsOf(signed)[0]));
   if (thinking && dialect.historyChanged) thinking.block_binding = { prefix_mismatch_behavior: 'drop_block' };
   // A model that no route describes may think unasked, and then wants its blocks back.
   const sendsThoughts = thinking !== undefined || (mode === undefined && !dialect.historyChanged);
@@ -54,7 +43,9 @@ export function requestBody(
     model,
     max_tokens: maxOutputTokens,
     stream: true,
-    thinking,
+    thinking: thinking ?? (request.effort === 'none' ? { type: 'disabled' } : undefined),
+    output_config: effortConfig(thinking, request),
+    temperature: request.temperature,
     system: system.trim() ? [{ type: 'text', text: system, cache_control: CACHE }] : undefined,
     tools: tools.length > 0 ? wireTools(request, dialect) : undefined,
     messages: markForCache(joinUserMessages(messages)),

@@ -1,17 +1,21 @@
 // When to ask for thinking, and what is kept of a reply so that its thinking can go back unchanged.
 import type {
+  BetaOutputConfig,
   BetaRedactedThinkingBlockParam,
   BetaThinkingBlockParam,
   BetaThinkingConfigAdaptive,
   BetaThinkingConfigEnabled,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type { KnownModel } from '../catalogue/catalogue';
+import { nearestEffort, thinkingBudget } from '../effort';
 import { type Fields, fieldsOf, listOf } from '../json';
 import type { Message, ModelRequest } from '../types';
 
 export const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
 
 /** A fixed budget, since changing it empties the prompt cache. */
-const BUDGET_TOKENS = 4096;
+const USUAL_BUDGET = 4096;
+const LEVELS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 export type Thought = BetaThinkingBlockParam | BetaRedactedThinkingBlockParam;
 export type ThinkingConfig = BetaThinkingConfigAdaptive | BetaThinkingConfigEnabled;
@@ -38,16 +42,38 @@ export function thinkingModeOf(description: Fields): ThinkingMode {
   return (['adaptive', 'enabled'] as const).find((type) => fieldsOf(types[type]).supported === true);
 }
 
-export function thinkingConfig(mode: ThinkingMode, request: ModelRequest): ThinkingConfig | undefined {
-  // The newest models show no thinking unless asked, and that silence would look like a stalled server.
-  if (mode === 'adaptive') return { type: 'adaptive', display: 'summarized' };
-  const fits = request.maxOutputTokens >= 2 * BUDGET_TOKENS && !turnBeganWithoutThought(request.messages);
-  return mode === 'enabled' && fits ? { type: 'enabled', budget_tokens: BUDGET_TOKENS } : undefined;
+/** For a server that does not describe its models. */
+export function usualThinkingMode(known: KnownModel | undefined, { effort }: ModelRequest): ThinkingMode {
+  if (!known) return effort && 'adaptive';
+  if (known.efforts.length === 0) return undefined;
+  return known.budget ? 'enabled' : 'adaptive';
 }
 
-/** Thinking with a budget cannot be switched on in the middle of a run of calls. */
-function turnBeganWithoutThought(messages: Message[]): boolean {
+/** `beganWithThought` reads a reply's `signed`, which differs between Anthropic's protocol and Bedrock's. */
+export function thinkingConfig(
+  mode: ThinkingMode,
+  { effort, maxOutputTokens, messages }: ModelRequest,
+  beganWithThought: (signed: unknown) => boolean,
+): ThinkingConfig | undefined {
+  if (!mode || effort === 'none') return undefined;
+  // The newest models show no thinking unless asked, and that silence would look like a stalled server.
+  if (mode === 'adaptive') return { type: 'adaptive', display: 'summarized' };
+  // Thinking with a budget cannot be switched on in the middle of a run of calls.
+  const first = firstReplyOfTurn(messages);
+  if (first && !beganWithThought(first.signed)) return undefined;
+  const wanted = effort ? thinkingBudget(effort) : USUAL_BUDGET;
+  const budget = [wanted, Math.min(wanted, USUAL_BUDGET)].find((tokens) => 2 * tokens <= maxOutputTokens);
+  return budget ? { type: 'enabled', budget_tokens: budget } : undefined;
+}
+
+export function effortConfig(
+  thinking: ThinkingConfig | undefined,
+  { effort }: ModelRequest,
+): BetaOutputConfig | undefined {
+  return effort && thinking?.type === 'adaptive' ? { effort: nearestEffort(effort, LEVELS) } : undefined;
+}
+
+function firstReplyOfTurn(messages: Message[]): { signed?: unknown } | undefined {
   const replies = messages.filter((message) => message.role === 'assistant');
-  const first = replies[replies.findLastIndex(({ calls }) => calls.length === 0) + 1];
-  return first !== undefined && !isThought(partsOf(first.signed)[0]);
+  return replies[replies.findLastIndex(({ calls }) => calls.length === 0) + 1];
 }

@@ -61,7 +61,7 @@ test("an output limit above the model's is corrected from the error", async () =
 test('tokens written to the cache count as input', async () => {
   const usage = { inputTokens: 1, cacheReadInputTokens: 20, cacheWriteInputTokens: 300, outputTokens: 4 };
   const got = await ask(sends(HELLO, stop('end_turn'), event('metadata', { usage })), { config });
-  expect(got.usage).toEqual({ input: 321, output: 4, cached: 20 });
+  expect(got.usage).toEqual({ input: 321, output: 4, cached: 20, cacheWrite: 300 });
 });
 
 test('signed and redacted reasoning goes back unchanged and in its place', async () => {

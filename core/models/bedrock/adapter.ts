@@ -1,8 +1,10 @@
 // Amazon Bedrock's ConverseStream.
 import type { Adapter } from '../adapter';
+import type { KnownModel } from '../catalogue/catalogue';
 import { Failure } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
+import { bodyText } from '../json';
 import type { ModelAccess, ModelRequest } from '../types';
 import { EventReader } from './events';
 import { frameStream } from './frames';
@@ -13,7 +15,7 @@ const EXAMPLE_ID = 'us.anthropic.claude-sonnet-4-6';
 /** Bedrock gives these the status and the code of a bad history. */
 const BAD_MODEL_ID = /model identifier is invalid|on-demand throughput isn.t supported/i;
 
-export function createAdapter(connection: ModelAccess): Adapter {
+export function createAdapter(connection: ModelAccess, known?: KnownModel): Adapter {
   const { config, apiKey } = connection;
   const http = httpClient(connection);
   const url = route(config.baseUrl ?? '', `/model/${encodeURIComponent(config.model)}/converse-stream`);
@@ -26,7 +28,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
-    const body = JSON.stringify(requestBody(config.model, request));
+    const body = bodyText(requestBody(config.baseModel ?? config.model, request, known), config.extraBody);
     const headers = await authorise(body, signal);
     const events = new EventReader(reply);
     const reader = frameStream(url, (type, event) => events.read(type, event));
@@ -43,7 +45,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
 
   return {
     send,
-    // Converse has no route for either. Limits come from the user, or from Bedrock's errors.
+    // Converse has no route for either. Limits come from the user, the catalogue or Bedrock's errors.
     reportedLimits: async () => ({}),
     async listModels() {
       throw new Failure(

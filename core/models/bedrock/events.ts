@@ -84,7 +84,8 @@ function placeOf({ text, reasoning, signature, redacted, call }: Block): Fields[
 /** `inputTokens` leaves out what was read from the cache or written to it. */
 function usageOf(usage: Fields): Usage | undefined {
   const cached = firstCount(usage.cacheReadInputTokens);
-  const input = (firstCount(usage.inputTokens) ?? 0) + (firstCount(usage.cacheWriteInputTokens) ?? 0) + (cached ?? 0);
+  const cacheWrite = firstCount(usage.cacheWriteInputTokens);
+  const input = (firstCount(usage.inputTokens) ?? 0) + (cacheWrite ?? 0) + (cached ?? 0);
   const output = firstCount(usage.outputTokens) ?? 0;
-  return input + output > 0 ? { input, output, cached } : undefined;
+  return input + output > 0 ? { input, output, cached, cacheWrite } : undefined;
 }

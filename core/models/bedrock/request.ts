@@ -1,3 +1,6 @@
+import { effortConfig, thinkingConfig, usualThinkingMode } from '../anthropic/thinking';
+import type { KnownModel } from '../catalogue/catalogue';
+import { nearestEffort } from '../effort';
 import { type Fields, fieldsOf, listOf } from '../json';
 import type { AnsweredCall, Message, ModelRequest, ToolSpec } from '../types';
 
@@ -20,7 +23,8 @@ interface Traits {
   caches: boolean;
 }
 
-export function requestBody(model: string, { system, messages, tools, maxOutputTokens }: ModelRequest): Fields {
+export function requestBody(model: string, request: ModelRequest, known?: KnownModel): Fields {
+  const { system, messages, tools, maxOutputTokens, temperature } = request;
   const traits = traitsOf(model);
   const hasTools = tools.length > 0;
   const turns = alternate(
@@ -36,13 +40,31 @@ export function requestBody(model: string, { system, messages, tools, maxOutputT
     system: system ? [{ text: system }, ...cachePoint] : undefined,
     messages: turns,
     toolConfig: hasTools ? { tools: tools.map((tool) => toolOf(tool, traits)) } : undefined,
-    inferenceConfig: { maxTokens: maxOutputTokens },
-    additionalModelRequestFields: traits.claude && hasTools ? STREAMED_ARGUMENTS : undefined,
+    inferenceConfig: { maxTokens: maxOutputTokens, temperature },
+    additionalModelRequestFields: traits.claude ? claudeFields(request, known) : effortFields(model, request),
   };
 }
 
+function claudeFields(request: ModelRequest, known: KnownModel | undefined): Fields | undefined {
+  const thinking = thinkingConfig(usualThinkingMode(known, request), request, (signed) =>
+    Boolean(layoutOf(signed)[0]?.reasoningContent),
+  );
+  const streamed = request.tools.length > 0 ? STREAMED_ARGUMENTS : undefined;
+  return thinking ? { ...streamed, thinking, output_config: effortConfig(thinking, request) } : streamed;
+}
+
+/** Each maker has its own field, and Converse passes it on unread. */
+function effortFields(model: string, { effort }: ModelRequest): Fields | undefined {
+  if (!effort) return undefined;
+  if (model.includes('nova')) {
+    const maxReasoningEffort = nearestEffort(effort, ['low', 'medium', 'high']);
+    return effort === 'none' ? undefined : { reasoningConfig: { type: 'enabled', maxReasoningEffort } };
+  }
+  return /gpt-\d/.test(model) ? { reasoning: { effort } } : { reasoning_effort: effort };
+}
+
 function traitsOf(model: string): Traits {
-  const claude = model.includes('anthropic.claude');
+  const claude = model.includes('claude');
   return { claude, nova: model.includes('amazon.nova'), caches: claude && !CLAUDE_WITHOUT_CACHE.test(model) };
 }
 
@@ -69,9 +91,13 @@ function replyTurns({ text, calls, signed }: Reply, traits: Traits): Turn[] {
 
 /** The reply's blocks in the order they came, if `signed` is this adapter's and has a place for each call. */
 function signedContent(signed: unknown, uses: Fields[]): Fields[] | undefined {
-  const layout = listOf(fieldsOf(signed).converse).map(fieldsOf);
+  const layout = layoutOf(signed);
   if (layout.length === 0 || layout.filter((place) => 'call' in place).length !== uses.length) return undefined;
   return layout.map((place) => uses[Number(place.call)] ?? place);
+}
+
+function layoutOf(signed: unknown): Fields[] {
+  return listOf(fieldsOf(signed).converse).map(fieldsOf);
 }
 
 function resultOf({ id, result, failed }: AnsweredCall, { claude, nova }: Traits): Fields {

@@ -3,6 +3,10 @@ import type { IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, textOf } from '../json';
 import type { ModelRequest } from '../types';
 import { ArgumentText } from './argumentText';
+import type { Marks } from './marks';
+
+/** Some gateways pack a whole signature into the id. */
+const PLAIN_ID = /^[\x21-\x7e]{1,20000}$/;
 
 interface Delta {
   index: unknown;
@@ -19,6 +23,7 @@ interface Slot {
   justNamed: boolean;
   /** The server makes up an id for every delta, so a new one proves nothing. */
   idsVary?: boolean;
+  extra?: unknown;
 }
 
 export class CallAssembler {
@@ -31,8 +36,11 @@ export class CallAssembler {
 
   read(fields: Fields): void {
     const delta = deltaOf(fields);
-    if (!delta.id && !delta.name && !delta.args) return;
     const known = this.find(delta);
+    if (!delta.id && !delta.name && !delta.args) {
+      if (known) this.keepExtra(known, fields);
+      return;
+    }
     const slot = known && !this.beginsAnother(known, delta) ? known : this.open(delta, known);
     const { call } = slot.text;
     slot.id ||= delta.id;
@@ -40,6 +48,17 @@ export class CallAssembler {
     slot.justNamed = delta.name !== '' && delta.args === '';
     if (delta.name) this.reply.nameCall(call, delta.name.startsWith(call.name) ? delta.name : call.name + delta.name);
     if (delta.args) slot.text.add(delta.args);
+    this.keepExtra(slot, fields);
+  }
+
+  marks(): Marks['calls'] {
+    return this.slots.map(({ id, extra }) => ({ id: PLAIN_ID.test(id) ? id : undefined, extra }));
+  }
+
+  private keepExtra(slot: Slot, { extra_content: extra }: Fields): void {
+    if (!extra) return;
+    this.reply.countHidden(JSON.stringify(extra));
+    slot.extra = extra;
   }
 
   private find({ index, id }: Delta): Slot | undefined {

@@ -6,6 +6,7 @@ import { streamFailure } from '../serverErrors';
 import { ThinkTags } from '../thinkTags';
 import type { ModelRequest } from '../types';
 import { CallAssembler } from './calls';
+import type { Marks } from './marks';
 import { ReasoningDetails } from './reasoningDetails';
 
 const FINISH_REASONS: Record<string, Finish> = {
@@ -32,6 +33,7 @@ export class ChunkReader {
   private readonly calls: CallAssembler;
   private readonly content: ThinkTags;
   private readonly details = new ReasoningDetails();
+  private reasoningIn: Marks['reasoningIn'];
 
   constructor(
     private readonly url: URL,
@@ -54,14 +56,21 @@ export class ChunkReader {
       this.content.flush();
       this.reply.finishWith(String(choice.finish_reason).toLowerCase(), FINISH_REASONS);
     }
-    if (isObject(chunk.usage)) this.reply.usage = usageOf(chunk.usage) ?? this.reply.usage;
+    if (!isObject(chunk.usage)) return;
+    this.reply.usage = usageOf(chunk.usage) ?? this.reply.usage;
+    if (typeof chunk.usage.cost === 'number' && chunk.usage.cost > 0) this.reply.cost = chunk.usage.cost;
   }
 
   end(): void {
     this.content.flush();
-    const reasoningDetails = this.details.replayable();
     // A cut reply's last block may be unfinished.
-    if (this.reply.finishedNormally && reasoningDetails.length > 0) this.reply.signed = { reasoningDetails };
+    const details = this.reply.finishedNormally ? this.details.replayable() : [];
+    const marks: Marks = {
+      reasoningIn: this.reasoningIn,
+      reasoningDetails: details.length > 0 ? details : undefined,
+      calls: this.reply.calls.length > 0 ? this.calls.marks() : undefined,
+    };
+    if (Object.values(marks).some(Boolean)) this.reply.signed = marks;
   }
 
   private readMessage(message: Fields): void {
@@ -72,7 +81,8 @@ export class ChunkReader {
   private readDelta(delta: Fields): void {
     // Some servers send the same reasoning under two names at once.
     const reasoning = textOf(delta.reasoning_content || delta.reasoning || delta.reasoning_text || delta.thinking);
-    if (delta.reasoning_content) this.reply.signed ??= { reasoningContent: true };
+    if (delta.reasoning_content) this.reasoningIn ??= 'reasoning_content';
+    if (delta.reasoning && !delta.reasoning_details) this.reasoningIn ??= 'reasoning';
     if (delta.reasoning_details) this.reply.countHidden(JSON.stringify(delta.reasoning_details));
     const detailed = this.details.add(delta.reasoning_details);
     this.reply.addProse('reasoning', reasoning || detailed);
@@ -88,6 +98,7 @@ export class ChunkReader {
   private readContent(content: unknown): void {
     if (typeof content === 'string') this.content.push(content);
     for (const part of listOf(content).map(fieldsOf)) {
+      if (Array.isArray(part.thinking)) this.reasoningIn ??= 'chunks';
       this.reply.addProse('reasoning', textOf(part.thinking) || textOfParts(part.thinking));
       this.content.push(textOf(part.text));
     }
@@ -101,6 +112,7 @@ function textOfParts(parts: unknown): string {
 function usageOf(usage: Fields): Usage | undefined {
   const input = firstCount(usage.prompt_tokens) ?? 0;
   const output = firstCount(usage.completion_tokens) ?? 0;
-  const cached = firstCount(fieldsOf(usage.prompt_tokens_details).cached_tokens, usage.prompt_cache_hit_tokens);
-  return input + output > 0 ? { input, output, cached } : undefined;
+  const details = fieldsOf(usage.prompt_tokens_details);
+  const cached = firstCount(details.cached_tokens, usage.prompt_cache_hit_tokens);
+  return input + output > 0 ? { input, output, cached, cacheWrite: firstCount(details.cache_write_tokens) } : undefined;
 }

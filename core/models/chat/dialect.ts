@@ -7,7 +7,10 @@ export interface Dialect {
   strictRoles: boolean;
   /** When earlier reasoning goes back. `asReceived`: only to the model that sent it, in the field that it used. */
   reasoning: 'asReceived' | 'always' | 'never';
-  takesImages: boolean;
+  /** Claude caches only what is marked. */
+  marksCache: boolean;
+  /** Gemini wants a signature on calls, even on those that it did not make. */
+  wantsSignatures: boolean;
 }
 
 /** Ollama ignores `max_completion_tokens` without a word, so the older name goes first. */
@@ -16,23 +19,20 @@ export const USUAL_DIALECT: Dialect = {
   asksForUsage: true,
   strictRoles: false,
   reasoning: 'asReceived',
-  takesImages: true,
+  marksCache: false,
+  wantsSignatures: false,
 };
 
-const LESSONS: [complaint: RegExp, change: Partial<Dialect>][] = [
+export const LESSONS: [complaint: RegExp, change: Partial<Dialect>][] = [
   [/use .?max_completion_tokens/i, { limitField: 'max_completion_tokens' }],
   [/(?:unrecognized|unknown|extra).{0,60}max_completion_tokens/i, { limitField: 'max_tokens' }],
   [/stream_options/, { asksForUsage: false }],
   [/roles must alternate|role .?user.? after role .?tool/i, { strictRoles: true }],
   [/missing .?reasoning_content|reasoning_content.{0,40}(?:passed back|is missing)/i, { reasoning: 'always' }],
-  [/reasoning_(?:content|details)/, { reasoning: 'never' }],
   [
-    /image input is not supported|support images?\b|not a multimodal model|unknown variant .image_url|image_url is only supported/i,
-    { takesImages: false },
+    /^(?!.*(?:missing|passed back)).*(?:reasoning_(?:content|details)|['.]reasoning'|assistant\W+reasoning\b)/is,
+    { reasoning: 'never' },
   ],
+  [/cache_control/, { marksCache: false }],
+  [/missing a thought_signature/i, { wantsSignatures: true }],
 ];
-
-/** The dialect to try after a server's complaint. It is the same one if the complaint teaches nothing. */
-export function dialectAfter(complaint: string, dialect: Dialect): Dialect {
-  return { ...dialect, ...LESSONS.find(([pattern]) => pattern.test(complaint))?.[1] };
-}

@@ -67,9 +67,9 @@ test('a server that contradicts itself is not asked for ever', async () => {
   const answers = ['Use max_completion_tokens', 'Unknown field max_completion_tokens'].map((said) =>
     refuses(400, said),
   );
-  const got = await ask([...answers, OK]);
+  const got = await ask([...answers, ...answers, OK]);
   expect(got.ending.problem).toBe('rejected');
-  expect(got.server.posts).toHaveLength(2);
+  expect(got.server.posts).toHaveLength(3);
 });
 
 const CLAUDE = { type: 'reasoning.text', format: 'anthropic-claude-v1', index: 0 };

@@ -29,9 +29,10 @@ test('a signature goes back on the call it came with, and results carry the ids 
 
 test.each([
   ['an empty last part', [{ text: 'Hi.' }, { text: '', thoughtSignature: 'one' }], { text: 'Hi.' }],
-  ['a thought', [{ text: 'Hm.', thought: true, thoughtSignature: 'one' }, listCall()], listCall()],
+  ['an empty part', [{ text: '', thoughtSignature: 'one' }, listCall()], { text: '' }],
+  ['a thought', [{ text: 'Hm.', thought: true, thoughtSignature: 'one' }, listCall()], { text: 'Hm.', thought: true }],
 ])('a signature on %s is not lost', async (_, sent, carrier) => {
-  expect((await replayOf(...sent))[0].parts).toEqual([{ ...carrier, thoughtSignature: 'one' }]);
+  expect((await replayOf(...sent))[0].parts[0]).toEqual({ ...carrier, thoughtSignature: 'one' });
 });
 
 test('a call that came without arguments has none', async () => {
@@ -41,7 +42,7 @@ test('a call that came without arguments has none', async () => {
 
 test.each([
   ['in a call', [{ text: 'Writing.' }], 'MAX_TOKENS', { candidatesTokenCount: 1000 }, true],
-  ['in a malformed call', [], 'MALFORMED_FUNCTION_CALL', { candidatesTokenCount: 600 }, true],
+  ['in a malformed call', [], 'MALFORMED_FUNCTION_CALL', { candidatesTokenCount: 950 }, true],
   ['after a whole call', [listCall()], 'MAX_TOKENS', {}, true],
   ['in prose', [{ text: 'word '.repeat(1000) }], 'MAX_TOKENS', { candidatesTokenCount: 1000 }, undefined],
   ['in thought', [{ text: 'Hm.', thought: true }], 'MAX_TOKENS', { thoughtsTokenCount: 1000 }, undefined],
@@ -52,7 +53,10 @@ test.each([
 
 test('a malformed call is withheld even with no token count, and is not blamed on the output limit', async () => {
   const got = await ask(sends(finish('MALFORMED_FUNCTION_CALL')), { config });
-  expect(got).toMatchObject({ ending: { kind: 'outOfRoom', cause: 'unknown' }, withheld: true });
+  expect(got).toMatchObject({
+    ending: { kind: 'interrupted', detail: expect.stringContaining('could not parse') },
+    withheld: true,
+  });
 });
 
 test('a blocked prompt is a refusal with its reason, not an empty reply', async () => {

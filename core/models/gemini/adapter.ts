@@ -1,20 +1,21 @@
 // Google's Gemini API: streamGenerateContent, and the model routes.
 import type { Adapter, ReportedLimits } from '../adapter';
+import type { KnownModel } from '../catalogue/catalogue';
 import { eventStream } from '../eventStream';
-import { Failure } from '../failure';
 import { httpClient, route } from '../http';
 import type { IncomingReply } from '../incomingReply';
-import { fieldsOf, firstCount, listOf, textOf } from '../json';
+import { bodyText, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { lessonsFor } from '../refusals';
 import type { ModelAccess, ModelRequest } from '../types';
 import { ChunkReader } from './chunks';
 import { requestBody } from './request';
 
 /** These answer on the same route, with pictures or speech. */
 const NOT_FOR_CHAT = /-(?:image|tts)\b/;
-const CANNOT_THINK = /include_?thoughts|thinking_?config|thinking is not (?:supported|enabled)/i;
+const CANNOT_THINK = /include_?thoughts|thinking_?config(?!\W+thinking)|thinking is not (?:supported|enabled)/i;
 
-export function createAdapter(connection: ModelAccess): Adapter {
-  const { baseUrl = '', model } = connection.config;
+export function createAdapter(connection: ModelAccess, known?: KnownModel): Adapter {
+  const { baseUrl = '', model, extraBody } = connection.config;
   const http = httpClient(connection);
   // Never in the address, which proxies log.
   const headers: Record<string, string> = connection.apiKey ? { 'x-goog-api-key': connection.apiKey } : {};
@@ -24,16 +25,10 @@ export function createAdapter(connection: ModelAccess): Adapter {
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const url = route(baseUrl, `${modelPath}:streamGenerateContent`);
     url.searchParams.set('alt', 'sse');
-    const chunks = new ChunkReader(url, reply);
-    const body = JSON.stringify(requestBody(request, dialect.includeThoughts));
+    const chunks = new ChunkReader(url, reply, request.maxOutputTokens);
+    const body = bodyText(requestBody(request, { ...dialect, budget: known?.budget }), extraBody);
     const reader = eventStream(url, (json) => chunks.read(json));
-    try {
-      await http.exchange({ url, headers, body }, reader, signal);
-    } catch (error) {
-      if (!dialect.includeThoughts || reply.pieces > 0 || !refusesThoughts(error)) throw error;
-      dialect.includeThoughts = false;
-      await send(request, reply, signal);
-    }
+    await http.exchange({ url, headers, body }, reader, signal);
   }
 
   async function reportedLimits(signal: AbortSignal): Promise<ReportedLimits> {
@@ -56,11 +51,8 @@ export function createAdapter(connection: ModelAccess): Adapter {
     }
   }
 
-  return { send, dialect, reportedLimits, listModels };
-}
-
-function refusesThoughts(error: unknown): boolean {
-  return error instanceof Failure && error.problem === 'rejected' && CANNOT_THINK.test(error.facts.said ?? '');
+  const lessons = lessonsFor(dialect, [[CANNOT_THINK, { includeThoughts: false }]]);
+  return { send, dialect, lessons, reportedLimits, listModels };
 }
 
 function chatModels(models: unknown): string[] {

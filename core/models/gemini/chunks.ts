@@ -8,12 +8,14 @@ const FINISH_REASONS: Record<string, Finish> = {
   STOP: 'stop',
   MAX_TOKENS: 'length',
   CONTINUATION: 'length',
-  // A call that is too long to finish ends this way too, and nothing of it is shown.
-  MALFORMED_FUNCTION_CALL: 'calls',
 };
 
-/** What must go back with a reply: the signature of its prose, and the id and signature of each call. */
+const MALFORMED = 'the model wrote a call that Gemini could not parse';
+const NEARLY_ALL = 0.9;
+
+/** What must go back with a reply: its signed thoughts, the signature of its prose, and the id and signature of each call. */
 interface Marks {
+  thoughts?: { thought: true; text: string; thoughtSignature: string }[];
   prose?: string;
   calls: { id?: string; signature?: string }[];
 }
@@ -28,6 +30,7 @@ export class ChunkReader {
   constructor(
     private readonly url: URL,
     private readonly reply: IncomingReply,
+    private readonly outputLimit: number,
   ) {
     reply.onlyFinishedCalls = true;
   }
@@ -54,7 +57,13 @@ export class ChunkReader {
       reply.addArgs(reply.startCall(textOf(name)), JSON.stringify(args));
     } else {
       // The signature of prose often comes last, on a part with no text.
-      marks.prose = signature ?? marks.prose;
+      if (!part.thought) marks.prose = signature ?? marks.prose;
+      else if (signature) {
+        marks.thoughts = [
+          ...(marks.thoughts ?? []),
+          { thought: true, text: textOf(part.text), thoughtSignature: signature },
+        ];
+      }
       if (!part.thought) this.textBytes += Buffer.byteLength(textOf(part.text));
       reply.addProse(part.thought ? 'reasoning' : 'text', textOf(part.text));
     }
@@ -68,7 +77,11 @@ export class ChunkReader {
 
   private finish(reason: string): void {
     const { reply } = this;
-    reply.finishWith(reason, FINISH_REASONS);
+    if (reason !== 'MALFORMED_FUNCTION_CALL') reply.finishWith(reason, FINISH_REASONS);
+    // A call that is too long to finish ends this way too, and only the usage tells the two apart.
+    else if ((reply.usage?.output ?? 0) >= this.outputLimit * NEARLY_ALL)
+      reply.finishWith(reason, { [reason]: 'length' });
+    else reply.finishWith(MALFORMED, { [MALFORMED]: 'error' });
     // A chunk holds many tokens, but no token is shorter than a byte: any beyond that went into a call.
     reply.lostCall = reason === 'MALFORMED_FUNCTION_CALL' || this.answerTokens > this.textBytes;
   }

@@ -49,7 +49,7 @@ test('a server that refuses logprobs is asked without them from then on', async 
 
 test.each([
   [8192, 8192],
-  [262_144, 32_768],
+  [262_144, 64_000],
 ])('a model trained on %i tokens runs with a window of %i', async (trained, tokens) => {
   const info = { 'general.architecture': 'qwen3', 'qwen3.context_length': trained };
   const got = await ask([sends(line({ model_info: info })), HELLO], UNSIZED);
@@ -61,8 +61,8 @@ test('with no trained size the window is still explicit, and a refusal teaches i
   const tooLarge = refuses(400, capture('json-prompt-too-large-truncate-false.json'));
   const got = await ask([refuses(404), refuses(404), tooLarge], UNSIZED);
   expect(got.ending).toMatchObject({ problem: 'tooLarge' });
-  expect(got.server.posts.at(-1).body.options.num_ctx).toBe(32_768);
-  expect(got.model.limits.window.tokens).toBe(32_768);
+  expect(got.server.posts.at(-1).body.options.num_ctx).toBe(64_000);
+  expect(got.model.limits.window.tokens).toBe(64_000);
 });
 
 test('a model that does not fit in memory says what to change', async () => {

@@ -3,42 +3,46 @@ import type { Adapter } from '../adapter';
 import { Failure } from '../failure';
 import { httpClient } from '../http';
 import type { IncomingReply } from '../incomingReply';
-import { fieldsOf, firstCount, listOf, textOf } from '../json';
+import { bodyText, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { lessonsFor } from '../refusals';
 import type { ModelAccess, ModelConfig, ModelRequest } from '../types';
 import { ChunkReader } from './chunks';
 import { endpoint } from './endpoint';
 import { jsonLines } from './jsonLines';
 import { requestBody } from './request';
 
-/** Ollama sets memory aside for the whole window, and a trained size of 256,000 tokens does not fit a laptop. */
-const LAPTOP_WINDOW = 32_768;
+/** Ollama sets memory aside for the whole window, and a trained size does not fit a laptop. Agents need this much. */
+const LAPTOP_WINDOW = 64_000;
+/** Where Ollama leaves calls to llama-server, this is all that it says of one that was cut. */
+const CUT_CALL = /returned invalid tool call arguments/i;
 
 export function createAdapter(connection: ModelAccess): Adapter {
-  const { model, contextLength } = connection.config;
+  const { model, contextLength, extraBody } = connection.config;
   const http = httpClient(connection);
+  const hosted = isHosted(connection.config);
   let knownWindow = contextLength;
   const dialect = { logprobs: true };
 
   /** Settled once, since Ollama loads the model again for each new size. */
   async function findWindow(signal: AbortSignal): Promise<number | undefined> {
-    knownWindow ??= windowIn(await http.optionalJson(endpoint(connection, '/api/show', { model }), signal));
+    knownWindow ??= windowIn(await http.optionalJson(endpoint(connection, '/api/show', { model }), signal), hosted);
     return knownWindow;
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const { logprobs } = dialect;
     const context = (await findWindow(signal)) ?? LAPTOP_WINDOW;
-    const chat = endpoint(connection, '/api/chat', requestBody(request, { model, window: context, logprobs }));
+    const body = bodyText(requestBody(request, { model, window: context, logprobs }), extraBody);
+    const chat = { ...endpoint(connection, '/api/chat'), body };
+    reply.silentInCalls = !logprobs;
     const chunks = new ChunkReader(chat.url, reply, request.tools);
     const reader = jsonLines(chat.url, (line) => chunks.read(line));
     try {
       await http.exchange(chat, reader, signal);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      const refusesLogprobs = logprobs && reply.pieces === 0 && /logprobs/i.test(error.facts.said ?? '');
-      if (!refusesLogprobs) throw clarified(error, model, context);
-      dialect.logprobs = false;
-      await send(request, reply, signal);
+      if (!CUT_CALL.test(error.facts.said ?? '')) throw clarified(error, model, context);
+      chunks.loseCall();
     } finally {
       chunks.flush();
     }
@@ -54,8 +58,9 @@ export function createAdapter(connection: ModelAccess): Adapter {
   return {
     send,
     dialect,
+    lessons: lessonsFor(dialect, [[/logprobs/i, { logprobs: false }]]),
     listModels,
-    takesPrefill: !isHosted(connection.config),
+    takesPrefill: !hosted,
     reportedLimits: async (signal) => ({ window: await findWindow(signal) }),
   };
 }
@@ -65,10 +70,14 @@ function isHosted({ baseUrl = '', model }: ModelConfig): boolean {
   return /[:-]cloud$/.test(model) || /(?:^|\.)ollama\.com$/.test(new URL(baseUrl).hostname);
 }
 
-function windowIn(shown: unknown): number | undefined {
-  const info = fieldsOf(fieldsOf(shown).model_info);
+/** A Modelfile's own `num_ctx` is the user's choice, and a hosted model costs no local memory. */
+function windowIn(shown: unknown, hosted: boolean): number | undefined {
+  const { model_info, parameters } = fieldsOf(shown);
+  const info = fieldsOf(model_info);
   const trained = firstCount(info[`${textOf(info['general.architecture'])}.context_length`]);
-  return trained && Math.min(trained, LAPTOP_WINDOW);
+  const chosen = firstCount(Number(/^num_ctx\s+(\d+)/m.exec(textOf(parameters))?.[1]));
+  if (chosen) return Math.min(chosen, trained ?? chosen);
+  return trained && (hosted ? trained : Math.min(trained, LAPTOP_WINDOW));
 }
 
 /** Adds what Ollama's errors leave out. They carry no codes, so their wording is all there is to go by. */

@@ -42,6 +42,13 @@ export class ChunkReader {
     this.content.flush();
   }
 
+  /** Ends the reply as cut inside a call that was never shown. */
+  loseCall(): void {
+    this.flush();
+    Object.assign(this.reply, { onlyFinishedCalls: true, lostCall: true });
+    this.reply.finishWith('stop', DONE_REASONS_MID_CALL);
+  }
+
   private readTokens(logprobs: unknown, shown: string): void {
     const tokens = listOf(logprobs).map(fieldsOf);
     if (tokens.length === 0) return;

@@ -1,3 +1,4 @@
+import { nearestEffort } from '../effort';
 import type { Fields } from '../json';
 import type { Message, ModelRequest } from '../types';
 
@@ -7,9 +8,9 @@ export interface Serving {
   logprobs: boolean;
 }
 
-/** `think` is left out: Ollama turns it on for the models that can, and refuses it for the rest. */
+/** Without an effort, `think` is left out: Ollama turns it on for the models that can, and refuses it for the rest. */
 export function requestBody(request: ModelRequest, { model, window: context, logprobs }: Serving): Fields {
-  const { system, messages, tools, maxOutputTokens, prefill } = request;
+  const { system, messages, tools, maxOutputTokens, prefill, effort, temperature } = request;
   return {
     model,
     messages: [
@@ -19,11 +20,12 @@ export function requestBody(request: ModelRequest, { model, window: context, log
     ],
     tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
     stream: true,
+    think: effort === 'none' ? false : effort && nearestEffort(effort, ['low', 'medium', 'high']),
     logprobs: logprobs || undefined,
     // Left to itself, Ollama picks a small window and drops what does not fit without a word.
     truncate: false,
     shift: false,
-    options: { num_ctx: context, num_predict: maxOutputTokens, stop: prefill && [prefill.stop] },
+    options: { num_ctx: context, num_predict: maxOutputTokens, temperature, stop: prefill && [prefill.stop] },
   };
 }
 

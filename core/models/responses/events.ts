@@ -127,7 +127,7 @@ function keyOf(item: Fields): unknown {
 function emptyPart(item: Fields): Part | undefined {
   const { type } = item;
   if (type === 'message') return { type, id: textOf(item.id), length: 0, phase: phaseOf(item) };
-  if (type === 'function_call') return { type, id: textOf(item.id) };
+  if (type === 'function_call') return { type, id: textOf(item.id), callId: textOf(item.call_id) };
   return type === 'reasoning' ? { type } : undefined;
 }
 
@@ -156,6 +156,7 @@ function textsOf(parts: unknown): string[] {
 function usageOf(usage: Fields): Usage | undefined {
   const input = firstCount(usage.input_tokens) ?? 0;
   const output = firstCount(usage.output_tokens) ?? 0;
-  const cached = firstCount(fieldsOf(usage.input_tokens_details).cached_tokens);
-  return input + output > 0 ? { input, output, cached } : undefined;
+  const details = fieldsOf(usage.input_tokens_details);
+  const [cached, cacheWrite] = [firstCount(details.cached_tokens), firstCount(details.cache_write_tokens)];
+  return input + output > 0 ? { input, output, cached, cacheWrite } : undefined;
 }

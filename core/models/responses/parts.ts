@@ -7,7 +7,7 @@ export type Part =
   /** `item` is absent if it never finished, or holds nothing that a server without state could use. */
   | { type: 'reasoning'; item?: ResponseReasoningItem }
   | { type: 'message'; id: string; length: number; phase?: ResponseOutputMessage['phase'] }
-  | { type: 'function_call'; id: string };
+  | { type: 'function_call'; id: string; callId?: string };
 
 export function signedWith(parts: Part[]): unknown {
   return { responses: parts };

@@ -7,6 +7,7 @@ import type {
   ResponseOutputMessage,
 } from 'openai/resources/responses/responses';
 import type { Image } from '../../session/types';
+import { withServerIds } from '../callIds';
 import type { AnsweredCall, Message, ModelRequest } from '../types';
 import { type Part, partsOf } from './parts';
 
@@ -22,31 +23,32 @@ export interface Dialect {
 
 export const USUAL_DIALECT: Dialect = { summaries: true, encryptedReasoning: true };
 
-/** The dialect to try after a complaint. Each change is made only once. */
-export function dialectAfter(complaint: string, dialect: Dialect): Dialect | undefined {
-  if (dialect.summaries && /reasoning[. ]summar|parameter:? .?reasoning/i.test(complaint)) {
-    return { ...dialect, summaries: false };
-  }
-  if (dialect.encryptedReasoning && /encrypted content is not supported|parameter:? .?include/i.test(complaint)) {
-    return { ...dialect, encryptedReasoning: false };
-  }
-  return undefined;
-}
+export const LESSONS: [complaint: RegExp, change: Partial<Dialect>][] = [
+  [/reasoning[. ]summar|parameter:? .?reasoning(?!\.effort)/i, { summaries: false }],
+  [/encrypted content is not supported|parameter:? .?include/i, { encryptedReasoning: false }],
+];
 
 export function requestBody(model: string, request: ModelRequest, dialect: Dialect): ResponseCreateParamsStreaming {
-  const { system, messages, tools, maxOutputTokens } = request;
+  const { system, messages, tools, maxOutputTokens, effort, temperature, cacheKey } = request;
+  const summary = dialect.summaries ? 'auto' : undefined;
   return {
     model,
     instructions: system || undefined,
-    input: messages.flatMap(inputItems),
+    input: withServerIds(messages, callIdsIn).flatMap(inputItems),
     // Strict, the default, would make the model fill in every optional argument.
     tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', ...tool, strict: false })) : undefined,
     max_output_tokens: Math.max(maxOutputTokens, SMALLEST_OUTPUT_LIMIT),
-    reasoning: dialect.summaries ? { summary: 'auto' } : undefined,
+    reasoning: summary || effort ? { summary, effort } : undefined,
+    temperature,
+    prompt_cache_key: cacheKey,
     include: dialect.encryptedReasoning ? ['reasoning.encrypted_content'] : undefined,
     store: false,
     stream: true,
   };
+}
+
+function callIdsIn(signed: unknown): (string | undefined)[] {
+  return partsOf(signed).flatMap((part) => (part.type === 'function_call' ? [part.callId] : []));
 }
 
 function inputItems(message: Message): ResponseInputItem[] {
@@ -109,7 +111,7 @@ function messageItem(
 }
 
 function callItem({ id: call_id, name, args }: AnsweredCall, id?: string): ResponseFunctionToolCall {
-  return { type: 'function_call', id, call_id, name, arguments: args };
+  return { type: 'function_call', id, call_id, name, arguments: args, status: id ? 'completed' : undefined };
 }
 
 function outputItem({ id, result }: AnsweredCall): ResponseInputItem {

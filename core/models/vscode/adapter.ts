@@ -1,5 +1,6 @@
 // The editor's own language models. They show only finished calls, and give no finish reason and no usage.
 import type { Adapter } from '../adapter';
+import { TOO_LARGE, windowNamedIn } from '../errorWordings';
 import { Failure } from '../failure';
 import type { IncomingReply } from '../incomingReply';
 import type { ModelAccess } from '../types';
@@ -9,11 +10,13 @@ const FINISHES = { stop: 'stop', length: 'length' } as const;
 
 // Copilot throws these without a code.
 const CUT = /response too long|invalid json for tool call/i;
-const TOO_LARGE = /exceeds token limit|prompt is too long/i;
+const EXCEEDS_LIMIT = /exceeds token limit/i;
 
 export function createAdapter({ config, editorModels }: ModelAccess): Adapter {
   if (!editorModels) throw new Error('The provider "vscode" works only in the editor.');
   return {
+    // The editor's API has no field for it.
+    dialect: { takesEffort: false },
     listModels: async () => (await editorModels.list()).map(({ name }) => name),
 
     async reportedLimits() {
@@ -43,6 +46,9 @@ function classify({ code, message: said }: EditorFailure, model: string): Failur
     return new Failure('key', 'Holdfast is not allowed to use this model. Allow it when the editor asks.', { said });
   if (code === 'Blocked')
     return new Failure('rateLimit', 'The provider blocked the request; a quota may be used up.', { said });
-  if (TOO_LARGE.test(said)) return new Failure('tooLarge', 'The conversation is too large for the model.', { said });
+  if (EXCEEDS_LIMIT.test(said) || TOO_LARGE.test(said)) {
+    const limits = { window: windowNamedIn(said) };
+    return new Failure('tooLarge', 'The conversation is too large for the model.', { said, limits });
+  }
   return new Failure(/\b400\b/.test(said) ? 'rejected' : 'server', "The editor's model reported an error.", { said });
 }

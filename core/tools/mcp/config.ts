@@ -17,6 +17,7 @@ interface Source {
 export type ServerConfig = Pick<McpStatus, 'name' | 'origin' | 'target'> & {
   /** Of the entry and the file that holds it. Consent is given to this, never to a name. */
   hash: string;
+  file: string;
 } & ({ launch: Launch } | { mistake: string });
 
 /** The user's comes first. */
@@ -44,7 +45,7 @@ async function readSource(source: Source): Promise<ServerConfig[]> {
       .map(([name, entry]) => readEntry(source, name, entry));
   } catch (error) {
     const mistake = `Cannot read ${file}: ${describeError(error)}.`;
-    return [{ name: basename(file), origin, target: file, hash: hashOf(file), mistake }];
+    return [{ name: basename(file), origin, file, target: file, hash: hashOf(file), mistake }];
   }
 }
 
@@ -64,7 +65,7 @@ async function parseServers(text: string): Promise<Record<string, unknown>> {
 }
 
 function readEntry({ file, origin, folder }: Source, name: string, value: unknown): ServerConfig {
-  const identity = { name, origin, hash: hashOf(JSON.stringify([file, name, value])) };
+  const identity = { name, origin, file, hash: hashOf(JSON.stringify([file, name, value])) };
   try {
     const entry = parseEntry(value);
     return { ...identity, target: describeTarget(entry), launch: launchOf(entry, folder) };

@@ -2,21 +2,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { name, version } from '../../../package.json';
-import { describeError, errorCode } from '../../base/errors';
+import { describeError } from '../../base/errors';
+import { explain, isTimeout, isUnreachable, wantsSignIn } from './explain';
+import type { Keychain } from './keychain';
 import type { Launch } from './launch';
 import {
   type CallToolResult,
-  CallToolResultSchema,
   Client,
-  ErrorCode,
-  McpError,
-  StreamableHTTPError,
-  ToolListChangedNotificationSchema,
+  type ContentBlock,
+  type ListedTool,
+  type OAuthClientProvider,
+  type Prompt,
+  ProtocolError,
+  type Resource,
+  SdkError,
 } from './sdk';
+import { storedSignIn } from './signIn';
 import { ProgramTransport, transportFor } from './transport';
 
 const MAX_PAGES = 100;
-const MAX_CAUSE = 8_000;
+/** After a call has timed out, how long the server has to show that it is still there. */
+const PING_MS = 3_000;
+const LONGEST_CALL_MS = 3_600_000;
 const GOODBYE_MS = 1_000;
 const ENDED = 'The server ended.';
 
@@ -25,31 +32,100 @@ const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.nullish(z
 
 interface Listeners {
   lost(reason: string): void;
-  toolsChanged(): void;
+  listsChanged(): void;
+}
+
+export interface CallControls {
+  signal: AbortSignal;
+  progress(text: string): void;
+}
+
+/** What a server has besides tools. */
+export interface Library {
+  instructions?: string;
+  prompts: Prompt[];
+  resources: Resource[];
 }
 
 export class Connection {
-  private readonly client = new Client({ name, version });
-  private readonly transport: ReturnType<typeof transportFor>;
+  /** The server refused the request for want of a sign-in. */
+  needsSignIn = false;
+  private client = new Client({ name, version });
+  private transport: ReturnType<typeof transportFor> | undefined;
   private lossReason: string | undefined;
   private probing = false;
+  private closed = false;
 
   constructor(
     private readonly launch: Launch,
     private readonly listeners: Listeners,
-  ) {
-    this.transport = transportFor(launch.reach);
-    this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => listeners.toolsChanged());
-  }
+    private readonly keychain?: Keychain,
+  ) {}
 
   async open(): Promise<void> {
-    const seconds = this.launch.startSeconds;
-    await this.client.connect(this.transport, { timeout: seconds * 1_000 }).catch((error: unknown) => {
-      const reason = hasCode(error, ErrorCode.ConnectionClosed) ? ENDED : explain(error, seconds);
-      throw new Error(this.withLastWords(reason), { cause: error });
-    });
+    const { reach, startSeconds } = this.launch;
+    const account = 'url' in reach && this.keychain ? await storedSignIn(reach, this.keychain) : undefined;
+    try {
+      await ('url' in reach ? this.connect('auto', account) : this.connectToProgram());
+    } catch (error) {
+      this.needsSignIn = wantsSignIn(error);
+      const ended = !('url' in reach) && error instanceof SdkError && !isTimeout(error);
+      throw new Error(this.withLastWords(ended ? ENDED : explain(error, startSeconds)), { cause: error });
+    }
     this.client.onclose = () => this.lose(ENDED);
-    if (!(this.transport instanceof ProgramTransport)) this.client.onerror = () => this.probe();
+    if ('url' in reach) this.client.onerror = () => this.probe();
+  }
+
+  /** Some older programs end or fall silent when asked which protocol they speak, so the older greeting goes first. */
+  private async connectToProgram(): Promise<void> {
+    try {
+      await this.connect('legacy');
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      await this.transport?.close();
+      await this.connect('auto');
+    }
+  }
+
+  private async connect(mode: 'auto' | 'legacy', account?: OAuthClientProvider): Promise<void> {
+    if (this.closed) throw new Error('It was shut down.');
+    const onChange = { autoRefresh: false, debounceMs: 0, onChanged: () => this.listeners.listsChanged() };
+    this.client = new Client(
+      { name, version },
+      {
+        versionNegotiation: { mode },
+        listChanged: { tools: onChange, prompts: onChange, resources: onChange },
+      },
+    );
+    this.transport = transportFor(this.launch.reach, account);
+    await this.client.connect(this.transport, { timeout: this.launch.startSeconds * 1_000 });
+  }
+
+  /** A server that cannot list these still has its tools, so the failure is only logged. */
+  async library(): Promise<Library> {
+    const can = this.client.getServerCapabilities();
+    const options = { timeout: this.launch.startSeconds * 1_000, cacheMode: 'refresh' } as const;
+    const report = (error: unknown): undefined => void console.error(`An MCP list failed: ${describeError(error)}`);
+    const [prompts, resources] = await Promise.all([
+      can?.prompts && this.client.listPrompts(undefined, options).catch(report),
+      can?.resources && this.client.listResources(undefined, options).catch(report),
+    ]);
+    return {
+      instructions: this.client.getInstructions(),
+      prompts: prompts?.prompts ?? [],
+      resources: resources?.resources ?? [],
+    };
+  }
+
+  async prompt(prompt: string, args: Record<string, string>): Promise<ContentBlock[]> {
+    const timeout = this.launch.callSeconds * 1_000;
+    const { messages } = await this.client.getPrompt({ name: prompt, arguments: args }, { timeout });
+    return messages.map(({ content }) => content);
+  }
+
+  async resource(uri: string): Promise<ContentBlock[]> {
+    const { contents } = await this.client.readResource({ uri }, { timeout: this.launch.callSeconds * 1_000 });
+    return contents.map((resource) => ({ type: 'resource', resource }));
   }
 
   async listTools(): Promise<unknown[]> {
@@ -70,23 +146,37 @@ export class Connection {
     throw new Error(`Its list of tools did not end after ${MAX_PAGES} pages.`);
   }
 
-  async callTool(tool: string, args: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+  /** The time limit is on silence: each report of progress starts it again. */
+  async callTool(
+    tool: ListedTool,
+    args: Record<string, unknown>,
+    { signal, progress }: CallControls,
+  ): Promise<CallToolResult> {
     const seconds = this.launch.callSeconds;
     // The SDK never removes its listener, so a later Stop would cancel calls that had long ended.
     const call = new AbortController();
     const cancel = (): void => call.abort();
     signal.addEventListener('abort', cancel);
     try {
-      const request = { method: 'tools/call', params: { name: tool, arguments: args } } as const;
-      return await this.client.request(request, CallToolResultSchema, {
-        signal: call.signal,
-        timeout: seconds * 1_000,
-      });
+      return await this.client.callTool(
+        { name: tool.name, arguments: args },
+        {
+          // A result that does not fit the tool's own description of it is still what happened.
+          toolDefinition: { ...tool, outputSchema: undefined },
+          signal: call.signal,
+          timeout: seconds * 1_000,
+          resetTimeoutOnProgress: true,
+          maxTotalTimeout: LONGEST_CALL_MS,
+          onprogress: ({ message, progress: done, total }) =>
+            progress(`${message ?? (total ? `${done} of ${total}` : done)}\n`),
+        },
+      );
     } catch (error) {
       if (signal.aborted) throw error;
-      if (hasCode(error, ErrorCode.RequestTimeout) || isUnreachable(error)) this.lose(explain(error, seconds));
-      const unknown = `${this.lossReason}\nWhether the call had any effect is unknown.`;
-      throw new Error(this.lossReason ? unknown : explain(error, seconds), { cause: error });
+      if (isUnreachable(error) || (isTimeout(error) && !(await this.answers()))) this.lose(explain(error, seconds));
+      const cause = this.lossReason ?? explain(error, seconds);
+      const unknown = this.lossReason || isTimeout(error) ? '\nWhether the call had any effect is unknown.' : '';
+      throw new Error(cause + unknown, { cause: error });
     } finally {
       signal.removeEventListener('abort', cancel);
     }
@@ -96,20 +186,35 @@ export class Connection {
   async close(): Promise<void> {
     const report = (error: unknown): void =>
       console.error(`Could not close an MCP connection: ${describeError(error)}`);
+    this.closed = true;
     this.client.onerror = undefined;
-    if (!this.lossReason && !(this.transport instanceof ProgramTransport))
+    if (!this.lossReason && this.transport && !(this.transport instanceof ProgramTransport))
       await Promise.race([this.transport.terminateSession().catch(report), sleep(GOODBYE_MS, null, { ref: false })]);
-    await this.transport.close().catch(report);
+    await this.transport?.close().catch(report);
   }
 
   /** When an HTTP stream breaks, the SDK leaves its call waiting. A ping tells whether the server is still there. */
   private async probe(): Promise<void> {
     if (this.probing) return;
     this.probing = true;
-    await this.client.ping().catch((error: unknown) => {
+    await this.ping(this.launch.callSeconds * 1_000).catch((error: unknown) => {
       if (isUnreachable(error)) this.lose(explain(error, this.launch.callSeconds));
     });
     this.probing = false;
+  }
+
+  private answers(): Promise<boolean> {
+    return this.ping(PING_MS).then(
+      () => true,
+      (error: unknown) => !isTimeout(error) && !isUnreachable(error),
+    );
+  }
+
+  /** The current protocol has no ping. */
+  private ping(timeout: number): Promise<unknown> {
+    return this.client.getProtocolEra() === 'modern'
+      ? this.client.discover({ timeout })
+      : this.client.ping({ timeout });
   }
 
   private lose(reason: string): void {
@@ -122,26 +227,4 @@ export class Connection {
     const words = this.transport instanceof ProgramTransport && this.transport.lastWords();
     return words ? `${reason} Its last output:\n${words}` : reason;
   }
-}
-
-function hasCode(error: unknown, code: ErrorCode): boolean {
-  return error instanceof McpError && error.code === code;
-}
-
-/** `fetch` fails with a TypeError. An HTTP error, such as for an expired session, also needs a fresh start. */
-function isUnreachable(error: unknown): boolean {
-  return error instanceof TypeError || error instanceof StreamableHTTPError;
-}
-
-function explain(error: unknown, seconds: number): string {
-  if (hasCode(error, ErrorCode.RequestTimeout)) return `The server did not answer within ${seconds} s.`;
-  if (error instanceof TypeError && error.cause)
-    return `Cannot reach the server: ${describeError(error.cause) || errorCode(error.cause)}.`;
-  const status = error instanceof StreamableHTTPError && (error.code ?? 0) > 0 ? `HTTP ${error.code}. ` : '';
-  return status + bounded(describeError(error));
-}
-
-/** The word at the cut goes too: half a token would not be recognised, and so not be masked. */
-function bounded(cause: string): string {
-  return cause.length > MAX_CAUSE ? cause.slice(0, MAX_CAUSE).replace(/\S{0,500}$/, '…') : cause;
 }

@@ -7,7 +7,8 @@ import { plural } from '../../base/text';
 import type { McpStatus } from '../../protocol/mcp';
 import type { Tool } from '../tool';
 import type { ServerConfig } from './config';
-import type { Connection } from './connection';
+import type { Connection, Library } from './connection';
+import type { Keychain } from './keychain';
 import { type Launch, withoutSecrets } from './launch';
 import type { CallTool, Offer } from './tools';
 
@@ -17,11 +18,22 @@ const CAUSE_FOR_MODEL = 1_200;
 /** How long a turn waits for a server, counted from when it began to start or to list its tools. */
 const PATIENCE_MS = 10_000;
 
+const SIGN_IN_ELSEWHERE =
+  'It wants you to sign in (HTTP 401), which works only in the editor. For the command, put a token in "headers".';
+
 type State =
-  | { is: 'needsConsent' }
+  | { is: 'off' | 'needsConsent' }
+  /** `signingIn` is there while the browser has the question. */
+  | { is: 'needsSignIn'; problem?: string; signingIn?: AbortController }
   | { is: 'starting'; connection?: Connection }
-  | { is: 'ready'; connection: Connection; offer: Offer }
+  | { is: 'ready'; connection: Connection; offer: Offer; library: Library }
   | { is: 'failed'; reason: string };
+
+interface Surroundings {
+  changed(): void;
+  isOff(tool: string): boolean;
+  keychain?: Keychain;
+}
 
 export class Server {
   /** Resolves once the tools are known, the server has failed, or it has been waited for long enough. */
@@ -33,9 +45,9 @@ export class Server {
 
   constructor(
     readonly config: ServerConfig,
-    private readonly changed: () => void,
+    private readonly surroundings: Surroundings,
   ) {
-    this.state = 'mistake' in config ? { is: 'failed', reason: config.mistake } : { is: 'needsConsent' };
+    this.state = firstState(config);
   }
 
   status(): McpStatus {
@@ -43,11 +55,39 @@ export class Server {
     const { is: state } = this.state;
     // Consent is given to the command as it is written, so nothing in it may be hidden then.
     const shown = state === 'needsConsent' ? target : maskTokens(target);
-    return { name, origin, target: shown, state, detail: detailOf(this.state) };
+    const offered = this.state.is === 'ready' ? [...this.state.offer.tools.keys()] : undefined;
+    const tools = offered?.map((tool) => ({ name: tool, on: !this.surroundings.isOff(tool) }));
+    return { name, origin, target: shown, state, detail: detailOf(this.state), tools };
   }
 
   tools(): Tool[] {
-    return this.state.is === 'ready' ? this.state.offer.tools : [];
+    const offered = this.state.is === 'ready' ? [...this.state.offer.tools] : [];
+    return offered.filter(([name]) => !this.surroundings.isOff(name)).map(([, tool]) => tool);
+  }
+
+  /** Undefined unless it is ready. */
+  ready(): { connection: Connection; library: Library } | undefined {
+    return this.state.is === 'ready' ? this.state : undefined;
+  }
+
+  /** Switched on again, it waits like a new one to be started. */
+  switchTo(on: boolean): void {
+    if (on === (this.state.is === 'off')) this.become(on ? firstState(this.config) : { is: 'off' });
+  }
+
+  /** Resolves when the browser has answered or the attempt has failed. A second attempt ends the first. */
+  async signIn(): Promise<void> {
+    const { keychain } = this.surroundings;
+    const reach = 'launch' in this.config ? this.config.launch.reach : undefined;
+    if (!keychain || !reach || !('url' in reach)) return;
+    const waiting = { is: 'needsSignIn', signingIn: new AbortController() } as const;
+    this.become(waiting);
+    try {
+      await (await import('./signIn')).signIn(reach, keychain, waiting.signingIn.signal);
+      if (this.state === waiting) this.start();
+    } catch (error) {
+      if (this.state === waiting) this.become({ is: 'needsSignIn', problem: this.discreet(describeError(error)) });
+    }
   }
 
   start(): void {
@@ -80,14 +120,18 @@ export class Server {
   private async connect(starting: State & { is: 'starting' }, launch: Launch): Promise<void> {
     const { Connection } = await import('./connection');
     if (this.state !== starting) return;
-    const connection: Connection = new Connection(launch, {
-      lost: (reason) => {
-        if (this.connection() === connection) this.fail(reason);
+    const connection: Connection = new Connection(
+      launch,
+      {
+        lost: (reason) => {
+          if (this.connection() === connection) this.fail(reason);
+        },
+        listsChanged: () => {
+          if (this.connection() === connection) this.waitFor(this.list(connection));
+        },
       },
-      toolsChanged: () => {
-        if (this.connection() === connection) this.waitFor(this.list(connection));
-      },
-    });
+      this.surroundings.keychain,
+    );
     starting.connection = connection;
     this.listing = connection.open();
     await this.list(connection);
@@ -98,20 +142,33 @@ export class Server {
     this.listing = this.listing
       .then(async () => {
         const [listed, { offerTools }] = await Promise.all([connection.listTools(), import('./tools')]);
+        const library = await connection.library();
         if (this.connection() !== connection) return;
-        this.become({ is: 'ready', connection, offer: offerTools(this.config.name, listed, this.call) });
+        this.become({ is: 'ready', connection, library, offer: offerTools(this.config.name, listed, this.call) });
       })
       .catch((error: unknown) => {
-        if (this.connection() === connection) this.fail(describeError(error));
+        if (this.connection() !== connection) return;
+        if (!connection.needsSignIn || this.hasOwnCredentials()) this.fail(describeError(error));
+        else if (this.surroundings.keychain) this.become({ is: 'needsSignIn' });
+        else this.fail(SIGN_IN_ELSEWHERE);
       });
     return this.listing;
   }
 
-  private readonly call: CallTool = async (tool, args, signal) => {
+  private hasOwnCredentials(): boolean {
+    const reach = 'launch' in this.config ? this.config.launch.reach : undefined;
+    return (
+      reach !== undefined && 'url' in reach && Object.keys(reach.headers).some((name) => /^authorization$/i.test(name))
+    );
+  }
+
+  private readonly call: CallTool = async (tool, args, controls) => {
     const { state } = this;
+    if (this.surroundings.isOff(tool.name))
+      throw new Error('The user has switched this tool off, so the call was not sent.');
     if (state.is !== 'ready')
       throw new Error(`The server is not running, so the call was not sent. ${briefly(detailOf(state))}`);
-    const result = await state.connection.callTool(tool, args, signal).catch((error: unknown) => {
+    const result = await state.connection.callTool(tool, args, controls).catch((error: unknown) => {
       throw new Error(briefly(this.discreet(describeError(error))), { cause: error });
     });
     this.restarts = 0;
@@ -127,9 +184,10 @@ export class Server {
   /** A connection that the next state does not hold is closed. */
   private become(next: State): void {
     const before = this.connection();
+    if ('signingIn' in this.state) this.state.signingIn?.abort();
     this.state = next;
     if (before && before !== this.connection()) this.leaving = Promise.all([this.leaving, before.close()]);
-    this.changed();
+    this.surroundings.changed();
   }
 
   private connection(): Connection | undefined {
@@ -145,18 +203,28 @@ export class Server {
   }
 }
 
+function firstState(config: ServerConfig): State {
+  return 'mistake' in config ? { is: 'failed', reason: config.mistake } : { is: 'needsConsent' };
+}
+
 function briefly(cause: string): string {
   return new HeadAndTail(CAUSE_FOR_MODEL).add(cause).toString();
 }
 
 function detailOf(state: State): string {
   switch (state.is) {
+    case 'off':
+      return 'Switched off.';
+    case 'needsSignIn':
+      return state.signingIn
+        ? 'Finish signing in in your browser.'
+        : `It wants you to sign in. ${state.problem ?? ''}`.trim();
     case 'needsConsent':
       return 'This workspace asks to use it.';
     case 'starting':
       return 'Starting…';
     case 'ready':
-      return [plural(state.offer.tools.length, 'tool'), ...state.offer.leftOut].join('. ');
+      return [plural(state.offer.tools.size, 'tool'), ...state.offer.leftOut].join('. ');
     case 'failed':
       return state.reason;
   }

@@ -34,12 +34,10 @@ describe.for([
     expect(await use('grown')).toBe('new');
   });
 
-  test('a hang is one error, and the server is back for the next turn', async ({ box }) => {
-    const { use, status, nextTurn } = await started(box, await entryFor(box, { timeout: 0.2 }));
-    await expect(use('hang')).rejects.toThrow(/did not answer within 0.2 s.*effect is unknown/s);
-    expect(status().state).toBe('failed');
-    await nextTurn();
-    expect(status().state).toBe('ready');
+  test('a call that hangs is one error, and does not cost the server', async ({ box }) => {
+    const { use } = await started(box, await entryFor(box, { timeout: 1 }));
+    await expect(use('hang')).rejects.toThrow(/did not answer within 1 s.*effect is unknown/s);
+    expect(await use('add', { a: 2, b: 3 })).toBe('5');
   });
 
   test('a death in mid-call does not wait for the time limit', async ({ box }) => {
@@ -77,7 +75,8 @@ test.for([
 
 test('a refused token is reported without being shown', async ({ box }) => {
   const { status } = await started(box, await httpEntry(box, { headers: { Authorization: 'Bearer dummy-wrong' } }));
-  expect(status().detail).toMatch(/HTTP 401.*Refused \[hidden\]/);
+  expect(status().detail).toContain('HTTP 401');
+  expect(status().detail).not.toContain('dummy-wrong');
 });
 
 test('a server that keeps failing is not restarted for ever', async ({ box }) => {

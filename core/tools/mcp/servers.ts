@@ -1,12 +1,14 @@
 // Keeps the running servers in step with the configuration, trust and consent.
 import { once } from 'node:events';
 import { attempting } from '../../base/errors';
-import type { McpStatus } from '../../protocol/mcp';
+import type { McpStatus, McpSwitch } from '../../protocol/mcp';
 import type { Workspace } from '../../workspace/files/paths';
 import type { Tool } from '../tool';
 import { readConfig } from './config';
 import { hasConsent, storeConsent } from './consent';
+import type { Keychain } from './keychain';
 import { Server } from './server';
+import { isOff, storeSwitch } from './switches';
 
 export class McpServers {
   private servers: Server[] = [];
@@ -19,6 +21,7 @@ export class McpServers {
   constructor(
     private readonly workspace: Workspace,
     private readonly changed: (servers: McpStatus[]) => void,
+    private readonly keychain?: Keychain,
   ) {}
 
   statuses(): McpStatus[] {
@@ -40,13 +43,12 @@ export class McpServers {
   }
 
   /**
-   * Starts a server again; for a workspace's server this is the user's consent, stored unless `remember` is false.
+   * Starts a server again, or signs in to one that wants that; for a workspace's server this is the user's consent, stored unless `remember` is false.
    * The configuration is not read again, so the consent is to the entry that `statuses` showed.
    */
   async start(name: string, { remember = true }: { remember?: boolean } = {}): Promise<void> {
-    const server = this.servers.find(({ config }) => config.name === name);
-    if (!server)
-      throw new Error(`There is no MCP server "${name}"${this.trusted ? '' : ' in an untrusted workspace'}.`);
+    const server = this.named(name);
+    if (server.status().state === 'needsSignIn') return server.signIn();
     const { config } = server;
     if ('mistake' in config) throw new Error(config.mistake);
     if (remember && !hasConsent(this.workspace, config))
@@ -54,14 +56,33 @@ export class McpServers {
     if (this.servers.includes(server)) server.start();
   }
 
-  /** The tools of the ready servers, in a stable order, after a bounded wait for those still starting. Never rejects. */
-  async tools(signal: AbortSignal): Promise<Tool[]> {
+  async setSwitch({ name, tool, on }: McpSwitch): Promise<void> {
+    await attempting('store the switch', () => storeSwitch(this.workspace, this.named(name).config, tool, on));
+    await this.refresh({ trusted: this.trusted });
+  }
+
+  /** The ready servers by name, without waiting for any. */
+  ready(): Map<string, NonNullable<ReturnType<Server['ready']>>> {
+    return new Map(
+      this.servers.flatMap((server) => {
+        const ready = server.ready();
+        return ready ? [[server.config.name, ready]] : [];
+      }),
+    );
+  }
+
+  /** Waits a bounded time for the servers that are still starting. Never rejects. */
+  async settled(signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return;
     const waited = new AbortController();
-    if (!signal.aborted) {
-      const settled = this.refreshing.then(() => Promise.all(this.servers.map((server) => server.settled)));
-      await Promise.race([settled, once(signal, 'abort', { signal: waited.signal })]);
-      waited.abort();
-    }
+    const settled = this.refreshing.then(() => Promise.all(this.servers.map((server) => server.settled)));
+    await Promise.race([settled, once(signal, 'abort', { signal: waited.signal })]);
+    waited.abort();
+  }
+
+  /** The tools of the ready servers, in a stable order. */
+  async tools(signal: AbortSignal): Promise<Tool[]> {
+    await this.settled(signal);
     const byName = new Map(this.servers.flatMap((server) => server.tools()).map((tool) => [tool.name, tool]));
     // A prompt cache holds only while the order does.
     return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -81,13 +102,25 @@ export class McpServers {
       configs.map(
         (config) =>
           this.servers.find((server) => JSON.stringify(server.config) === JSON.stringify(config)) ??
-          new Server(config, () => this.announce()),
+          new Server(config, {
+            changed: () => this.announce(),
+            isOff: (tool) => isOff(this.workspace, config, tool),
+            keychain: this.keychain,
+          }),
       ),
     );
     for (const server of this.servers) {
+      server.switchTo(!isOff(this.workspace, server.config));
       if (server.status().state === 'needsConsent' && hasConsent(this.workspace, server.config)) server.start();
     }
     this.announce();
+  }
+
+  private named(name: string): Server {
+    const server = this.servers.find(({ config }) => config.name === name);
+    if (!server)
+      throw new Error(`There is no MCP server "${name}"${this.trusted ? '' : ' in an untrusted workspace'}.`);
+    return server;
   }
 
   private keepOnly(servers: Server[]): void {

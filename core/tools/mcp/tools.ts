@@ -1,12 +1,16 @@
 // A server's tools as Holdfast's own, so that they pass the same gate, approval and journal.
 
+import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '../../base/errors';
 import { HeadAndTail } from '../../base/headAndTail';
 import { describeSize } from '../../base/text';
+import { parseJson } from '../../models/json';
 import { hashOf } from '../../workspace/files/contents';
 import type { Outcome, Tool, ToolContext } from '../tool';
-import { forModel, schemaCompiler } from './inputSchema';
-import { type CallToolResult, type ContentBlock, ToolSchema } from './sdk';
+import type { CallControls } from './connection';
+import { readContent } from './content';
+import { forModel, schemaCompiler, withOwnNames } from './inputSchema';
+import { type CallToolResult, type ListedTool, specTypeSchemas } from './sdk';
 
 const MAX_NAME = 64;
 const HASH_LENGTH = 8;
@@ -15,20 +19,22 @@ const MAX_OUTPUT = 100_000;
 
 type Args = Record<string, unknown>;
 
-export type CallTool = (tool: string, args: Args, signal: AbortSignal) => Promise<CallToolResult>;
+export type CallTool = (tool: ListedTool, args: Args, controls: CallControls) => Promise<CallToolResult>;
 
 export interface Offer {
-  tools: Tool[];
+  /** By the server's own name for each. */
+  tools: Map<string, Tool>;
   /** One sentence for each tool that cannot be used. */
   leftOut: string[];
 }
 
 export function offerTools(server: string, listed: unknown[], call: CallTool): Offer {
   const compile = schemaCompiler();
-  const offer: Offer = { tools: [], leftOut: [] };
+  const offer: Offer = { tools: new Map(), leftOut: [] };
   for (const item of listed) {
     try {
-      const { name, description, inputSchema } = parseTool(item);
+      const definition = parseTool(item);
+      const { name, description, inputSchema } = definition;
       const { parameters, rules } = forModel(inputSchema);
       const tool: Tool<Args> = {
         name: toolName(server, name),
@@ -39,10 +45,10 @@ export function offerTools(server: string, listed: unknown[], call: CallTool): O
         parameters,
         plan: async (args, context) => ({
           effects: [{ kind: 'remote', server }],
-          run: () => run(server, () => call(name, args, context.signal), context),
+          run: () => run(server, () => call(definition, withOwnNames(args, inputSchema), context), context),
         }),
       };
-      offer.tools.push(tool);
+      offer.tools.set(name, tool);
     } catch (error) {
       offer.leftOut.push(`Left out ${(item as Args | null)?.name ?? 'a tool'}: ${describeError(error)}`);
     }
@@ -50,10 +56,10 @@ export function offerTools(server: string, listed: unknown[], call: CallTool): O
   return offer;
 }
 
-function parseTool(item: unknown): ReturnType<typeof ToolSchema.parse> {
-  const parsed = ToolSchema.safeParse(item);
-  if (!parsed.success) throw new Error(`its ${parsed.error.issues[0]?.path.join('.') || 'definition'} is not valid`);
-  return parsed.data;
+function parseTool(item: unknown): ListedTool {
+  const parsed = specTypeSchemas.Tool['~standard'].validate(item);
+  if (parsed.issues) throw new Error(`its ${parsed.issues[0]?.path?.join('.') || 'definition'} is not valid`);
+  return parsed.value;
 }
 
 /** A name that had to be changed, or could be read two ways, ends in a hash. No other tool has a say in it. */
@@ -78,30 +84,18 @@ async function run(server: string, call: () => Promise<CallToolResult>, context:
     const text = 'The user stopped this call, and the server was told to cancel it. It may have had an effect already.';
     return { result: { text, summary: 'Stopped by the user' } };
   }
-  const text = textOf(result);
+  const { text: said, images } = readContent(result.content);
+  const text = withData(said, result);
   if (result.isError) throw new Error(bounded(text.trim()) || 'The tool failed and gave no reason.');
-  return { result: { text: bounded(text) || '[No output]', summary: describeSize(text) } };
+  return { result: { text: bounded(text) || '[No output]', summary: describeSize(text), images } };
 }
 
-function textOf({ content, structuredContent }: CallToolResult): string {
-  const parts = content.map(blockText);
-  // A server should repeat its structured result as text, but need not.
-  if (structuredContent && !content.some(({ type }) => type === 'text')) parts.push(JSON.stringify(structuredContent));
-  return parts.join('\n');
-}
-
-function blockText(block: ContentBlock): string {
-  switch (block.type) {
-    case 'text':
-      return block.text;
-    case 'image':
-    case 'audio':
-      return `[Not shown: ${block.type}, ${block.mimeType}]`;
-    case 'resource_link':
-      return `[Link to ${block.name}: ${block.uri}]`;
-    case 'resource':
-      return 'text' in block.resource
-        ? `[${block.resource.uri}]\n${block.resource.text}`
-        : `[Not shown: binary resource ${block.resource.uri}]`;
-  }
+/** A server should repeat its structured result as text, but may send only a line about it. */
+function withData(text: string, { content, structuredContent }: CallToolResult): string {
+  const isRepeated = content.some(
+    (block) => block.type === 'text' && isDeepStrictEqual(parseJson(block.text), structuredContent),
+  );
+  return structuredContent === undefined || isRepeated
+    ? text
+    : `${text}\n${JSON.stringify(structuredContent)}`.trimStart();
 }

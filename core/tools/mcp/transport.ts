@@ -8,6 +8,7 @@ import type { Address, Program } from './launch';
 import {
   getDefaultEnvironment,
   type JSONRPCMessage,
+  type OAuthClientProvider,
   ReadBuffer,
   StreamableHTTPClientTransport,
   serializeMessage,
@@ -17,6 +18,9 @@ import {
 const STDERR_KEPT = 8_000;
 /** How long a server has to end by itself once its input is closed, and again once it is asked to. */
 const POLITE_MS = 1_000;
+/** What a program needs to reach the network, open a window and find a temporary folder. */
+const PASSED_ON =
+  /^(?:(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|(?:WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|TMPDIR|LANG)$/i;
 
 /** Stands in for the SDK's own, which ends only the process that it started. That is often a wrapper such as npx. */
 export class ProgramTransport implements Transport {
@@ -41,7 +45,8 @@ export class ProgramTransport implements Transport {
     // Node would blame the command.
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist.`);
     // Of this process's environment, a server gets only a few harmless variables such as PATH and HOME.
-    const env = { ...getDefaultEnvironment(), ...this.program.env };
+    const passedOn = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
+    const env = { ...getDefaultEnvironment(), ...Object.fromEntries(passedOn), ...this.program.env };
     await attempting(`run ${command}`, async () => {
       this.server = startProcess(command, args, { cwd, env, takesInput: true });
       this.listenTo(this.server);
@@ -106,8 +111,11 @@ export class ProgramTransport implements Transport {
   }
 }
 
-export function transportFor(reach: Program | Address): ProgramTransport | StreamableHTTPClientTransport {
+export function transportFor(
+  reach: Program | Address,
+  authProvider?: OAuthClientProvider,
+): ProgramTransport | StreamableHTTPClientTransport {
   return 'url' in reach
-    ? new StreamableHTTPClientTransport(new URL(reach.url), { requestInit: { headers: reach.headers } })
+    ? new StreamableHTTPClientTransport(new URL(reach.url), { requestInit: { headers: reach.headers }, authProvider })
     : new ProgramTransport(reach);
 }

@@ -2,6 +2,7 @@
 import { type ChildProcess, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { errorCode } from '../../base/errors';
+import { windowsProgram } from './programs';
 
 /** The process is gone, or is another user's. macOS also says EPERM when only zombies are left. */
 const OUT_OF_REACH = ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'];
@@ -35,7 +36,7 @@ export class ProcessTree {
     if (pid === undefined) return;
     const alive = this.leaderRuns;
     if (process.platform === 'win32') {
-      if (alive) spawnSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+      if (alive) spawnSync(windowsProgram('taskkill.exe'), ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
       return;
     }
     const all = allProcesses();

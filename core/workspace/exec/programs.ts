@@ -1,12 +1,23 @@
 import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, extname, isAbsolute, join } from 'node:path';
 import { contains } from '../files/paths';
 
 /** Looks for a program on PATH. A relative entry, or one inside `roots`, would let a workspace supply it. */
 export function findOnPath(name: string, roots: string[] = []): string | undefined {
+  const endings = process.platform === 'win32' && !extname(name) ? ['.exe', '.com', '.cmd', '.bat'] : [''];
   return (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !roots.some((root) => contains(root, folder)))
-    .map((folder) => join(folder, name))
+    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
     .find((file) => existsSync(file));
+}
+
+/** Windows would look for a bare name in the working folder first, where a repository can put its own. */
+export function trustedProgram(program: string): string {
+  if (process.platform !== 'win32' || /[\\/]/.test(program)) return program;
+  return findOnPath(program) ?? windowsProgram(`${program}.exe`);
+}
+
+export function windowsProgram(name: string): string {
+  return join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }

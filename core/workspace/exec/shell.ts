@@ -1,5 +1,6 @@
 // Running a command in the shell.
 import type { Socket } from 'node:net';
+import { powershellArgs } from './powershell';
 import { shellName } from './shellName';
 import { inheritedEnvironment, type StartedProcess, startProcess } from './start';
 
@@ -86,8 +87,7 @@ export function startShell({ command, cwd, wrapper }: Command, { output, jobsLef
 }
 
 function shellArgs(command: string): string[] {
-  if (process.platform !== 'win32') return ['-c', command];
-  return ['-NoProfile', '-NonInteractive', '-Command', `[Console]::OutputEncoding = [Text.Encoding]::UTF8\n${command}`];
+  return process.platform === 'win32' ? powershellArgs(command) : ['-c', command];
 }
 
 function waitForExit({ child, closed, closesWithin }: StartedProcess): Promise<number | string> {

@@ -5,6 +5,7 @@ import type { Socket } from 'node:net';
 import spawn from 'cross-spawn';
 import { holdsModelKey } from '../../models/knownKeys';
 import { ProcessTree } from './processTree';
+import { trustedProgram } from './programs';
 import { announce, tether, untether } from './tether';
 
 const POLITE_MS = 300;
@@ -45,7 +46,7 @@ export function startProcess(program: string, args: string[], options: StartOpti
   const { cwd, env = inheritedEnvironment(), takesInput, reports, holdChildren } = options;
   const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
   announce(mark);
-  const child = spawn(program, args, {
+  const child = spawn(trustedProgram(program), args, {
     cwd,
     env: { ...env, [mark]: '1' },
     stdio: [takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe', ...(reports ? (['pipe'] as const) : [])],

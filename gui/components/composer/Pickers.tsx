@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Mode } from '../../../core/protocol/settings';
+import { EFFORTS } from '../../../core/session/effort';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askEditor, runCommand } from '../../store/thunks';
 import { Button, Icon } from '../controls';
@@ -43,5 +44,31 @@ export function ModelPicker(): ReactNode {
       <span className="ellipsis quiet small">{model ?? 'Pick a model'}</span>
       <Icon name="chevron-down" />
     </Button>
+  );
+}
+
+/** A model that lacks the level gets the nearest one that it has. */
+export function EffortPicker(): ReactNode {
+  const dispatch = useAppDispatch();
+  const model = useAppSelector((state) => state.host.model);
+  if (!model || model.scripted) return null;
+  return (
+    <span className="mode quiet small">
+      <select
+        aria-label="Reasoning effort"
+        value={model.effort ?? ''}
+        onChange={({ target }) =>
+          dispatch(askEditor({ type: 'setEffort', effort: EFFORTS.find((level) => level === target.value) }))
+        }
+      >
+        <option value="">Effort: default</option>
+        {EFFORTS.map((level) => (
+          <option key={level} value={level}>
+            Effort: {level}
+          </option>
+        ))}
+      </select>
+      <Icon name="chevron-down" />
+    </span>
   );
 }

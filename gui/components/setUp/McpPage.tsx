@@ -1,12 +1,15 @@
 import type { ReactNode } from 'react';
 import type { McpStatus } from '../../../core/protocol/mcp';
-import { useAppSelector } from '../../store/store';
+import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askEditor } from '../../store/thunks';
 import { Button, Icon } from '../controls';
+import { Disclosure } from '../Disclosure';
 import { Scrollable } from '../Scrollable';
 import { Page } from './Page';
 
 const STATES: Record<McpStatus['state'], { icon: string; start?: string }> = {
+  off: { icon: 'circle-slash' },
+  needsSignIn: { icon: 'key', start: 'Sign in' },
   needsConsent: { icon: 'shield', start: 'Allow' },
   starting: { icon: 'loading' },
   ready: { icon: 'check', start: 'Restart' },
@@ -33,8 +36,9 @@ export function McpPage(): ReactNode {
   );
 }
 
-function ServerRow({ server: { name, state, target, detail } }: { server: McpStatus }): ReactNode {
+function ServerRow({ server: { name, state, target, detail, tools = [] } }: { server: McpStatus }): ReactNode {
   const { icon, start } = STATES[state];
+  const toggle = state === 'off' ? 'Switch on' : 'Switch off';
   return (
     <li className={state}>
       <h2 className="with-icon">
@@ -45,13 +49,38 @@ function ServerRow({ server: { name, state, target, detail } }: { server: McpSta
         {state === 'failed' ? 'Failed' : detail}
       </p>
       {state === 'failed' && <Scrollable className="result">{detail}</Scrollable>}
-      {start && (
-        <div className="links">
+      {tools.length > 0 && (
+        <Disclosure label={`Tools of ${name}`}>
+          {tools.map((tool) => (
+            <ToolSwitch key={tool.name} server={name} tool={tool.name} on={tool.on} />
+          ))}
+        </Disclosure>
+      )}
+      <div className="links">
+        {start && (
           <Button look="link" aria-label={`${start} ${name}`} action={askEditor({ type: 'startMcpServer', name })}>
             {start}
           </Button>
-        </div>
-      )}
+        )}
+        <Button
+          look="link"
+          aria-label={`${toggle} ${name}`}
+          action={askEditor({ type: 'switchMcp', change: { name, on: state === 'off' } })}
+        >
+          {toggle}
+        </Button>
+      </div>
     </li>
+  );
+}
+
+function ToolSwitch({ server, tool, on }: { server: string; tool: string; on: boolean }): ReactNode {
+  const dispatch = useAppDispatch();
+  const change = { name: server, tool, on: !on };
+  return (
+    <label className="with-icon small">
+      <input type="checkbox" checked={on} onChange={() => dispatch(askEditor({ type: 'switchMcp', change }))} />
+      <span className="ellipsis">{tool}</span>
+    </label>
   );
 }

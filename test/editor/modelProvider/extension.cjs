@@ -6,6 +6,9 @@ const vscode = require('vscode');
 const MODEL = { id: 'one', name: 'One', family: 'one', version: '1', maxInputTokens: 50_000, maxOutputTokens: 4_000 };
 
 async function respond(_model, messages, { tools }, progress) {
+  // As Copilot's Auto model does.
+  if (!messages.at(-1).content.some((part) => part instanceof vscode.LanguageModelTextPart))
+    throw new Error('No prompt.');
   const [last] = messages.at(-1).content;
   if (last instanceof vscode.LanguageModelToolResultPart) {
     progress.report(new vscode.LanguageModelTextPart(`I was told: ${last.content[0].value}`));

@@ -80,9 +80,9 @@ function isForChat({ id, capabilities, supported_parameters: parameters }: Field
   return textOf(id) !== '' && !NOT_FOR_CHAT.test(textOf(id));
 }
 
-function pricesOf({ prompt, completion, input_cache_read }: Fields): Prices | undefined {
-  const [input, output, cached] = [prompt, completion, input_cache_read].map(perMillion);
-  return input === undefined || output === undefined ? undefined : { input, output, cached };
+function pricesOf({ prompt, completion, input_cache_read, input_cache_write }: Fields): Prices | undefined {
+  const [input, output, cached, cacheWrite] = [prompt, completion, input_cache_read, input_cache_write].map(perMillion);
+  return input === undefined || output === undefined ? undefined : { input, output, cached, cacheWrite };
 }
 
 /** A price that depends on the routing is listed as -1. */

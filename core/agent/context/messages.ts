@@ -54,7 +54,7 @@ export function buildMessages(
   return messages;
 }
 
-export function resultImages({ calls }: Reply): Image[] {
+function resultImages({ calls }: Reply): Image[] {
   return calls.flatMap(({ result }) => result?.images ?? []);
 }
 

@@ -11,6 +11,7 @@ const LEZER = ['javascript', 'python', 'json', 'css', 'html', 'go', 'rust', 'jav
 const HEAVY = {
   'iconv-lite': 'iconv-lite',
   diff: 'diff',
+  yaml: 'yaml',
   jsonc: 'jsonc-parser',
   'http-proxy': 'http-proxy-agent',
   'https-proxy': 'https-proxy-agent',
@@ -18,11 +19,12 @@ const HEAVY = {
   'aws-events': '@smithy/eventstream-codec',
   ...Object.fromEntries(LEZER.map((name) => [`lezer-${name}`, `@lezer/${name}`])),
   mcp: './core/tools/mcp/sdk.ts',
+  html: './core/tools/web/html.ts',
   catalogue: './core/models/catalogue/data.ts',
 };
 
 /** How the source imports the project's own heavy files. */
-const OWN = { './sdk': 'mcp', './data': 'catalogue' };
+const OWN = { './sdk': 'mcp', './data': 'catalogue', './html': 'html' };
 
 const heavyApart = {
   name: 'heavy libraries apart',
@@ -30,7 +32,7 @@ const heavyApart = {
     const nameOf = (path) => OWN[path] ?? Object.keys(HEAVY).find((name) => HEAVY[name] === path);
     onResolve({ filter: /^\.\/lib\//, namespace: 'heavy' }, () => ({ external: true }));
     onResolve(
-      { filter: /^[@a-z]|^\.\/(?:sdk|data)$/ },
+      { filter: /^[@a-z]|^\.\/(?:sdk|data|html)$/ },
       ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
     );
     onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({

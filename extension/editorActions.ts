@@ -34,7 +34,10 @@ export async function askWhereToSave(path = 'recovered.txt'): Promise<string | u
 export function selectedText(): Attachment {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty) throw new Error('Select some text in an editor first.');
-  const { document, selection } = editor;
+  return selectionIn(editor);
+}
+
+export function selectionIn({ document, selection }: vscode.TextEditor): Attachment {
   const last = selection.end.character === 0 ? selection.end.line : selection.end.line + 1;
   const lines = `${selection.start.line + 1}-${last}`;
   const path = shownPath(workspaceRoots(), realPath(document.uri.fsPath));

@@ -19,6 +19,7 @@ async function sync(holdfast: Holdfast): Promise<void> {
   const { agent, conversations, discovery, models } = holdfast;
   if (models.configured().length === 0) void discovery.search();
   holdfast.postHostState();
+  holdfast.openFile.changed();
   await conversations.resync();
   if (agent.status.state !== 'dead') await holdfast.refreshMcp();
 }

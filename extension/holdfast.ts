@@ -19,6 +19,7 @@ import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
 import { Models } from './models/models';
 import { SetUpPage } from './models/setUpPage';
+import { OpenFile } from './openFile';
 import { Reviews } from './reviews';
 import { Saves } from './saves';
 import { isChosen, readSettings, settingsSaved } from './settings';
@@ -37,6 +38,7 @@ export class Holdfast {
   readonly discovery: Discovery;
   readonly reviews: Reviews;
   readonly views: TextViews;
+  readonly openFile: OpenFile;
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
   mcp: McpStatus[] = [];
   private readonly attention: Attention;
@@ -59,6 +61,7 @@ export class Holdfast {
       this.agent.request('intent', { sessionId, intent }),
     );
     this.sidebar = new Sidebar(dist, (message) => receive(this, message).catch(showError));
+    this.openFile = new OpenFile(this.sidebar, this.log);
     this.setUp = new SetUpPage(this.models, this.discovery, this.request, this.sidebar);
     this.agent = new AgentProcess({
       script: vscode.Uri.joinPath(dist, 'agent.cjs').fsPath,
@@ -72,6 +75,7 @@ export class Holdfast {
     const refreshMcp = (): void => void this.refreshMcp().catch(showError);
     context.subscriptions.push(
       this.log,
+      this.openFile,
       this.models.relay,
       this.conversations.onShown(changed),
       this.agent.onStatus(() => this.agentChanged()),
@@ -150,6 +154,7 @@ export class Holdfast {
       savedSince: ({ time }) => this.saves.since(time),
       settings: ({ sessionId }) => this.settings(sessionId),
       modelAccess: ({ sessionId }) => this.models.accessFor(sessionId),
+      network: () => this.models.network(),
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
       encodingOf: ({ file }) => encodingInEditor(file),
       diagnostics: readDiagnostics,

@@ -42,10 +42,13 @@ export function catchLostFocus(root: HTMLElement, { dispatch }: Store): void {
   root.addEventListener('pointerdown', ({ target }) => {
     if (!(target instanceof Node && focused?.contains(target))) focused = null;
   });
-  new MutationObserver(() => {
-    if (!focused || (focused.isConnected && !focused.matches(':disabled'))) return;
+  const check = (): void => {
+    if (!focused || (focused.isConnected && !focused.matches(':disabled')) || !document.hasFocus()) return;
     const nothingTookOver = document.activeElement === document.body || document.activeElement === focused;
     focused = null;
-    if (nothingTookOver && document.hasFocus()) dispatch(regainFocus());
-  }).observe(root, { childList: true, subtree: true, attributeFilter: ['disabled'] });
+    if (nothingTookOver) dispatch(regainFocus());
+  };
+  new MutationObserver(check).observe(root, { childList: true, subtree: true, attributeFilter: ['disabled'] });
+  // After a dialog of the editor, the focus may come back only once the control is gone.
+  window.addEventListener('focus', check);
 }

@@ -13,7 +13,13 @@ import type { Decision, Scope, Turn } from './turn';
 
 type Texts = Pick<Review, 'path' | 'before' | 'after'>;
 
-export async function askUser(turn: Turn, callId: string, { review }: Plan, asked: Approval): Promise<Decision> {
+export async function askUser(turn: Turn, callId: string, plan: Omit<Plan, 'run'>, asked: Approval): Promise<Decision> {
+  const decision = await awaitDecision(turn, callId, plan.review, asked);
+  for (const effect of plan.effects) if (decision.accepted && effect.kind === 'web') turn.allowedHosts.add(effect.host);
+  return decision;
+}
+
+async function awaitDecision(turn: Turn, callId: string, review: Plan['review'], asked: Approval): Promise<Decision> {
   const { host, store, signal } = turn;
   const shown = review && (await preview(review, revisionOf(turn, callId)));
   signal.throwIfAborted();

@@ -3,18 +3,24 @@ import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
 import type { Emit, ModelRequest, ReplyEnd } from '../models/types';
 import { actions } from '../session/slice';
-import type { Problem } from '../session/types';
+import type { Problem, Trim } from '../session/types';
 import { CallsAsText, type Concluded } from './callsAsText';
-import { buildRequest, fitRequest, type Prepared } from './context/request';
+import { trimToFit } from './context/budget';
+import { fitRequest } from './context/fitting';
+import { buildRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
 import { prefilledRequest, streamPiece } from './drafts/prefill';
 import { takeProseAsPiece } from './drafts/proseAsPiece';
 import { type Step, type Turn, tellOnce } from './turn';
 
-const MAX_SHRINKS = 3;
-/** A request that the server found too large is sent again at this share of its size, at most. */
+const MAX_SHRINKS = 10;
+/** Where a server does not name its window, it is taken to be this share of what it refused. */
 const SHRINK_TO = 0.7;
+const LEAST_WINDOW = 4_096;
 
+const GUESSED =
+  'The server refused a request as too large, and did not name its window, so a smaller one is assumed. ' +
+  "Set the model's context length if you know it.";
 const FLATTENED = 'The server refused the history as it was, so earlier calls and reasoning are sent as plain text.';
 
 interface Exchange {
@@ -33,6 +39,7 @@ export async function askModel(turn: Turn, step: Step): Promise<Concluded> {
   const { window } = model.limits;
   store.dispatch(actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window }));
   for (const sentence of givenUp) tellOnce(turn, sentence);
+  if (window.source === 'guessed' && ending.kind !== 'failed') tellOnce(turn, GUESSED);
   return end;
 }
 
@@ -54,28 +61,52 @@ async function askUntilAccepted(turn: Turn, first: Prepared): Promise<Exchange> 
     sent = smaller;
     end = await stream(turn, sent.request);
   }
-  if (failedAs(end, 'rejected')) end = await tryFlattened(turn, sent, end);
+  if (failedAs(end, 'rejected'))
+    return (await tryFlattened(turn, sent)) ?? (await trySmaller(turn, sent)) ?? { sent, end };
   return { sent, end };
 }
 
 /** The adapter has learnt the window if the error named it. Undefined if nothing more can be left out. */
 async function shrink(turn: Turn, refused: Prepared): Promise<Prepared | undefined> {
-  const fitted = await fitRequest(turn);
-  if (fitted.bytes < refused.bytes || fitted.request.maxOutputTokens < refused.request.maxOutputTokens) return fitted;
-  const squeezed = await fitRequest(turn, refused.bytes * SHRINK_TO);
-  return squeezed.bytes < refused.bytes ? squeezed : undefined;
+  const isSmaller = ({ bytes, request }: Prepared): boolean =>
+    bytes < refused.bytes || request.maxOutputTokens < refused.request.maxOutputTokens;
+  const fitted = await fitRequest(turn, true);
+  if (isSmaller(fitted)) return fitted;
+  // Some servers count the output limit too. So both give way, and a large limit the most.
+  const { tokens, request } = refused;
+  guessWindow(turn, tokens + Math.min(request.maxOutputTokens, (tokens + request.maxOutputTokens) / 3));
+  turn.store.dispatch(actions.contextTrimmed(trimToFit(turn.store.session, refused.bytes, refused.bytes * SHRINK_TO)));
+  const squeezed = await fitRequest(turn, true);
+  return isSmaller(squeezed) ? squeezed : undefined;
 }
 
-/** Plain text is a history that no server refuses. It only stays that way if it was what helped. */
-async function tryFlattened(turn: Turn, refused: Prepared, rejection: ReplyEnd): Promise<Concluded> {
-  const { history, trim: current } = turn.store.session;
-  const trim = { ...current, flat: history.length, signed: history.length };
-  const { request } = buildRequest(turn, { history, trim });
-  if (JSON.stringify(request.messages) === JSON.stringify(refused.request.messages)) return rejection;
-  const end = await stream(turn, request);
-  if (end.ending.kind === 'failed') return rejection;
+function guessWindow({ model: { limits } }: Turn, refusedTokens: number): void {
+  const tokens = Math.max(LEAST_WINDOW, Math.floor(refusedTokens * SHRINK_TO));
+  if (tokens < limits.window.tokens) limits.window = { tokens, source: 'guessed' };
+}
+
+/** Plain text is a history that no server refuses. */
+async function tryFlattened(turn: Turn, refused: Prepared): Promise<Exchange | undefined> {
+  const { history, trim } = turn.store.session;
+  return tryTrimmed(turn, refused, { ...trim, flat: history.length, signed: history.length }, FLATTENED);
+}
+
+/** Some servers refuse a request for its size and say nothing of size. */
+async function trySmaller(turn: Turn, refused: Prepared): Promise<Exchange | undefined> {
+  const trim = trimToFit(turn.store.session, refused.bytes, refused.bytes * SHRINK_TO);
+  const exchange = await tryTrimmed(turn, refused, trim, GUESSED);
+  if (exchange) guessWindow(turn, refused.tokens / SHRINK_TO);
+  return exchange;
+}
+
+/** The history stays trimmed that way, and the user is told, only if that was what helped. */
+async function tryTrimmed(turn: Turn, refused: Prepared, trim: Trim, told: string): Promise<Exchange | undefined> {
+  const sent = buildRequest(turn, { history: turn.store.session.history, trim });
+  if (JSON.stringify(sent.request.messages) === JSON.stringify(refused.request.messages)) return undefined;
+  const end = await stream(turn, sent.request);
+  if (end.ending.kind === 'failed') return undefined;
   turn.store.dispatch(actions.contextTrimmed(trim));
-  return { ...end, givenUp: [...(end.givenUp ?? []), FLATTENED] };
+  return { sent, end: { ...end, givenUp: [...(end.givenUp ?? []), told] } };
 }
 
 async function stream(turn: Turn, request: ModelRequest): Promise<Concluded> {

@@ -7,7 +7,7 @@ import { findCall, isCutEnding, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
-import { respell } from '../tools/respell';
+import { respell, toolCalled } from '../tools/respell';
 import { checkArgs, judgeUnknownArgs, rightCall, toolSpec } from '../tools/toolbox';
 import { PieceRefused } from './drafts/planChange';
 import { holdPiece, refusePiece, salvage } from './drafts/salvage';
@@ -16,6 +16,7 @@ import { throwIfRefused } from './policy';
 import type { Turn } from './turn';
 
 const SUMMARY_LENGTH = 400;
+const MAX_AT_ONCE = 4;
 
 const STOPPED_IN_TIME: CallOutcome = {
   status: 'canceled',
@@ -31,18 +32,36 @@ const REPEATED: CallOutcome = {
 };
 
 export async function settleCalls(turn: Turn): Promise<void> {
-  const { store } = turn;
-  for (const { id } of store.session.reply?.calls ?? []) {
-    const { reply } = store.session;
-    const call = findCall(store.session, id);
-    // Stop has canceled it already.
-    if (!reply?.ending || call?.status !== 'generating') continue;
-    const outcome = await settleCall(turn, reply, reply.ending, call).catch(failure);
-    const endedByStop = findCall(store.session, id)?.status === 'canceled';
-    if (!endedByStop) store.dispatch(actions.toolEnded({ id, ...outcome }));
-    else if (outcome.draft?.whole) store.dispatch(actions.draftUpdated(outcome.draft));
+  for (const group of await inGroups(turn, turn.store.session.reply?.calls ?? [])) {
+    await Promise.all(group.map((id) => endCall(turn, id)));
   }
-  store.dispatch(actions.replySettled());
+  turn.store.dispatch(actions.replySettled());
+}
+
+/** The ids of the calls in order, with those together that run at once. */
+async function inGroups({ tools, model, signal }: Turn, calls: ToolCall[]): Promise<string[][]> {
+  const mayShare = (call?: ToolCall): boolean => Boolean(call && toolCalled(call.name, tools)?.face.sideBySide);
+  const joinsLast = calls.map((call, index) => index > 0 && mayShare(call) && mayShare(calls[index - 1]));
+  const size = joinsLast.includes(true) ? Math.min(MAX_AT_ONCE, (await model.slots?.(signal)) ?? MAX_AT_ONCE) : 1;
+  const groups: string[][] = [];
+  for (const [index, { id }] of calls.entries()) {
+    const last = groups.at(-1);
+    if (last && joinsLast[index] && last.length < size) last.push(id);
+    else groups.push([id]);
+  }
+  return groups;
+}
+
+async function endCall(turn: Turn, id: string): Promise<void> {
+  const { store } = turn;
+  const { reply } = store.session;
+  const call = findCall(store.session, id);
+  // Stop has canceled it already.
+  if (!reply?.ending || call?.status !== 'generating') return;
+  const outcome = await settleCall(turn, reply, reply.ending, call).catch(failure);
+  const endedByStop = findCall(store.session, id)?.status === 'canceled';
+  if (!endedByStop) store.dispatch(actions.toolEnded({ id, ...outcome }));
+  else if (outcome.draft?.whole) store.dispatch(actions.draftUpdated(outcome.draft));
 }
 
 /** Throws to refuse the call. */

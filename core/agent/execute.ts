@@ -3,7 +3,7 @@ import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
 import { withKeysHidden } from '../tools/hideKeys';
-import type { Outcome, Plan, Tool, ToolContext } from '../tools/tool';
+import type { Effect, Outcome, Tool, ToolContext } from '../tools/tool';
 import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
 import { instructionsRoom, resultRoom } from './context/budget';
 import { nestedInstructions } from './context/instructions';
@@ -25,7 +25,7 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   };
   requireStatus('generated');
   const plan = await tool.plan(args, toolContext(turn, callId));
-  const ruling = await ruleOn(turn, plan);
+  const ruling = await ruleOn(turn, plan.effects);
   if (plan.review) await recallRevision(turn, callId, plan.review);
   const decision: Decision = ruling.verdict === 'ask' ? await askUser(turn, callId, plan, ruling) : { accepted: true };
   if (!decision.accepted) return rejection(decision.reason);
@@ -34,7 +34,7 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   if (plan.review && (await leavesNothing(plan.review, revision))) return rejection(ALL_LEFT_OUT);
 
   // The mode may have changed while the user was deciding.
-  const sandbox = (ruling.verdict === 'ask' ? (await ruleOn(turn, plan)).sandbox : undefined) ?? ruling.sandbox;
+  const sandbox = (ruling.verdict === 'ask' ? (await ruleOn(turn, plan.effects)).sandbox : undefined) ?? ruling.sandbox;
   const warning = ruling.verdict === 'allow' && ruling.cautions.length > 0 ? ruling.cautions.join(' ') : undefined;
   store.dispatch(actions.toolStarted({ id: callId, warning, sandbox }));
   requireStatus('calling');
@@ -47,10 +47,14 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
 }
 
 /** Throws if the call is refused. */
-async function ruleOn({ host, store }: Turn, { effects }: Plan): Promise<Exclude<Ruling, { verdict: 'refuse' }>> {
+async function ruleOn(
+  { host, store, allowedHosts }: Turn,
+  effects: Effect[],
+): Promise<Exclude<Ruling, { verdict: 'refuse' }>> {
   const settings = await host.settings();
   const runsCommand = effects.some(({ kind }) => kind === 'command');
   const ruling = rule(effects, settings, {
+    allowedHosts,
     replyAccepted: store.session.reply?.accepted,
     sandboxProblem: runsCommand ? await findSandboxProblem(host, settings) : undefined,
   });
@@ -58,7 +62,17 @@ async function ruleOn({ host, store }: Turn, { effects }: Plan): Promise<Exclude
   return ruling;
 }
 
-function toolContext({ host, store, signal, background, model }: Turn, callId: string): ToolContext {
+async function permit(turn: Turn, callId: string, effect: Effect, why: string): Promise<boolean> {
+  const ruling = await ruleOn(turn, [effect]);
+  if (ruling.verdict === 'allow') return true;
+  const { accepted } = await askUser(turn, callId, { effects: [effect] }, { cautions: [why, ...ruling.cautions] });
+  turn.signal.throwIfAborted();
+  turn.store.dispatch(actions.toolStarted({ id: callId }));
+  return accepted;
+}
+
+function toolContext(turn: Turn, callId: string): ToolContext {
+  const { host, store, signal, background, model } = turn;
   const room = resultRoom(model);
   return {
     machine: host,
@@ -67,10 +81,12 @@ function toolContext({ host, store, signal, background, model }: Turn, callId: s
     room,
     progress: (text) => store.dispatch(actions.toolPrinted({ id: callId, text })),
     planChange: (change) => planChange(change, { host, store, signal, callId, room }),
+    permit: (effect, why) => permit(turn, callId, effect, why),
+    explore: (question) => turn.explore(turn, callId, question),
   };
 }
 
-/** A folder's AGENTS.md reaches the model with the first file that it touches there. */
+/** A folder's instructions reach the model with the first file that it touches there. */
 async function withInstructions(turn: Turn, result: ToolResult): Promise<ToolResult> {
   const instructions = result.saw && (await nestedInstructions(turn, result.saw.file, instructionsRoom(turn.model)));
   return instructions ? { ...result, text: `${result.text}\n\n${instructions}` } : result;

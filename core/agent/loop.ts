@@ -7,6 +7,7 @@ import { describeEnding } from '../session/wording';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
 import { askAboutShownCall, askAgainForCall, type Concluded } from './callsAsText';
+import { measureTurn } from './context/meter';
 import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { turnToPrefill } from './drafts/prefill';
 import { offerWholeDraft } from './drafts/resume';
@@ -23,6 +24,7 @@ export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome
     if (!next.reviewing) deliverQueued(turn);
     const end = next.reviewing ? offerWholeDraft(turn, next.reviewing) : await askModel(turn, next);
     await settleCalls(turn);
+    if (end.ending.kind !== 'failed') measureTurn(turn, end.usage);
     next = await decide(turn, end, next, repeats);
   }
   return next;

@@ -25,6 +25,8 @@ interface Circumstances {
   replyAccepted?: boolean;
   /** Why commands cannot be sandboxed here. */
   sandboxProblem?: string;
+  /** The hosts that the user has already let this conversation reach. */
+  allowedHosts?: ReadonlySet<string>;
 }
 
 /** What the mode and the allow rules make of one effect. */
@@ -62,7 +64,8 @@ export function sandboxWanted({ approve, readOnly }: Settings): Sandboxing | und
 
 /** Why nothing of this kind may happen, whatever its details. `confined`: a command could only read. */
 export function refusalOf(kind: ToolKind, { readOnly }: Settings, confined = false): string | undefined {
-  const onlyReads = kind === 'read' || (kind === 'command' && confined && readOnly === 'plan');
+  const fitsPlanning = kind === 'web' || (kind === 'command' && confined);
+  const onlyReads = kind === 'read' || (fitsPlanning && readOnly === 'plan');
   return readOnly && !onlyReads ? REFUSALS[readOnly] : undefined;
 }
 
@@ -71,7 +74,8 @@ export function throwIfRefused(kind: ToolKind, settings: Settings): void {
   if (reason) throw new Error(reason);
 }
 
-function needOf(effect: Effect, settings: Settings, { replyAccepted, sandboxProblem }: Circumstances): Need {
+function needOf(effect: Effect, settings: Settings, circumstances: Circumstances): Need {
+  const { replyAccepted, sandboxProblem, allowedHosts } = circumstances;
   switch (effect.kind) {
     case 'read':
       return { covered: true };
@@ -79,6 +83,9 @@ function needOf(effect: Effect, settings: Settings, { replyAccepted, sandboxProb
       return { covered: replyAccepted || settings.approve === 'edits' || settings.approve === 'auto' };
     case 'command':
       return needOfCommand(effect, settings, sandboxProblem);
+    case 'web':
+      if (allowedHosts?.has(effect.host)) return { covered: true };
+      return { covered: false, reason: `Accepting lets this conversation fetch pages from ${effect.host}.` };
     case 'remote':
       return { covered: false };
   }

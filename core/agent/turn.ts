@@ -3,7 +3,7 @@ import type { SessionStore } from '../journal/sessionStore';
 import type { Model } from '../models/types';
 import type { Draft } from '../salvage/types';
 import { actions } from '../session/slice';
-import type { Note } from '../session/types';
+import type { Note, ToolResult } from '../session/types';
 import type { Tool } from '../tools/tool';
 import type { BackgroundCommands } from '../workspace/exec/background';
 import type { Host } from '../workspace/host';
@@ -32,10 +32,16 @@ export interface Turn extends Scope {
   tools: Tool[];
   /** A hash of `system` and `tools`. */
   setting: string;
+  /** The paths of the instruction files in `system`. */
+  instructions: string[];
   background: BackgroundCommands;
+  /** The hosts that the user has let this conversation reach. */
+  allowedHosts: Set<string>;
   signal: AbortSignal;
   /** Resolves with the user's answer, or as a rejection when the turn is stopped. */
   decision(callId: string): Promise<Decision>;
+  /** Runs a subagent on behalf of a call of `turn`. It is given here, since the loop must not import itself. */
+  explore(turn: Turn, callId: string, question: string): Promise<ToolResult>;
 }
 
 export type TurnOutcome = 'finished' | 'failed' | 'cut' | 'stopped';

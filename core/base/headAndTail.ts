@@ -24,3 +24,8 @@ export class HeadAndTail {
     return `${head}\n[${plural(this.length - head.length - tail.length, 'character')} left out]\n${tail}`;
   }
 }
+
+/** At most `room` characters of a text, from its start and its end. */
+export function clip(text: string, room: number): string {
+  return text.length <= room ? text : new HeadAndTail(Math.max(2, room)).add(text).toString();
+}

@@ -50,9 +50,13 @@ export class Completions {
 
 async function slashCompletions(host: Host, typed: string): Promise<Completion[]> {
   const builtIn = SLASH_COMMANDS.filter(({ name }) => name.startsWith(`/${typed}`));
-  const prompts = [...(await promptFiles(host)).keys()]
-    .filter((name) => name.toLowerCase().includes(typed))
-    .map((name) => ({ name: `/${name}`, detail: 'Prompt file', icon: 'note' }));
+  const prompts = [...(await promptFiles(host))]
+    .filter(([name]) => name.toLowerCase().includes(typed))
+    .map(([name, { description }]) => ({
+      name: `/${name}`,
+      detail: description ?? 'Prompt file',
+      icon: description ? 'book' : 'note',
+    }));
   return [...builtIn, ...prompts].map(({ name, detail, icon }) => ({ insert: name, label: name, detail, icon }));
 }
 

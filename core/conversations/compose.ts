@@ -13,8 +13,9 @@ export async function composeMessage(host: Host, typed: Composed, mcp?: McpServe
   const fetched = await fetchFromMcp(mcp, text);
   const rest = fetched.reduce((left, { label }) => left.replaceAll(label, ''), text);
   const mentioned = await attachMentions(host, `${rest}\n${prompt?.text ?? ''}`);
-  const all = [...(prompt ? [prompt] : []), ...attachments, ...fetched.map(({ images, ...one }) => one), ...mentioned];
-  const images = [...(typed.images ?? []), ...fetched.flatMap((one) => one.images ?? [])];
+  const found = [...fetched, ...mentioned];
+  const all = [...(prompt ? [prompt] : []), ...attachments, ...found.map(({ images, ...one }) => one)];
+  const images = [...(typed.images ?? []), ...found.flatMap((one) => one.images ?? [])];
   return {
     kind: 'user',
     id: newId(),

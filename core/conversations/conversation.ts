@@ -1,8 +1,12 @@
 import { compact } from '../agent/context/compaction';
+import { summaryRoom } from '../agent/context/fitting';
+import { measureAgain, measureTurn } from '../agent/context/meter';
+import { gatherFacts } from '../agent/context/projectFacts';
 import { turnSetting } from '../agent/context/setting';
 import { discardDraft, keepDraft, saveText, showDraft, undoDiscard } from '../agent/drafts/choices';
 import { draftFromKept } from '../agent/drafts/kept';
 import { resumeDraft, resumeReply } from '../agent/drafts/resume';
+import { explore } from '../agent/explore';
 import { runLoop } from '../agent/loop';
 import { CRASH, recover } from '../agent/recovery';
 import { type Decision, deliverQueued, note, type Scope, type Step, type Turn, type TurnOutcome } from '../agent/turn';
@@ -12,6 +16,7 @@ import type { DraftRef, Intent, SendIntent } from '../protocol/intents';
 import type { Draft } from '../salvage/types';
 import { findCall, handAttached, hasContent, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
+import { describeEnding } from '../session/wording';
 import type { McpServers } from '../tools/mcp/servers';
 import { BackgroundCommands } from '../workspace/exec/background';
 import type { Host } from '../workspace/host';
@@ -31,6 +36,8 @@ export class Conversation implements Scope {
   /** How the latest work that did anything ended. A stale intent leaves it as it is. */
   private lastOutcome: TurnOutcome | undefined;
   private readonly continuing = new Set<string>();
+  private readonly allowedHosts = new Set<string>();
+  private measurings = 0;
   private stopper = new AbortController();
   private asking: { callId: string; answer(decision: Decision): void } | undefined;
 
@@ -76,9 +83,11 @@ export class Conversation implements Scope {
       case 'withdraw':
         return void this.store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
       case 'rewind':
-        return this.inOrder(() => rewind(this, intent.messageId, intent.files));
+        return this.thenMeasure(() => rewind(this, intent.messageId, intent.files));
       case 'compact':
         return this.inOrder((signal) => this.compact(intent.focus, signal));
+      case 'measure':
+        return this.measure();
       case 'goOn':
         return this.inOrder((signal) => this.goOn(intent.noteId, signal));
       case 'continue':
@@ -98,7 +107,7 @@ export class Conversation implements Scope {
       case 'undo':
         return this.inOrder(() => undoChanges(this, intent.changeIds));
       case 'redo':
-        return this.inOrder(() => redo(this, intent.noteId));
+        return this.thenMeasure(() => redo(this, intent.noteId));
     }
   }
 
@@ -152,13 +161,42 @@ export class Conversation implements Scope {
   }
 
   private compact(focus: string | undefined, signal: AbortSignal): Done {
-    const upTo = this.store.session.history.length;
+    const { history, trim } = this.store.session;
+    const upTo = history.length;
     // Noted first, so that the user's words stay in sight whatever becomes of the summary.
     if (focus) note(this, { tone: 'info', forUser: `For the summary: ${focus}` });
     return this.inTurn(signal, async (turn) => {
-      const compacted = await compact(turn, upTo, focus);
-      if (!compacted && !signal.aborted) note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
-      return 'finished';
+      if (history.slice(trim.summary?.upTo).every(({ kind }) => kind === 'note')) {
+        note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
+        return 'finished';
+      }
+      const failure = await compact(turn, { upTo, room: summaryRoom(turn), makeDo: 'never', focus });
+      if (!failure) measureTurn(turn);
+      else if (!signal.aborted)
+        note(turn, { tone: 'error', forUser: `No summary came, so nothing was changed. ${describeEnding(failure)}` });
+      return failure ? 'failed' : 'finished';
+    });
+  }
+
+  /** It waits for no other work and holds none up, since it may have to ask a server that is slow. */
+  private async measure(): Done {
+    const asked = ++this.measurings;
+    const model = await this.host.model(this.stopper.signal).catch((error: unknown) => {
+      // The next message reports it where the user can act on it.
+      console.error(`Could not measure the window: ${describeError(error)}`);
+    });
+    const { running, readOnly } = this.store.session;
+    if (model && asked === this.measurings && !running && !readOnly)
+      measureAgain(this, { model: model.name, window: model.limits.window });
+    return undefined;
+  }
+
+  /** For work that may leave another history behind. */
+  private thenMeasure(task: () => Done): Done {
+    return this.inOrder(async () => {
+      const outcome = await task();
+      if (outcome === 'finished') measureAgain(this);
+      return outcome;
     });
   }
 
@@ -188,11 +226,15 @@ export class Conversation implements Scope {
   }
 
   private runTurn(signal: AbortSignal, first?: Step): Promise<TurnOutcome> {
-    return this.inTurn(signal, (turn) => runLoop(turn, first));
+    return this.inTurn(signal, async (turn) => {
+      if (!first?.reviewing) deliverQueued(turn);
+      await gatherFacts(turn);
+      return runLoop(turn, first);
+    });
   }
 
   private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
-    const { host, store, background } = this;
+    const { host, store, background, allowedHosts } = this;
     if (signal.aborted) return 'stopped';
     store.dispatch(actions.turnStarted());
     const model = await host.model(signal).catch((error: unknown) => {
@@ -200,8 +242,8 @@ export class Conversation implements Scope {
     });
     const decision = (callId: string): Promise<Decision> => this.decision(callId);
     const setting = model && (await turnSetting(this, model, this.mcp, signal));
-    const outcome =
-      model && setting ? await act({ host, store, background, signal, model, decision, ...setting }) : 'failed';
+    const means = { host, store, background, allowedHosts, signal, decision, explore };
+    const outcome = model && setting ? await act({ ...means, model, ...setting }) : 'failed';
     store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }

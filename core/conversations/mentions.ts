@@ -1,7 +1,7 @@
 // Finds the @ mentions in a text, and reads what they name.
 import { existsSync, statSync } from 'node:fs';
 import { attempting, describeError } from '../base/errors';
-import type { Attachment } from '../session/types';
+import type { Attachment, Image } from '../session/types';
 import { describeDiagnostics } from '../tools/getDiagnostics';
 import { withKeysHidden } from '../tools/hideKeys';
 import { readPage } from '../tools/readFile';
@@ -25,9 +25,10 @@ interface Mention {
   page?: { offset: number; limit: number };
 }
 
-type Content = Pick<Attachment, 'text' | 'saw' | 'problem'>;
+type Mentioned = Attachment & { images?: Image[] };
+type Content = Pick<Mentioned, 'text' | 'saw' | 'problem' | 'images'>;
 
-export async function attachMentions(host: Host, text: string): Promise<Attachment[]> {
+export async function attachMentions(host: Host, text: string): Promise<Mentioned[]> {
   const found = [...text.matchAll(MENTION)].map(([, quoted, after = '', bare = '']) =>
     quoted ? quotedMention(quoted, after) : bareMention(host, bare),
   );
@@ -42,13 +43,13 @@ export async function attachMentions(host: Host, text: string): Promise<Attachme
     return problem ? { text: '', problem } : undefined;
   }
 
-  async function attach(mention: Mention): Promise<Attachment[]> {
+  async function attach(mention: Mention): Promise<Mentioned[]> {
     const { label } = mention;
     try {
       const content = (await contentOf(host, mention)) ?? (await missing(mention));
       if (!content) return [];
-      const { text, problem, saw } = withKeysHidden(content);
-      return [{ kind: 'mention', label, text, problem, saw }];
+      const { text, problem, saw, images } = withKeysHidden(content);
+      return [{ kind: 'mention', label, text, problem, saw, images }];
     } catch (error) {
       return [{ kind: 'mention', label, text: '', problem: describeError(error) }];
     }

@@ -1,37 +1,45 @@
-// The user's own slash commands: Markdown files in a prompts folder.
+// The user's own slash commands: Markdown files in a prompts folder, and skills.
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { FRONT_MATTER, findSkills } from '../agent/context/skills';
 import { describeError } from '../base/errors';
 import type { Attachment } from '../session/types';
-import { readContents } from '../workspace/files/contents';
-import { encodingOf } from '../workspace/files/encoding';
-import { withLineFeeds } from '../workspace/files/lineEndings';
 import { maySend } from '../workspace/files/linkedOut';
+import { shownPath } from '../workspace/files/paths';
+import { readText } from '../workspace/files/proposal';
 import type { Host } from '../workspace/host';
 
-const FRONT_MATTER = /^---\n.*?\n---\n/s;
+interface PromptFile {
+  file: string;
+  /** Only a skill has one. */
+  description?: string;
+}
 
-/** Command names and their files. A workspace's prompt hides the user's of the same name. */
-export async function promptFiles(host: Host): Promise<Map<string, string>> {
+/** By command name. A workspace's prompt hides the user's of the same name, and a prompt hides a skill. */
+export async function promptFiles(host: Host): Promise<Map<string, PromptFile>> {
   const trusted = (await host.settings()).readOnly !== 'untrusted';
   const folders = [host.home, ...(trusted ? host.roots.map((root) => join(root, '.holdfast')) : [])];
   const files = folders
     .map((folder) => join(folder, 'prompts'))
     .flatMap((folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []));
-  return new Map(files.filter((file) => file.endsWith('.md')).map((file) => [basename(file, '.md'), file]));
+  const found = new Map<string, PromptFile>((await findSkills(host)).skills.map((skill) => [skill.name, skill]));
+  for (const file of files.filter((name) => name.endsWith('.md'))) found.set(basename(file, '.md'), { file });
+  return found;
 }
 
-/** Undefined unless `text` starts with the name of a prompt file. */
+/** Undefined unless `text` starts with the name of a prompt file or a skill. */
 export async function expandPrompt(host: Host, text: string): Promise<Attachment | undefined> {
   const [, name, rest = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (!name) return undefined;
   try {
-    const file = (await promptFiles(host)).get(name);
-    if (file && !(await maySend(host, file))) throw new Error('it is a link to a secret or out of the workspace');
-    const contents = file && (await readContents(file, await encodingOf(host, file)));
-    if (!contents) return undefined;
-    const prompt = withLineFeeds(contents.text.toWellFormed()).replace(FRONT_MATTER, '');
-    return { kind: 'prompt', label: `/${name}`, text: prompt.replaceAll('$ARGUMENTS', () => rest.trim()).trim() };
+    const { file, description: isSkill } = (await promptFiles(host)).get(name) ?? {};
+    if (!file) return undefined;
+    // A skill is found only if it may be sent.
+    if (!isSkill && !(await maySend(host, file))) throw new Error('it is a link to a secret or out of the workspace');
+    const body = (await readText(host, file))?.trimStart().replace(FRONT_MATTER, '');
+    if (body === undefined) return undefined;
+    const where = isSkill ? `\n\nThis skill's files are in ${shownPath(host.roots, dirname(file))}.` : '';
+    return { kind: 'prompt', label: `/${name}`, text: body.replaceAll('$ARGUMENTS', () => rest.trim()).trim() + where };
   } catch (error) {
     return { kind: 'prompt', label: `/${name}`, text: '', problem: describeError(error) };
   }

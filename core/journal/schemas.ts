@@ -48,7 +48,7 @@ const sighting = () =>
   z.object({
     file: z.string(),
     hash: z.string(),
-    shown: z.optional(z.object({ from: z.number(), to: z.number(), length: z.number(), encoding: z.string() })),
+    shown: z.optional(z.extend(span(), { length: z.number(), encoding: z.string(), line: maybeNumber() })),
     dropped: maybeFlag(),
   });
 
@@ -63,6 +63,7 @@ const result = () =>
     saw: z.optional(sighting()),
     backgroundId: maybeText(),
     images: images(),
+    tasks: z.optional(z.array(z.object({ text: z.string(), status: z.enum(['todo', 'doing', 'done']) }))),
   });
 
 export const call = () =>
@@ -83,7 +84,13 @@ export const call = () =>
     draftId: maybeText(),
     replacedDraft: maybeText(),
     notKept: z.optional(z.array(z.string())),
+    steps: z.optional(
+      z.array(z.object({ name: z.string(), args: z.string(), summary: z.string(), failed: z.boolean() })),
+    ),
   });
+
+const limit = () =>
+  z.object({ tokens: amount(), source: z.enum(['user', 'server', 'catalogue', 'assumed', 'guessed']) });
 
 export const reply = () =>
   z.object({
@@ -102,13 +109,14 @@ export const reply = () =>
       z.object({ input: amount(), output: amount(), cached: maybeAmount(), cacheWrite: maybeAmount() }),
     ),
     cost: maybeAmount(),
-    window: z.optional(z.object({ tokens: amount(), source: z.enum(['user', 'server', 'catalogue', 'assumed']) })),
+    window: z.optional(limit()),
+    room: maybeNumber(),
     signed: z.optional(z.unknown()),
   });
 
 const attachment = () =>
   z.object({
-    kind: z.optional(z.enum(['selection', 'mention', 'prompt'])),
+    kind: z.optional(z.enum(['selection', 'mention', 'prompt', 'open'])),
     label: z.string(),
     text: z.string(),
     problem: z.optional(z.string()),
@@ -123,6 +131,8 @@ const userMessage = () =>
     attachments: z.optional(z.array(attachment())),
     images: images(),
     changesBefore: maybeNumber(),
+    facts: maybeText(),
+    room: maybeNumber(),
   });
 
 const transition = () =>
@@ -198,7 +208,17 @@ const trim = () =>
     args: z.number(),
     signed: z.number(),
     flat: z.number(),
-    summary: z.optional(z.object({ text: z.string(), upTo: z.number() })),
+    summary: z.optional(z.object({ text: z.string(), upTo: z.number(), story: maybeText() })),
+  });
+
+const meter = () =>
+  z.object({
+    model: z.string(),
+    window: limit(),
+    tokens: amount(),
+    estimated: z.boolean(),
+    parts: z.record(z.enum(['prompt', 'tools', 'summary', 'messages', 'replies', 'results']), z.number()),
+    instructions: z.array(z.string()),
   });
 
 const watch = () =>
@@ -235,6 +255,7 @@ export const session = () =>
     counts: z.object({ resumes: z.number(), idleResumes: z.number(), failures: z.number() }),
     trim: trim(),
     spent: z.object({ input: amount(), output: amount(), cost: amount() }),
+    meter: z.optional(meter()),
   });
 
 /** The id is the journal's name. The other fields matter only while they are on screen. */

@@ -8,6 +8,8 @@ export interface ReportedLimits {
   window?: number;
   output?: number;
   prices?: Prices;
+  /** How many requests it answers at once. */
+  slots?: number;
 }
 
 export interface Adapter {

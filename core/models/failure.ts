@@ -53,3 +53,8 @@ export function quote(text: string, apiKey: string | undefined): string {
   const line = (apiKey ? text.replaceAll(apiKey, '[key]') : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return (line.length > MAX_QUOTE_LENGTH ? `${line.slice(0, MAX_QUOTE_LENGTH)}…` : line).toWellFormed();
 }
+
+/** The cause, without the advice that follows it. */
+export function firstSentence(message: string): string {
+  return message.replace(/\. .*/, '.');
+}

@@ -7,7 +7,7 @@ import { Failure, withoutValues } from './failure';
 import { parseJson } from './json';
 import { goesDirect, type ProxyServer, proxyAgent, proxyFor, proxyRefusal, proxyUnreachable } from './proxy';
 import { addressOf, networkFailure, statusFailure } from './serverErrors';
-import type { ModelAccess, Network } from './types';
+import type { ModelConfig, Network } from './types';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
@@ -24,6 +24,8 @@ export interface HttpRequest {
 
 /** Takes a body as it arrives. Throwing ends the exchange with that error. */
 export interface BodyReader {
+  /** For a reader that judges the status itself. Returns true when the body is not wanted. */
+  begin?(response: IncomingMessage): boolean;
   /** Returns true when no more is wanted. */
   read(bytes: Buffer): boolean;
   end(): void;
@@ -40,7 +42,13 @@ export interface HttpClient {
 }
 
 /** Adds the user's headers, which win over an adapter's, and the proxy and certificates that apply. */
-export function httpClient({ config, network }: Pick<ModelAccess, 'config' | 'network'>): HttpClient {
+export function httpClient({
+  config,
+  network,
+}: {
+  config: Pick<ModelConfig, 'headers'>;
+  network?: Network;
+}): HttpClient {
   async function exchange(request: HttpRequest, reader: BodyReader, signal: AbortSignal): Promise<void> {
     const path = await pathTo(request.url, network, signal);
     try {
@@ -123,6 +131,7 @@ async function transferOrRelay(
   const [first, second] = relayed.has(origin) ? [indirect, direct] : [direct, indirect];
   let began = false;
   const watched: BodyReader = {
+    begin: reader.begin?.bind(reader),
     end: () => reader.end(),
     read(bytes) {
       began = true;
@@ -185,8 +194,10 @@ function transfer(
     });
     request.on('response', (response) => {
       if (proxy && response.statusCode === 407) close(proxyRefusal(url, proxy, 407));
-      const current = (response.statusCode ?? 0) < 300 ? reader : errorReader({ url, headers }, response);
+      const isReadable = reader.begin || (response.statusCode ?? 0) < 300;
+      const current = isReadable ? reader : errorReader({ url, headers }, response);
       response.on('error', onError);
+      step(() => current.begin?.(response) ?? false);
       response.on('data', (bytes: Buffer) => step(() => current.read(bytes)));
       response.on('end', () =>
         step(() => {

@@ -30,17 +30,22 @@ export function recallLessons(memory: ModelMemory, subject: Subject): (answered:
     const tokens = fieldsOf(recalled.limits)[name];
     if (isCount(tokens) && limits[name].source !== 'user') limits[name] = { tokens, source: 'server' };
   }
+  if (isCount(recalled.guess)) limits.window = { tokens: recalled.guess, source: 'guessed' };
   for (const [name, value] of Object.entries(fieldsOf(recalled.dialect))) {
     if (Object.hasOwn(dialect, name) && typeof value === typeof dialect[name]) dialect[name] = value;
   }
 
   let { since } = recalled;
-  let provenDialect = { ...dialect };
-  const lessons = (): object => ({ limits: limitsFromServer(limits), dialect: provenDialect });
+  const tried = (): object => ({
+    dialect: { ...dialect },
+    guess: limits.window.source === 'guessed' ? limits.window.tokens : undefined,
+  });
+  let proven = tried();
+  const lessons = (): object => ({ limits: limitsFromServer(limits), ...proven });
   let known = JSON.stringify(lessons());
   return (answered) => {
-    // A dialect that was refused too is only a guess.
-    if (answered) provenDialect = { ...dialect };
+    // A dialect or a window that was refused too has taught nothing.
+    if (answered) proven = tried();
     if (JSON.stringify(lessons()) === known) return;
     known = JSON.stringify(lessons());
     // A new lesson does not make the older ones last longer.

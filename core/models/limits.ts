@@ -24,7 +24,7 @@ export async function findLimits(
   signal: AbortSignal,
 ): Promise<{ limits: Limits; prices?: Prices; reported: ReportedLimits }> {
   const allGiven = config.contextLength && config.maxOutputTokens && (config.prices || !adapter.reportsPrices);
-  const reported = allGiven ? {} : await askServer(adapter, hosted && !known ? LONG_PATIENCE_MS : PATIENCE_MS, signal);
+  const reported = allGiven ? {} : await askServer(adapter, signal, hosted && !known ? LONG_PATIENCE_MS : PATIENCE_MS);
   const assumed = hosted ? ASSUMED_HOSTED : ASSUMED;
   const context = choose(config.contextLength, reported.window, known?.window, assumed.window);
   const assumedOutput = Math.min(assumed.output, context.tokens);
@@ -32,7 +32,11 @@ export async function findLimits(
   return { limits: { window: context, output }, prices: config.prices ?? reported.prices ?? known?.prices, reported };
 }
 
-async function askServer(adapter: Adapter, patienceMs: number, signal: AbortSignal): Promise<ReportedLimits> {
+export async function askServer(
+  adapter: Adapter,
+  signal: AbortSignal,
+  patienceMs = PATIENCE_MS,
+): Promise<ReportedLimits> {
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), patienceMs);
   try {

@@ -5,7 +5,7 @@ import { type Abilities, abilityLessons, withinAbilities } from './abilities';
 import type { Adapter } from './adapter';
 import type { KnownModel } from './catalogue/catalogue';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
-import { asFailure, Failure } from './failure';
+import { asFailure, Failure, firstSentence } from './failure';
 import { IncomingReply } from './incomingReply';
 import { learnFrom } from './refusals';
 import { Oversized } from './replyLimits';
@@ -126,9 +126,4 @@ function endedEarly(): Failure {
 function endOf(reply: IncomingReply, ending: Ending): ReplyEnd {
   const { usage, cost, signed } = reply;
   return { ending, usage, cost, signed, withheld: withheldCall(reply, ending) || undefined };
-}
-
-/** The cause, without the advice that follows it. */
-function firstSentence(message: string): string {
-  return message.replace(/\. .*/, '.');
 }

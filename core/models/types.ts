@@ -121,6 +121,8 @@ export interface Model {
   prices?: Prices;
   /** Its server goes on from a reply that is begun for it. */
   takesPrefill?: boolean;
+  /** How many requests its server answers at once, if it tells. Never rejects. */
+  slots?(signal: AbortSignal): Promise<number | undefined>;
   /**
    * Calls `emit` synchronously as bytes arrive, and never rejects: a failure is an ending.
    * Aborting closes the connection and ends the reply as `stopped`.

@@ -1,6 +1,6 @@
 // Every message between the extension host and the agent process.
 
-import type { ModelAccess } from '../models/types';
+import type { ModelAccess, Network } from '../models/types';
 import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from '../models/vscode/bridge';
 import type { Revision, Span } from '../session/types';
 import type { Completion } from './completions';
@@ -119,6 +119,7 @@ export interface EditorApi {
   confirm(query: { question: string }): boolean;
   settings(query: InConversation): Settings;
   modelAccess(query: InConversation): ModelAccess | 'tour' | null;
+  network(): Network;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
   /** The files that the user or any conversation has saved since then, in epoch milliseconds. */

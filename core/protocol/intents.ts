@@ -20,6 +20,8 @@ export type Intent =
   | { type: 'rewind'; messageId: string; files: boolean }
   /** `focus` says what the summary must keep. */
   | { type: 'compact'; focus?: string }
+  /** The conversation has another model, so its meter is out of date. */
+  | { type: 'measure' }
   | { type: 'stop' }
   /** `acceptAll` also covers the ordinary writes in the rest of that reply. */
   | { type: 'accept' | 'acceptAll'; callId: string }

@@ -14,7 +14,7 @@ import type { Discovered, PageRequest, SetUpNews, SetUpRequest } from './setUp';
 export interface HostState extends InConversation {
   agent: { state: 'starting' | 'ready' } | { state: 'dead'; reason: string };
   /** That conversation's model; absent when none is set up. */
-  model?: { label: string; scripted: boolean; effort?: Effort };
+  model?: { label: string; name?: string; scripted: boolean; effort?: Effort };
   maxResumes: number;
   discovered: Discovered;
   mode: Mode;
@@ -32,6 +32,8 @@ export type ToSidebar =
   /** The Stop command has stopped it. The sidebar shows that at once, without waiting for the agent. */
   | ({ type: 'stopped' } & InConversation)
   | ({ type: 'deleted' } & InConversation)
+  /** The file in the active editor and its selection, if it may go with a message. */
+  | { type: 'openFileChanged'; attachment?: Attachment }
   /** Closes the list, and focuses the message box. */
   | { type: 'focus' }
   | { type: 'openList'; search?: string }

@@ -2,7 +2,7 @@
 import type { TextKind } from '../salvage/types';
 
 /** The most that a tool can do. `remote`: another program or machine does the work, and may do anything. */
-export type ToolKind = 'read' | 'write' | 'command' | 'remote';
+export type ToolKind = 'read' | 'write' | 'command' | 'web' | 'remote';
 
 export interface ToolFace {
   kind: ToolKind;
@@ -16,6 +16,10 @@ export interface ToolFace {
   compact?: boolean;
   /** It waits for something, so calling it again with the same result is no loop. */
   waits?: boolean;
+  /** A subagent has it too. */
+  explores?: boolean;
+  /** Calls that follow each other may run at once, if the model's server can answer several requests. */
+  sideBySide?: boolean;
   /** The file text that its arguments carry, which is what a cut call can save. */
   text?: TextKind;
 }

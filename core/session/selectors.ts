@@ -1,4 +1,4 @@
-import type { Attachment, Change, Composed, Ending, Entry, Reply, Session, ToolCall, UserMessage } from './types';
+import type { Attachment, Change, Composed, Ending, Entry, Reply, Session, Task, ToolCall, UserMessage } from './types';
 
 export const MAX_FAILURES_IN_A_ROW = 5;
 const MAX_IDLE_RESUMES = 2;
@@ -31,6 +31,23 @@ export function allCalls(session: Session): ToolCall[] {
   return allEntries(session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
 }
 
+/** The index from which the model has answered nothing: its latest reply, whose results are new, and all after it. */
+export function firstUnseen(history: Entry[]): number {
+  const latest = history.findLastIndex((entry) => entry.kind === 'reply' && (entry.text || entry.calls.length > 0));
+  return Math.max(0, latest);
+}
+
+/** The call that set the task list. The list is read from the history, so that it follows a rewind. */
+export function latestTasksCall(entries: Entry[]): ToolCall | undefined {
+  const setsTasks = ({ result }: ToolCall): boolean => result?.tasks !== undefined;
+  const reply = entries.findLast((entry): entry is Reply => entry.kind === 'reply' && entry.calls.some(setsTasks));
+  return reply?.calls.findLast(setsTasks);
+}
+
+export function tasksIn(entries: Entry[]): Task[] | undefined {
+  return latestTasksCall(entries)?.result?.tasks;
+}
+
 /** Why the model may not be asked to go on again, and what the user can do instead. */
 export function resumeBlock({ counts }: Pick<Session, 'counts'>, maxResumes: number): string | undefined {
   const wayOn = 'Send a message to go on.';
@@ -52,7 +69,7 @@ export function titleOf({ title, history }: Session): string {
 
 /** What the user attached by hand, as opposed to what the text gives and is read afresh for a resend. */
 export function handAttached({ attachments = [] }: UserMessage): Attachment[] {
-  return attachments.filter(({ kind = 'selection' }) => kind === 'selection');
+  return attachments.filter(({ kind = 'selection' }) => kind === 'selection' || kind === 'open');
 }
 
 export function hasContent({ text, images, attachments }: Composed): boolean {

@@ -1,7 +1,8 @@
 // What the model knows of a file, worked out from what it was shown and what it wrote.
 
 import type { Draft } from '../salvage/types';
-import { allEntries } from './selectors';
+import { type Carrier, paged } from './paging';
+import { allEntries, firstUnseen } from './selectors';
 import type { Entry, Session, Sighting, Span, Trim } from './types';
 
 /** An output of at most this many characters is never shortened to make room. */
@@ -19,18 +20,13 @@ export interface Knowledge {
   spans: Span[];
 }
 
-/** A result, an attachment or a note. */
-interface Carrier {
-  text: string;
-  saw?: Sighting;
-  callId?: string;
-}
-
 export function knowledgeOf(session: Session, file: string): Knowledge | undefined {
   let known: Knowledge | undefined;
   for (const entry of allEntries(session)) {
-    for (const { saw, text, callId } of carriersIn(entry)) {
-      if (saw?.file !== file) continue;
+    for (const carrier of carriersIn(entry)) {
+      if (carrier.saw?.file !== file) continue;
+      const { callId } = carrier;
+      const { saw = carrier.saw, text } = paged(carrier, entry.kind === 'note' ? undefined : entry.room);
       const write = callId && !saw.shown && session.changes.find((change) => change.callId === callId);
       if (write) {
         // The model knows what it changed, so it knows all of the result if it knew all that was there.
@@ -81,9 +77,9 @@ export function mustReadFirst(session: Session, { file, targetHash, edit }: Draf
 
 /** For the reducer: marks the sightings that `trim` takes out of the request before the model has answered them. */
 export function markDropped(history: Entry[], { outputs, summary }: Trim): void {
-  const answered = history.findLastIndex((entry) => entry.kind === 'reply' && (entry.text || entry.calls.length > 0));
+  const unseen = firstUnseen(history);
   for (const [index, entry] of history.entries()) {
-    if (index < answered || entry.kind === 'note') continue;
+    if (index < unseen || entry.kind === 'note') continue;
     for (const { saw, text } of carriersIn(entry)) {
       const dropped = index < (summary?.upTo ?? 0) || (index < outputs && text.length > SHORT_OUTPUT);
       if (saw && dropped) saw.dropped = true;
@@ -91,7 +87,7 @@ export function markDropped(history: Entry[], { outputs, summary }: Trim): void 
   }
 }
 
-function carriersIn(entry: Entry): Carrier[] {
+function carriersIn(entry: Entry): (Carrier & { callId?: string })[] {
   if (entry.kind === 'user') return entry.attachments ?? [];
   if (entry.kind === 'note') return [{ text: entry.forModel ?? '', saw: entry.saw }];
   return entry.calls.flatMap(({ id, result }) => (result ? [{ text: result.text, saw: result.saw, callId: id }] : []));

@@ -13,10 +13,12 @@ import type {
   Dropped,
   Ending,
   EndStatus,
+  Meter,
   Note,
   Reply,
   Session,
   Span,
+  SubagentStep,
   ToolCall,
   ToolResult,
   Transition,
@@ -41,6 +43,8 @@ export interface CallOutcome {
 }
 
 type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' | 'signed' | 'promptBytes'>;
+
+type Spending = Pick<Reply, 'usage' | 'cost'>;
 
 const OUTPUT_SHOWN = 8_000;
 const DISCARDS_KEPT = 10;
@@ -160,9 +164,12 @@ export const sessionSlice = createSlice({
       if (!session.reply || session.reply.ending) return;
       session.wait = undefined;
       Object.assign(session.reply, payload, { reasoningOpen: false });
-      session.spent.input += payload.usage?.input ?? 0;
-      session.spent.output += payload.usage?.output ?? 0;
-      session.spent.cost += payload.cost ?? 0;
+      spend(session, payload);
+    },
+
+    /** A request that is not part of the history was paid for: a summary, or a subagent's. */
+    spentAside(session, { payload }: PayloadAction<Spending>) {
+      spend(session, payload);
     },
 
     /** The gate: only a whole call of a reply that has ended gets through. */
@@ -195,9 +202,10 @@ export const sessionSlice = createSlice({
       if (approval) Object.assign(approval, { diff: payload.diff, hunks: payload.hunks });
     },
 
+    /** A running call asks when it finds that it needs more than was planned, as after a redirect. */
     approvalRequested(session, { payload }: PayloadAction<{ id: string; approval: Approval }>) {
       const call = findCall(session, payload.id);
-      if (call?.status === 'generated') call.approval = payload.approval;
+      if (call?.status === 'generated' || call?.status === 'calling') call.approval = payload.approval;
     },
 
     replyAccepted(session) {
@@ -206,7 +214,7 @@ export const sessionSlice = createSlice({
 
     toolStarted(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'warning' | 'sandbox'>>) {
       const call = findCall(session, payload.id);
-      if (call?.status !== 'generated') return;
+      if (call?.status !== 'generated' && call?.status !== 'calling') return;
       call.status = 'calling';
       call.warning = payload.warning;
       call.sandbox = payload.sandbox;
@@ -216,6 +224,11 @@ export const sessionSlice = createSlice({
     toolPrinted(session, { payload }: PayloadAction<{ id: string; text: string }>) {
       const call = findCall(session, payload.id);
       if (call?.status === 'calling') call.output = ((call.output ?? '') + payload.text).slice(-OUTPUT_SHOWN);
+    },
+
+    subagentStepped(session, { payload }: PayloadAction<{ id: string; step: SubagentStep }>) {
+      const call = findCall(session, payload.id);
+      if (call?.status === 'calling') call.steps = [...(call.steps ?? []), payload.step];
     },
 
     toolEnded(session, { payload: { id, status, result, draft } }: PayloadAction<{ id: string } & CallOutcome>) {
@@ -319,6 +332,22 @@ export const sessionSlice = createSlice({
       markDropped(session.history, trim);
     },
 
+    entriesPaged(session, { payload: { ids, room } }: PayloadAction<{ ids: string[]; room: number }>) {
+      for (const id of ids) {
+        const entry = session.history.findLast((candidate) => candidate.id === id);
+        if (entry && entry.kind !== 'note') entry.room = room;
+      }
+    },
+
+    factsGathered(session, { payload }: PayloadAction<{ id: string; facts: string }>) {
+      const message = session.history.findLast(({ id }) => id === payload.id);
+      if (message?.kind === 'user') message.facts = payload.facts;
+    },
+
+    meterRead(session, { payload: meter }: PayloadAction<Meter>) {
+      session.meter = meter;
+    },
+
     waitChanged(session, { payload }: PayloadAction<{ wait?: Wait }>) {
       session.wait = payload.wait;
     },
@@ -335,6 +364,12 @@ export const sessionSlice = createSlice({
 
 export const actions = sessionSlice.actions;
 export type SessionAction = ReturnType<(typeof actions)[keyof typeof actions]>;
+
+function spend({ spent }: Session, { usage, cost = 0 }: Spending): void {
+  spent.input += usage?.input ?? 0;
+  spent.output += usage?.output ?? 0;
+  spent.cost += cost;
+}
 
 function end(call: ToolCall, status: EndStatus, result: ToolResult): void {
   Object.assign(call, { status, result, approval: undefined, output: undefined });

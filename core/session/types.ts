@@ -26,7 +26,8 @@ export interface Usage {
 
 export interface Limit {
   tokens: number;
-  source: 'user' | 'server' | 'catalogue' | 'assumed';
+  /** `guessed`: the server refused more without naming its limit. */
+  source: 'user' | 'server' | 'catalogue' | 'assumed' | 'guessed';
 }
 
 export type EndStatus = 'done' | 'errored' | 'canceled' | 'incomplete';
@@ -80,10 +81,18 @@ export interface Span {
 export interface Sighting {
   file: string;
   hash: string;
-  /** The part that was shown, of a text of `length` characters with plain line feeds. The model's writes have none. */
-  shown?: Span & { length: number; encoding: string };
+  /**
+   * The part that was shown, of a text of `length` characters with plain line feeds. The model's writes have none.
+   * `line` is the number of its first line, if the result begins with that part.
+   */
+  shown?: Span & { length: number; encoding: string; line?: number };
   /** It was left out to fit the window before the model had seen it. Set by the reducer. */
   dropped?: boolean;
+}
+
+export interface Task {
+  text: string;
+  status: 'todo' | 'doing' | 'done';
 }
 
 export interface ToolResult {
@@ -98,6 +107,16 @@ export interface ToolResult {
   /** The background command that the call left. */
   backgroundId?: string;
   images?: Image[];
+  /** The task list from this call on. */
+  tasks?: Task[];
+}
+
+/** One call that a subagent made. `args` may be only their start. */
+export interface SubagentStep {
+  name: string;
+  args: string;
+  summary: string;
+  failed: boolean;
 }
 
 /** What a sandboxed command may change besides its temporary folder: the workspace, or nothing. */
@@ -140,6 +159,7 @@ export interface ToolCall extends Revision {
   replacedDraft?: string;
   /** Paths that changed while it ran, and that Undo will leave as they are. */
   notKept?: string[];
+  steps?: SubagentStep[];
 }
 
 export interface Reply {
@@ -161,6 +181,8 @@ export interface Reply {
   /** In dollars, where prices are known. */
   cost?: number;
   window?: Limit;
+  /** To fit the window, each result is sent only up to this many characters. */
+  room?: number;
   /** What the provider signed and wants back unchanged. Only its adapter looks inside. */
   signed?: unknown;
 }
@@ -171,10 +193,10 @@ export interface Image {
   data: string;
 }
 
-/** Text that goes to the model with a message: a mention, a selection or a prompt file. */
+/** Text that goes to the model with a message: a mention, a selection, a prompt file or the open file. */
 export interface Attachment {
   /** Absent in a selection that version 0.1 left in an unsent message. */
-  kind?: 'selection' | 'mention' | 'prompt';
+  kind?: 'selection' | 'mention' | 'prompt' | 'open';
   label: string;
   text: string;
   /** Why it could not be attached. Its text is then empty. */
@@ -191,6 +213,10 @@ export interface UserMessage {
   images?: Image[];
   /** How many changes the session had when this was first sent. Rewinding to it undoes the rest. */
   changesBefore?: number;
+  /** What the model is told of the project with it: the top level, the branch and the changed files. */
+  facts?: string;
+  /** To fit the window, the text and each attachment are sent only up to this many characters. */
+  room?: number;
 }
 
 /** A message as the user put it together, before its mentions are read. */
@@ -288,8 +314,21 @@ export interface Trim {
   signed: number;
   /** Calls and results go as plain text, because a server refused them. */
   flat: number;
-  /** The first `upTo` entries are replaced by this text. */
-  summary?: { text: string; upTo: number };
+  /** The first `upTo` entries are replaced by `text`. `story` is the part of it that the next summary builds on. */
+  summary?: { text: string; upTo: number; story?: string };
+}
+
+/** How full the window is. */
+export interface Meter {
+  model: string;
+  window: Limit;
+  tokens: number;
+  /** The server has not counted them. */
+  estimated: boolean;
+  /** What fills it, in bytes. */
+  parts: Record<'prompt' | 'tools' | 'summary' | 'messages' | 'replies' | 'results', number>;
+  /** The instruction files in the prompt. */
+  instructions: string[];
 }
 
 export interface Session {
@@ -321,6 +360,7 @@ export interface Session {
   counts: { resumes: number; idleResumes: number; failures: number };
   trim: Trim;
   spent: { input: number; output: number; cost: number };
+  meter?: Meter;
   wait?: Wait;
   /** They end with the agent's process, so they are not stored. */
   background?: BackgroundCommand[];

@@ -1,5 +1,5 @@
 // Phrases that the user and the model are both given, so that the two are told the same.
-import type { Ending, UserMessage } from './types';
+import type { Ending, Task, UserMessage } from './types';
 
 const CAUSES = {
   output: 'The reply reached the output limit.',
@@ -34,4 +34,8 @@ export function describeEnding(ending: Ending): string {
 /** A sentence for each mention or prompt file that could not go with a message. */
 export function notAttached({ attachments = [] }: UserMessage): string[] {
   return attachments.flatMap(({ label, problem }) => (problem ? [`${label} was not attached: ${problem}`] : []));
+}
+
+export function describeProgress(tasks: Task[]): string {
+  return `${tasks.filter(({ status }) => status === 'done').length} of ${tasks.length} done`;
 }

@@ -10,7 +10,14 @@ const NOTES_ROOM = 200;
 
 export const listFiles = defineTool({
   name: 'list_files',
-  face: { kind: 'read', verb: 'List files', verbWith: { path: 'List', glob: 'List' }, subject: 'glob', compact: true },
+  face: {
+    kind: 'read',
+    verb: 'List files',
+    verbWith: { path: 'List', glob: 'List' },
+    subject: 'glob',
+    compact: true,
+    explores: true,
+  },
   description: 'List the files under a folder (default: all roots), without ignored ones. glob: like *.{ts,tsx}.',
   schema: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   plan: ({ path, glob }, { machine, signal, room }) =>

@@ -30,6 +30,9 @@ export const OTHER_NAMES: Record<string, OtherNames> = {
       new_text: 'new new_str new_string replace replacement',
     },
   },
+  update_tasks: { tool: 'todo_write update_todos', args: { tasks: 'todos', text: 'content title task' } },
+  explore: { tool: '', args: { question: 'query prompt' } },
+  fetch_url: { tool: 'fetch web_fetch fetch_page read_url', args: { url: 'uri link' } },
   run_command: {
     tool: 'bash shell sh exec terminal execute_command exec_command run_shell_command run_terminal_cmd run_in_terminal',
     args: {

@@ -1,16 +1,18 @@
 import * as z from 'zod/mini';
-import { plural } from '../base/text';
-import type { Span, ToolResult } from '../session/types';
+import type { ToolResult } from '../session/types';
+import { readBytes } from '../workspace/files/contents';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
 import { withLineFeeds } from '../workspace/files/lineEndings';
 import { didYouMean } from '../workspace/files/nearName';
-import { locateAllowed } from '../workspace/files/paths';
+import { isNotebook, locateAllowed } from '../workspace/files/paths';
 import { currentContents } from '../workspace/files/proposal';
-import { sighting } from '../workspace/files/unread';
+import { NOTHING, sighting } from '../workspace/files/unread';
 import type { Machine } from '../workspace/host';
+import { imageTypeOf, MAX_IMAGE_BYTES } from './imageType';
+import { paginate } from './paginate';
 import { defineTool, planRead } from './tool';
 
-const PAGE_LINES = 2_000;
+const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;
 
 const count = z.optional(z.int().check(z.minimum(0)));
 const schema = z.object({ path: z.string().check(z.minLength(1)), offset: count, limit: count, column: count });
@@ -19,9 +21,9 @@ type Page = z.infer<typeof schema>;
 
 export const readFile = defineTool({
   name: 'read_file',
-  face: { kind: 'read', verb: 'Read', compact: true },
+  face: { kind: 'read', verb: 'Read', compact: true, explores: true },
   description:
-    'Read a text file. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
+    'Read a text file, an image or a notebook. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
   schema,
   plan: (page, { machine, room }) =>
     planRead(machine, page.path, `read ${page.path}`, () => readPage(machine, page, room)),
@@ -30,39 +32,24 @@ export const readFile = defineTool({
 export async function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
   const target = await locateAllowed(machine, page.path);
   const { file } = target;
+  const image = await readImage(file);
+  if (image) return image;
   const contents = await currentContents(machine, file);
   if (!contents) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
-  const { text, summary, span } = paginate(withLineFeeds(contents.text).toWellFormed(), page, room);
+  const cells = isNotebook(file) ? (await import('../workspace/edits/notebook')).asCells(contents.text) : undefined;
+  const { text, summary, span } = paginate(withLineFeeds(cells ?? contents.text).toWellFormed(), page, room);
   const { strays, encoding } = contents.format;
   const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
-  return { text: text + remark, summary, saw: sighting(file, contents, span) };
+  // Cells are not the file's own text, so they give no right to replace it.
+  const shown = cells === undefined ? { ...span, line: page.offset || 1 } : NOTHING;
+  return { text: text + remark, summary, saw: sighting(file, contents, shown) };
 }
 
-function paginate(text: string, { offset, limit, column }: Page, room: number): ToolResult & { span: Span } {
-  if (text === '') return { text: '[The file is empty.]', summary: 'Empty', span: { from: 0, to: 0 } };
-  const lines = text.split(/(?<=\n)/);
-  const first = offset || 1;
-  if (first > lines.length) throw new Error(`offset ${first} is past its end; it has ${plural(lines.length, 'line')}`);
-
-  const from = lines.slice(0, first - 1).reduce((sum, line) => sum + line.length, column ?? 0);
-  const wanted = lines
-    .slice(first - 1, first - 1 + (limit || PAGE_LINES))
-    .join('')
-    .slice(column);
-  const fitting = wanted.length <= room ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', room - 1) + 1);
-  if (fitting === '' && wanted !== '') {
-    const next = `offset ${first} and column ${(column ?? 0) + room}`;
-    return {
-      text: `${wanted.slice(0, room)}\n[Line ${first} goes on. Read on with ${next}.]`,
-      summary: `Part of line ${first}`,
-      span: { from, to: from + room },
-    };
-  }
-
-  const span = { from, to: from + fitting.length };
-  if (fitting.length === text.length) return { text, summary: plural(lines.length, 'line'), span };
-  const last = first + fitting.split(/(?<=\n)/).length - 1;
-  const summary = `Lines ${first}–${last} of ${lines.length}`;
-  const readOn = last < lines.length ? ` Read on with offset ${last + 1}.` : '';
-  return { text: `${fitting}\n[${summary}.${readOn}]`, summary, span };
+async function readImage(file: string): Promise<ToolResult | undefined> {
+  const bytes = IMAGE_NAME.test(file) ? await readBytes(file) : undefined;
+  const mediaType = bytes && imageTypeOf(bytes);
+  if (!bytes || !mediaType) return undefined;
+  if (bytes.length > MAX_IMAGE_BYTES)
+    throw new Error(`the image is larger than the limit of ${MAX_IMAGE_BYTES / 1e6} MB`);
+  return { text: '[An image. It follows.]', summary: 'Image', images: [{ mediaType, data: bytes.toString('base64') }] };
 }

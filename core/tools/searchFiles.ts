@@ -26,7 +26,7 @@ type Query = z.infer<typeof schema>;
 
 export const searchFiles = defineTool({
   name: 'search_files',
-  face: { kind: 'read', verb: 'Search', subject: 'pattern', compact: true },
+  face: { kind: 'read', verb: 'Search', subject: 'pattern', compact: true, explores: true },
   description: 'Search the lines of saved files for a ripgrep regex, or literal text. context: lines round each match.',
   schema,
   plan: (query, context) =>

@@ -25,6 +25,10 @@ export interface ToolContext {
   progress(text: string): void;
   /** Plans a change behind the guards, with drafts, review and Undo. */
   planChange(change: FileChange): Promise<Plan>;
+  /** While the call runs: puts an effect that its plan could not foresee to the policy. `why` is for the user. */
+  permit(effect: Effect, why: string): Promise<boolean>;
+  /** Has a subagent answer a question. */
+  explore(question: string): Promise<ToolResult>;
 }
 
 /** One thing that a call would do. Each caution is a sentence that says why it needs its own approval. */
@@ -33,6 +37,7 @@ export type Effect =
   | { kind: 'write'; path: string; cautions: string[] }
   /** `unsandboxed`: the model asks to run it outside the sandbox. */
   | { kind: 'command'; command: string; cautions: string[]; unsandboxed?: boolean }
+  | { kind: 'web'; host: string }
   | { kind: 'remote'; server: string };
 
 export interface Outcome {

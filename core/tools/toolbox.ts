@@ -3,13 +3,15 @@ import english from 'zod/v4/locales/en.js';
 import { remembered } from '../base/remembered';
 import type { ToolSpec } from '../models/types';
 import type { ToolFaces } from '../protocol/tools';
-import { type Arrived, arrivedIn, type Piece, recoverPiece } from '../salvage/recover';
+import { type Arrived, arrivedIn, type Piece, partialArgs, recoverPiece } from '../salvage/recover';
 import { type Scanner, scan } from '../salvage/scanner';
 import type { Args } from '../session/parseArgs';
 import type { ToolCall } from '../session/types';
 import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';
 import { editFile } from './editFile';
+import { explore } from './explore';
+import { fetchUrl } from './fetchUrl';
 import { getDiagnostics } from './getDiagnostics';
 import { listFiles } from './listFiles';
 import { readFile } from './readFile';
@@ -18,11 +20,14 @@ import { runCommand } from './runCommand';
 import { searchFiles } from './searchFiles';
 import type { Tool } from './tool';
 import { unknownArguments } from './unknownArguments';
+import { updateTasks } from './updateTasks';
 import { writeFile } from './writeFile';
 
 z.config(english());
 
 const MISTAKES_NAMED = 5;
+const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'minLength', 'maxLength', 'minItems', 'maxItems'];
+const SUBJECT_LENGTH = 200;
 
 export const builtInTools: Tool[] = [
   readFile,
@@ -34,6 +39,9 @@ export const builtInTools: Tool[] = [
   editFile,
   runCommand,
   commandOutput,
+  updateTasks,
+  explore,
+  fetchUrl,
 ];
 
 export const builtInFaces: ToolFaces = Object.fromEntries(builtInTools.map(({ name, face }) => [name, face]));
@@ -53,13 +61,19 @@ export function pieceOf(call: ToolCall, scanner?: Scanner): Piece | undefined {
   return arrived && recoverPiece(arrived.tool.face.text, arrived);
 }
 
+/** What a call is about, from the start of its arguments. */
+export function subjectOf(args: string): string {
+  const { path, command, pattern, url, question } = partialArgs(scan(args.slice(0, SUBJECT_LENGTH)));
+  return String(command ?? pattern ?? path ?? url ?? question ?? '');
+}
+
 export const toolSpec = remembered(({ name, description, schema, parameters: given }: Tool): ToolSpec => {
   if (given) return { name, description, parameters: given };
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     // Bounds cost tokens in every request, and a call that breaks one is told so.
     override: ({ jsonSchema }) => {
-      for (const bound of ['minimum', 'maximum', 'exclusiveMinimum', 'minLength', 'minItems']) delete jsonSchema[bound];
+      for (const bound of BOUNDS) delete jsonSchema[bound];
     },
   });
   return { name, description, parameters };

@@ -71,14 +71,14 @@ test('a mention counts as far as it was attached', async ({ box }) => {
   expect((await play(box, LONG_LINE, [write()], { message: 'See @a' })).told).toContain('column 40000');
 });
 
-test('a result that was dropped to fit the window showed nothing, even after a restart', async ({ box }) => {
+test('a result that was paged to fit the window showed only its start, even after a restart', async ({ box }) => {
   const others = ['b', 'c', 'd', 'e'];
   for (const name of others) box.write(name, FILE);
   const readAll = together(read(), ...others.map((path) => read({ path })));
   const config = { contextLength: 8_000, maxOutputTokens: 1_000 };
   const { told, conversation, session } = await play(box, FILE, [readAll, write()], { config });
-  expect(box.model.turns[1].told).toContain('dropped to make room');
-  expect(told).toContain('lines 1–538');
+  expect(box.model.turns[1].told).toContain('No more of this file fits');
+  expect(told).toMatch(/not seen: lines \d{3}–538/);
   await conversation.close();
   const reopened = startAgent(box, { sessionId: session().id });
   expect(knowledgeOf(reopened.session(), box.path('a')).whole).toBe(false);

@@ -1,4 +1,4 @@
-import type { Model } from '../models/types';
+import type { Model, Network } from '../models/types';
 import type { Diagnostic, Review } from '../protocol/agent';
 import type { Settings } from '../protocol/settings';
 import type { WriteRequest, WriteResult } from '../protocol/writes';
@@ -9,6 +9,8 @@ import type { Workspace } from './files/paths';
 export interface Machine extends Workspace {
   /** The name of the encoding that the user has chosen for a file, which need not exist. A BOM overrules it. */
   encodingOf?(file: string): Promise<string>;
+  /** The editor's proxy settings. */
+  network?(): Promise<Network>;
   editor?: EditorView;
 }
 

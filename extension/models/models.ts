@@ -36,7 +36,7 @@ export class Models {
   describe(sessionId: string): HostState['model'] {
     if (this.choices.of(sessionId).model === TOUR) return { label: 'Scripted tour', scripted: true };
     const entry = this.inUse(sessionId);
-    return entry && { label: labelOf(entry), scripted: false, effort: entry.config.effort };
+    return entry && { label: labelOf(entry), name: entry.config.model, scripted: false, effort: entry.config.effort };
   }
 
   async accessFor(sessionId: string): Promise<ModelAccess | 'tour' | null> {

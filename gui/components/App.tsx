@@ -12,6 +12,7 @@ import { CutOffDialog } from './drafts/CutOffDialog';
 import { ConversationList } from './list/ConversationList';
 import { McpLine } from './McpLine';
 import { SetUpPages } from './setUp/SetUpPages';
+import { Tasks } from './Tasks';
 import { Transcript } from './transcript/Transcript';
 
 export function App(): ReactNode {
@@ -27,6 +28,7 @@ export function App(): ReactNode {
           <div className="dock-dialog">
             <CutOffDialog />
           </div>
+          <Tasks />
           <BackgroundCommands />
           <ChangedFiles />
           <Queue />

@@ -1,35 +1,86 @@
-import type { CSSProperties, ReactNode } from 'react';
-import { plural } from '../../core/base/text';
-import { selectLatestMeasured } from '../store/selectors';
-import { useAppSelector } from '../store/store';
+import { type CSSProperties, type ReactNode, useEffect, useState } from 'react';
+import type { Limit, Meter } from '../../core/session/types';
+import { selectIsIdle } from '../store/selectors';
+import { useAppDispatch, useAppSelector } from '../store/store';
+import { askAgent } from '../store/thunks';
 
-/** How full the window is, by the server's own count for the latest reply. */
+const PARTS: [keyof Meter['parts'], string][] = [
+  ['prompt', 'Prompt, instructions and skills'],
+  ['tools', 'Tool definitions'],
+  ['summary', 'Summary'],
+  ['messages', 'Your messages and attachments'],
+  ['replies', 'Replies and calls'],
+  ['results', 'Results of calls'],
+];
+
+/** How full the window is. A click shows what fills it. */
 export function ContextMeter(): ReactNode {
-  const latest = useAppSelector(selectLatestMeasured);
-  const spent = useAppSelector(({ session }) => session.spent);
-  if (!latest?.usage || !latest.window) return null;
-  const used = latest.usage.input + latest.usage.output;
-  const { tokens, source } = latest.window;
-  const assumed = source === 'assumed';
-  const percent = Math.min(100, Math.round((used / tokens) * 100));
-  const details = [
-    `${plural(used, 'token')} in ${assumed ? 'an assumed' : 'a'} window of ${short(tokens)}.`,
-    `This conversation: ${short(spent.input)} in, ${short(spent.output)} out.`,
-    assumed ? 'The server does not tell its window. Set contextLength in holdfast.models.' : '',
-  ];
+  const meter = useAppSelector(({ session }) => session.meter);
+  const cost = useAppSelector(({ session }) => session.spent.cost);
+  const [open, setOpen] = useState(false);
+  useMeasureOnSwitch(meter?.model);
+  if (!meter) return null;
+  const { tokens, window, estimated } = meter;
+  const percent = Math.min(100, Math.round((tokens / window.tokens) * 100));
   return (
-    <span className="meter quiet small" title={details.join('\n').trim()}>
-      <span
-        className="ring"
-        role="img"
-        aria-label={`Context ${percent}% full`}
-        style={{ '--full': `${percent}%` } as CSSProperties}
-      />
-      {short(used)} / {short(tokens)}
-      {assumed && ' assumed'}
-      {spent.cost > 0 && ` · $${spent.cost.toFixed(spent.cost < 0.1 ? 3 : 2)}`}
-    </span>
+    <>
+      <button
+        type="button"
+        className="meter button plain quiet small"
+        title="What fills the context window"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        <span
+          className="ring"
+          role="img"
+          aria-label={`Context ${percent}% full`}
+          style={{ '--full': `${percent}%` } as CSSProperties}
+        />
+        {estimated && 'about '}
+        {short(tokens)} / {short(window.tokens)}
+        {isAssumed(window) && ' assumed'}
+        {cost > 0 && ` · $${cost.toFixed(cost < 0.1 ? 3 : 2)}`}
+      </button>
+      {open && <Breakdown meter={meter} />}
+    </>
   );
+}
+
+function useMeasureOnSwitch(measured: string | undefined): void {
+  const dispatch = useAppDispatch();
+  const idle = useAppSelector(selectIsIdle);
+  const name = useAppSelector(({ host }) => host.model?.name);
+  useEffect(() => {
+    if (idle && measured && name && name !== measured) dispatch(askAgent({ type: 'measure' }));
+  }, [dispatch, idle, measured, name]);
+}
+
+function Breakdown({ meter: { parts, tokens, window, estimated, instructions } }: { meter: Meter }): ReactNode {
+  const spent = useAppSelector(({ session }) => session.spent);
+  const bytes = PARTS.reduce((sum, [part]) => sum + parts[part], 0);
+  return (
+    <section className="breakdown small" aria-label="What fills the context window">
+      <dl>
+        {PARTS.filter(([part]) => parts[part] > 0).map(([part, label]) => (
+          <div key={part}>
+            <dt>{label}</dt>
+            <dd>{short(Math.round((tokens * parts[part]) / bytes))}</dd>
+          </div>
+        ))}
+      </dl>
+      <p>Instructions in force: {instructions.join(', ') || 'none'}.</p>
+      <p className="quiet">
+        {estimated ? 'These token counts are estimates.' : 'The server counted the total. The parts are estimates.'}
+        {isAssumed(window) && ' The server does not tell its window, so set contextLength in holdfast.models.'}
+        {spent.input > 0 && ` All requests so far: ${short(spent.input)} in, ${short(spent.output)} out.`}
+      </p>
+    </section>
+  );
+}
+
+function isAssumed({ source }: Limit): boolean {
+  return source === 'assumed' || source === 'guessed';
 }
 
 function short(tokens: number): string {

@@ -127,7 +127,8 @@ function add(unsent: Unsent, { text, images = [], attachments = [] }: Partial<Un
   for (const image of images) {
     if (!unsent.images.some(({ data }) => data === image.data)) unsent.images.push(image);
   }
-  for (const added of attachments) {
+  // The open file has a chip of its own, which shows what is open now.
+  for (const added of attachments.filter(({ kind }) => kind !== 'open')) {
     const isThere = unsent.attachments.some(({ label, text }) => label === added.label && text === added.text);
     if (!isThere) unsent.attachments.push(added);
   }

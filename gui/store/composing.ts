@@ -2,14 +2,17 @@
 import { handAttached } from '../../core/session/selectors';
 import type { UserMessage } from '../../core/session/types';
 import { composerActions } from './composerSlice';
-import { selectCanSend } from './selectors';
+import { selectCanSend, selectOpenFile } from './selectors';
 import type { Thunk } from './store';
 import { askAgent, askEditor } from './thunks';
 
 export function sendUnsent(): Thunk {
   return (dispatch, getState) => {
     if (!selectCanSend(getState())) return;
-    dispatch(askAgent({ type: 'send', ...getState().composer.unsent }));
+    const { unsent } = getState().composer;
+    const openFile = selectOpenFile(getState());
+    const attachments = openFile ? [...unsent.attachments, openFile] : unsent.attachments;
+    dispatch(askAgent({ type: 'send', ...unsent, attachments }));
     dispatch(composerActions.sent());
   };
 }

@@ -1,19 +1,29 @@
 // The sidebar holds only the end of a long history, and asks for more as the user scrolls up.
 import { createSlice } from '@reduxjs/toolkit';
-import type { Snapshot } from '../../core/protocol/mirror';
-import type { Session } from '../../core/session/types';
+import type { Earlier, Snapshot } from '../../core/protocol/mirror';
+import type { Session, Task } from '../../core/session/types';
 import { switched } from './hostSlice';
 import { actionsReceived, pageReceived, snapshotReceived } from './mirror';
 
+interface Paging {
+  /** How many entries come before those that are held. */
+  earlier: number;
+  /** The task list as those entries left it. */
+  earlierTasks?: Task[];
+  loading: boolean;
+  /** The latest change was at the start, so the list must hold its place from the end. */
+  prepended: boolean;
+}
+
+const initialState: Paging = { earlier: 0, loading: false, prepended: false };
+
+function holding({ earlier, earlierTasks }: Earlier, prepended: boolean): Paging {
+  return { earlier, earlierTasks, loading: false, prepended };
+}
+
 export const pagingSlice = createSlice({
   name: 'paging',
-  initialState: {
-    /** How many entries come before those that are held. */
-    earlier: 0,
-    loading: false,
-    /** The latest change was at the start, so the list must hold its place from the end. */
-    prepended: false,
-  },
+  initialState,
   reducers: {
     pageRequested(paging) {
       paging.loading = true;
@@ -21,9 +31,9 @@ export const pagingSlice = createSlice({
   },
   extraReducers: (builder) =>
     builder
-      .addCase(switched, () => ({ earlier: 0, loading: false, prepended: false }))
-      .addCase(snapshotReceived, (_, { payload }) => ({ earlier: payload.earlier, loading: false, prepended: false }))
-      .addCase(pageReceived, (_, { payload }) => ({ earlier: payload.earlier, loading: false, prepended: true }))
+      .addCase(switched, () => initialState)
+      .addCase(snapshotReceived, (_, { payload }) => holding(payload, false))
+      .addCase(pageReceived, (_, { payload }) => holding(payload, true))
       .addCase(actionsReceived, (paging) => {
         paging.prepended = false;
       }),
@@ -32,7 +42,7 @@ export const pagingSlice = createSlice({
 export const { pageRequested } = pagingSlice.actions;
 
 /** Settled entries never change, so those already held stand in for their copies, and loaded pages stay. */
-export function keepHeldEntries(held: Session, earlier: number, snapshot: Snapshot): Snapshot {
+export function keepHeldEntries(held: Session, { earlier, earlierTasks }: Earlier, snapshot: Snapshot): Snapshot {
   if (held.id !== snapshot.session.id) return snapshot;
   const offset = snapshot.earlier - earlier;
   const page = snapshot.session.history.map((entry, index) => {
@@ -44,7 +54,7 @@ export function keepHeldEntries(held: Session, earlier: number, snapshot: Snapsh
   const unchanged = history.length === held.history.length && history.at(-1) === held.history.at(-1);
   return {
     ...snapshot,
-    earlier: joins ? earlier : snapshot.earlier,
+    ...(joins && { earlier, earlierTasks }),
     session: { ...snapshot.session, history: unchanged ? held.history : history },
   };
 }

@@ -1,7 +1,7 @@
 import { createSelector } from '@reduxjs/toolkit';
 import { bareName } from '../../core/protocol/completions';
-import { draftsBegunFrom, gistOf, hasContent, resumeBlock, standingSince } from '../../core/session/selectors';
-import type { Change, Entry, Reply, UserMessage } from '../../core/session/types';
+import { draftsBegunFrom, gistOf, hasContent, resumeBlock, standingSince, tasksIn } from '../../core/session/selectors';
+import type { Attachment, Change, Entry, UserMessage } from '../../core/session/types';
 import type { State } from './store';
 
 /** Whether an agent is there to take intents. If not, nothing may look as if it were in progress. */
@@ -42,9 +42,16 @@ export const selectRows = createSelector(
   ],
 );
 
-export const selectLatestMeasured = createSelector([selectHistory], (history) =>
-  history.findLast((entry): entry is Reply => entry.kind === 'reply' && entry.usage !== undefined),
+export const selectTasks = createSelector(
+  [selectHistory, (state: State) => state.paging.earlierTasks],
+  (history, earlierTasks) => tasksIn(history) ?? earlierTasks,
 );
+
+/** The file in the active editor, unless the user has removed its chip or attached that selection by hand. */
+export function selectOpenFile({ openFile: { attachment, removed }, composer }: State): Attachment | undefined {
+  const isAttached = composer.unsent.attachments.some(({ label }) => label === attachment?.label);
+  return removed || isAttached ? undefined : attachment;
+}
 
 const selectLatestMessage = createSelector([selectHistory], (history) =>
   history.findLast((entry) => entry.kind === 'user'),

@@ -5,6 +5,7 @@ import { composerSlice } from './composerSlice';
 import { hostSlice } from './hostSlice';
 import { listSlice } from './listSlice';
 import { mirrorSession, nextSeqSlice } from './mirror';
+import { openFileSlice } from './openFileSlice';
 import { pagingSlice } from './paging';
 import { postponedSlice } from './postponed';
 import { setUpSlice } from './setUpSlice';
@@ -19,6 +20,7 @@ const reducer = combineReducers({
   tools: toolsSlice.reducer,
   host: hostSlice.reducer,
   composer: composerSlice.reducer,
+  openFile: openFileSlice.reducer,
   list: listSlice.reducer,
   setUp: setUpSlice.reducer,
   postponed: postponedSlice.reducer,

@@ -9,6 +9,7 @@ import { composerActions } from './composerSlice';
 import { hostChanged, switched } from './hostSlice';
 import { listActions } from './listSlice';
 import { actionsReceived, pageReceived, snapshotReceived, snapshotRequested } from './mirror';
+import { openFileActions } from './openFileSlice';
 import { keepHeldEntries, pageRequested } from './paging';
 import { postponed } from './postponed';
 import { setUpActions } from './setUpSlice';
@@ -22,7 +23,7 @@ export function receive(message: ToSidebar): Thunk {
         return dispatch(receiveHost(message.host));
       case 'snapshot':
         if (message.session.id !== host.sessionId) return;
-        return dispatch(snapshotReceived(keepHeldEntries(session, paging.earlier, message)));
+        return dispatch(snapshotReceived(keepHeldEntries(session, paging, message)));
       case 'page':
         return dispatch(receivePage(message));
       case 'actions':
@@ -31,6 +32,8 @@ export function receive(message: ToSidebar): Thunk {
         return message.sessionId === session.id && dispatch(actions.abortStream());
       case 'deleted':
         return dispatch(composerActions.conversationDeleted(message.sessionId));
+      case 'openFileChanged':
+        return dispatch(openFileActions.changed(message.attachment));
       case 'focus':
         return dispatch(focusComposer());
       case 'openList':

@@ -33,7 +33,7 @@ test('hunks are chosen by mouse and keyboard, the rest is accepted at once, and 
 
   await editor.button('Accept all 2 writes of this reply').click();
   await editor.says('more characters]');
-  await editor.view.locator('.asking').getByText('node check.mjs').waitFor();
+  await editor.view.locator('.asking').getByText('node check.mjs', { exact: true }).waitFor();
   await editor.button('Accept').click();
   await editor.says('All done.');
   await editor.says('The total is wrong.');

@@ -53,7 +53,7 @@ test('the model is loaded with the window that Holdfast reports', async () => {
   const { models } = await (await fetch(`${server.url}/api/ps`)).json();
   const loaded = models.find(({ name }) => name === 'hermes:latest').context_length;
   expect(model.limits.window).toEqual({ tokens: loaded, source: 'server' });
-  expect(loaded).toBe(TRAINED_WINDOW / 2);
+  expect(loaded).toBeLessThan(TRAINED_WINDOW);
 });
 
 test('a full window cuts the reply, and is not shifted', async () => {

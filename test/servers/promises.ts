@@ -55,7 +55,7 @@ export function keepsItsPromises(config: () => ModelConfig): void {
 
   test('a prompt that is too large is refused, not shortened, and teaches the window', async () => {
     const model = await connectTo(config());
-    const { ending } = await gather(model, { request: { messages: [{ role: 'user', text: 'z'.repeat(40_000) }] } });
+    const { ending } = await gather(model, { request: { messages: [{ role: 'user', text: 'z'.repeat(70_000) }] } });
     expect(ending).toMatchObject({ kind: 'failed', problem: 'tooLarge' });
     expect(model.limits.window.source).toBe('server');
   });

@@ -83,6 +83,8 @@ export const window = {
   createOutputChannel: () => ({ ...disposable, info: log, warn: log }),
   createTextEditorDecorationType: never,
   onDidChangeVisibleTextEditors: never,
+  onDidChangeActiveTextEditor: never,
+  onDidChangeTextEditorSelection: never,
   visibleTextEditors: [],
   tabGroups: {
     get all() {

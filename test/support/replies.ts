@@ -6,6 +6,8 @@ export const DONE: Reply = { text: 'All done.' };
 
 export const call = (name: string, args: unknown): Reply => ({ calls: [{ name, args: JSON.stringify(args) }] });
 
+export const together = (...replies: Reply[]): Reply => ({ calls: replies.flatMap(({ calls = [] }) => calls) });
+
 /** Gives each reply in turn (a function gets the turn), then hands over to `rest`. */
 export function inOrder(replies: (Reply | Refusal | Script)[], rest: Script = () => DONE): Script {
   return (turn) => {

@@ -8,7 +8,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base } from 'vitest';
 import { launch, launchUnderWine, UNDER_WINE } from './launch';
-import { type Script, type ScriptedModel, startModel, type Turn } from './scriptedModel';
+import { type Script, type ScriptedModel, type ServerOptions, startModel, type Turn } from './scriptedModel';
 
 const STALL_MS = 30_000;
 
@@ -74,7 +74,7 @@ export class Sandbox {
   }
 
   /** Starts a model with `script`, in place of any earlier one. */
-  async serve(script: Script, options?: { takesPrefill: boolean }): Promise<Turn[]> {
+  async serve(script: Script, options?: ServerOptions): Promise<Turn[]> {
     this.model?.close();
     this.model = await startModel(script, options);
     return this.model.turns;

@@ -68,7 +68,16 @@ export interface ScriptedModel {
   close(): void;
 }
 
-export async function startModel(firstScript: Script, { takesPrefill = false } = {}): Promise<ScriptedModel> {
+export interface ServerOptions {
+  takesPrefill?: boolean;
+  /** Answers the requests that offer no tools. */
+  summaries?: Script;
+  /** What it tells of itself, as llama.cpp does. */
+  props?: object;
+}
+
+export async function startModel(firstScript: Script, options: ServerOptions = {}): Promise<ScriptedModel> {
+  const { takesPrefill, summaries = () => ({ text: 'Summary.' }), props } = options;
   const turns: Turn[] = [];
   const faults: string[] = [];
   let script = firstScript;
@@ -79,18 +88,19 @@ export async function startModel(firstScript: Script, { takesPrefill = false } =
     if (request.url?.endsWith('/v1/models')) {
       return sendJson(response, { status: 200, body: { data: [{ id: 'scripted' }] } });
     }
+    if (props && request.url === '/props') return sendJson(response, { status: 200, body: props });
     if (!request.url?.endsWith('/chat/completions')) return sendJson(response, { status: 404 });
     const turn = describeTurn(rawBody, request.headers, turns.length - turnsBeforeScript);
     const isPrefilled = takesPrefill && turn.messages.at(-1)?.role === 'assistant';
     checkHistory(isPrefilled ? turn.messages.slice(0, -1) : turn.messages);
     const offersTools = turn.body.tools?.length && turn.body.tool_choice !== 'none';
     const describesTools = textOf(turn.messages[0]).includes('<tool_call>');
-    if (!offersTools && !describesTools) return stream(response, { text: 'Summary.' }, turn);
-    turns.push(turn);
+    const isSummary = !offersTools && !describesTools;
+    if (!isSummary) turns.push(turn);
     response.on('close', () => {
       turn.closedAt = performance.now();
     });
-    const reply = await script(turn);
+    const reply = await (isSummary ? summaries : script)(turn);
     return 'status' in reply ? sendJson(response, reply) : stream(response, reply, turn);
   }
 

@@ -1,7 +1,11 @@
 // Fitting a request into the context window, with a third left for the reply.
+
+import { remembered } from '../../base/remembered';
 import type { Message, Model } from '../../models/types';
+import { firstUnseen } from '../../session/selectors';
+import { SHORT_OUTPUT } from '../../session/sightings';
 import type { Entry, Reply, Session, Trim } from '../../session/types';
-import { type Cuts, toMessage } from './messages';
+import { type Cuts, cutsIn, toMessages } from './messages';
 
 /** Code runs at a little over three bytes a token. Erring low only wastes some room. */
 const BYTES_PER_TOKEN = 3;
@@ -9,17 +13,42 @@ const FRAMING_BYTES = 60;
 /** An image costs about 1,600 tokens, whatever its file size. */
 const IMAGE_BYTES = 1_600 * BYTES_PER_TOKEN;
 /** Trimming goes this far under the budget, so that the next requests can append and the prompt cache holds. */
-const SLACK = 0.7;
+const SLACK = 0.85;
 const MAX_RESULT_CHARACTERS = 60_000;
 
-export function messageBytes(message: Message | undefined): number {
-  if (!message) return 0;
+export const messageBytes = remembered((message: Message): number => {
   const size = (text: string): number => Buffer.byteLength(text) + FRAMING_BYTES;
   if (message.role === 'user') return size(message.text) + (message.images?.length ?? 0) * IMAGE_BYTES;
   return message.calls.reduce(
     (sum, { args, result }) => sum + size(args) + size(result),
     size(message.text) + size(message.reasoning),
   );
+});
+
+function entryBytes(entry: Entry, cuts: Cuts): number {
+  return toMessages(entry, cuts).reduce((sum, message) => sum + messageBytes(message), 0);
+}
+
+/** What the entries from `firstUnseen` on take in a request, if each of their texts has `room` at most. */
+export function unseenBytes({ history, trim }: Pick<Session, 'history' | 'trim'>, room?: number): number {
+  const from = Math.max(firstUnseen(history), trim.summary?.upTo ?? 0);
+  const cutsAt = cutsIn(history, trim);
+  return history
+    .slice(from)
+    .map((entry) => (room === undefined || entry.kind === 'note' ? entry : { ...entry, room }))
+    .reduce((sum, entry, index) => sum + entryBytes(entry, cutsAt(from + index)), 0);
+}
+
+/** The most room for each unseen text that keeps them all within `bytes`. Undefined if even short ones are too much. */
+export function roomToFit(session: Pick<Session, 'history' | 'trim'>, bytes: number): number | undefined {
+  let [fits, tooMuch] = [SHORT_OUTPUT, bytes];
+  if (unseenBytes(session, fits) > bytes) return undefined;
+  while (tooMuch - fits > 1) {
+    const middle = Math.floor((fits + tooMuch) / 2);
+    if (unseenBytes(session, middle) <= bytes) fits = middle;
+    else tooMuch = middle;
+  }
+  return fits;
 }
 
 /** Estimates tokens from bytes, corrected by what the server counted for the latest request. */
@@ -44,7 +73,7 @@ export function resultRoom({ limits }: Model): number {
   return Math.min(MAX_RESULT_CHARACTERS, Math.floor((limits.window.tokens * BYTES_PER_TOKEN) / 4));
 }
 
-/** How many characters of AGENTS.md files go in at once. */
+/** How many characters of instruction files go in at once. */
 export function instructionsRoom(model: Model): number {
   return Math.floor(resultRoom(model) / 2);
 }
@@ -60,24 +89,19 @@ export function trimToFit(
 ): Trim {
   const trim = { ...current };
   let left = bytes;
+  const cutsAt = cutsIn(history, trim);
   const size = (index: number): number => {
     const entry = history[index];
-    if (!entry || index < (trim.summary?.upTo ?? 0)) return 0;
-    return messageBytes(toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args }));
+    return entry && index >= (trim.summary?.upTo ?? 0) ? entryBytes(entry, cutsAt(index)) : 0;
   };
-  const advance = (cut: keyof Cuts, end: number): void => {
+  const advance = (cut: 'outputs' | 'args', end: number): void => {
     if (left <= budget) return;
     while (trim[cut] < end && left > budget * SLACK) {
       const before = size(trim[cut]);
       left += size(trim[cut]++) - before;
     }
   };
-  advance('outputs', latestReply(history));
+  advance('outputs', firstUnseen(history));
   advance('args', history.length);
   return left === bytes ? current : { ...trim, signed: history.length };
-}
-
-/** Its index; -1 if there is none. */
-export function latestReply(history: Entry[]): number {
-  return history.findLastIndex(({ kind }) => kind === 'reply');
 }

@@ -1,96 +1,75 @@
 // Replacing the older part of a conversation by a summary, in requests only: the sidebar still shows all of it.
-
-import { HeadAndTail } from '../../base/headAndTail';
-import { describeSize } from '../../base/text';
-import type { Message, ModelRequest } from '../../models/types';
-import { taggedAnchor } from '../../salvage/anchor';
+import { clip } from '../../base/headAndTail';
+import type { Message } from '../../models/types';
 import { actions } from '../../session/slice';
-import type { Session } from '../../session/types';
+import type { Ending, Session } from '../../session/types';
 import { note, type Turn } from '../turn';
-import { resultRoom } from './budget';
-import { toMessage } from './messages';
+import { keptBeside } from './keptBeside';
+import { cutsIn, toMessages } from './messages';
+import { summarise } from './summariser';
 
-const SUMMARY_TOKENS = 4_000;
-const CALL_CHARACTERS = 500;
+const MAX_SUMMARY_CHARACTERS = 60_000;
+const HEADING = '[The earlier conversation was summarised to make room.]';
 
-const INSTRUCTION =
-  'Summarise this coding session for the agent that will carry it on: what the user asked for and decided, what was ' +
-  'done and learnt, which files matter, and what remains. Be exact and brief.';
+interface Compaction {
+  /** How many entries to replace. */
+  upTo: number;
+  /** In characters, for the summary and all that is kept beside it. */
+  room: number;
+  /** When excerpts may stand in for a summary that did not come. */
+  makeDo: 'never' | 'ifRefused' | 'always';
+  /** What the user wants kept. */
+  focus?: string;
+}
 
-/** Summarises the first `upTo` entries. If the model cannot, excerpts serve instead. False if there was nothing to do. */
-export async function compact(turn: Turn, upTo: number, focus?: string): Promise<boolean> {
-  const { store, model, signal } = turn;
+/** Gives the ending of the request that failed, if one did. Nothing has changed then. */
+export async function compact(turn: Turn, compaction: Compaction): Promise<Ending | undefined> {
+  const { store, signal } = turn;
+  const { upTo, makeDo, focus } = compaction;
   const { session } = store;
-  if (upTo <= (session.trim.summary?.upTo ?? 0)) return false;
-  // A quarter of the window for each: the transcript may take two, the summary half of one.
-  const room = resultRoom(model);
+  const room = Math.min(compaction.room, MAX_SUMMARY_CHARACTERS);
+  const kept = keptBeside(session, upTo, (room * 2) / 3);
+  const storyRoom = Math.floor(Math.max(room / 3, room - kept.text.length));
 
   store.dispatch(actions.waitChanged({ wait: { kind: 'compacting', since: Date.now() } }));
-  const instruction = focus ? `${INSTRUCTION} The user adds: ${clip(focus, room / 4)}` : INSTRUCTION;
-  const written = await askForSummary(turn, `${clip(transcript(session, upTo, true), room * 2)}\n\n${instruction}`);
+  const written = await summarise(turn, transcript(session, upTo, inFull), storyRoom, focus);
   store.dispatch(actions.waitChanged({}));
-  if (signal.aborted) return false;
+  if (signal.aborted) return { kind: 'stopped' };
+  const failure = typeof written === 'string' ? undefined : written;
+  if (failure && (makeDo === 'never' || (makeDo === 'ifRefused' && mayPass(failure)))) return failure;
 
-  const story = clip(written ?? transcript(session, upTo, false), room / 2);
-  const text = [
-    '[The earlier conversation was summarised to make room.]',
-    story,
-    ...facts(session, upTo, room / 4),
-  ].join('\n\n');
-  store.dispatch(actions.contextTrimmed({ ...session.trim, signed: session.history.length, summary: { text, upTo } }));
-  const how = written ? '' : ' The model gave no summary, so excerpts are used.';
-  note(turn, { tone: 'info', forUser: `Compacted the conversation.${how}` });
-  return true;
-}
-
-async function askForSummary({ model, signal }: Turn, question: string): Promise<string | undefined> {
-  const { output, window: context } = model.limits;
-  const request: ModelRequest = {
-    system: 'You write summaries of coding sessions.',
-    messages: [{ role: 'user', text: question.toWellFormed() }],
-    tools: [],
-    maxOutputTokens: Math.min(SUMMARY_TOKENS, output.tokens, Math.floor(context.tokens / 4)),
-  };
-  let text = '';
-  const { ending } = await model.stream(
-    request,
-    (event) => {
-      if (event.type === 'text') text += event.text;
-    },
-    signal,
-  );
-  return ending.kind === 'normal' && text.trim() ? text.trim() : undefined;
-}
-
-function transcript({ history, trim: { summary } }: Session, upTo: number, withCalls: boolean): string {
-  const lines = (message: Message | undefined): string[] => {
-    if (!message) return [];
-    if (message.role === 'user') return [`User: ${message.text}`];
-    const calls = withCalls
-      ? message.calls.map(({ name, args, result }) => `Call: ${clip(`${name} ${args}\n${result}`, CALL_CHARACTERS)}`)
-      : [];
-    return [...(message.text ? [`Agent: ${message.text}`] : []), ...calls];
-  };
-  const said = history
-    .slice(summary?.upTo, upTo)
-    .flatMap((entry) => lines(toMessage(entry, { outputs: true, args: true })));
-  return [...(summary ? [summary.text] : []), ...said].join('\n\n');
-}
-
-/** What must survive whatever the summary says. */
-function facts({ history, changes, drafts }: Session, upTo: number, room: number): string[] {
-  const request = history.slice(0, upTo).findLast((entry) => entry.kind === 'user');
-  const changed = [...new Set(changes.filter(({ undone }) => !undone).map(({ path }) => path))];
-  return [
-    ...(request ? [`The user's latest message before this summary:\n${clip(request.text, room)}`] : []),
-    ...(changed.length > 0 ? [clip(`Files changed so far: ${changed.join(', ')}`, room)] : []),
-    ...drafts.map(
-      ({ path, text }) =>
-        `An unwritten draft of ${path} is waiting (${describeSize(text)}). It ends with:\n${taggedAnchor(text)}`,
-    ),
+  const story = clip(typeof written === 'string' ? written : transcript(session, upTo, wordsAlone), storyRoom);
+  const summary = { text: [HEADING, story, kept.text].join('\n\n').trim(), story, upTo };
+  store.dispatch(actions.contextTrimmed({ ...session.trim, signed: session.history.length, summary }));
+  const told = [
+    'Compacted the conversation.',
+    failure && 'The model gave no summary, so excerpts are used.',
+    kept.cut && 'Your earlier messages do not all fit word for word. Repeat what must still hold.',
   ];
+  note(turn, { tone: 'info', forUser: told.filter(Boolean).join(' ') });
+  return undefined;
 }
 
-function clip(text: string, room: number): string {
-  return new HeadAndTail(room).add(text).toString();
+/** Whether the same request may work later, so that waiting loses nothing. */
+function mayPass(ending: Ending): boolean {
+  if (ending.kind !== 'failed') return ending.kind === 'interrupted';
+  return ending.problem !== 'tooLarge' && ending.problem !== 'rejected';
+}
+
+/** All that the model has in view of the first `upTo` entries. */
+function transcript({ history, trim }: Session, upTo: number, retell: (message: Message) => string[]): string {
+  const { upTo: from = 0, text = '', story = text } = trim.summary ?? {};
+  const cutsAt = cutsIn(history, trim);
+  const messages = history.slice(from, upTo).flatMap((entry, index) => toMessages(entry, cutsAt(from + index)));
+  return [story, ...messages.flatMap(retell)].filter(Boolean).join('\n\n');
+}
+
+function inFull(message: Message): string[] {
+  if (message.role === 'user') return [`User: ${message.text}`];
+  return [...wordsAlone(message), ...message.calls.map(({ name, args, result }) => `Call: ${name} ${args}\n${result}`)];
+}
+
+/** The user's words are kept anyway. */
+function wordsAlone(message: Message): string[] {
+  return message.role === 'assistant' && message.text ? [`Agent: ${message.text}`] : [];
 }

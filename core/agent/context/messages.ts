@@ -1,13 +1,15 @@
 // History in, a valid request out. Pure, and valid whatever the history holds.
 
-import { HeadAndTail } from '../../base/headAndTail';
+import { clip } from '../../base/headAndTail';
 import { remembered } from '../../base/remembered';
 import type { AnsweredCall, Message } from '../../models/types';
 import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
+import { type Carrier, paged } from '../../session/paging';
 import { parseArgs } from '../../session/parseArgs';
+import { latestTasksCall } from '../../session/selectors';
 import { SHORT_OUTPUT } from '../../session/sightings';
-import type { Entry, Image, Reply, Session, ToolCall, UserMessage } from '../../session/types';
+import type { Entry, Reply, Session, ToolCall, Trim, UserMessage } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
 import { outline } from './outline';
 
@@ -18,13 +20,20 @@ const LONG_PROSE = 3_000;
 const REFUSED_CALLS_SHOWN = 3;
 const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
 
-const DROPPED =
-  '[The rest of this output was dropped to make room. Ask for it again, in smaller parts, if you need it.]';
+const DROPPED = '[Most of this output was dropped to make room. Ask for it again, in smaller parts, if you need it.]';
 
 /** What to leave out of an entry. */
 export interface Cuts {
   outputs: boolean;
   args: boolean;
+  /** This call's arguments stay whole. */
+  spared?: ToolCall;
+}
+
+/** Gives the cuts for the entry at an index. The task list is kept word for word. */
+export function cutsIn(history: Entry[], trim: Trim): (index: number) => Cuts {
+  const spared = latestTasksCall(history);
+  return (index) => ({ outputs: index < trim.outputs, args: index < trim.args, spared });
 }
 
 /** `setting` is that of the request: reasoning that was signed under another one is left out. */
@@ -34,52 +43,65 @@ export function buildMessages(
   setting?: string,
 ): Message[] {
   const messages: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
+  const cutsAt = cutsIn(history, trim);
   for (const [index, entry] of history.entries()) {
     if (index < (trim.summary?.upTo ?? 0)) continue;
-    const message = toMessage(entry, { outputs: index < trim.outputs, args: index < trim.args });
-    if (!message) continue;
     const stillSigned =
       entry.kind === 'reply' &&
       entry.model === modelName &&
       entry.setting === setting &&
       index >= trim.signed &&
       !wasRefused(entry);
-    if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
-    else append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
-    const images = entry.kind === 'reply' && index >= trim.outputs ? resultImages(entry) : [];
-    // Few protocols take an image in a result, and all take one from the user.
-    if (images.length > 0) append(messages, { role: 'user', text: '[The images of the results above.]', images });
+    for (const message of toMessages(entry, cutsAt(index))) {
+      if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
+      else
+        append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
+    }
   }
   if (needsUser(messages)) append(messages, { role: 'user', text: 'Go on.' });
   return messages;
 }
 
-function resultImages({ calls }: Reply): Image[] {
-  return calls.flatMap(({ result }) => result?.images ?? []);
+/** Every request holds the same old entries, so each is worked out once for each way of cutting it. */
+const messagesByCuts = remembered((_: Entry) => new Map<string, Message[]>());
+
+export function toMessages(entry: Entry, cuts: Cuts): Message[] {
+  const known = messagesByCuts(entry);
+  const sparesOwn = entry.kind === 'reply' && cuts.spared !== undefined && entry.calls.includes(cuts.spared);
+  const key = `${cuts.outputs} ${cuts.args} ${sparesOwn}`;
+  const messages = known.get(key) ?? fromEntry(entry, cuts);
+  known.set(key, messages);
+  return messages;
 }
 
-export function toMessage(entry: Entry, cuts: Cuts): Message | undefined {
+function fromEntry(entry: Entry, cuts: Cuts): Message[] {
   if (entry.kind === 'reply') return wasRefused(entry) ? fromRefusedReply(entry) : fromReply(entry, cuts);
-  if (entry.kind === 'user') return fromUser(entry, cuts);
-  return entry.forModel ? { role: 'user', text: entry.forModel.toWellFormed() } : undefined;
+  if (entry.kind === 'user') return [fromUser(entry, cuts)];
+  return entry.forModel ? [{ role: 'user', text: entry.forModel.toWellFormed() }] : [];
 }
 
-function fromUser({ text, attachments = [], images }: UserMessage, cuts: Cuts): Message {
-  const attached = attachments.map(({ kind, label, text: content, problem }) => {
+function fromUser({ text, attachments = [], images, facts, room }: UserMessage, cuts: Cuts): Message {
+  const attached = attachments.map((attachment) => {
+    const { kind, label, problem } = attachment;
     // A prompt file is the user's instruction, not reference material.
-    const shown = cuts.outputs && kind !== 'prompt' ? shortened(content) : content;
+    const shown = cuts.outputs && kind !== 'prompt' ? shortened(attachment) : paged(attachment, room).text;
     return `<attachment name=${JSON.stringify(label)}>\n${problem ? `[Not attached: ${problem}]` : shown}\n</attachment>`;
   });
-  const said = text.trim() ? text : 'See what is attached.';
+  const said = text.trim() ? paged({ text }, room).text : 'See what is attached.';
   return {
     role: 'user',
-    text: [said, ...attached].join('\n\n').toWellFormed(),
+    text: [said, ...attached, ...(facts ? [facts] : [])].join('\n\n').toWellFormed(),
     images: cuts.outputs ? undefined : images,
   };
 }
 
-function shortened(output: string): string {
-  return output.length > SHORT_OUTPUT ? `${output.slice(0, VALUE_START)}\n${DROPPED}` : output;
+/** A file becomes its outline. Other output keeps its start and its end, where a command says how it went. */
+function shortened({ text, saw }: Carrier): string {
+  if (text.length <= SHORT_OUTPUT) return text;
+  const { line, from = 0, to = 0 } = saw?.shown ?? {};
+  const heads = line === undefined ? '' : outline(text.slice(0, to - from), line);
+  const helps = heads !== '' && heads.length < text.length / 2;
+  return `${helps ? heads : clip(text, VALUE_START)}\n${DROPPED}`;
 }
 
 /** Calls are retold in the user's voice, so that the model does not learn to write them as text. */
@@ -113,24 +135,31 @@ function wasRefused({ ending }: Reply): boolean {
 }
 
 /** None of it ran, and it may have been refused for its size, so only its start goes back. */
-function fromRefusedReply(reply: Reply): Message | undefined {
+function fromRefusedReply(reply: Reply): Message[] {
   return fromReply({ ...reply, calls: reply.calls.slice(0, REFUSED_CALLS_SHOWN) }, { outputs: true, args: true });
 }
 
-function fromReply(reply: Reply, cuts: Cuts): Message | undefined {
-  const prose = cuts.args ? new HeadAndTail(LONG_PROSE).add(reply.text).toString() : reply.text;
+function fromReply(reply: Reply, cuts: Cuts): Message[] {
+  const { room = Number.POSITIVE_INFINITY } = reply;
+  const prose = cuts.args ? clip(reply.text, LONG_PROSE) : reply.text;
   const text = prose.trim() ? prose.toWellFormed() : '';
-  if (!text && reply.calls.length === 0) return undefined;
-  const reasoning = cuts.outputs ? '' : reply.reasoning.toWellFormed();
-  return { role: 'assistant', text, reasoning, calls: reply.calls.map((call) => answered(call, cuts)) };
+  if (!text && reply.calls.length === 0) return [];
+  const reasoning = cuts.outputs || reply.reasoning.length > room ? '' : reply.reasoning.toWellFormed();
+  const calls = reply.calls.map((call) => answered(call, cuts, room));
+  const images = cuts.outputs ? [] : reply.calls.flatMap(({ result }) => result?.images ?? []);
+  // Few protocols take an image in a result, and all take one from the user.
+  const shown: Message[] =
+    images.length > 0 ? [{ role: 'user', text: '[The images of the results above.]', images }] : [];
+  return [{ role: 'assistant', text, reasoning, calls }, ...shown];
 }
 
-function answered(call: ToolCall, cuts: Cuts): AnsweredCall {
+function answered(call: ToolCall, cuts: Cuts, room: number): AnsweredCall {
+  const whole = { text: call.result?.text || 'No result.', saw: call.result?.saw };
   let args = validArgs(call);
-  let result = call.result?.text || 'No result.';
+  let result = whole.text;
   // A draft's result holds the anchor, which must stay whole.
-  if (cuts.outputs && !call.draftId) result = shortened(result);
-  if (cuts.args && args.length > SHORT_ARGS) {
+  if (!call.draftId) result = cuts.outputs ? shortened(whole) : paged(whole, room).text;
+  if (cuts.args && call !== cuts.spared && args.length > SHORT_ARGS) {
     args = abridged(call).args;
     result = `${abridged(call).remark}\n${result}`;
   }

@@ -4,9 +4,11 @@ import { builtInTools, toolSpec } from '../../tools/toolbox';
 import { hashOf } from '../../workspace/files/contents';
 import { refusalOf, sandboxWanted } from '../policy';
 import { findSandboxProblem } from '../sandboxing';
-import type { Scope, Turn } from '../turn';
+import { type Scope, type Turn, tellOnce } from '../turn';
 import { instructionsRoom } from './budget';
+import { standingInstructions } from './instructions';
 import { remoteTools, serverNotes } from './remoteTools';
+import { findSkills, listSkills } from './skills';
 import { systemPrompt } from './systemPrompt';
 
 /** The system prompt and the tools, fixed for a turn so that prompt caches and signed reasoning hold. */
@@ -15,7 +17,7 @@ export async function turnSetting(
   model: Model,
   mcp: McpServers | undefined,
   signal: AbortSignal,
-): Promise<Pick<Turn, 'system' | 'tools' | 'setting'>> {
+): Promise<Pick<Turn, 'system' | 'tools' | 'setting' | 'instructions'>> {
   const { host } = scope;
   const settings = await host.settings();
   await mcp?.refresh({ trusted: settings.readOnly !== 'untrusted' });
@@ -27,6 +29,12 @@ export async function turnSetting(
     ...remote,
   ];
   const notes = mcp && remote.length > 0 ? serverNotes(model, mcp) : [];
-  const system = [await systemPrompt(host, settings, instructionsRoom(model), sandbox), ...notes].join('\n\n');
-  return { system, tools, setting: hashOf(system + JSON.stringify(tools.map(toolSpec))).slice(0, 8) };
+  const room = instructionsRoom(model);
+  const [instructions, found] = await Promise.all([standingInstructions(host, settings, room), findSkills(host)]);
+  const extras = [...instructions, listSkills(host.roots, found.skills, room / 2)];
+  for (const problem of [...found.problems, ...extras.flatMap((extra) => extra.problem ?? [])])
+    tellOnce(scope, problem);
+  const system = systemPrompt(host.roots, settings, [...extras.map(({ text }) => text), ...notes], sandbox);
+  const setting = hashOf(system + JSON.stringify(tools.map(toolSpec))).slice(0, 8);
+  return { system, tools, setting, instructions: instructions.map(({ path }) => path) };
 }

@@ -3,11 +3,17 @@ import iconv from 'iconv-lite';
 import { expect } from 'vitest';
 import { test } from '../../../test/support/sandbox';
 import { builtInTools, toolSpec } from '../../tools/toolbox';
-import { nestedInstructions } from './instructions';
+import { nestedInstructions, standingInstructions } from './instructions';
 import { systemPrompt } from './systemPrompt';
 
-const prompt = (box, settings = {}, roots = [box.workspace]) =>
-  systemPrompt({ home: box.home, roots }, settings, 60_000);
+async function prompt(box, settings = {}, roots = [box.workspace]) {
+  const instructions = await standingInstructions({ home: box.home, roots }, settings, 60_000);
+  return systemPrompt(
+    roots,
+    settings,
+    instructions.map(({ text }) => text),
+  );
+}
 
 function nested(box, path, { given = [], trim = {}, settings = {} } = {}) {
   const history = given.map((text) => ({ kind: 'reply', calls: [{ result: { text } }] }));

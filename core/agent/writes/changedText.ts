@@ -8,16 +8,19 @@ import type { Contents } from '../../workspace/files/contents';
 import { strayBytesError } from '../../workspace/files/encoding';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
 import { didYouMean } from '../../workspace/files/nearName';
-import type { Target, Workspace } from '../../workspace/files/paths';
+import { isNotebook, type Target, type Workspace } from '../../workspace/files/paths';
 import { refuseIfPartlyRead, refuseIfStale } from '../../workspace/files/unread';
+
+type Changed = Pick<Edited, 'text' | 'loose'>;
 
 export async function changedText(
   workspace: Workspace,
   { target, change }: { target: Target; change: string | Edit[] },
   before: Contents | undefined,
   known: Knowledge | undefined,
-): Promise<Pick<Edited, 'text' | 'loose'>> {
+): Promise<Changed> {
   if (typeof change === 'string') {
+    if (isNotebook(target.file)) await checkNewNotebook(change, before, known);
     return { text: before ? await rewritten(before, change, known) : change, loose: false };
   }
   if (!before) {
@@ -25,7 +28,29 @@ export async function changedText(
   }
   // A miss quotes the file, and that must be no way round the approval that reading it needs.
   if (target.caution || target.secret) refuseIfStale(known, before);
-  return edited(before, change, known);
+  return edited(before, change, known, isNotebook(target.file) ? editNotebook : applyEdits);
+}
+
+async function checkNewNotebook(
+  text: string,
+  before: Contents | undefined,
+  known: Knowledge | undefined,
+): Promise<void> {
+  const { cellsOf } = await import('../../workspace/edits/notebook');
+  if (!cellsOf(text)) throw new Error('a notebook must be JSON with a list of "cells", and this text is not');
+  if (before && cellsOf(before.text)?.length && !known?.whole)
+    throw new Error('this would drop outputs that you have not seen. Change its cells with edit_file');
+}
+
+/** Edits are meant for the cells. One that only fits the JSON itself applies there, if a notebook is left. */
+async function editNotebook(text: string, edits: Edit[]): Promise<Edited> {
+  const { cellsOf, editCells } = await import('../../workspace/edits/notebook');
+  if (!cellsOf(text)) return applyEdits(text, edits);
+  const [inCells] = await Promise.allSettled([editCells(text, edits)]);
+  if (inCells.status === 'fulfilled') return inCells.value;
+  const [inJson] = await Promise.allSettled([applyEdits(text, edits)]);
+  if (inJson.status === 'fulfilled' && cellsOf(inJson.value.text)) return inJson.value;
+  throw inCells.reason;
 }
 
 async function rewritten(before: Contents, text: string, known: Knowledge | undefined): Promise<string> {
@@ -36,14 +61,19 @@ async function rewritten(before: Contents, text: string, known: Knowledge | unde
   return withEndingsOf(before.text, text);
 }
 
-async function edited(before: Contents, edits: Edit[], known: Knowledge | undefined): Promise<Edited> {
+async function edited(
+  before: Contents,
+  edits: Edit[],
+  known: Knowledge | undefined,
+  apply: typeof applyEdits,
+): Promise<Edited> {
   for (const { old_text, new_text } of edits) {
     if (before.format.strays && old_text.includes('\ufffd')) {
       throw strayBytesError(before.format, 'an edit that includes them');
     }
     await refusePlaceholder(old_text, new_text);
   }
-  const result = await applyEdits(before.text, edits);
+  const result = await apply(before.text, edits);
   // A unique match is its own proof of reading.
   if (!result.unique) refuseIfStale(known, before);
   return result;

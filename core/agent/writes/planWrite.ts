@@ -16,12 +16,10 @@ import { patchText } from '../../workspace/files/diffSummary';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
 import type { Target } from '../../workspace/files/paths';
 import { currentContents, type Proposal, propose } from '../../workspace/files/proposal';
-import { sighting } from '../../workspace/files/unread';
+import { NOTHING, sighting } from '../../workspace/files/unread';
 import type { CallScope } from '../turn';
 import { changedText } from './changedText';
 import { clearKeptMark, commit, type Origin } from './commit';
-
-const NOTHING = { from: 0, to: 0 };
 
 export interface Write {
   target: Target;

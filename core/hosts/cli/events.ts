@@ -58,7 +58,8 @@ export function notice(level: Note['tone'], text: string | undefined): CliEvent[
 
 /** Said once, with a session's first reply. */
 function assumedWindow({ history, reply }: Session): CliEvent[] {
-  const news = reply?.window?.source === 'assumed' && reply.ending?.kind !== 'failed' && history.length === 1;
+  const isFirst = !history.some(({ kind }) => kind === 'reply');
+  const news = reply?.window?.source === 'assumed' && reply.ending?.kind !== 'failed' && isFirst;
   const text = `The server does not tell its context window, so ${reply?.window?.tokens} tokens are assumed. See --context-length.`;
   return notice('info', news ? text : undefined);
 }

@@ -1,10 +1,7 @@
 import { plural } from '../../base/text';
-import { partialArgs } from '../../salvage/recover';
-import { scan } from '../../salvage/scanner';
+import { subjectOf } from '../../tools/toolbox';
 import type { CliEvent } from './events';
 import { printLine, printWords } from './terminal';
-
-const SUBJECT_LENGTH = 200;
 
 export type Output = (event: CliEvent) => void;
 
@@ -30,10 +27,4 @@ function statusLine(event: CliEvent): string | undefined {
     default:
       return undefined;
   }
-}
-
-/** What a call is about, from the start of its arguments. */
-export function subjectOf(args: string): string {
-  const { path, command, pattern } = partialArgs(scan(args.slice(0, SUBJECT_LENGTH)));
-  return String(command ?? pattern ?? path ?? '');
 }

@@ -1,6 +1,6 @@
 import { plural } from '../../base/text';
 import type { Session, Wait } from '../../session/types';
-import { subjectOf } from './output';
+import { subjectOf } from '../../tools/toolbox';
 import { printStatus } from './terminal';
 
 const REDRAW_MS = 200;

@@ -17,6 +17,7 @@ export function editorHost(
     ...options,
     settings: () => editor('settings', { sessionId }),
     encodingOf: (file) => editor('encodingOf', { file }),
+    network: () => editor('network'),
     write: (request) => editor('write', { ...request, sessionId }),
     confirm: (question) => editor('confirm', { question }),
     async model(signal) {

@@ -7,6 +7,7 @@ import type { SessionStore } from '../../journal/sessionStore';
 import type { EditorApi } from '../../protocol/agent';
 import type { ActionBatch, HistoryPage } from '../../protocol/mirror';
 import type { Remote } from '../../protocol/rpc';
+import { tasksIn } from '../../session/selectors';
 import type { SessionAction } from '../../session/slice';
 import type { Session } from '../../session/types';
 import { builtInFaces } from '../../tools/toolbox';
@@ -79,15 +80,16 @@ export class Subscription {
 
   private sendSnapshot(store: SessionStore): void {
     this.sendBatch();
-    const { entries: history, earlier } = pageOf(store.session, store.session.history.length);
+    const { entries: history, earlier, earlierTasks } = pageOf(store.session, store.session.history.length);
     const session = { ...store.session, history, dropped: undefined };
-    this.editor('snapshot', { seq: store.seq, session, earlier, tools: builtInFaces }).catch(report);
+    this.editor('snapshot', { seq: store.seq, session, earlier, earlierTasks, tools: builtInFaces }).catch(report);
   }
 }
 
 export function pageOf({ id, history }: Session, before: number): HistoryPage {
   const earlier = Math.max(0, before - PAGE_ENTRIES);
-  return { sessionId: id, before, entries: history.slice(earlier, before), earlier };
+  const earlierTasks = tasksIn(history.slice(0, earlier));
+  return { sessionId: id, before, entries: history.slice(earlier, before), earlier, earlierTasks };
 }
 
 function report(error: unknown): void {

@@ -48,6 +48,7 @@ export async function reportedLimits(server: Server, model: string, signal: Abor
       entry.max_completion_tokens,
       entry.max_output_tokens,
     ),
+    slots: firstCount(fieldsOf(props).total_slots),
     prices: preset.listsPrices ? pricesOf(fieldsOf(entry.pricing)) : undefined,
   };
 }

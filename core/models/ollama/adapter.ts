@@ -61,7 +61,8 @@ export function createAdapter(connection: ModelAccess): Adapter {
     lessons: lessonsFor(dialect, [[/logprobs/i, { logprobs: false }]]),
     listModels,
     takesPrefill: !hosted,
-    reportedLimits: async (signal) => ({ window: await findWindow(signal) }),
+    // A local Ollama does not tell how many requests it takes at once. Its default is one.
+    reportedLimits: async (signal) => ({ window: await findWindow(signal), slots: hosted ? undefined : 1 }),
   };
 }
 

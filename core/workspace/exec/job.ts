@@ -1,11 +1,13 @@
 // A started command: what it has printed, how it ended, and waiting for either.
 import { Printout } from './printout';
 import { type Command, type Shell, startShell } from './shell';
+import { Spill } from './spill';
 
 const LOOK_EVERY_MS = 100;
 const SHOWN_AT_ONCE = 8_000;
 /** Output has settled once it pauses this long. */
 const QUIET_MS = 1_500;
+const NOT_UTF8 = '\n[Some of the output is not valid UTF-8. Those bytes are shown as \ufffd.]';
 
 interface Wait {
   seconds: number;
@@ -29,6 +31,7 @@ export class Job {
   private readonly ended: Promise<void>;
   private readonly unread: Printout;
   private readonly unshown = new Printout(SHOWN_AT_ONCE);
+  private spill: Spill;
   private printedAt?: number;
   /** Why the wait for it is to end early. */
   private interruption?: 'detached' | 'jobsLeft';
@@ -36,9 +39,10 @@ export class Job {
 
   constructor(
     readonly command: Command,
-    room: number,
+    private readonly room: number,
   ) {
-    this.unread = new Printout(room);
+    this.spill = new Spill(room);
+    this.unread = new Printout(room, (lines) => this.spill.add(lines));
     this.shell = startShell(command, {
       output: (text) => {
         this.unread.add(text);
@@ -85,7 +89,10 @@ export class Job {
   read(): string {
     this.printedAt = undefined;
     this.unshown.take();
-    return this.unread.take().trimEnd();
+    const text = this.unread.take().trimEnd();
+    const where = this.spill.close();
+    this.spill = new Spill(this.room);
+    return text + (text.includes('\ufffd') ? NOT_UTF8 : '') + where;
   }
 
   /** `ending` is said of it in place of the signal's name. */

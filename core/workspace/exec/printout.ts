@@ -10,14 +10,18 @@ export class Printout {
   private openLine = '';
   private redrawing = false;
 
-  constructor(private readonly room: number) {
+  /** `keep` is given every line, also those that do not fit `room`. */
+  constructor(
+    private readonly room: number,
+    private readonly keep?: (lines: string) => void,
+  ) {
     this.lines = new HeadAndTail(room);
   }
 
   add(text: string): void {
     const all = this.openLine + text;
     const end = all.lastIndexOf('\n') + 1;
-    this.lines.add(plain(all.slice(0, end)));
+    this.addLines(all.slice(0, end));
     this.redrawing = (this.redrawing && end === 0) || all.includes('\r', end);
     this.openLine = lastState(all.slice(end));
     if (this.openLine.length > MAX_OPEN_LINE) this.closeLine();
@@ -38,8 +42,14 @@ export class Printout {
   }
 
   private closeLine(): void {
-    this.lines.add(plain(this.openLine));
+    this.addLines(this.openLine);
     this.openLine = '';
+  }
+
+  private addLines(raw: string): void {
+    const lines = plain(raw);
+    this.lines.add(lines);
+    this.keep?.(lines);
   }
 }
 

@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { errorCode } from '../../base/errors';
 import { ignoreRules } from './ignoreRules';
 import { isProtectedName, protectedPlaces } from './protectedPlaces';
-import { credentialPlaces, isSecretName } from './secrets';
+import { credentialPlaces, isSecretName, ownSkillsFolder } from './secrets';
 
 export interface Workspace {
   roots: string[];
@@ -52,9 +52,10 @@ export async function locate(workspace: Workspace, path: string): Promise<Target
 
 /** Tells whether a file holds secrets. Opening a folder of credentials as a root shows that the user means it. */
 export async function secretsOf(dataFolder: string, roots: string[]): Promise<(file: string) => boolean> {
+  const meant = [...roots, ...(await realPlaces([ownSkillsFolder(dataFolder)]))];
   const places = (await realPlaces(credentialPlaces(dataFolder))).map((place) => ({
     place,
-    opened: roots.filter((root) => contains(place, root)),
+    opened: meant.filter((folder) => contains(place, folder)),
   }));
   return (file) =>
     isSecretName(basename(file)) ||
@@ -123,4 +124,8 @@ export function shownPath(roots: string[], file: string): string {
 
 export function slashed(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, '/');
+}
+
+export function isNotebook(file: string): boolean {
+  return file.toLowerCase().endsWith('.ipynb');
 }

@@ -6,6 +6,7 @@ import type { Machine } from '../host';
 import { type Contents, hashOf, hashOnDisk, readContents } from './contents';
 import { summariseDiff } from './diffSummary';
 import { encode, encodingOf, formatNamed, strayBytesError } from './encoding';
+import { withLineFeeds } from './lineEndings';
 import type { Target } from './paths';
 import { addsNonAscii } from './strayBytes';
 import { checkWritable } from './writer';
@@ -23,6 +24,12 @@ export interface Proposal {
 export async function currentContents(machine: Machine, file: string): Promise<Contents | undefined> {
   const [encoding, unsavedText] = await Promise.all([encodingOf(machine, file), machine.editor?.unsavedText(file)]);
   return readContents(file, encoding, unsavedText);
+}
+
+/** A saved file as text for the model, with plain line feeds. Undefined if there is no file. */
+export async function readText(machine: Machine, file: string): Promise<string | undefined> {
+  const contents = await readContents(file, await encodingOf(machine, file));
+  return contents && withLineFeeds(contents.text.toWellFormed());
 }
 
 /** Null if there is no file. A saved file need not be text in today's encoding to have a hash. */

@@ -25,3 +25,8 @@ export function isSecretName(name: string): boolean {
 export function credentialPlaces(dataFolder: string): string[] {
   return [dataFolder, ...IN_HOME.map((name) => join(homedir(), name))];
 }
+
+/** The one part of the data folder that is there for the model to read. */
+export function ownSkillsFolder(dataFolder: string): string {
+  return join(dataFolder, 'skills');
+}

@@ -7,9 +7,14 @@ import type { Contents } from './contents';
 import { withLineFeeds } from './lineEndings';
 
 const GAPS_NAMED = 5;
+export const NOTHING: Span = { from: 0, to: 0 };
 
 /** `span` is the part of the text, with plain line feeds, that the model is shown. */
-export function sighting(file: string, { hash, text, format }: Decoded & { hash: string }, span: Span): Sighting {
+export function sighting(
+  file: string,
+  { hash, text, format }: Decoded & { hash: string },
+  span: Span & { line?: number },
+): Sighting {
   return { file, hash, shown: { ...span, length: withLineFeeds(text).length, encoding: format.encoding } };
 }
 

@@ -10,6 +10,7 @@ import { ApprovalPrompt } from './ApprovalPrompt';
 import { CallHeader } from './CallHeader';
 import { CallOutcome } from './CallOutcome';
 import { CommandState } from './CommandState';
+import { SubagentSteps } from './SubagentSteps';
 import { Tail } from './Tail';
 import { UndoState } from './UndoState';
 
@@ -25,6 +26,7 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
       {call.approval && <ApprovalPrompt call={call} approval={call.approval} preview={preview} />}
       {call.warning && <Notice tone="warning" text={call.warning} />}
       {call.output && <Tail text={call.output} />}
+      {call.steps && <SubagentSteps steps={call.steps} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
       {face?.kind === 'command' && <CommandState call={call} />}
       {call.result && <UndoState call={call} />}

@@ -2,9 +2,11 @@ import type { ReactNode } from 'react';
 import type { ToolCall, ToolResult } from '../../../core/session/types';
 import { askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
+import { Attached } from '../Attached';
 import { Button } from '../controls';
 import { Disclosure } from '../Disclosure';
 import { Scrollable } from '../Scrollable';
+import { Checklist } from '../Tasks';
 import { Arguments } from './Arguments';
 import { Diff } from './Diff';
 import { Tail } from './Tail';
@@ -26,7 +28,8 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
       <Disclosure label={<span className="summary">{result.summary}</span>}>
         {preview.command && <pre className="code whole">{preview.command}</pre>}
         {preview.title.generic && <Arguments args={call.args} />}
-        <Scrollable className="result">{result.text}</Scrollable>
+        {result.tasks ? <Checklist tasks={result.tasks} /> : <Scrollable className="result">{result.text}</Scrollable>}
+        <Attached images={result.images} />
       </Disclosure>
       {(unused || replaced) && (
         <div className="card-line links">

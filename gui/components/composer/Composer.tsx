@@ -1,8 +1,9 @@
 import { type DragEvent, type ReactNode, useCallback } from 'react';
 import { composerActions } from '../../store/composerSlice';
 import { sendUnsent } from '../../store/composing';
-import { selectCanSend, selectIsWorking } from '../../store/selectors';
-import { useAppDispatch, useAppSelector } from '../../store/store';
+import { openFileActions } from '../../store/openFileSlice';
+import { selectCanSend, selectIsWorking, selectOpenFile } from '../../store/selectors';
+import { type Thunk, useAppDispatch, useAppSelector } from '../../store/store';
 import { stop } from '../../store/thunks';
 import { Attached, type Removal } from '../Attached';
 import { Button, Icon, IconButton } from '../controls';
@@ -35,6 +36,7 @@ export function Composer(): ReactNode {
     >
       <Refusals />
       <Attached images={images} attachments={attachments} onRemove={remove} />
+      <OpenFileChip />
       <MessageBox />
       <div className="composer-bar">
         <ModePicker />
@@ -42,6 +44,24 @@ export function Composer(): ReactNode {
         <SendOrStop />
       </div>
     </section>
+  );
+}
+
+function OpenFileChip(): ReactNode {
+  const label = useAppSelector((state) => selectOpenFile(state)?.label);
+  if (label === undefined) return null;
+  const remove: Thunk = (dispatch) => {
+    dispatch(openFileActions.removed());
+    dispatch(composerActions.focusRequested());
+  };
+  return (
+    <ul className="attached open-file" aria-label="Open in the editor">
+      <li className="chip quiet small" title="This goes with your next message">
+        <Icon name="eye" />
+        <span className="ellipsis">{label}</span>
+        <IconButton icon="close" label={`Leave out ${label}`} action={remove} />
+      </li>
+    </ul>
   );
 }
 

@@ -1,0 +1,25 @@
+// Built as a file of its own, which is loaded with the first page.
+import Turndown from 'turndown';
+
+const NOISE = ['script', 'style', 'noscript', 'template', 'iframe', 'svg', 'nav'];
+
+/** Links become whole addresses, so that the model can fetch them. An image becomes its description. */
+export function toMarkdown(html: string, base: URL): string {
+  const turndown = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
+  // Nobody renders the result, and backslashes would spoil names that the model copies into code.
+  turndown.escape = (text) => text;
+  return turndown
+    .remove((node) => NOISE.includes(node.nodeName.toLowerCase()))
+    .addRule('image', { filter: 'img', replacement: (_, node) => node.getAttribute('alt') ?? '' })
+    .addRule('cell', { filter: ['td', 'th'], replacement: (content) => `| ${content.trim().replace(/\s+/g, ' ')} ` })
+    .addRule('row', { filter: 'tr', replacement: (content) => `\n${content}|\n` })
+    .addRule('link', {
+      filter: 'a',
+      replacement(content, node) {
+        const href = node.getAttribute('href') ?? '#';
+        const target = !href.startsWith('#') && URL.canParse(href, base.href) ? new URL(href, base) : undefined;
+        return content.trim() && target?.protocol.startsWith('http') ? `[${content.trim()}](${target.href})` : content;
+      },
+    })
+    .turndown(html);
+}

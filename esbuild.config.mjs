@@ -1,6 +1,7 @@
 // Builds the programs into dist/: the agent (language server and command), the extension and the sidebar.
 import { rmSync, writeFileSync } from 'node:fs';
 import { build, context } from 'esbuild';
+import { writeCodeCache } from './scripts/lib/codeCache.mjs';
 import { noticesFor } from './scripts/lib/notices.mjs';
 
 const watching = process.argv.includes('--watch');
@@ -20,11 +21,12 @@ const HEAVY = {
   ...Object.fromEntries(LEZER.map((name) => [`lezer-${name}`, `@lezer/${name}`])),
   mcp: './core/tools/mcp/sdk.ts',
   html: './core/tools/web/html.ts',
+  ripgrep: './core/workspace/search/packaged.ts',
   catalogue: './core/models/catalogue/data.ts',
 };
 
 /** How the source imports the project's own heavy files. */
-const OWN = { './sdk': 'mcp', './data': 'catalogue', './html': 'html' };
+const OWN = { './sdk': 'mcp', './data': 'catalogue', './html': 'html', './packaged': 'ripgrep' };
 
 const heavyApart = {
   name: 'heavy libraries apart',
@@ -32,7 +34,7 @@ const heavyApart = {
     const nameOf = (path) => OWN[path] ?? Object.keys(HEAVY).find((name) => HEAVY[name] === path);
     onResolve({ filter: /^\.\/lib\//, namespace: 'heavy' }, () => ({ external: true }));
     onResolve(
-      { filter: /^[@a-z]|^\.\/(?:sdk|data|html)$/ },
+      { filter: /^[@a-z]|^\.\/(?:sdk|data|html|packaged)$/ },
       ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
     );
     onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({
@@ -66,11 +68,16 @@ const programs = [
     ...node,
     entryPoints: {
       agent: 'core/hosts/editor/main.ts',
-      holdfast: 'core/hosts/cli/main.ts',
       extension: 'extension/activate.ts',
       main: 'extension/main.ts',
     },
     plugins: [heavyApart],
+  },
+  {
+    ...node,
+    entryPoints: { holdfast: 'scripts/lib/launcher.mjs', command: 'core/hosts/cli/main.ts' },
+    plugins: [heavyApart],
+    supported: { 'dynamic-import': false },
   },
   { ...node, entryPoints: HEAVY, outdir: 'dist/lib' },
   {
@@ -88,4 +95,5 @@ if (watching) {
 } else {
   const results = await Promise.all(programs.map((options) => build({ ...options, metafile: true })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.map(({ metafile }) => metafile)));
+  writeCodeCache('dist/command.cjs');
 }

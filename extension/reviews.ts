@@ -1,12 +1,12 @@
 // Proposed changes in the diff editor. Unasked, none takes the keyboard or covers the editor that has it.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { withLineFeeds } from '../core/base/text';
 import type { Review } from '../core/protocol/agent';
 import type { InConversation } from '../core/protocol/conversations';
 import type { Intent } from '../core/protocol/intents';
 import { hunksOf, isLeftOut } from '../core/session/revision';
 import type { Span } from '../core/session/types';
-import { withLineFeeds } from '../core/workspace/files/lineEndings';
 import { showError } from './messages';
 import { PROPOSAL_SCHEME, Proposals } from './proposals';
 import { ReviewMarks } from './reviewMarks';

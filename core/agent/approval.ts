@@ -1,5 +1,6 @@
 // Asking the user about a call, and following what they make of a proposed write meanwhile.
 import { describeError } from '../base/errors';
+import { withLineFeeds } from '../base/text';
 import type { Review } from '../protocol/agent';
 import { hunksOf, isLeftOut, withoutLeftOut } from '../session/revision';
 import { allCalls, findCall } from '../session/selectors';
@@ -8,7 +9,6 @@ import type { Approval, Revision } from '../session/types';
 import type { Plan } from '../tools/tool';
 import { hashOf } from '../workspace/files/contents';
 import { summariseDiff, summariseHunks } from '../workspace/files/diffSummary';
-import { withLineFeeds } from '../workspace/files/lineEndings';
 import type { Decision, Scope, Turn } from './turn';
 
 type Texts = Pick<Review, 'path' | 'before' | 'after'>;
@@ -48,7 +48,7 @@ export function revisionOf({ store }: Scope, callId: string): Revision {
 
 /** A proposal that was not written may come again, as after Continue. What the user had made of it comes with it. */
 export async function recallRevision({ store }: Scope, callId: string, texts: Texts): Promise<void> {
-  const [before, after] = [fingerprint(texts.before), fingerprint(`${texts.path}\0${texts.after}`)];
+  const [before, after] = [hashOf(texts.before), hashOf(texts.path, '\0', texts.after)];
   const earlier = allCalls(store.session).findLast(({ proposed }) => proposed?.after === after);
   const unwritten = earlier?.status === 'done' ? undefined : earlier;
   // Hunks are known by their lines in the old text, so they mean nothing in another.
@@ -82,10 +82,6 @@ async function preview({ before, after }: Texts, revision: Revision): Promise<Pi
   if (hunks.length === 0) return { diff: await summariseDiff(before, text) };
   const diff = await summariseDiff(before, await withoutLeftOut(before, text, revision));
   return { diff, hunks: hunks.length > 1 || revision.leftOut?.length ? hunks : undefined };
-}
-
-function fingerprint(text: string): string {
-  return hashOf(Buffer.from(text));
 }
 
 /** The card shows the change too, so a diff editor that fails is no reason to fail the call. */

@@ -11,7 +11,6 @@ import { planChange } from './drafts/planChange';
 import { type Ruling, rule } from './policy';
 import { findSandboxProblem } from './sandboxing';
 import type { Decision, Turn } from './turn';
-import { watched } from './undo/watch';
 
 const ALL_LEFT_OUT = 'Every change was left out.';
 
@@ -42,7 +41,9 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   const run = (): Promise<Outcome> => plan.run({ revision, sandbox });
   const needsWatching =
     sandbox !== 'readOnly' && plan.effects.some(({ kind }) => kind === 'command' || kind === 'remote');
-  const { result, draft } = await (needsWatching ? watched(turn, callId, signal, run) : run());
+  const { result, draft } = await (needsWatching
+    ? (await import('./undo/watch')).watched(turn, callId, signal, run)
+    : run());
   return { status: 'done', result: await withInstructions(turn, withKeysHidden(result)), draft };
 }
 

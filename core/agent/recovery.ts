@@ -12,7 +12,6 @@ import { hashOnDisk } from '../workspace/files/contents';
 import { holdWholeCall, salvage } from './drafts/salvage';
 import { note, type Scope } from './turn';
 import { abandonRestore } from './undo/restore';
-import { settleWatch } from './undo/watch';
 import { settleWrite } from './writes/commit';
 
 export const CRASH: Ending = { kind: 'interrupted', cause: 'crash' };
@@ -21,7 +20,7 @@ export async function recover(scope: Scope, interruption: Ending): Promise<void>
   const { store } = scope;
   const { running, writing } = store.session;
   if (writing && (await settleWrite(scope)) === null) await reportIfTorn(scope, writing);
-  await settleWatch(scope);
+  if (store.session.watching) await (await import('./undo/watch')).settleWatch(scope);
   await abandonRestore(scope);
 
   const wasStreaming = store.session.reply !== undefined && !store.session.reply.ending;

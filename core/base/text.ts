@@ -1,9 +1,27 @@
 // Counting and cutting text.
 
+const BLOCK_LENGTH = 65_536;
+
+export function countOf(part: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) count++;
+  return count;
+}
+
 export function countLines(text: string): number {
-  let lines = text === '' || text.endsWith('\n') ? 0 : 1;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
-  return lines;
+  return countOf('\n', text) + (text === '' || text.endsWith('\n') ? 0 : 1);
+}
+
+/** The model reads and matches text with plain line feeds, whatever the file has. */
+export function withLineFeeds(text: string): string {
+  if (!text.includes('\r')) return text;
+  // A block at a time, since one replacement over millions of lines takes fifty times the text's memory.
+  const blocks: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + BLOCK_LENGTH + (text[start + BLOCK_LENGTH] === '\n' ? 1 : 0);
+    blocks.push(text.slice(start, end).split(/\r\n?/).join('\n'));
+  }
+  return blocks.join('');
 }
 
 /** "1 line", "1,200 lines". Written out because the first `toLocaleString` costs 15 ms of start-up. */

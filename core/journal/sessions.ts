@@ -15,13 +15,23 @@ import { keepOriginal } from './version1/files';
 const IN_USE = 'This conversation is open in another window or terminal, so it is read-only here.';
 const COPIED = 'That file is left as it is; this is a copy of what came before.';
 
+export interface StoredSession {
+  id: string;
+  file: string;
+  modified: number;
+  /** Changes whenever the journal does. */
+  stamp: string;
+}
+
 /** The workspace's sessions, the most recently written first. */
-export function storedSessions(workspace: Workspace): { id: string; file: string; modified: number }[] {
+export function storedSessions(workspace: Workspace): StoredSession[] {
   return workspaceFolders(workspace)
     .flatMap((folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []))
     .filter((file) => file.endsWith('.jsonl'))
-    .map((file) => ({ id: basename(file, '.jsonl'), file }))
-    .map((stored) => ({ ...stored, modified: statSync(stored.file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .map((file) => {
+      const { mtimeMs = 0, ctimeMs, size } = statSync(file, { throwIfNoEntry: false }) ?? {};
+      return { id: basename(file, '.jsonl'), file, modified: mtimeMs, stamp: `${ctimeMs} ${size}` };
+    })
     .sort((a, b) => b.modified - a.modified);
 }
 

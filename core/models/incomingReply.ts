@@ -1,3 +1,4 @@
+import { GrowingText } from '../base/growingText';
 import { MAX_ARGS_LENGTH } from '../session/parseArgs';
 import type { Usage } from '../session/types';
 import { MAX_CALLS, MAX_NAME_LENGTH, MAX_REPLY_LENGTH, Oversized } from './replyLimits';
@@ -35,6 +36,8 @@ export class IncomingReply {
   lostCall?: boolean;
 
   private length = 0;
+  /** The arguments of each call. */
+  private readonly texts: GrowingText[] = [];
 
   constructor(private readonly emit: (event: ModelEvent) => void) {}
 
@@ -73,13 +76,16 @@ export class IncomingReply {
     if (!args) return;
     if (call.args.length + args.length > MAX_ARGS_LENGTH) throw new Oversized('args');
     this.grow(args.length);
-    call.args += args;
+    const text = this.texts[call.index] ?? new GrowingText();
+    this.texts[call.index] = text;
+    call.args = text.add(args);
     this.announce(call, args);
   }
 
   replaceArgs(call: IncomingCall, args: string): void {
     if (args.length > MAX_ARGS_LENGTH) throw new Oversized('args');
     this.grow(args.length - call.args.length);
+    this.texts[call.index] = new GrowingText(args);
     call.args = args;
     this.pieces++;
     this.emit({ type: 'decoded', index: call.index, args });

@@ -21,13 +21,16 @@ export interface Knowledge {
 }
 
 export function knowledgeOf(session: Session, file: string): Knowledge | undefined {
+  const writes = new Map(
+    session.changes.filter((change) => change.file === file).map((change) => [change.callId, change]),
+  );
   let known: Knowledge | undefined;
   for (const entry of allEntries(session)) {
     for (const carrier of carriersIn(entry)) {
       if (carrier.saw?.file !== file) continue;
       const { callId } = carrier;
       const { saw = carrier.saw, text } = paged(carrier, entry.kind === 'note' ? undefined : entry.room);
-      const write = callId && !saw.shown && session.changes.find((change) => change.callId === callId);
+      const write = callId && !saw.shown && writes.get(callId);
       if (write) {
         // The model knows what it changed, so it knows all of the result if it knew all that was there.
         const whole = write.before === null || (known?.hash === write.before && known.whole);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
 import type { ToolResult } from '../session/types';
-import { paginate } from './paginate';
+import { Paginator } from './paginate';
 import { defineTool, type Effect, type ToolContext } from './tool';
 
 const MAX_REDIRECTS = 5;
@@ -21,7 +21,7 @@ export const fetchUrl = defineTool({
     const url = await attempting(what, () => webAddress(address));
     const run = async (): Promise<ToolResult> => {
       const page = await follow(url, context);
-      const { text, summary } = paginate(page.text, place, Math.min(context.room, MAX_PAGE_CHARACTERS));
+      const { text, summary } = new Paginator(place, Math.min(context.room, MAX_PAGE_CHARACTERS)).add(page.text).page();
       // The page must not be able to end its own quotation, or to pass for the project's instructions.
       const quoted = text.replace(/<(?=\s*\/?\s*(?:page|instructions|resume_from)\b)/gi, '&lt;');
       return { text: `<page url="${page.url.href}">\n${quoted}\n</page>\n${DATA_ONLY}`, summary };

@@ -11,39 +11,60 @@ export interface Place {
   column?: number;
 }
 
-export function paginate(
-  text: string,
-  { offset, limit, column = 0 }: Place,
-  room: number,
-): ToolResult & { span: Span } {
-  if (text === '') return { text: '[The file is empty.]', summary: 'Empty', span: { from: 0, to: 0 } };
-  const lines = countLines(text);
-  const first = offset || 1;
-  if (first > lines) throw new Error(`offset ${first} is past its end; it has ${plural(lines, 'line')}`);
+/** Takes a text in parts, and holds only the page that is wanted. */
+export class Paginator {
+  length = 0;
+  private breaks = 0;
+  private endsInBreak = false;
+  /** Where the page begins, once its first line has been reached. */
+  private from: number | undefined;
+  /** One character more than there is room for, if the text has that many. */
+  private held = '';
+  private readonly first: number;
 
-  const start = afterLines(text, 0, first - 1);
-  const from = start + column;
-  const wanted = text.slice(from, afterLines(text, start, limit || PAGE_LINES));
-  const fitting = wanted.length <= room ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', room - 1) + 1);
-  if (fitting === '' && wanted !== '') {
-    return {
-      text: `${wanted.slice(0, room)}\n[Line ${first} goes on. Read on with offset ${first} and column ${column + room}.]`,
-      summary: `Part of line ${first}`,
-      span: { from, to: from + room },
-    };
+  constructor(
+    private readonly place: Place,
+    private readonly room: number,
+  ) {
+    this.first = place.offset || 1;
+    if (this.first === 1) this.from = place.column ?? 0;
   }
 
-  const span = { from, to: from + fitting.length };
-  if (fitting.length === text.length) return { text, summary: plural(lines, 'line'), span };
-  const last = first + Math.max(1, countLines(fitting)) - 1;
-  const summary = `Lines ${first}–${last} of ${lines}`;
-  const readOn = last < lines ? ` Read on with offset ${last + 1}.` : '';
-  return { text: `${fitting}\n[${summary}.${readOn}]`, summary, span };
-}
+  add(text: string): this {
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+      if (++this.breaks === this.first - 1) this.from = this.length + at + 1 + (this.place.column ?? 0);
+    }
+    if (this.from !== undefined) {
+      const start = Math.max(0, this.from - this.length);
+      this.held += text.slice(start, start + this.room + 1 - this.held.length);
+    }
+    this.length += text.length;
+    if (text !== '') this.endsInBreak = text.endsWith('\n');
+    return this;
+  }
 
-/** The offset that lies `count` lines after `start`, or the end of the text. */
-function afterLines(text: string, start: number, count: number): number {
-  let at = start;
-  for (let passed = 0; passed < count && at < text.length; passed++) at = text.indexOf('\n', at) + 1 || text.length;
-  return at;
+  page(): ToolResult & { span: Span } {
+    const { first, from = 0, room, length } = this;
+    if (length === 0) return { text: '[The file is empty.]', summary: 'Empty', span: { from: 0, to: 0 } };
+    const lines = this.breaks + (this.endsInBreak ? 0 : 1);
+    if (first > lines) throw new Error(`offset ${first} is past its end; it has ${plural(lines, 'line')}`);
+
+    const wanted = this.held.split(/(?<=\n)/, Math.min(this.place.limit || PAGE_LINES, room)).join('');
+    const fitting = wanted.length <= room ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', room - 1) + 1);
+    if (fitting === '' && wanted !== '') {
+      const next = `offset ${first} and column ${(this.place.column ?? 0) + room}`;
+      return {
+        text: `${wanted.slice(0, room)}\n[Line ${first} goes on. Read on with ${next}.]`,
+        summary: `Part of line ${first}`,
+        span: { from, to: from + room },
+      };
+    }
+
+    const span = { from, to: from + fitting.length };
+    if (fitting.length === length) return { text: fitting, summary: plural(lines, 'line'), span };
+    const last = first + Math.max(1, countLines(fitting)) - 1;
+    const summary = `Lines ${first}–${last} of ${lines}`;
+    const readOn = last < lines ? ` Read on with offset ${last + 1}.` : '';
+    return { text: `${fitting}\n[${summary}.${readOn}]`, summary, span };
+  }
 }

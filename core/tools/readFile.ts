@@ -2,14 +2,14 @@ import * as z from 'zod/mini';
 import type { ToolResult } from '../session/types';
 import { readBytes } from '../workspace/files/contents';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
-import { withLineFeeds } from '../workspace/files/lineEndings';
+import { readInParts } from '../workspace/files/inParts';
 import { didYouMean } from '../workspace/files/nearName';
 import { isNotebook, locateAllowed } from '../workspace/files/paths';
 import { currentContents } from '../workspace/files/proposal';
-import { NOTHING, sighting } from '../workspace/files/unread';
+import { NOTHING } from '../workspace/files/unread';
 import type { Machine } from '../workspace/host';
 import { imageTypeOf, MAX_IMAGE_BYTES } from './imageType';
-import { paginate } from './paginate';
+import { Paginator } from './paginate';
 import { defineTool, planRead } from './tool';
 
 const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;
@@ -34,15 +34,21 @@ export async function readPage(machine: Machine, page: Page, room: number): Prom
   const { file } = target;
   const image = await readImage(file);
   if (image) return image;
-  const contents = await currentContents(machine, file);
-  if (!contents) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
-  const cells = isNotebook(file) ? (await import('../workspace/edits/notebook')).asCells(contents.text) : undefined;
-  const { text, summary, span } = paginate(withLineFeeds(cells ?? contents.text).toWellFormed(), page, room);
-  const { strays, encoding } = contents.format;
+  const paginator = new Paginator(page, room);
+  const read = await readInParts(machine, file, (part) => paginator.add(part));
+  if (!read) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
+  const cells = isNotebook(file) ? await readCells(machine, file) : undefined;
+  const { text, summary, span } = (cells ? new Paginator(page, room).add(cells) : paginator).page();
+  const { strays, encoding } = read.format;
   const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
   // Cells are not the file's own text, so they give no right to replace it.
-  const shown = cells === undefined ? { ...span, line: page.offset || 1 } : NOTHING;
-  return { text: text + remark, summary, saw: sighting(file, contents, shown) };
+  const shown = { ...(cells ? NOTHING : { ...span, line: page.offset || 1 }), length: paginator.length, encoding };
+  return { text: text + remark, summary, saw: { file, hash: read.hash, shown } };
+}
+
+async function readCells(machine: Machine, file: string): Promise<string | undefined> {
+  const { asCells } = await import('../workspace/edits/notebook');
+  return asCells((await currentContents(machine, file))?.text ?? '')?.toWellFormed();
 }
 
 async function readImage(file: string): Promise<ToolResult | undefined> {

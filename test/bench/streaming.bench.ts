@@ -25,10 +25,11 @@ test('streaming: bytes sent to the webview', async ({ editor, box, task }) => {
   report(task, ratio(name, 2, bytes / MB, Buffer.byteLength(content) / MB, 'MB'));
 });
 
-test('streaming: frames, keys and Stop', async ({ editor, box, task }) => {
+test.for([1, 4])('streaming: frames, keys and Stop with %i at once', async (atOnce, { editor, box, task }) => {
   // Longer than what is measured, so that Stop meets a stream at full flow.
   const reply = { ...pacedWrite(sampleFile(3 * MB)), end: 'hang' };
-  const probe = await openWithProbe(editor, () => reply);
+  const background = { ...pacedWrite(sampleFile(6 * MB)), end: 'hang' };
+  const probe = await openWithProbe(editor, ({ told }) => (told.includes('background') ? background : reply));
   const arrived = () => probe.evaluate((page) => page.arrived.argumentCharacters);
 
   async function typeWhile(goesOn) {
@@ -50,7 +51,20 @@ test('streaming: frames, keys and Stop', async ({ editor, box, task }) => {
     return typeWhile(() => performance.now() < end);
   }
 
+  async function endOthers() {
+    for (let others = 1; others < atOnce; others++) {
+      await editor.titleButton('Show Conversations');
+      await editor.rows.filter({ hasText: 'Running' }).first().click();
+      await editor.button('Stop').click();
+    }
+  }
+
   async function streaming() {
+    for (let others = 1; others < atOnce; others++) {
+      await editor.send('Write in the background.');
+      await editor.cards('generating').waitFor();
+      await editor.newConversation();
+    }
     const goal = (await arrived()) + MB;
     await editor.send('Write big.py.');
     await editor.cards('generating').waitFor();
@@ -59,17 +73,22 @@ test('streaming: frames, keys and Stop', async ({ editor, box, task }) => {
     await probe.evaluate((page) => page.timeStop());
     assert.ok((await arrived()) < goal + MB, 'the stream was nearly over before Stop');
     await editor.button('Stop').click();
-    return { ...typed, seconds, stop: await probe.evaluate((page) => page.timed()) };
+    const stop = await probe.evaluate((page) => page.timed());
+    const open = box.model.turns.slice(-atOnce, -1).filter(({ closedAt }) => !closedAt);
+    assert.equal(open.length, atOnce - 1, 'the other conversations were not streaming');
+    await endOthers();
+    return { ...typed, seconds, stop };
   }
 
   const [quiet, busy] = await inTurn(3, idle, streaming);
-  const frames = ratio('Frame time while 1 MB streams, against idle', 2, busy.frame, quiet.frame, 'ms');
+  const load = atOnce === 1 ? 'while 1 MB streams' : `while ${atOnce} conversations stream`;
+  const frames = ratio(`Frame time ${load}, against idle`, 2, busy.frame, quiet.frame, 'ms');
   report(
     task,
     { ...frames, detail: `${frames.detail}; 1 MB in ${figure(busy.seconds)} s` },
-    ratio('Key to paint while 1 MB streams, against idle', 2, busy.key, quiet.key, 'ms'),
+    ratio(`Key to paint ${load}, against idle`, 2, busy.key, quiet.key, 'ms'),
     {
-      name: 'Click on Stop to canceled, under that load',
+      name: `Stop to canceled ${load}`,
       value: busy.stop / quiet.usualFrame,
       unit: 'frames',
       limit: 3,

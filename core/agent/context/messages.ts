@@ -42,12 +42,24 @@ export function buildMessages(
   modelName: string,
   setting?: string,
 ): Message[] {
+  // The meter and the next request ask for the same one.
+  const known = latestBuilt.get(history);
+  if (known?.trim === trim && known.modelName === modelName && known.setting === setting) return known.messages;
+  const messages = messagesOf(history, trim, modelName, setting);
+  latestBuilt.set(history, { trim, modelName, setting, messages });
+  return messages;
+}
+
+const latestBuilt = new WeakMap<Entry[], { trim: Trim; modelName: string; setting?: string; messages: Message[] }>();
+
+function messagesOf(history: Entry[], trim: Trim, modelName: string, setting: string | undefined): Message[] {
   const messages: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
   const cutsAt = cutsIn(history, trim);
   for (const [index, entry] of history.entries()) {
     if (index < (trim.summary?.upTo ?? 0)) continue;
     const stillSigned =
       entry.kind === 'reply' &&
+      entry.signed !== undefined &&
       entry.model === modelName &&
       entry.setting === setting &&
       index >= trim.signed &&
@@ -63,12 +75,12 @@ export function buildMessages(
 }
 
 /** Every request holds the same old entries, so each is worked out once for each way of cutting it. */
-const messagesByCuts = remembered((_: Entry) => new Map<string, Message[]>());
+const messagesByCuts = remembered((_: Entry) => new Map<number, Message[]>());
 
 export function toMessages(entry: Entry, cuts: Cuts): Message[] {
   const known = messagesByCuts(entry);
   const sparesOwn = entry.kind === 'reply' && cuts.spared !== undefined && entry.calls.includes(cuts.spared);
-  const key = `${cuts.outputs} ${cuts.args} ${sparesOwn}`;
+  const key = Number(cuts.outputs) + 2 * Number(cuts.args) + 4 * Number(sparesOwn);
   const messages = known.get(key) ?? fromEntry(entry, cuts);
   known.set(key, messages);
   return messages;

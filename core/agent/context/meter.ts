@@ -10,9 +10,13 @@ import { buildMessages } from './messages';
 type Basis = Pick<Meter, 'model' | 'window' | 'instructions'> & { parts: Pick<Meter['parts'], 'prompt' | 'tools'> };
 
 /** `usage` is the server's count for the reply that has just ended. */
-export function measureTurn({ store, model, system, tools, instructions }: Turn, usage?: Usage): void {
+export function measureTurn({ store, model, system, tools, instructions, setting }: Turn, usage?: Usage): void {
   const parts = { prompt: Buffer.byteLength(system), tools: Buffer.byteLength(JSON.stringify(tools.map(toolSpec))) };
-  const meter = estimate(store.session, { model: model.name, window: model.limits.window, instructions, parts });
+  const meter = estimate(
+    store.session,
+    { model: model.name, window: model.limits.window, instructions, parts },
+    setting,
+  );
   const counted = usage?.input ? { tokens: usage.input + usage.output, estimated: false } : {};
   store.dispatch(actions.meterRead({ ...meter, ...counted }));
 }
@@ -23,11 +27,11 @@ export function measureAgain({ store }: Scope, change?: Pick<Meter, 'model' | 'w
   if (meter) store.dispatch(actions.meterRead(estimate(store.session, { ...meter, ...change })));
 }
 
-function estimate(session: Session, basis: Basis): Meter {
+function estimate(session: Session, basis: Basis, setting?: string): Meter {
   const summary = Buffer.byteLength(session.trim.summary?.text ?? '');
   // The summary is sent as part of a message from the user.
   const parts = { ...basis.parts, summary, messages: -summary, replies: 0, results: 0 };
-  for (const message of buildMessages(session, basis.model)) {
+  for (const message of buildMessages(session, basis.model, setting)) {
     const calls = message.role === 'user' ? [] : message.calls;
     const results = calls.reduce((sum, { result }) => sum + Buffer.byteLength(result), 0);
     parts.results += results;

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The `holdfast` command: a thin host over core, in one process.
 import { version } from '../../../package.json';
 import { describeError } from '../../base/errors';

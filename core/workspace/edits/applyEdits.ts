@@ -1,6 +1,6 @@
-import { countLines } from '../../base/text';
+import { countLines, withLineFeeds } from '../../base/text';
 import type { Edit } from '../../salvage/types';
-import { commonestEnding, originalOffset, withEndingsOf, withLineFeeds } from '../files/lineEndings';
+import { commonestEnding, originalOffset, withEndingsOf } from '../files/lineEndings';
 import { hasLineNumber, loosePlaces, type Span, withoutLineNumbers } from './looseMatch';
 import { looseReplacement } from './looseReplacement';
 import { describeMiss } from './nearestMatch';

@@ -11,17 +11,26 @@ export interface Contents extends Decoded {
   hash: string;
 }
 
-export function hashOf(data: Buffer | string): string {
-  return createHash('sha256').update(data).digest('hex');
+/** The hash of the parts as if they were joined. */
+export function hashOf(...parts: (Buffer | string)[]): string {
+  return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
 
 /** Undefined if there is no file. Refuses what reading could hang on or run out of memory with. */
-export async function readBytes(file: string): Promise<Buffer | undefined> {
+export async function sizeOf(file: string): Promise<number | undefined> {
   const stats = await stat(file).catch(ifMissing);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'it is a folder (EISDIR)' : 'it is not a regular file');
   if (stats.size > MAX_FILE_MB * 1024 * 1024) throw new Error(`it is larger than the limit of ${MAX_FILE_MB} MB`);
-  return readFile(file);
+  return stats.size;
+}
+
+export async function readBytes(file: string): Promise<Buffer | undefined> {
+  return (await sizeOf(file)) === undefined ? undefined : readFile(file);
+}
+
+export function notText(encoding: string): Error {
+  return new Error(`it is a binary file, or not in ${encoding}`);
 }
 
 export async function hashOnDisk(file: string): Promise<string | null> {
@@ -46,6 +55,6 @@ export async function readContents(
     const saved = await encode(unsavedText, (await canHold(unsavedText, format.encoding)) ? format : UTF8);
     return { text: unsavedText, format, bytes: saved, hash: hashOf(saved) };
   }
-  if (bytes && !decoded) throw new Error(`it is a binary file, or not in ${encoding}`);
+  if (bytes && !decoded) throw notText(encoding);
   return bytes && decoded && { ...decoded, bytes, hash: hashOf(bytes) };
 }

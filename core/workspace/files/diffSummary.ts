@@ -1,8 +1,7 @@
-import { countLines, plural, withoutHalfPair } from '../../base/text';
+import { countLines, plural, withLineFeeds, withoutHalfPair } from '../../base/text';
 import { hunksBetween } from '../../salvage/hunks';
 import { hunksOf } from '../../session/revision';
 import type { DiffLine, DiffSummary, Hunk } from '../../session/types';
-import { withLineFeeds } from './lineEndings';
 
 const LINES_SHOWN = 40;
 const LINE_LENGTH = 200;

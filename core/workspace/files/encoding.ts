@@ -42,18 +42,24 @@ export async function isTextEncoding(name: string): Promise<boolean> {
   return iconv.encodingExists(encoding) && iconv.encode(ASCII, encoding).equals(Buffer.from(ASCII));
 }
 
-/** The text of a file, or undefined if it is binary. `named` is the encoding to use if there is no BOM. */
-export async function decode(bytes: Buffer, named: string): Promise<Decoded | undefined> {
+/** The format of a file that begins with these bytes. `named` is the encoding to use if there is no BOM. */
+export function formatOf(bytes: Buffer, named: string): Format {
   const start = bytes.toString('hex', 0, 3);
-  const [mark = '', encoding = formatNamed(named).encoding] =
-    Object.entries(ENCODINGS_BY_BOM).find(([hex]) => start.startsWith(hex)) ?? [];
-  const format = { encoding, bom: mark !== '' };
-  const body = bytes.subarray(mark.length / 2);
+  const marked = Object.entries(ENCODINGS_BY_BOM).find(([hex]) => start.startsWith(hex))?.[1];
+  return { encoding: marked ?? formatNamed(named).encoding, bom: marked !== undefined };
+}
+
+/** The text of a file, or undefined if it is binary. */
+export async function decode(bytes: Buffer, named: string): Promise<Decoded | undefined> {
+  const format = formatOf(bytes, named);
+  const { encoding } = format;
   const codec = await codecFor(encoding);
+  const body = bytes.subarray(format.bom ? codec.encode(BOM).length : 0);
   const text = codec.decode(body);
   if (text.includes('\0')) return undefined;
   const unassigned = !encoding.startsWith('utf-') && text.includes('\ufffd');
-  if (!unassigned && text.isWellFormed() && codec.encode(text).equals(body)) return { text, format };
+  const isExact = encoding === 'utf-8' ? isUtf8(body) : text.isWellFormed() && codec.encode(text).equals(body);
+  if (isExact && !unassigned) return { text, format };
   if (hasManyControlBytes(body)) return undefined;
   const withStrays = decodeWithStrays(body, codec);
   const exact = encodeWithStrays(withStrays, codec).equals(body);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { attempting } from '../../base/errors';
+import { withLineFeeds } from '../../base/text';
 import { readContents } from './contents';
-import { withLineFeeds } from './lineEndings';
 
 /**
  * Tells whether a root's `.holdfastignore` lists a path, given from that root with forward slashes.

@@ -1,20 +1,22 @@
+import { countOf } from '../../base/text';
+
 const ENDING = /\r\n|\r|\n/g;
 const LINE = /([^\r\n]*)(\r\n|\r|\n)/gy;
 
-/** The model reads and matches text with plain line feeds, whatever the file has. */
-export function withLineFeeds(text: string): string {
-  return text.includes('\r') ? text.replace(ENDING, '\n') : text;
-}
-
 export function commonestEnding(text: string): string | undefined {
-  const counts = new Map<string, number>();
-  for (const [ending] of text.matchAll(ENDING)) counts.set(ending, (counts.get(ending) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  const count = (ending: string): number => countOf(ending, text);
+  const both = count('\r\n');
+  const counts = { '\r\n': both, '\n': count('\n') - both, '\r': count('\r') - both };
+  const most = Math.max(...Object.values(counts));
+  // Of two that are as common, the one that comes first.
+  for (const [ending] of text.matchAll(ENDING)) if (counts[ending as keyof typeof counts] === most) return ending;
+  return undefined;
 }
 
 /** Gives `text` the line endings of `original`: a line that was there keeps its own, a new one gets `usual`. */
 export function withEndingsOf(original: string, text: string, usual = commonestEnding(original)): string {
   if (usual === undefined) return text;
+  if (usual === '\n' && !original.includes('\r')) return text.replace(/\r\n/g, '\n');
   const endingsByLine = new Map<string, string[]>();
   for (const [, line = '', ending = ''] of [...original.matchAll(LINE)].reverse()) {
     const endings = endingsByLine.get(line) ?? [];

@@ -1,12 +1,12 @@
 // A file as it stands now, and the write that would change it.
 
+import { withLineFeeds } from '../../base/text';
 import type { Decoded } from '../../protocol/writes';
 import type { DiffSummary } from '../../session/types';
 import type { Machine } from '../host';
 import { type Contents, hashOf, hashOnDisk, readContents } from './contents';
 import { summariseDiff } from './diffSummary';
 import { encode, encodingOf, formatNamed, strayBytesError } from './encoding';
-import { withLineFeeds } from './lineEndings';
 import type { Target } from './paths';
 import { addsNonAscii } from './strayBytes';
 import { checkWritable } from './writer';

@@ -1,20 +1,16 @@
 // The model may only replace a file that it has read all of, as it is now.
 
+import { withLineFeeds } from '../../base/text';
 import type { Decoded } from '../../protocol/writes';
 import { gapsBetween, type Knowledge } from '../../session/sightings';
 import type { Sighting, Span } from '../../session/types';
 import type { Contents } from './contents';
-import { withLineFeeds } from './lineEndings';
 
 const GAPS_NAMED = 5;
 export const NOTHING: Span = { from: 0, to: 0 };
 
 /** `span` is the part of the text, with plain line feeds, that the model is shown. */
-export function sighting(
-  file: string,
-  { hash, text, format }: Decoded & { hash: string },
-  span: Span & { line?: number },
-): Sighting {
+export function sighting(file: string, { hash, text, format }: Decoded & { hash: string }, span: Span): Sighting {
   return { file, hash, shown: { ...span, length: withLineFeeds(text).length, encoding: format.encoding } };
 }
 

@@ -1,7 +1,6 @@
 // Finding ripgrep, and reading its output line by line.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../../base/errors';
 import { findOnPath } from '../exec/programs';
 
 const PROGRAM = process.platform === 'win32' ? 'rg.exe' : 'rg';
@@ -15,24 +14,13 @@ export async function findRipgrep(editorRoot: string | undefined): Promise<strin
   const inEditor = EDITOR_MODULES.flatMap((modules) =>
     editorRoot ? EDITOR_PACKAGES.map((name) => join(editorRoot, modules, '@vscode', name)) : [],
   );
-  const program = firstIn(inEditor) ?? (await fromPackage()) ?? findOnPath(PROGRAM);
+  const program = firstIn(inEditor) ?? (await (await import('./packaged')).fromPackage()) ?? findOnPath(PROGRAM);
   if (!program) throw new Error('ripgrep was not found. Install it, so that "rg" is on PATH');
   return program;
 }
 
 function firstIn(folders: string[]): string | undefined {
   return folders.map((folder) => join(folder, PROGRAM)).find((file) => existsSync(file));
-}
-
-/** Resolved at run time: the package holds a binary, so it is neither bundled nor part of the extension. */
-async function fromPackage(): Promise<string | undefined> {
-  try {
-    return (await import('@vscode/ripgrep')).rgPath;
-  } catch (error) {
-    // The package throws an error without a code when it has no binary for this platform.
-    if ((errorCode(error) ?? 'ERR_MODULE_NOT_FOUND') === 'ERR_MODULE_NOT_FOUND') return undefined;
-    throw error;
-  }
 }
 
 /** `cut`: the reader had enough. `unreadable`: some files or folders could not be opened. */

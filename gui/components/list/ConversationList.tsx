@@ -3,15 +3,19 @@ import { plural } from '../../../core/base/text';
 import { listActions, selectListRows } from '../../store/listSlice';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askForList, focusComposer } from '../../store/thunks';
-import { IconButton } from '../controls';
+import { Button, IconButton } from '../controls';
 import { plainKey } from '../keys';
 import { ConversationRow, openConversation, rowButtonId } from './ConversationRow';
+
+const SHOWN_AT_ONCE = 100;
 
 /** Arrow keys move between the search box and the rows. Only one row is in the tab order, so Tab leaves a long list. */
 export function ConversationList(): ReactNode {
   const dispatch = useAppDispatch();
   const { search, answer, changes, focusRequests } = useAppSelector((state) => state.list);
-  const rows = useAppSelector(selectListRows) ?? [];
+  const all = useAppSelector(selectListRows) ?? [];
+  const [shown, setShown] = useState(SHOWN_AT_ONCE);
+  const rows = all.slice(0, shown);
   const searchBox = useRef<HTMLInputElement>(null);
   const [activeId, setActiveId] = useState<string>();
   const active = rows.find(({ id }) => id === activeId) ?? rows[0];
@@ -50,7 +54,7 @@ export function ConversationList(): ReactNode {
         onKeyDown={onSearchKey}
       />
       <p className="quiet small" role="status">
-        {answer ? describeCount(rows.length, answer.search) : 'Loading'}
+        {answer ? describeCount(all.length, answer.search) : 'Loading'}
       </p>
       <ul>
         {rows.map((row, index) => (
@@ -68,6 +72,7 @@ export function ConversationList(): ReactNode {
           />
         ))}
       </ul>
+      {all.length > shown && <Button action={() => setShown(shown * 2)}>Show older ones</Button>}
     </section>
   );
 }

@@ -1,9 +1,10 @@
 // One process owns a session. Each claimant writes a file of its own and then looks for others,
 // so two can both step back, but never both go ahead.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from '../base/errors';
+import { makePrivateFolder } from '../workspace/files/storeWhole';
 
 const HEARTBEAT_MS = 15_000;
 
@@ -44,7 +45,7 @@ function claim(journal: string): string | undefined {
   const folder = join(dirname(journal), 'locks');
   const prefix = `${basename(journal)}@`;
   const own = `${prefix}${thisMachine()}@${process.pid}@${startTime(process.pid)}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makePrivateFolder(folder);
   writeFileSync(join(folder, own), '');
   const remove = (name: string): void => rmSync(join(folder, name), { force: true });
 

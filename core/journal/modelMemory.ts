@@ -1,10 +1,11 @@
 // Keeps what was learnt about each model in the data folder. It is a cache: losing it costs one refused request.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../base/errors';
 import { parseJson } from '../models/json';
 import type { ModelMemory } from '../models/types';
 import { hashOf } from '../workspace/files/contents';
+import { storeWhole } from '../workspace/files/storeWhole';
 
 export function modelMemory(home: string): ModelMemory {
   const folder = join(home, 'learnt');
@@ -13,10 +14,7 @@ export function modelMemory(home: string): ModelMemory {
   return {
     recall: (key) => ifDiskAllows(() => parseJson(readFileSync(fileOf(key), 'utf8'))),
     remember(key, lessons) {
-      ifDiskAllows(() => {
-        mkdirSync(folder, { recursive: true, mode: 0o700 });
-        writeFileSync(fileOf(key), JSON.stringify(lessons), { mode: 0o600 });
-      });
+      ifDiskAllows(() => storeWhole(fileOf(key), [JSON.stringify(lessons)]));
     },
   };
 }

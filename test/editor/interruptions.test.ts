@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { inOrder } from '../support/replies';
 import { cutOnce, cutWrite, DRAFT, FILE } from './harness/calculator';
@@ -44,8 +43,6 @@ test('Stop does not wait for a frozen agent, which is replaced', async ({ editor
 test('an agent killed mid-write comes back with the draft, and Continue finishes it', async ({ editor, box }) => {
   const turns = await editor.ask(cutOnce({ cut: { end: 'hang' } }));
   await editor.says(NEAR_THE_CUT);
-  // A crash may cost the last 250 ms of text, so let that much and more go by.
-  await sleep(1_000);
   editor.signalAgent('SIGKILL');
   await editor.dialog.getByText(/crashed/).waitFor();
   expect(box.list()).toEqual([]);

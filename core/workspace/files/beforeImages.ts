@@ -1,12 +1,12 @@
 // The versions of files that Undo and Redo need, stored by hash in the data folder.
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeError, ifMissing } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { type Contents, hashOf } from './contents';
 import { isPruningDue } from './pruning';
-import { storeWhole } from './storeWhole';
+import { makePrivateFolder, storeWhole } from './storeWhole';
 
 const MAX_TOTAL_BYTES = 512 * 1024 * 1024;
 const MAX_IMAGES = 50_000;
@@ -34,7 +34,7 @@ export async function saveBeforeImages(home: string, images: Image[]): Promise<v
   if (images.length === 0) return;
   const files = [...new Map(images.map(({ hash, bytes }) => [beforeImageFile(home, hash), bytes]))];
   for (const [file, bytes] of files) unsaved.set(file, bytes);
-  await mkdir(join(home, 'before'), { recursive: true, mode: 0o700 });
+  makePrivateFolder(join(home, 'before'));
   for (let at = 0; at < files.length; at += SAVED_AT_ONCE) {
     await Promise.all(files.slice(at, at + SAVED_AT_ONCE).map(([file, bytes]) => save(file, bytes)));
   }

@@ -1,10 +1,11 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { errorCode } from '../../base/errors';
 
 /** Writes a private file of the data folder, whole or not at all. With `flush`, that holds after a power cut too. */
 export function storeWhole(file: string, parts: (string | Buffer)[], { flush = false } = {}): void {
   const temporary = `${file}.${process.pid}`;
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(file));
   const descriptor = openSync(temporary, 'w', 0o600);
   try {
     try {
@@ -16,5 +17,17 @@ export function storeWhole(file: string, parts: (string | Buffer)[], { flush = f
     renameSync(temporary, file);
   } finally {
     rmSync(temporary, { force: true });
+  }
+}
+
+/** A level at a time, because Node's recursive `mkdir` reports a read-only disk as a missing folder. */
+export function makePrivateFolder(folder: string): void {
+  if (existsSync(folder) || dirname(folder) === folder) return;
+  makePrivateFolder(dirname(folder));
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    // Another process may have been quicker.
+    if (errorCode(error) !== 'EEXIST') throw error;
   }
 }

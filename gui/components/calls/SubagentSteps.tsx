@@ -28,7 +28,7 @@ function StepLine({ step }: { step: SubagentStep }): ReactNode {
         <Icon name={step.failed ? 'error' : 'check'} />
       </span>
       <span>
-        {[title.verb, title.subject, path].filter(Boolean).join(' ')} <span className="quiet">{step.summary}</span>
+        {[title.verb, title.subject, path].filter(Boolean).join(' ')} <span className="quiet">· {step.summary}</span>
       </span>
     </li>
   );

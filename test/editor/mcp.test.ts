@@ -1,0 +1,51 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished } from 'vitest';
+import { call, inOrder } from '../support/replies';
+import { expectNoOverhang, NARROW } from './harness/composer';
+import { EVERY_LOOK, inspectInEach } from './harness/inspect';
+import { test } from './harness/journey';
+
+const NOTES_SERVER = `
+const { McpServer } = await import(${JSON.stringify(import.meta.resolve('@modelcontextprotocol/sdk/server/mcp.js'))});
+const { StdioServerTransport } = await import(${JSON.stringify(import.meta.resolve('@modelcontextprotocol/sdk/server/stdio.js'))});
+const { z } = await import(${JSON.stringify(import.meta.resolve('zod'))});
+const server = new McpServer({ name: 'notes', version: '1' });
+server.registerTool('add_note', { inputSchema: { body: z.string(), tags: z.array(z.string()) } }, ({ body }) => ({
+  content: [{ type: 'text', text: 'Saved: ' + body }],
+}));
+await server.connect(new StdioServerTransport());
+`;
+
+test('MCP servers show their state, and their calls show readable arguments', async ({ editor, box }) => {
+  const { home } = inject('profile');
+  const notes = { command: process.execPath, args: [box.path('notes.mjs')] };
+  box.write('notes.mjs', NOTES_SERVER);
+  box.write('.mcp.json', JSON.stringify({ mcpServers: { local: notes } }));
+  mkdirSync(home, { recursive: true });
+  const broken = { command: box.path('no-such-program') };
+  writeFileSync(join(home, 'mcp.json'), JSON.stringify({ mcpServers: { notes, broken } }));
+  onTestFinished(() => rmSync(join(home, 'mcp.json')));
+
+  const body = 'Check the "drag".\nThen the lift.';
+  const turns = await editor.open({ script: inOrder([call('mcp__notes__add_note', { body, tags: ['physics'] })]) });
+  await editor.setSidebarWidth(NARROW);
+  await editor.setTheme('dark');
+  const line = editor.button('MCP: 1 failed, 1 awaiting consent, 1 ready');
+  await line.waitFor();
+  await editor.send('Take a note.');
+  await editor.button('Accept').waitFor();
+  expect(await editor.cards('generated').getByRole('definition').first().textContent()).toBe(body);
+  await editor.says('notes · add note');
+  await expectNoOverhang(editor);
+  await editor.screenshot('composer-mcp');
+  await editor.button('Accept').click();
+  await editor.says('All done.');
+  expect(turns[1].told).toContain('Saved: Check');
+  await line.click();
+  await editor.button('Restart broken').waitFor();
+  await inspectInEach(editor, 'mcp-page', EVERY_LOOK);
+  await editor.button('Allow local').click();
+  await editor.confirm('Allow');
+  await editor.button('Restart local').waitFor();
+});

@@ -95,8 +95,8 @@ test('the list shows every state, and is accessible in light and dark', async ({
     ['Explain <b>the</b> parser', { text: 'It begins', end: 'hang' }, 'It begins'],
   ];
   await editor.open({ script: inOrder(talks.map(([, reply]) => reply)) });
-  for (const [title, , shown] of talks) {
-    await editor.newConversation();
+  for (const [index, [title, , shown]] of talks.entries()) {
+    if (index > 0) await editor.newConversation();
     await editor.send(title);
     await editor.says(shown);
   }

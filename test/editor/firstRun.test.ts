@@ -165,7 +165,7 @@ test("the editor's own model runs a call, and the picker switches provider in th
   await editor.send('These words.');
   await editor.says('I was told: Created a.txt');
   await editor.says(/output limit/);
-  box.expectFile('a.txt', 'These words.');
+  box.expectFile('a.txt', 'These words.\n\n<project>\nTop level: editor-model\n</project>');
 
   await editor.button('Model: scripted/one').click();
   await editor.pick('other');

@@ -124,7 +124,7 @@ export class Editor {
   titleButton = (name: string): Promise<void> =>
     this.page.locator('.part.sidebar').getByRole('button', { name }).click();
 
-  /** Starts a new conversation, and waits until it is shown. */
+  /** Starts a new conversation, and waits until it is shown. The wait cannot tell one empty conversation from the next. */
   async newConversation(): Promise<void> {
     await this.titleButton('New Conversation');
     await this.view.getByRole('heading', { name: 'Holdfast' }).waitFor();

@@ -44,7 +44,7 @@ test('the tour and an unsent message outlive a reload, each in its own conversat
   await editor.composer.fill('Not sent.');
   await editor.button('Take the tour').click();
   await editor.dialog.waitFor();
-  await editor.reload();
+  await editor.reloadWindow();
   await editor.button('Continue').click();
   await editor.button('Accept').click();
   await editor.cards('done').waitFor();

@@ -101,6 +101,12 @@ export class Editor {
     await this.showSidebar();
   }
 
+  /** Unlike the browser's reload, the editor's own stores the state of its views first, as a desktop VS Code does. */
+  async reloadWindow(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
+    await this.showSidebar();
+  }
+
   /** Runs a command by its title in the Command Palette. */
   runCommand = (title: string): Promise<void> => this.quickOpen(`>${title}`, title);
 

@@ -104,9 +104,9 @@ export function fitsAnywhereInRun(draft: string, piece: string): boolean {
 
 function restart(draft: string, sent: string): Join {
   const piece = draft.slice(0, draft.length - draft.trimStart().length) + sent.trimStart();
-  return piece.startsWith(draft)
-    ? after(draft, piece.slice(draft.length), true)
-    : { keep: 0, append: piece, proved: true };
+  if (piece.startsWith(draft)) return after(draft, piece.slice(draft.length), true);
+  // Where the anchor is the whole draft, other spacing may as well be a careless copy of it as a new start.
+  return { keep: 0, append: piece, proved: anchorOf(draft) !== draft };
 }
 
 function after(draft: string, append: string, proved = false): Join {

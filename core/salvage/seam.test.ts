@@ -120,6 +120,17 @@ test.each([0, 1, 2, 3, 4, 5])('the new text takes the line endings of a CRLF dra
   expect(await check(text.slice(0, at), piece)).toEqual(['proved', text]);
 });
 
+test('a CRLF piece that is cut inside a line ending leaves no carriage return in an LF draft', async () => {
+  const piece = (ANCHOR + REST).replaceAll('\n', '\r\n').slice(0, -1);
+  expect(await check(DRAFT, piece, CUT_OFF)).toEqual(['proved', FILE.slice(0, -1)]);
+});
+
+test('a write_file that changes the spacing of a draft no longer than its anchor is doubtful', async () => {
+  const draft = 'def area(r):\n\tif r:\n\t\treturn';
+  const piece = `${draft.replaceAll('\t', ' ')} r * r\n\treturn 0\n`;
+  expect(await check(draft, piece, WRITE)).toEqual(['doubtful', piece]);
+});
+
 test.each(['0, 0, 0, 0,\n', '    "#..................#",\n', 'x\n', `${[...Array(90).keys()]}\n`])(
   'in lines of %j, no count is lost in silence',
   async (row) => {

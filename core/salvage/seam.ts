@@ -60,7 +60,9 @@ function readingOf({ path }: HeldText, { startsAfresh, unfinished }: SentPiece):
 
 function withEndingsOfDraft(draft: string, piece: string): string {
   const [hasCrLf, hasLf] = [draft.includes('\r\n'), /(?<!\r)\n/.test(draft)];
-  return hasCrLf === hasLf ? piece : piece.replace(/\r?\n/g, hasCrLf ? '\r\n' : '\n');
+  if (hasCrLf === hasLf) return piece;
+  // A cut can fall between the two characters of a line ending.
+  return hasCrLf ? piece.replace(/\r?\n/g, '\r\n') : piece.replace(/\r(?=\n|$)/g, '');
 }
 
 /** Among the joins, the first that parses wins. */

@@ -138,7 +138,7 @@ function unlessRepeatedAgain(draft: Text, join: Join): Join[] {
 
 function withoutClosing(draft: string, join: Join, wrap: Reading & { fence?: string; tagged: boolean }): Join {
   const { fence, tagged, unfinished } = wrap;
-  const whole = unfinished && (fence || tagged) ? withoutHalfClosing(join.append) : join.append;
+  const whole = unfinished && (fence || tagged) ? withoutHalfClosing(draft, join.append) : join.append;
   const { append, sure } = withoutClosingFence({ ...wrap, fence, draft: draft.slice(0, join.keep), append: whole });
   return { ...join, append, proved: join.proved && sure };
 }

@@ -30,6 +30,11 @@ export function hasLeadIn(draft: string, piece: string): boolean {
   return squeeze(piece).indexOf(squeeze(draft).slice(0, TELLING)) > 0;
 }
 
+/** Whether the piece begins with later text of the draft, and so lacks its start. */
+export function startsInside(draft: string, piece: string): boolean {
+  return squeeze(draft).indexOf(squeeze(piece).slice(0, TELLING)) > 0;
+}
+
 /** The share of the draft's whole lines that the text has too. */
 export function shareKept(draft: string, text: string): number {
   const had = tellingLines(draft).slice(0, -1);

@@ -30,6 +30,7 @@ test.each([
   ['a fenced piece is cut', `\`\`\`\n${ANCHOR}${REST.slice(0, -9)}`, CUT_OFF, FILE.slice(0, -9)],
   ['a cut inside the closing fence', `\`\`\`\n${ANCHOR}${REST}\`\``, CUT_OFF, FILE],
   ['a cut inside the closing tag', `<resume_from>${ANCHOR}${REST}</resu`, CUT_OFF, FILE],
+  ['a cut at the start of the closing tag', `<resume_from>${ANCHOR}${REST}</`, CUT_OFF, FILE],
   ['a closing fence that nothing opened', `${ANCHOR}${REST}\`\`\``, {}, FILE],
   ['a fenced piece goes far back', `\`\`\`\n${fromLine(10)}\`\`\``, {}, FILE],
   ['write_file starts over', FILE, WRITE, FILE],
@@ -123,6 +124,15 @@ test.each([0, 1, 2, 3, 4, 5])('the new text takes the line endings of a CRLF dra
 test('a CRLF piece that is cut inside a line ending leaves no carriage return in an LF draft', async () => {
   const piece = (ANCHOR + REST).replaceAll('\n', '\r\n').slice(0, -1);
   expect(await check(DRAFT, piece, CUT_OFF)).toEqual(['proved', FILE.slice(0, -1)]);
+});
+
+test('half a closing fence straight after the anchor stays out of the draft', async () => {
+  expect(await check(FILE, `\`\`\`\n${anchorOf(FILE)}\``, CUT_OFF)).toEqual(['wrong', 'behind']);
+});
+
+test('a restart that lacks the first lines is doubtful', async () => {
+  const piece = fromLine(2).replace('value_20 ', 'twentieth ');
+  expect(await check(DRAFT, piece)).toEqual(['doubtful', piece]);
 });
 
 test('a write_file that changes the spacing of a draft no longer than its anchor is doubtful', async () => {

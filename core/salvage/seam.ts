@@ -3,7 +3,7 @@
 import { squeeze } from './align';
 import { fitsAnywhereInRun, guessedJoins, type Join, type Reading, replacingJoin, shownJoins } from './joins';
 import { findPlaceholder, placeholderIn } from './losses';
-import { beginsAlike, hasLeadIn, isMisaligned, onlyRepeats, shareKept } from './repeats';
+import { beginsAlike, hasLeadIn, isMisaligned, onlyRepeats, shareKept, startsInside } from './repeats';
 import { type SeamSyntax, syntaxAtSeam } from './seamSyntax';
 import { syntaxFaults } from './syntax';
 import type { Draft, Slip } from './types';
@@ -104,7 +104,8 @@ async function judgeRestart(draft: HeldText, join: Join): Promise<Verdict> {
   const placeholder = placeholderIn(join.append, draft.text) ?? (await findPlaceholder(draft.text, join.append));
   if (placeholder) return wrong('placeholder', placeholder);
   if (join.append.length <= draft.text.length) return wrong('shorter');
-  const isFaithful = shareKept(draft.text, join.append) >= FAITHFUL_RESTART && !hasLeadIn(draft.text, join.append);
+  const startsElsewhere = hasLeadIn(draft.text, join.append) || startsInside(draft.text, join.append);
+  const isFaithful = shareKept(draft.text, join.append) >= FAITHFUL_RESTART && !startsElsewhere;
   return accepted({ ...join, proved: isFaithful });
 }
 

@@ -83,8 +83,9 @@ function withoutFenceOnLastLine(append: string): { append: string; sure: boolean
 }
 
 /** A cut can fall inside the closing fence or tag. Dropping a little too much only shortens the draft. */
-export function withoutHalfClosing(append: string): string {
+export function withoutHalfClosing(draft: string, append: string): string {
   const lastTag = append.lastIndexOf('<');
-  const inTag = lastTag >= 0 && append.length - lastTag > 2 && CLOSING_TAG.startsWith(append.slice(lastTag));
-  return inTag ? append.slice(0, lastTag) : append.replace(/(?<=\n)[`~]{1,2}$/, '');
+  const inTag = lastTag >= 0 && CLOSING_TAG.startsWith(append.slice(lastTag));
+  const halfFence = draft.endsWith('\n') ? /(?<=^|\n)[`~]{1,2}$/ : /(?<=\n)[`~]{1,2}$/;
+  return inTag ? append.slice(0, lastTag) : append.replace(halfFence, '');
 }

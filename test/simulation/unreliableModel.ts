@@ -8,6 +8,7 @@ import { BLOCK_EDIT, inMarkup, LOOSE_MARKERS, MARKER, misspelt, UNFIT_OLD_TEXTS 
 
 const PATHS = ['old.txt', 'new.txt', 'deep/er/new.txt'];
 const FIRST_PIECE = 300;
+const SHORT_ANCHOR = 50;
 const STRAY_CALL = asText('hermes', 'write_file', { path: 'stray.txt', content: 'Never to be written.' });
 
 export interface SentCall {
@@ -125,7 +126,9 @@ export class UnreliableModel {
       .flatMap((message) => (message.role === 'user' ? [message.text] : message.calls.map(({ result }) => result)))
       .join('\n');
     const anchor = [...told.matchAll(/<resume_from>(.*?)<\/resume_from>/gs)].at(-1)?.[1];
-    const version = anchor && this.versions.findLast(({ text }) => text.includes(anchor));
+    // A short anchor is the whole draft, and may by chance occur inside another text.
+    const holds = ({ text }) => (anchor.length < SHORT_ANCHOR ? text.startsWith(anchor) : text.includes(anchor));
+    const version = anchor && this.versions.findLast(holds);
     if (!version) return undefined;
 
     const { path, text } = version;
@@ -136,7 +139,9 @@ export class UnreliableModel {
     if (this.random.chance(8)) return `Here is the rest:\n\`\`\`\n${anchor}${place.rest}\`\`\`\nThat is all.`;
     // After a piece that it ended itself, a model that says that nothing is left is believed.
     const slips = end === FIRST_PIECE ? READABLE_SLIPS : { ...READABLE_SLIPS, ...HOPELESS_SLIPS };
-    const content = this.random.pick(Object.values(slips))(place);
+    const slipped = this.random.pick(Object.values(slips))(place);
+    // Until the draft has a line ending, the model's choice of one is no slip.
+    const content = place.draft.includes('\n') ? slipped : slipped.replaceAll('\r\n', '\n');
     // Once the user has spoken, a write_file that does not begin with the anchor is a new file by design.
     const isAsked = /continue_file/.test(messages.at(-1).text) && !told.includes('Work.');
     return isAsked && this.random.chance(15) ? call('write_file', { path, content }) : piece(content);

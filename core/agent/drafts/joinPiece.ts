@@ -11,6 +11,8 @@ const TELLING_LENGTH = 20;
 export interface Arrival extends Piece, Pick<SentPiece, 'unfinished'> {
   /** The id of the latest user message. */
   turn: string;
+  /** The file's recent drafts that were kept, discarded or written. */
+  ended: Draft[];
   /** The rest of the file round an edit's new text, if that can be told. */
   around(edit: NonNullable<Draft['edit']>): Promise<SentPiece['around']>;
 }
@@ -35,6 +37,8 @@ export interface WrongPiece {
 export async function joinPiece(drafts: Draft[], piece: Arrival): Promise<Joined | WrongPiece | undefined> {
   const candidates = piece.startsAfresh ? drafts.filter(({ edit }) => edit?.oldText === piece.edit?.oldText) : drafts;
   const draft = draftFor(candidates, piece);
+  const cutEdit = cutEditsFor(drafts, piece).findLast((edit) => tellinglyFits(edit, piece));
+  if (cutEdit && !(draft && fits(draft, piece))) return { kind: 'wrong', draft: cutEdit, slip: 'wrongTool' };
   if (!draft) return piece.startsAfresh ? firstPiece(drafts, piece) : undefined;
 
   // Once the user has spoken, a write may be meant to start something else.
@@ -48,8 +52,27 @@ export async function joinPiece(drafts: Draft[], piece: Arrival): Promise<Joined
 
 /** A file can have several drafts. The piece goes to the one that it fits, else to the newest. */
 function draftFor(drafts: Draft[], piece: Arrival): Draft | undefined {
-  const fits = (draft: Draft): boolean => goesOnFrom(draft, { ...piece, around: undefined });
-  return (drafts.length > 1 ? drafts.findLast(fits) : undefined) ?? drafts.at(-1);
+  return (drafts.length > 1 ? drafts.findLast((draft) => fits(draft, piece)) : undefined) ?? drafts.at(-1);
+}
+
+function fits(draft: Draft, piece: Arrival): boolean {
+  return goesOnFrom(draft, { ...piece, around: undefined });
+}
+
+function tellinglyFits(draft: Draft, piece: Arrival): boolean {
+  return squeeze(draft.text).length >= TELLING_LENGTH && fits(draft, piece);
+}
+
+/** While an edit to the file is cut, a whole file may really be only the rest of that edit. */
+function cutEditsFor(drafts: Draft[], piece: Arrival): Draft[] {
+  return piece.startsAfresh && !piece.edit ? drafts.filter(({ edit }) => edit) : [];
+}
+
+/** A model that has not noticed the end of a draft may send only its rest, as if that were the file. */
+function fromStart(piece: Arrival): Pick<Joined, 'kind' | 'keep' | 'append'> {
+  const isOnlyItsRest = (draft: Draft): boolean =>
+    tellinglyFits(draft, piece) && !squeeze(piece.text).startsWith(squeeze(draft.text));
+  return { kind: piece.ended.some(isOnlyItsRest) ? 'doubtful' : 'proved', keep: 0, append: piece.text };
 }
 
 function joined(join: Pick<Joined, 'kind' | 'keep' | 'append'>, draft: Draft | undefined, piece: Arrival): Joined {
@@ -60,22 +83,19 @@ function joined(join: Pick<Joined, 'kind' | 'keep' | 'append'>, draft: Draft | u
   return { ...join, draft, text, edit, closed, turn, seams: kind === 'doubtful' ? [...earlier, keep] : earlier };
 }
 
-/** While an edit to the file is cut, a whole file may really be only the rest of that edit. */
 function firstPiece(drafts: Draft[], piece: Arrival): Joined | WrongPiece {
-  const cutEdits = piece.edit ? [] : drafts;
-  const isItsText = (draft: Draft): boolean =>
-    squeeze(draft.text).length >= TELLING_LENGTH && goesOnFrom(draft, { ...piece, around: undefined });
+  const cutEdits = cutEditsFor(drafts, piece);
   const expected = cutEdits.findLast(({ turn }) => turn === piece.turn);
-  const mistaken = cutEdits.findLast(isItsText) ?? (expected?.slip === 'wrongTool' ? undefined : expected);
-  if (mistaken) return { kind: 'wrong', draft: mistaken, slip: 'wrongTool' };
-  return joined({ kind: cutEdits.length > 0 ? 'doubtful' : 'proved', keep: 0, append: piece.text }, undefined, piece);
+  if (expected && expected.slip !== 'wrongTool') return { kind: 'wrong', draft: expected, slip: 'wrongTool' };
+  const join = fromStart(piece);
+  return joined(cutEdits.length > 0 ? { ...join, kind: 'doubtful' } : join, undefined, piece);
 }
 
 /** An unfinished write only takes the place of a shorter draft. Otherwise it becomes a draft beside it. */
 function newWrite(draft: Draft, piece: Arrival): Joined | WrongPiece {
   if (piece.unfinished && draft.text.startsWith(piece.text)) return { kind: 'wrong', draft, slip: 'shorter' };
   const displaces = !piece.unfinished || piece.text.length > draft.text.length;
-  return joined({ kind: 'proved', keep: 0, append: piece.text }, displaces ? draft : undefined, piece);
+  return joined(fromStart(piece), displaces ? draft : undefined, piece);
 }
 
 /** The same draft, waiting for another reason. */

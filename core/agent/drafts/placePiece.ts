@@ -20,11 +20,21 @@ export function draftsOf(session: Session, file: string): Draft[] {
 export function placePiece(
   { host, store }: Scope,
   { file }: Target,
-  piece: Omit<Arrival, 'turn' | 'around'>,
+  piece: Omit<Arrival, 'turn' | 'ended' | 'around'>,
 ): Promise<Joined | WrongPiece | undefined> {
   const { session } = store;
   const around: Arrival['around'] = (edit) => aroundEdit(host, file, edit);
-  return joinPiece(draftsOf(session, file), { ...piece, turn: session.turn, around });
+  return joinPiece(draftsOf(session, file), {
+    ...piece,
+    turn: session.turn,
+    ended: endedDraftsOf(session, file),
+    around,
+  });
+}
+
+function endedDraftsOf({ changes, discarded = [] }: Session, file: string): Draft[] {
+  const written = changes.findLast(({ endedDraft }) => endedDraft?.file === file)?.endedDraft;
+  return [written ?? [], discarded.filter((draft) => draft.file === file)].flat();
 }
 
 async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edit']>): ReturnType<Arrival['around']> {

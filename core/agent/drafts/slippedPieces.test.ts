@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { startAgent } from '../../../test/support/inProcess';
 import { call, DONE, inOrder, sampleFile } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
+import { anchorOf } from '../../salvage/anchor';
 
 const FILE = sampleFile(3_000);
 const AT = FILE.indexOf('speed_20 *') + 5;
@@ -121,4 +122,28 @@ test('rewinding the message that finished a draft takes the file away, and bring
   box.expectFile('a.py', FILE);
   await user.conversation.handle({ type: 'rewind', messageId: user.session().turn, files: true });
   expect([box.list(), user.session().drafts.map(({ text }) => text)]).toEqual([[], [DRAFT]]);
+});
+
+test.for(['keep', 'discard'] as const)('after %s, a write_file of only the rest is doubted', async (type, { box }) => {
+  box.write('a.py', 'old = 1\n');
+  const read = call('read_file', { path: 'a.py' });
+  await box.serve(inOrder([read, cutWrite(DRAFT), write(anchorOf(DRAFT) + REST)]));
+  const user = startAgent(box, { settings: { approve: 'edits' }, answer: accept });
+  await user.send();
+  await user.choose(type);
+  await user.send();
+  expect(user.asked.at(-1).cautions).toEqual([expect.stringContaining('seam at line 1 of a.py')]);
+});
+
+test('the rest of a cut edit is no file, even while a cut write of that file waits', async ({ box }) => {
+  box.write('a.py', 'TODO\n');
+  const edit = JSON.stringify({ path: 'a.py', edits: [{ old_text: 'TODO\n', new_text: DRAFT }] }).slice(0, -4);
+  const cutEdit = { calls: [{ name: 'edit_file', args: edit }], finish: 'length' };
+  const rest = cutWrite(anchorOf(DRAFT) + REST);
+  await box.serve(inOrder([call('read_file', { path: 'a.py' }), cutWrite('other = 1\n'), cutEdit, rest]));
+  const user = startAgent(box);
+  await user.send();
+  await user.send();
+  await user.choose('continue');
+  expect(user.session().drafts).toMatchObject([{ text: 'other = 1\n' }, { text: DRAFT, slip: 'wrongTool' }]);
 });

@@ -34,6 +34,7 @@ export function askAgain({ slip, quote, draft }: WrongPiece): string {
 /** The lines round a seam that nothing proves, for the model to check. */
 export function seamRemarks({ kind, keep, text }: Joined): string[] {
   if (kind === 'proved') return [];
-  if (keep === 0) return [`This did not fit the earlier draft, so it replaced it. It begins:\n${aroundSeam(text, 0)}`];
+  if (keep === 0)
+    return [`This is taken as the whole text, without the earlier draft. It begins:\n${aroundSeam(text, 0)}`];
   return [`Nothing proves that this joins the draft in the right place. Check the seam:\n${aroundSeam(text, keep)}`];
 }

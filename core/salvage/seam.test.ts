@@ -135,6 +135,11 @@ test('a restart that lacks the first lines is doubtful', async () => {
   expect(await check(DRAFT, piece)).toEqual(['doubtful', piece]);
 });
 
+test('a short draft proves no restart that differs from it', async () => {
+  const draft = `# a\n${FILE.slice(0, FILE.indexOf('compute(37)') + 4)}`;
+  expect(await check(draft, FILE)).toEqual(['doubtful', FILE]);
+});
+
 test('a write_file that changes the spacing of a draft no longer than its anchor is doubtful', async () => {
   const draft = 'def area(r):\n\tif r:\n\t\treturn';
   const piece = `${draft.replaceAll('\t', ' ')} r * r\n\treturn 0\n`;

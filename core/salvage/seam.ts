@@ -11,7 +11,7 @@ import { isMarkdown, isOnlyWrapping } from './wrapping';
 
 /** A restart with this share of the draft's lines has left nothing out that matters. */
 const FAITHFUL_RESTART = 0.9;
-/** Little is lost when a draft this short is replaced. */
+/** A shorter draft is little to lose, but has too few lines to prove a restart. */
 const SHORT_DRAFT = 200;
 
 export type Verdict =
@@ -104,9 +104,12 @@ async function judgeRestart(draft: HeldText, join: Join): Promise<Verdict> {
   const placeholder = placeholderIn(join.append, draft.text) ?? (await findPlaceholder(draft.text, join.append));
   if (placeholder) return wrong('placeholder', placeholder);
   if (join.append.length <= draft.text.length) return wrong('shorter');
-  const startsElsewhere = hasLeadIn(draft.text, join.append) || startsInside(draft.text, join.append);
-  const isFaithful = shareKept(draft.text, join.append) >= FAITHFUL_RESTART && !startsElsewhere;
-  return accepted({ ...join, proved: isFaithful });
+  return accepted({ ...join, proved: isFaithfulRestart(draft.text, join.append) });
+}
+
+function isFaithfulRestart(draft: string, text: string): boolean {
+  if (draft.length < SHORT_DRAFT || hasLeadIn(draft, text) || startsInside(draft, text)) return false;
+  return shareKept(draft, text) >= FAITHFUL_RESTART;
 }
 
 /** A call that starts a file holds text that fits nowhere. It may be only the rest, or another version altogether. */

@@ -95,5 +95,8 @@ if (watching) {
 } else {
   const results = await Promise.all(programs.map((options) => build({ ...options, metafile: true })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.map(({ metafile }) => metafile)));
-  writeCodeCache('dist/command.cjs');
+  await writeCodeCache('dist/command.cjs').catch((error) => {
+    // A build may have no loopback to rehearse on. The command works without the cache.
+    console.warn(`The command will start more slowly, because its code cache could not be made: ${error.message}`);
+  });
 }

@@ -67,6 +67,6 @@ export function decodeCalls(reply: IncomingReply): void {
 
 /** The text is the beginning of some JSON, with no mistake so far. */
 function isUnfinished(call: IncomingCall | undefined): boolean {
-  if (!call?.args.trim() || parseJson(call.args) !== undefined) return false;
-  return scan(call.args).unfinished;
+  if (!call?.args.trim() || parseArgs(call.args).ok) return false;
+  return parseJson(call.args) === undefined && scan(call.args).unfinished;
 }

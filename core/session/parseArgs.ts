@@ -1,3 +1,4 @@
+import { lruMemoize } from '@reduxjs/toolkit';
 import { MAX_NESTING, scan } from '../salvage/scanner';
 
 export const MAX_ARGS_LENGTH = 32 * 1024 * 1024;
@@ -5,8 +6,13 @@ export const MAX_ARGS_LENGTH = 32 * 1024 * 1024;
 export type Args = Record<string, unknown>;
 export type ParsedArgs = { ok: true; args: Args } | { ok: false; raw: string; error: string };
 
-/** Parses a call's argument text strictly. Nothing is repaired, and nothing defaults to `{}`. */
-export function parseArgs(raw: string): ParsedArgs {
+/**
+ * Parses a call's argument text strictly. Nothing is repaired, and nothing defaults to `{}`.
+ * The ending, the respelling, the gate and the next request each ask about the same text, so the last answer is kept.
+ */
+export const parseArgs: (raw: string) => ParsedArgs = lruMemoize(parseStrictly);
+
+function parseStrictly(raw: string): ParsedArgs {
   const refuse = (error: string): ParsedArgs => ({ ok: false, raw, error });
   if (raw.length > MAX_ARGS_LENGTH) return refuse('they are larger than the limit of 32 MB');
   let value: unknown;

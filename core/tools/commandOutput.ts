@@ -9,7 +9,7 @@ export const commandOutput = defineTool({
   // It can end only what the agent itself started, which plan mode need not prevent.
   face: { kind: 'read', verb: 'Output of command', verbWith: { stop: 'End command' }, subject: 'id', waits: true },
   description: 'Read the new output of a background command. Set stop to end it.',
-  schema: z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
+  schema: () => z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
   async plan({ id, stop }, { signal, background, progress }) {
     const job = background.get(id);
     return {

@@ -5,7 +5,7 @@ export const explore = defineTool({
   name: 'explore',
   face: { kind: 'read', verb: 'Explore', subject: 'question', sideBySide: true },
   description: 'Have a read-only subagent answer a broad question about the code. It sees only the question.',
-  schema: z.object({ question: z.string().check(z.trim(), z.minLength(1)) }),
+  schema: () => z.object({ question: z.string().check(z.trim(), z.minLength(1)) }),
   plan: async ({ question }, context) => ({
     // Each of the subagent's own calls goes through the policy.
     effects: [],

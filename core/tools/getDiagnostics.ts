@@ -14,7 +14,7 @@ export const getDiagnostics = defineTool({
   name: 'get_diagnostics',
   face: { kind: 'read', verb: 'Problems', verbWith: { path: 'Problems in' }, compact: true, explores: true },
   description: "The editor's current errors and warnings, for one file or for all.",
-  schema: z.object({ path: z.optional(z.string()) }),
+  schema: () => z.object({ path: z.optional(z.string()) }),
   plan: async ({ path }, { machine }) => ({
     effects: [{ kind: 'read', path: path || '.', cautions: [] }],
     run: async () => ({ result: await describeDiagnostics(machine, path) }),

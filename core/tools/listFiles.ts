@@ -19,7 +19,7 @@ export const listFiles = defineTool({
     explores: true,
   },
   description: 'List the files under a folder (default: all roots), without ignored ones. glob: like *.{ts,tsx}.',
-  schema: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
+  schema: () => z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   plan: ({ path, glob }, { machine, signal, room }) =>
     planRead(machine, path, `list ${path || 'the files'}`, async () => {
       const { ignoredMatches, workspaceFiles } = await import('../workspace/search/files');

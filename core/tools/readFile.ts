@@ -10,14 +10,14 @@ import { NOTHING } from '../workspace/files/unread';
 import type { Machine } from '../workspace/host';
 import { imageTypeOf, MAX_IMAGE_BYTES } from './imageType';
 import { Paginator } from './paginate';
-import { defineTool, planRead } from './tool';
+import { count, defineTool, planRead } from './tool';
 
 const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;
 
-const count = z.optional(z.int().check(z.minimum(0)));
-const schema = z.object({ path: z.string().check(z.minLength(1)), offset: count, limit: count, column: count });
+const schema = () =>
+  z.object({ path: z.string().check(z.minLength(1)), offset: count(), limit: count(), column: count() });
 
-type Page = z.infer<typeof schema>;
+type Page = z.infer<ReturnType<typeof schema>>;
 
 export const readFile = defineTool({
   name: 'read_file',

@@ -65,6 +65,7 @@ function inShape(value: unknown, shape: Shape | undefined, tool: Known): unknown
 }
 
 function fromString(text: string, { type }: Shape): unknown {
+  if (type === 'string') return text;
   const word = text.trim().toLowerCase();
   if (type === 'boolean') return word === 'true' || word === 'false' ? word === 'true' : text;
   if (type === 'number' || type === 'integer')

@@ -29,13 +29,14 @@ export const runCommand = defineTool({
     'Run a shell command, with no input, in the workspace root or in cwd (prefer it to cd). ' +
     `The default time limit is ${DEFAULT_SECONDS} seconds. ` +
     'Set background to leave a server or watcher running.',
-  schema: z.object({
-    command: z.string().check(z.minLength(1)),
-    timeout_seconds: z.optional(z.number().check(z.positive())),
-    cwd: z.optional(z.string()),
-    background: z.optional(z.boolean()),
-    unsandboxed: z.optional(z.boolean()),
-  }),
+  schema: () =>
+    z.object({
+      command: z.string().check(z.minLength(1)),
+      timeout_seconds: z.optional(z.number().check(z.positive())),
+      cwd: z.optional(z.string()),
+      background: z.optional(z.boolean()),
+      unsandboxed: z.optional(z.boolean()),
+    }),
   async plan({ command, timeout_seconds, cwd: path, background, unsandboxed }, context) {
     const { cwd, outside } = await attempting(`run a command in ${path || 'the workspace'}`, () =>
       workingFolder(context.machine, path || '.'),

@@ -5,7 +5,7 @@ import { encodingOf, formatNamed } from '../workspace/files/encoding';
 import { absolutePath } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
 import { ripgrepLabel } from '../workspace/search/encodingLabel';
-import { defineTool, planRead, type ToolContext } from './tool';
+import { count, defineTool, planRead, type ToolContext } from './tool';
 
 const MAX_CHARACTERS = 20_000;
 const NOTES_ROOM = 200;
@@ -13,16 +13,17 @@ const MAX_COLUMNS = 300;
 const MAX_CONTEXT_LINES = 10;
 const FORMAT = ['--null', '--with-filename', '--line-number', '--crlf', '--max-columns-preview'];
 
-const schema = z.object({
-  pattern: z.string().check(z.minLength(1)),
-  path: z.optional(z.string()),
-  glob: z.optional(z.string()),
-  literal: z.optional(z.boolean()),
-  ignore_case: z.optional(z.boolean()),
-  context: z.optional(z.int().check(z.minimum(0))),
-});
+const schema = () =>
+  z.object({
+    pattern: z.string().check(z.minLength(1)),
+    path: z.optional(z.string()),
+    glob: z.optional(z.string()),
+    literal: z.optional(z.boolean()),
+    ignore_case: z.optional(z.boolean()),
+    context: count(),
+  });
 
-type Query = z.infer<typeof schema>;
+type Query = z.infer<ReturnType<typeof schema>>;
 
 export const searchFiles = defineTool({
   name: 'search_files',

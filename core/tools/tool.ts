@@ -1,4 +1,4 @@
-import type * as z from 'zod/mini';
+import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
 import type { Review } from '../protocol/agent';
 import type { ToolFace } from '../protocol/tools';
@@ -64,8 +64,9 @@ export interface Tool<Args = unknown> {
   name: string;
   description: string;
   face: ToolFace;
-  schema: z.ZodMiniType<Args>;
-  /** The JSON Schema to show the model, where it does not come from `schema`. */
+  /** Built when the tool is first called, since a run calls few of them. */
+  schema(): z.ZodMiniType<Args>;
+  /** The JSON Schema to show the model. A built-in tool has its own in parameters.json. */
   parameters?: Record<string, unknown>;
   /** Throws to refuse the call. The error's message becomes the result. */
   plan(args: Args, context: ToolContext): Promise<Plan>;
@@ -74,6 +75,11 @@ export interface Tool<Args = unknown> {
 /** Infers the argument type from the schema. */
 export function defineTool<Args>(tool: Tool<Args>): Tool<Args> {
   return tool;
+}
+
+/** An optional argument that counts lines or columns. */
+export function count(): z.ZodMiniOptional<z.ZodMiniInt> {
+  return z.optional(z.int().check(z.minimum(0)));
 }
 
 /** The plan of a call that only reads `path`, or by default all of the workspace. `what` names the work in errors. */

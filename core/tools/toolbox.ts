@@ -14,6 +14,7 @@ import { explore } from './explore';
 import { fetchUrl } from './fetchUrl';
 import { getDiagnostics } from './getDiagnostics';
 import { listFiles } from './listFiles';
+import builtInParameters from './parameters.json';
 import { readFile } from './readFile';
 import { argumentCalled, respeltArgs, type Shape, toolCalled } from './respell';
 import { runCommand } from './runCommand';
@@ -26,7 +27,6 @@ import { writeFile } from './writeFile';
 z.config(english());
 
 const MISTAKES_NAMED = 5;
-const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'minLength', 'maxLength', 'minItems', 'maxItems'];
 const SUBJECT_LENGTH = 200;
 
 export const builtInTools: Tool[] = [
@@ -67,24 +67,20 @@ export function subjectOf(args: string): string {
   return String(command ?? pattern ?? path ?? url ?? question ?? '');
 }
 
-export const toolSpec = remembered(({ name, description, schema, parameters: given }: Tool): ToolSpec => {
-  if (given) return { name, description, parameters: given };
-  const { $schema, ...parameters } = z.toJSONSchema(schema, {
-    io: 'input',
-    // Bounds cost tokens in every request, and a call that breaks one is told so.
-    override: ({ jsonSchema }) => {
-      for (const bound of BOUNDS) delete jsonSchema[bound];
-    },
-  });
-  return { name, description, parameters };
-});
+export function toolSpec({ name, description, parameters }: Tool): ToolSpec {
+  return { name, description, parameters: parameters ?? builtInParameters[name as keyof typeof builtInParameters] };
+}
+
+export const schemaOf = remembered((tool: Tool) => tool.schema());
 
 /** The arguments as the tool's type. Throws, naming each mistake, if they do not fit its schema. */
 export function checkArgs(tool: Tool, args: Args): unknown {
-  const checked = tool.schema.safeParse(args);
+  const checked = schemaOf(tool).safeParse(args);
   if (checked.success) return checked.data;
   // Models send null for an optional argument that they mean to leave out.
-  const given = tool.schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
+  const given = schemaOf(tool).safeParse(
+    Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)),
+  );
   if (given.success) return given.data;
   const mistakes = checked.error.issues
     .slice(0, MISTAKES_NAMED)

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
 import { defineTool } from './tool';
 
-export const pieceSchema = z.object({
-  path: z.string().check(z.minLength(1)),
-  content: z.string(),
-  more: z.optional(z.boolean()),
-});
+export const pieceSchema = () =>
+  z.object({
+    path: z.string().check(z.minLength(1)),
+    content: z.string(),
+    more: z.optional(z.boolean()),
+  });
 
 export const writeFile = defineTool({
   name: 'write_file',

@@ -6,7 +6,7 @@ import { taggedAnchor } from '../../salvage/anchor';
 import type { Draft } from '../../salvage/types';
 import type { CallOutcome } from '../../session/slice';
 import type { ToolCall } from '../../session/types';
-import { arrivedOf, pieceOf } from '../../tools/toolbox';
+import { arrivedOf, pieceOf, schemaOf } from '../../tools/toolbox';
 import { unknownArguments } from '../../tools/unknownArguments';
 import { locate, type Target } from '../../workspace/files/paths';
 import type { Scope } from '../turn';
@@ -42,7 +42,7 @@ export async function salvage(scope: Scope, call: ToolCall, cause: string): Prom
 /** A draft would forget an argument such as "append", and then overwrite the file. */
 function unknownSoFar(call: ToolCall): string[] {
   const arrived = arrivedOf(call);
-  return arrived ? unknownArguments(arrived.args, arrived.tool.schema.safeParse(arrived.args).data) : [];
+  return arrived ? unknownArguments(arrived.args, schemaOf(arrived.tool).safeParse(arrived.args).data) : [];
 }
 
 function describeDraft({ path, text, edit }: Pick<Draft, 'path' | 'text' | 'edit'>): string {

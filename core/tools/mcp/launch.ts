@@ -13,23 +13,25 @@ const VARIABLE = /\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}/g;
 const SECRET_FLAG = /^--?[\w-]*(?:token|secret|password|key)$/i;
 const WITHHELD = /^(?:ELECTRON_RUN_AS_NODE|HOLDFAST_API_KEY)$/i;
 
-const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'expected text'), z.transform(String));
-const trimmed = z.optional(z.string().check(z.trim()));
-const seconds = z.optional(z.number().check(z.positive()));
-const entrySchema = z.object({
-  type: z.optional(z.enum(['stdio', 'http', 'streamable-http', 'streamableHttp'])),
-  command: trimmed,
-  args: z.optional(z.array(scalar)),
-  env: z.optional(z.record(z.string(), scalar)),
-  cwd: z.optional(z.string()),
-  url: trimmed,
-  headers: z.optional(z.record(z.string(), scalar)),
-  disabled: z.optional(z.boolean()),
-  timeout: seconds,
-  startupTimeout: seconds,
-});
+function entrySchema() {
+  const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'expected text'), z.transform(String));
+  const trimmed = z.optional(z.string().check(z.trim()));
+  const seconds = z.optional(z.number().check(z.positive()));
+  return z.object({
+    type: z.optional(z.enum(['stdio', 'http', 'streamable-http', 'streamableHttp'])),
+    command: trimmed,
+    args: z.optional(z.array(scalar)),
+    env: z.optional(z.record(z.string(), scalar)),
+    cwd: z.optional(z.string()),
+    url: trimmed,
+    headers: z.optional(z.record(z.string(), scalar)),
+    disabled: z.optional(z.boolean()),
+    timeout: seconds,
+    startupTimeout: seconds,
+  });
+}
 
-export type Entry = z.infer<typeof entrySchema>;
+export type Entry = z.infer<ReturnType<typeof entrySchema>>;
 
 export interface Program {
   command: string;
@@ -52,7 +54,7 @@ export interface Launch {
 }
 
 export function parseEntry(value: unknown): Entry {
-  const parsed = entrySchema.safeParse(value, { error: english().localeError });
+  const parsed = entrySchema().safeParse(value, { error: english().localeError });
   if (!parsed.success)
     throw new Error(
       parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'entry'}: ${message}`).join('; '),

@@ -103,8 +103,8 @@ test('a tuple and an odd name are respelt for the model, and the server gets its
     required: ['_filter'],
     properties: { at: { prefixItems: [{}], items: {} } },
   });
-  expect(tool.schema.safeParse({ _filter: 'x', at: ['y'] }).success).toBe(false);
-  const plan = await tool.plan(tool.schema.parse({ _filter: 'x' }), {
+  expect(tool.schema().safeParse({ _filter: 'x', at: ['y'] }).success).toBe(false);
+  const plan = await tool.plan(tool.schema().parse({ _filter: 'x' }), {
     signal: new AbortController().signal,
     room: 999,
   });

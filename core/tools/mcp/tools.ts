@@ -36,12 +36,13 @@ export function offerTools(server: string, listed: unknown[], call: CallTool): O
       const definition = parseTool(item);
       const { name, description, inputSchema } = definition;
       const { parameters, rules } = forModel(inputSchema);
+      const schema = compile(inputSchema);
       const tool: Tool<Args> = {
         name: toolName(server, name),
         description: (description || name).slice(0, MAX_DESCRIPTION).toWellFormed() + rules,
         // A server's own word that a tool only reads is no proof.
         face: { kind: 'remote', verb: `${server} · ${name}` },
-        schema: compile(inputSchema),
+        schema: () => schema,
         parameters,
         plan: async (args, context) => ({
           effects: [{ kind: 'remote', server }],

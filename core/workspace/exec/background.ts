@@ -44,6 +44,7 @@ export class BackgroundCommands {
   }
 
   async endAll(): Promise<void> {
+    if (this.jobs.size === 0) return;
     await Promise.all([...this.jobs.values()].map((job) => job.kill()));
     this.jobs.clear();
     this.reportChanges();

@@ -1,5 +1,5 @@
 // Builds the programs into dist/: the agent (language server and command), the extension and the sidebar.
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, context } from 'esbuild';
 import { writeCodeCache } from './scripts/lib/codeCache.mjs';
 import { noticesFor } from './scripts/lib/notices.mjs';
@@ -89,12 +89,19 @@ const programs = [
   },
 ];
 
+/** esbuild leaves other characters in regular expressions, and one of them doubles the size of the source in memory. */
+function makeAscii(file) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+}
+
 rmSync('dist', { recursive: true, force: true });
 if (watching) {
   for (const options of programs) await (await context(options)).watch();
 } else {
   const results = await Promise.all(programs.map((options) => build({ ...options, metafile: true })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.map(({ metafile }) => metafile)));
+  makeAscii('dist/command.cjs');
   await writeCodeCache('dist/command.cjs').catch((error) => {
     // A build may have no loopback to rehearse on. The command works without the cache.
     console.warn(`The command will start more slowly, because its code cache could not be made: ${error.message}`);

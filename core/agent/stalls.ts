@@ -1,7 +1,6 @@
 // Noticing a model that gets nowhere: it goes round in circles, says nothing, or only says what it will do.
 import type { Reply } from '../session/types';
 import { builtInFaces } from '../tools/toolbox';
-import { hashOf } from '../workspace/files/contents';
 import { refusalOf } from './policy';
 import { note, type Turn } from './turn';
 
@@ -16,11 +15,15 @@ const LEAVES_IT_TO_THE_USER = /\b(?:you|your|know|wait|stop|leave|not|never)\b|\
 export class Repeats {
   private readonly seen = new Set<string>();
   private readonly sinceNews = new Map<string, number>();
+  /** A number stands for each text, so that a step is known again without a copy of the file that it wrote. */
+  private readonly numbers = new Map<string | undefined, number>();
 
   /** Remarks on the third time. True once the turn should end. */
   goesRound(turn: Turn, { calls }: Reply): boolean {
     if (calls.every(({ name }) => builtInFaces[name]?.waits)) return false;
-    const step = hashOf(calls.map(({ name, args, result }) => `${name}\0${args}\0${result?.text}`).join('\0'));
+    const texts = calls.flatMap(({ name, args, result }) => [name, args, result?.text]);
+    for (const text of texts) if (!this.numbers.has(text)) this.numbers.set(text, this.numbers.size);
+    const step = texts.map((text) => this.numbers.get(text)).join();
     if (!this.seen.has(step)) {
       this.seen.add(step);
       this.sinceNews.clear();

@@ -1,4 +1,3 @@
-import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { Failure } from './failure';
 import type { BodyReader } from './http';
@@ -11,7 +10,7 @@ import { addressOf, streamFailure } from './serverErrors';
  * gives one event.
  */
 export function eventStream(url: URL, onJson: (json: unknown) => void): BodyReader {
-  const decoder = new StringDecoder('utf8');
+  const decoder = new TextDecoder();
   let format: 'events' | 'json' | undefined;
   let body = '';
   let done = false;
@@ -40,7 +39,7 @@ export function eventStream(url: URL, onJson: (json: unknown) => void): BodyRead
 
   return {
     read(bytes) {
-      let text = decoder.write(bytes);
+      let text = decoder.decode(bytes, { stream: true });
       if (!format) {
         text = text.trimStart();
         if (text.startsWith('<')) throw notAnApi(url);

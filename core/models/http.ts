@@ -1,6 +1,5 @@
-import type { IncomingMessage } from 'node:http';
+import { type IncomingMessage, request as plainRequest } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { createRequire } from 'node:module';
 import { StringDecoder } from 'node:string_decoder';
 import { authorities, certificateFailure, identityCheck, type Tls } from './certificates';
 import { Failure, withoutValues } from './failure';
@@ -11,9 +10,8 @@ import type { ModelConfig, Network } from './types';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
-
-// `import` would evaluate every export of node:http, and one of them loads the whole of undici.
-const loadBuiltin = createRequire(process.execPath);
+/** A full socket buffer decodes to a string that V8 gives pages of its own, which is slower than several small ones. */
+const READ_BYTES = 32 * 1024;
 
 export interface HttpRequest {
   url: URL;
@@ -94,6 +92,7 @@ export function route(base: string, path: string): URL {
 interface Path {
   proxy?: ProxyServer;
   options: RequestOptions;
+  send: typeof plainRequest;
   /** The editor's relay, if the request goes there. */
   relay?: string;
 }
@@ -103,12 +102,14 @@ async function pathTo(url: URL, network: Network | undefined, signal: AbortSigna
   const options: RequestOptions = {};
   let ca: string[] | undefined;
   if (url.protocol === 'https:' || proxy?.origin.startsWith('https:')) {
-    const tls: Tls = loadBuiltin('node:tls');
+    const tls: Tls = await import('node:tls');
     ca = authorities(tls, network);
     Object.assign(options, { ca, checkServerIdentity: identityCheck(tls, url) });
   }
   if (proxy) options.agent = await proxyAgent(url, proxy, ca, signal);
-  return { proxy, options };
+  // A local model needs no TLS, and so does not wait for it to load.
+  const send = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
+  return { proxy, options, send };
 }
 
 function connectionFailure(url: URL, proxy: ProxyServer | undefined, error: Error): Failure {
@@ -127,7 +128,7 @@ async function transferOrRelay(
   signal: AbortSignal,
 ): Promise<void> {
   const { origin } = request.url;
-  const indirect: Path = { options: {}, relay };
+  const indirect: Path = { options: {}, send: plainRequest, relay };
   const [first, second] = relayed.has(origin) ? [indirect, direct] : [direct, indirect];
   let began = false;
   const watched: BodyReader = {
@@ -156,15 +157,14 @@ async function transferOrRelay(
 /** Nothing here awaits: text left in the socket's buffer would be lost if the connection dropped. */
 function transfer(
   { url, headers, body }: HttpRequest,
-  { proxy, options, relay }: Path,
+  { proxy, options, send, relay }: Path,
   reader: BodyReader,
   signal: AbortSignal,
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const next = relay ? new URL(relay + encodeURIComponent(url.href)) : url;
-    const http: typeof import('node:http') = loadBuiltin(next.protocol === 'https:' ? 'node:https' : 'node:http');
-    const request = http.request(next, {
+    const request = send(next, {
       ...options,
       method: body === undefined ? 'GET' : 'POST',
       headers: { 'user-agent': 'holdfast', ...(body && { 'content-type': 'application/json' }), ...headers },
@@ -198,7 +198,11 @@ function transfer(
       const current = isReadable ? reader : errorReader({ url, headers }, response);
       response.on('error', onError);
       step(() => current.begin?.(response) ?? false);
-      response.on('data', (bytes: Buffer) => step(() => current.read(bytes)));
+      response.on('data', (bytes: Buffer) => {
+        for (let at = 0; at < bytes.length; at += READ_BYTES) {
+          step(() => current.read(bytes.subarray(at, at + READ_BYTES)));
+        }
+      });
       response.on('end', () =>
         step(() => {
           current.end();
@@ -206,7 +210,8 @@ function transfer(
         }),
       );
     });
-    request.end(body);
+    // As a string, a large body would be encoded twice: once to count its bytes, and once to send them.
+    request.end(body === undefined ? undefined : Buffer.from(body));
   });
 }
 

@@ -60,15 +60,9 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
       ...(await hardLinkCaution(target)),
       ...(write.cautions ?? []),
     ];
-    const review = {
-      path: target.path,
-      before: before?.text.toWellFormed() ?? '',
-      after: text.toWellFormed(),
-      seamLines,
-    };
     return {
       effects: [{ kind: 'write', path: target.path, cautions }],
-      review,
+      review: { path: target.path, ...proposal.shown, seamLines },
       run: ({ revision = {} } = {}) =>
         attempting(`write ${target.path}`, () => perform(remarked, proposal, revision, scope)),
     };

@@ -62,6 +62,9 @@ export class CallAssembler {
   }
 
   private find({ index, id }: Delta): Slot | undefined {
+    const latest = this.slots.at(-1);
+    // Nearly every delta only goes on with the latest call.
+    if (!id && latest?.index === index) return latest;
     const fits = (slot: Slot): boolean => index === undefined || slot.index === index;
     return (id && this.slots.findLast((slot) => slot.id === id && fits(slot))) || this.slots.findLast(fits);
   }

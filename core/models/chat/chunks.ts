@@ -79,13 +79,7 @@ export class ChunkReader {
   }
 
   private readDelta(delta: Fields): void {
-    // Some servers send the same reasoning under two names at once.
-    const reasoning = textOf(delta.reasoning_content || delta.reasoning || delta.reasoning_text || delta.thinking);
-    if (delta.reasoning_content) this.reasoningIn ??= 'reasoning_content';
-    if (delta.reasoning && !delta.reasoning_details) this.reasoningIn ??= 'reasoning';
-    if (delta.reasoning_details) this.reply.countHidden(JSON.stringify(delta.reasoning_details));
-    const detailed = this.details.add(delta.reasoning_details);
-    this.reply.addProse('reasoning', reasoning || detailed);
+    this.readReasoning(delta);
     if (delta.content) this.readContent(delta.content);
     if (delta.refusal) {
       this.reply.addProse('text', textOf(delta.refusal));
@@ -93,6 +87,18 @@ export class ChunkReader {
     }
     for (const call of listOf(delta.tool_calls)) this.calls.read(fieldsOf(call));
     if (isObject(delta.function_call)) this.calls.read({ function: delta.function_call });
+  }
+
+  private readReasoning(delta: Fields): void {
+    const details = delta.reasoning_details;
+    // Some servers send the same reasoning under two names at once.
+    const reasoning = delta.reasoning_content || delta.reasoning || delta.reasoning_text || delta.thinking;
+    if (!reasoning && !details) return;
+    if (delta.reasoning_content) this.reasoningIn ??= 'reasoning_content';
+    if (delta.reasoning && !details) this.reasoningIn ??= 'reasoning';
+    if (details) this.reply.countHidden(JSON.stringify(details));
+    const detailed = this.details.add(details);
+    this.reply.addProse('reasoning', textOf(reasoning) || detailed);
   }
 
   private readContent(content: unknown): void {

@@ -18,13 +18,18 @@ const JSON_HEADS = ['arguments', 'parameters'].map((key) =>
 const TAGS = ['<tool_call>', '<tools>', '<function_call>'].map(literal);
 const FENCE = [...literal('```'), '\\w{0,16}', '\\r?', '\\n'];
 
-const UNFENCED = [XML_HEAD, ...JSON_HEADS].flatMap((head) => [head, ...TAGS.map((tag) => spaced(tag, head))]);
-const OPENINGS = [...UNFENCED, ...UNFENCED.map((opening) => spaced(FENCE, opening))];
-
 const anyOf = (patterns: Steps[]): string => `(?:${patterns.map((steps) => steps.join('')).join('|')})`;
 const HEAD = new RegExp(anyOf([XML_HEAD, ...JSON_HEADS]));
-const OPENING = new RegExp(`^${anyOf(OPENINGS)}`);
-const START_OF_OPENING = new RegExp(`^${anyOf(OPENINGS.map((steps) => steps.map((step) => `(?:${step}|$)`)))}$`);
+
+/** They are large, and most replies hold nothing that could open a call, so they are built on first use. */
+let openingPatterns: { whole: RegExp; begun: RegExp } | undefined;
+
+function buildOpeningPatterns(): { whole: RegExp; begun: RegExp } {
+  const unfenced = [XML_HEAD, ...JSON_HEADS].flatMap((head) => [head, ...TAGS.map((tag) => spaced(tag, head))]);
+  const openings = [...unfenced, ...unfenced.map((opening) => spaced(FENCE, opening))];
+  const starts = openings.map((steps) => steps.map((step) => `(?:${step}|$)`));
+  return { whole: new RegExp(`^${anyOf(openings)}`), begun: new RegExp(`^${anyOf(starts)}$`) };
+}
 
 /** The part of an opening that names the tool. The arguments begin at `end`. */
 export interface Head {
@@ -45,6 +50,7 @@ export function findHead(text: string): Head | undefined {
 /** The call that `text` opens with, inside any tag or fence. It is `undecided` while more text could make it one. */
 export function openingOf(text: string): Head | 'undecided' | undefined {
   const start = text.slice(0, MAX_OPENING_LENGTH);
-  if (OPENING.test(start)) return findHead(start);
-  return start.length < MAX_OPENING_LENGTH && START_OF_OPENING.test(start) ? 'undecided' : undefined;
+  openingPatterns ??= buildOpeningPatterns();
+  if (openingPatterns.whole.test(start)) return findHead(start);
+  return start.length < MAX_OPENING_LENGTH && openingPatterns.begun.test(start) ? 'undecided' : undefined;
 }

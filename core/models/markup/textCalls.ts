@@ -66,6 +66,7 @@ export class TextCallReader {
 
   /** Everything is text after all, and so is whatever follows. */
   giveUp(): void {
+    if (this.gaveUp) return;
     const hadCalls = this.written.splice(0).length > 0;
     this.gaveUp = true;
     this.call = undefined;

@@ -43,7 +43,8 @@ export class McpServers {
   }
 
   /**
-   * Starts a server again, or signs in to one that wants that; for a workspace's server this is the user's consent, stored unless `remember` is false.
+   * Starts a server again, or signs in to one that wants that.
+   * For a workspace's server this is the user's consent, which is stored unless `remember` is false.
    * The configuration is not read again, so the consent is to the entry that `statuses` showed.
    */
   async start(name: string, { remember = true }: { remember?: boolean } = {}): Promise<void> {
@@ -73,9 +74,10 @@ export class McpServers {
 
   /** Waits a bounded time for the servers that are still starting. Never rejects. */
   async settled(signal: AbortSignal): Promise<void> {
-    if (signal.aborted) return;
+    await this.refreshing;
+    if (signal.aborted || this.servers.length === 0) return;
     const waited = new AbortController();
-    const settled = this.refreshing.then(() => Promise.all(this.servers.map((server) => server.settled)));
+    const settled = Promise.all(this.servers.map((server) => server.settled));
     await Promise.race([settled, once(signal, 'abort', { signal: waited.signal })]);
     waited.abort();
   }

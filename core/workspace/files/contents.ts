@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { ifMissing } from '../../base/errors';
+import { remembered } from '../../base/remembered';
 import type { Decoded } from '../../protocol/writes';
 import { canHold, decode, encode, formatNamed, UTF8 } from './encoding';
 
@@ -15,6 +16,12 @@ export interface Contents extends Decoded {
 export function hashOf(...parts: (Buffer | string)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
+
+/** A text as it will be on disk. The command plans and writes in one process, and so encodes it only once. */
+export const asSaved = remembered(async ({ text, format }: Decoded) => {
+  const bytes = await encode(text, format);
+  return { bytes, hash: hashOf(bytes) };
+});
 
 /** Undefined if there is no file. Refuses what reading could hang on or run out of memory with. */
 export async function sizeOf(file: string): Promise<number | undefined> {

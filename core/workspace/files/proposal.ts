@@ -4,9 +4,9 @@ import { withLineFeeds } from '../../base/text';
 import type { Decoded } from '../../protocol/writes';
 import type { DiffSummary } from '../../session/types';
 import type { Machine } from '../host';
-import { type Contents, hashOf, hashOnDisk, readContents } from './contents';
+import { asSaved, type Contents, hashOnDisk, readContents } from './contents';
 import { summariseDiff } from './diffSummary';
-import { encode, encodingOf, formatNamed, strayBytesError } from './encoding';
+import { encodingOf, formatNamed, strayBytesError } from './encoding';
 import type { Target } from './paths';
 import { addsNonAscii } from './strayBytes';
 import { checkWritable } from './writer';
@@ -17,6 +17,8 @@ export interface Proposal {
   content: Decoded;
   bytes: Buffer;
   hash: string;
+  /** Both texts as the user sees them, with a replacement character for each stray byte. */
+  shown: { before: string; after: string };
   diff: DiffSummary;
   newFolder?: string;
 }
@@ -50,14 +52,7 @@ export async function propose(
     throw strayBytesError(before.format, 'new text beyond ASCII');
   }
   const content = { text, format: before?.format ?? formatNamed(await encodingOf(machine, target.file)) };
-  const bytes = await encode(text, content.format);
-  return {
-    target,
-    before,
-    content,
-    bytes,
-    hash: hashOf(bytes),
-    newFolder,
-    diff: await summariseDiff(before?.text.toWellFormed() ?? '', text.toWellFormed()),
-  };
+  const saved = await asSaved(content);
+  const shown = { before: before?.text.toWellFormed() ?? '', after: text.toWellFormed() };
+  return { target, before, content, ...saved, newFolder, shown, diff: await summariseDiff(shown.before, shown.after) };
 }

@@ -15,8 +15,9 @@ export function storeWhole(file: string, parts: (string | Buffer)[], { flush = f
       closeSync(descriptor);
     }
     renameSync(temporary, file);
-  } finally {
+  } catch (error) {
     rmSync(temporary, { force: true });
+    throw error;
   }
 }
 

@@ -5,8 +5,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, errorCode, ifMissing } from '../../base/errors';
 import type { WriteRequest, WriteResult } from '../../protocol/writes';
-import { hashOf, hashOnDisk } from './contents';
-import { encode } from './encoding';
+import { asSaved, hashOnDisk } from './contents';
 import { contains, resolveLinks } from './paths';
 
 export const CHANGED_MEANWHILE = 'it was changed by something else in the meantime';
@@ -63,13 +62,13 @@ async function write(request: WriteRequest): Promise<string | null> {
     await removeLeftovers(request);
     return null;
   }
-  const bytes = await encode(content.text, content.format);
+  const { bytes, hash } = await asSaved(content);
   const existing = await stat(file).catch(ifMissing);
   // Renaming would part a file from its hard links.
   const replaced = (existing?.nlink ?? 1) === 1 && (await replaceByRename(request, bytes, existing));
   if (!replaced) await overwriteInPlace(file, bytes);
   if (!replaced && request.mode !== undefined) await chmod(file, request.mode & 0o7777);
-  return hashOf(bytes);
+  return hash;
 }
 
 async function checkUnchanged({ file, expected }: WriteRequest): Promise<void> {

@@ -1,4 +1,3 @@
-import { GrowingText } from '../base/growingText';
 import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
 import type { ModelEvent } from '../models/types';
@@ -14,7 +13,7 @@ type CallDelta = NonNullable<Delta['calls']>[number];
 export class DeltaBuffer {
   private text = '';
   private reasoning = '';
-  private calls = new Map<number, CallDelta & { text: GrowingText }>();
+  private calls = new Map<number, CallDelta>();
   private readonly ids: string[] = [];
   /** By call: arguments that replace the stored ones and are held back, and the length of the last that were not. */
   private readonly restated = new Map<number, string>();
@@ -63,7 +62,7 @@ export class DeltaBuffer {
   private sendFrame(): void {
     if (!this.timer) return;
     clearTimeout(this.timer);
-    const calls = this.calls.size > 0 ? [...this.calls.values()].map(({ text, ...call }) => call) : undefined;
+    const calls = this.calls.size > 0 ? [...this.calls.values()] : undefined;
     const delta = { reasoning: this.reasoning || undefined, text: this.text || undefined, calls };
     this.timer = undefined;
     this.text = '';
@@ -77,11 +76,11 @@ export class DeltaBuffer {
     if (held !== undefined) this.sendRestated(index, held);
     let call = this.calls.get(index);
     if (!call) {
-      call = { id: this.idOf(index), name, args: '', text: new GrowingText() };
+      call = { id: this.idOf(index), name, args: '' };
       this.calls.set(index, call);
     }
     call.name = name;
-    call.args = call.text.add(args);
+    call.args += args;
     if (finished) call.finished = true;
   }
 

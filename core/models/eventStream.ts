@@ -1,6 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { Failure } from './failure';
 import type { BodyReader } from './http';
+import type { IncomingReply } from './incomingReply';
 import { parseJson } from './json';
 import { MAX_EVENT_LENGTH, Oversized } from './replyLimits';
 import { addressOf, streamFailure } from './serverErrors';
@@ -9,7 +10,7 @@ import { addressOf, streamFailure } from './serverErrors';
  * Reads server-sent events whose data is JSON. A server that ignores `stream` and answers with one JSON body
  * gives one event.
  */
-export function eventStream(url: URL, onJson: (json: unknown) => void): BodyReader {
+export function eventStream(url: URL, reply: IncomingReply, onJson: (json: unknown) => void): BodyReader {
   const decoder = new TextDecoder();
   let format: 'events' | 'json' | undefined;
   let body = '';
@@ -46,7 +47,7 @@ export function eventStream(url: URL, onJson: (json: unknown) => void): BodyRead
         if (text) format = text.startsWith('{') ? 'json' : 'events';
       }
       if (format === 'json') body += text;
-      else parser.feed(text);
+      else reply.gathering(() => parser.feed(text));
       if (body.length > MAX_EVENT_LENGTH) throw new Oversized('reply');
       return done;
     },

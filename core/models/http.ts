@@ -10,8 +10,7 @@ import type { ModelConfig, Network } from './types';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
-/** A full socket buffer decodes to a string that V8 gives pages of its own, which is slower than several small ones. */
-const READ_BYTES = 32 * 1024;
+const PART_BYTES = 8 * 1024;
 
 export interface HttpRequest {
   url: URL;
@@ -199,9 +198,7 @@ function transfer(
       response.on('error', onError);
       step(() => current.begin?.(response) ?? false);
       response.on('data', (bytes: Buffer) => {
-        for (let at = 0; at < bytes.length; at += READ_BYTES) {
-          step(() => current.read(bytes.subarray(at, at + READ_BYTES)));
-        }
+        for (const part of inParts(bytes)) step(() => current.read(part));
       });
       response.on('end', () =>
         step(() => {
@@ -213,6 +210,17 @@ function transfer(
     // As a string, a large body would be encoded twice: once to count its bytes, and once to send them.
     request.end(body === undefined ? undefined : Buffer.from(body));
   });
+}
+
+/**
+ * A full socket buffer would decode to a string so large that V8 gives it pages of its own, and the reader would copy
+ * all of it to join it to the unfinished line before. Small parts that end with a line avoid both.
+ */
+function* inParts(bytes: Buffer): Generator<Buffer> {
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf('\n', start + PART_BYTES) + 1 || bytes.length;
+    yield bytes.subarray(start, end);
+  }
 }
 
 function errorReader(request: HttpRequest, { statusCode = 0, headers }: IncomingMessage): BodyReader {

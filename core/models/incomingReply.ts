@@ -38,6 +38,9 @@ export class IncomingReply {
   private length = 0;
   /** The arguments of each call. */
   private readonly texts: GrowingText[] = [];
+  private isGathering = false;
+  /** The end of a call's arguments, which the loop has not been told of yet. */
+  private gathered: { call: IncomingCall; pieces: string[] } | undefined;
 
   constructor(private readonly emit: (event: ModelEvent) => void) {}
 
@@ -48,7 +51,9 @@ export class IncomingReply {
   addProse(type: 'text' | 'reasoning', text: string): void {
     if (!text) return;
     this.grow(text.length);
-    this.progress({ type, text });
+    this.passOn();
+    this.progress(type === 'text');
+    this.emit({ type, text });
   }
 
   /** Counts what an adapter keeps without showing it, such as signatures and encrypted reasoning. */
@@ -61,7 +66,7 @@ export class IncomingReply {
     this.grow(name.length);
     const call = { index: this.calls.length, name, args: '' };
     this.calls.push(call);
-    this.announce(call, '');
+    this.announceName(call);
     return call;
   }
 
@@ -69,22 +74,36 @@ export class IncomingReply {
     if (name === call.name) return;
     this.grow(name.length - call.name.length);
     call.name = name;
-    this.announce(call, '');
+    this.announceName(call);
   }
 
   addArgs(call: IncomingCall, args: string): void {
     if (!args) return;
     if (call.args.length + args.length > MAX_ARGS_LENGTH) throw new Oversized('args');
     this.grow(args.length);
-    const text = this.texts[call.index] ?? new GrowingText();
-    this.texts[call.index] = text;
-    call.args = text.add(args);
-    this.announce(call, args);
+    if (this.gathered?.call !== call) this.passOn();
+    this.gathered ??= { call, pieces: [] };
+    this.gathered.pieces.push(args);
+    call.args += args;
+    this.progress(true);
+    if (!this.isGathering) this.passOn();
+  }
+
+  /** For reading many events that came at once. The pieces of a call among them are passed on as one. */
+  gathering(read: () => void): void {
+    this.isGathering = true;
+    try {
+      read();
+    } finally {
+      this.isGathering = false;
+      this.passOn();
+    }
   }
 
   replaceArgs(call: IncomingCall, args: string): void {
     if (args.length > MAX_ARGS_LENGTH) throw new Oversized('args');
     this.grow(args.length - call.args.length);
+    this.passOn();
     this.texts[call.index] = new GrowingText(args);
     call.args = args;
     this.pieces++;
@@ -102,16 +121,32 @@ export class IncomingReply {
     if (this.length > MAX_REPLY_LENGTH) throw new Oversized('reply');
   }
 
-  private announce({ index, name }: IncomingCall, args: string): void {
-    const event: ModelEvent = { type: 'call', index, name: name.slice(0, MAX_NAME_LENGTH), args };
-    this.progress(this.onlyFinishedCalls ? { ...event, finished: true } : event);
+  private passOn(): void {
+    if (!this.gathered) return;
+    const { call, pieces } = this.gathered;
+    const args = pieces.join('');
+    this.gathered = undefined;
+    const text = this.texts[call.index] ?? new GrowingText();
+    this.texts[call.index] = text;
+    call.args = text.add(args);
+    this.announce(call, args);
   }
 
-  private progress(event: ModelEvent): void {
+  private announceName(call: IncomingCall): void {
+    this.passOn();
+    this.progress(true);
+    this.announce(call, '');
+  }
+
+  private announce({ index, name }: IncomingCall, args: string): void {
+    const event: ModelEvent = { type: 'call', index, name: name.slice(0, MAX_NAME_LENGTH), args };
+    this.emit(this.onlyFinishedCalls ? { ...event, finished: true } : event);
+  }
+
+  private progress(isAnswer: boolean): void {
     // Some servers report a finish after each call. It does not vouch for what follows.
     if (this.finishedNormally) this.finish = undefined;
     this.pieces++;
-    this.hasAnswered ||= event.type !== 'reasoning';
-    this.emit(event);
+    this.hasAnswered ||= isAnswer;
   }
 }

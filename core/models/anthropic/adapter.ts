@@ -38,7 +38,7 @@ export function createAdapter(connection: ModelAccess, known?: KnownModel): Adap
     const body = requestBody(model, request, mode, dialect);
     const beta = body.thinking && dialect.historyChanged && { 'anthropic-beta': BINDING_BETA };
     const events = new EventReader(url, reply);
-    const reader = eventStream(url, (json) => events.read(fieldsOf(json)));
+    const reader = eventStream(url, reply, (json) => events.read(fieldsOf(json)));
     await http.exchange({ url, headers: { ...headers, ...beta }, body: bodyText(body, extraBody) }, reader, signal);
   }
 

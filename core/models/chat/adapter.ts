@@ -24,7 +24,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const body = bodyText({ ...requestBody(model, request, dialect), ...preset.options(request) }, extraBody);
     const chunks = new ChunkReader(url, reply, request);
-    const reader = eventStream(url, (json) => chunks.read(json));
+    const reader = eventStream(url, reply, (json) => chunks.read(json));
     try {
       await http.exchange({ url, headers, body }, reader, signal);
     } finally {

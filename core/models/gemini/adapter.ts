@@ -27,7 +27,7 @@ export function createAdapter(connection: ModelAccess, known?: KnownModel): Adap
     url.searchParams.set('alt', 'sse');
     const chunks = new ChunkReader(url, reply, request.maxOutputTokens);
     const body = bodyText(requestBody(request, { ...dialect, budget: known?.budget }), extraBody);
-    const reader = eventStream(url, (json) => chunks.read(json));
+    const reader = eventStream(url, reply, (json) => chunks.read(json));
     await http.exchange({ url, headers, body }, reader, signal);
   }
 

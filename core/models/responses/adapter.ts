@@ -32,7 +32,7 @@ export function createAdapter(connection: ModelAccess, known?: KnownModel): Adap
       extraBody,
     );
     const events = new EventReader(url, reply);
-    const reader = eventStream(url, (json) => events.read(fieldsOf(json)));
+    const reader = eventStream(url, reply, (json) => events.read(fieldsOf(json)));
     await http.exchange({ url, headers, body }, reader, signal);
   }
 

@@ -73,10 +73,14 @@ const programs = [
     },
     plugins: [heavyApart],
   },
+  { ...node, entryPoints: { holdfast: 'scripts/lib/launcher.mjs' } },
   {
     ...node,
-    entryPoints: { holdfast: 'scripts/lib/launcher.mjs', command: 'core/hosts/cli/main.ts' },
+    entryPoints: { command: 'core/hosts/cli/main.ts' },
     plugins: [heavyApart],
+    // The launcher runs it as a plain script, which is given `require` and has no `import()`.
+    banner: { js: '(require) => {' },
+    footer: { js: '}' },
     supported: { 'dynamic-import': false },
   },
   { ...node, entryPoints: HEAVY, outdir: 'dist/lib' },

@@ -1,6 +1,6 @@
 // One process owns a session. Each claimant writes a file of its own and then looks for others,
 // so two can both step back, but never both go ahead.
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from '../base/errors';
@@ -35,7 +35,7 @@ export class Ownership {
   release(): void {
     if (!this.held) return;
     clearInterval(this.held.heartbeat);
-    if (existsSync(this.held.lock)) rmSync(this.held.lock, { force: true });
+    if (existsSync(this.held.lock)) unlinkSync(this.held.lock);
     this.held = undefined;
   }
 }

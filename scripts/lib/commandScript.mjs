@@ -9,5 +9,5 @@ export function cacheFileOf(program) {
 
 /** Running the script gives a function that takes `require` and starts the program. */
 export function compile(program, cachedData) {
-  return new Script(`(require) => {${readFileSync(program)}\n}`, { filename: program, cachedData });
+  return new Script(readFileSync(program).toString(), { filename: program, cachedData });
 }

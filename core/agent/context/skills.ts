@@ -14,7 +14,6 @@ import type { Host } from '../../workspace/host';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];
 export const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
-const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._:-]{0,63}$/u;
 /** The format's own limit, and what is left of a description when there are many. */
 const DESCRIPTION_LENGTHS = [1_024, 300, 100];
 const HEADING = 'Skills. When one fits the task, read its file first and follow it:';
@@ -59,7 +58,7 @@ async function readSkill(host: Host, file: string, isUsersOwn: boolean): Promise
   if (!isUsersOwn && ((await locate(host, file)).ignored || !(await maySend(host, file)))) return [];
   const fields = await frontMatterOf((await readText(host, file)) ?? '');
   const { name = basename(dirname(file)), description } = fields;
-  if (!NAME.test(String(name))) throw new Error('its name must be one word of at most 64 letters, digits and hyphens');
+  if (!isName(String(name))) throw new Error('its name must be one word of at most 64 letters, digits and hyphens');
   if (typeof description !== 'string' || !description.trim()) throw new Error('it has no description');
   const hidden = fields['disable-model-invocation'] === true;
   return [{ name: String(name), description: description.trim().replace(/\s+/g, ' '), file, hidden }];
@@ -96,4 +95,8 @@ export function listSkills(roots: string[], skills: Skill[], room: number): { te
         ? `The window has no room to list ${plural(left, 'skill')}. Their slash commands still work.`
         : undefined,
   };
+}
+
+function isName(text: string): boolean {
+  return /^[\p{L}\p{N}][\p{L}\p{N}._:-]{0,63}$/u.test(text);
 }

@@ -25,4 +25,6 @@ async function main(): Promise<void> {
   }
 }
 
+// Once nothing is left to do, there is no need to take the heap apart before leaving.
+process.once('beforeExit', () => process.exit());
 void main();

@@ -25,14 +25,9 @@ export function beginsAlike(draft: string, piece: string): boolean {
   return first.length > 1 && first.filter((line) => sent.includes(line)).length * 2 >= first.length;
 }
 
-/** Whether something stands before the draft's own start, which may be a remark or a new first line. */
-export function hasLeadIn(draft: string, piece: string): boolean {
-  return squeeze(piece).indexOf(squeeze(draft).slice(0, TELLING)) > 0;
-}
-
-/** Whether the piece begins with later text of the draft, and so lacks its start. */
-export function startsInside(draft: string, piece: string): boolean {
-  return squeeze(draft).indexOf(squeeze(piece).slice(0, TELLING)) > 0;
+/** Whether the start of one text is found further on in the other. */
+export function beginsInside(text: string, other: string): boolean {
+  return squeeze(other).indexOf(squeeze(text).slice(0, TELLING)) > 0;
 }
 
 /** The share of the draft's whole lines that the text has too. */

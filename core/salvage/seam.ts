@@ -3,7 +3,7 @@
 import { squeeze } from './align';
 import { fitsAnywhereInRun, guessedJoins, type Join, type Reading, replacingJoin, shownJoins } from './joins';
 import { findPlaceholder, placeholderIn } from './losses';
-import { beginsAlike, hasLeadIn, isMisaligned, onlyRepeats, shareKept, startsInside } from './repeats';
+import { beginsAlike, beginsInside, isMisaligned, onlyRepeats, shareKept } from './repeats';
 import { type SeamSyntax, syntaxAtSeam } from './seamSyntax';
 import { syntaxFaults } from './syntax';
 import type { Draft, Slip } from './types';
@@ -108,7 +108,10 @@ async function judgeRestart(draft: HeldText, join: Join): Promise<Verdict> {
 }
 
 function isFaithfulRestart(draft: string, text: string): boolean {
-  if (draft.length < SHORT_DRAFT || hasLeadIn(draft, text) || startsInside(draft, text)) return false;
+  // What stands before the draft's own start may be a remark or a new first line.
+  const hasLeadIn = beginsInside(draft, text);
+  const lacksStart = beginsInside(text, draft);
+  if (draft.length < SHORT_DRAFT || hasLeadIn || lacksStart) return false;
   return shareKept(draft, text) >= FAITHFUL_RESTART;
 }
 

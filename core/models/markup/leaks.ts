@@ -28,6 +28,8 @@ const MARKUP = [
   // A bare call on lines of its own.
   /^\[?\{\s*"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"\s*:(?:.*[{}\]])?$/gm,
 ];
+/** All that markup holds one of these. Plain prose is then spared the patterns, which are slow to compile. */
+const SIGN_OF_MARKUP = /[<[{(]|Action Input:/;
 const JSON_START = /^(?:<\|python_tag\|>)?\[?\s*\{/;
 const JSON_NAME = /"(?:name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"/;
 const JSON_ARGUMENTS = /"(?:arguments|parameters|args|input)"\s*:/;
@@ -39,6 +41,7 @@ type ToolCalled<Tool> = (name: string) => Tool | undefined;
  * that quotes a call, in backticks or in a code block among other text, calls none.
  */
 export function leakedCall<Tool>(text: string, toolCalled: ToolCalled<Tool>): Tool | undefined {
+  if (!SIGN_OF_MARKUP.test(text)) return undefined;
   const reply = text.trim();
   const bare = (soleBlock(reply) ?? reply).trim();
   const prose = bare.replace(CODE_BLOCK, '').replace(INLINE_CODE, '');

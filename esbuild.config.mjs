@@ -93,7 +93,7 @@ const programs = [
   },
 ];
 
-/** esbuild leaves other characters in regular expressions, and one of them doubles the size of the source in memory. */
+/** esbuild leaves non-ASCII characters in regular expressions, and one is enough to double the source in memory. */
 function makeAscii(file) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
@@ -108,6 +108,7 @@ if (watching) {
   makeAscii('dist/command.cjs');
   await writeCodeCache('dist/command.cjs').catch((error) => {
     // A build may have no loopback to rehearse on. The command works without the cache.
+    if (error.syscall !== 'listen') throw error;
     console.warn(`The command will start more slowly, because its code cache could not be made: ${error.message}`);
   });
 }

@@ -21,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
       vscode.commands.registerCommand(`holdfast.${name}`, (argument: never) => holdfast().run(name, argument)),
     ),
   );
-  // Their warning must show even if the sidebar stays closed.
+  // Kept partial files must get their warning even if the sidebar stays closed.
   if (context.workspaceState.get(HAS_KEPT_FILES)) holdfast();
 }
 

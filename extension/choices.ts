@@ -3,7 +3,7 @@ import type { ApprovalMode, Mode } from '../core/protocol/settings';
 import type { Effort } from '../core/session/effort';
 import { readSettings } from './settings';
 
-/** Stands where a model's identity would. */
+/** The value of `Chosen.model` that selects the scripted tour. */
 export const TOUR = 'tour';
 
 interface Chosen {

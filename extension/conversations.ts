@@ -7,7 +7,7 @@ import type { Remote } from '../core/protocol/rpc';
 import type { Composed } from '../core/session/types';
 import type { AgentProcess } from './agentProcess';
 import type { Choices } from './choices';
-import { showError } from './messages';
+import { confirm, showError } from './messages';
 import type { Reviews } from './reviews';
 import type { Sidebar } from './sidebar';
 
@@ -100,8 +100,7 @@ export class Conversations {
     const { agent, choices, sidebar } = this.parts;
     const stops = this.activities.get(sessionId)?.running ? 'It is running, and will be stopped. ' : '';
     const detail = `${title}\n\n${stops}Its waiting drafts go with it. Your files stay as they are.`;
-    if (!(await vscode.window.showWarningMessage('Delete this conversation?', { modal: true, detail }, 'Delete')))
-      return;
+    if (!(await confirm('Delete this conversation?', detail, 'Delete'))) return;
     if (sessionId === this.shown) await this.show(newId());
     await agent.request('delete', { sessionId });
     this.activities.delete(sessionId);

@@ -11,7 +11,7 @@ export async function openFile(path: string, line: number | undefined): Promise<
   await vscode.commands.executeCommand('vscode.open', uri, { selection });
 }
 
-/** Its lens is on the first line. A page that is no file, such as the walkthrough, is not covered. */
+/** Opens it at its lens on the first line, and beside a tab that is not a file, such as the walkthrough. */
 export async function showKeptFile(file: string): Promise<void> {
   const { activeTab } = vscode.window.tabGroups.activeTabGroup;
   const viewColumn = activeTab && !activeTab.input ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;

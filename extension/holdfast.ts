@@ -115,7 +115,7 @@ export class Holdfast {
   }
 
   private agentChanged(): void {
-    // Its successor starts with no MCP server running.
+    // A restarted agent has no MCP server running.
     if (this.agent.status.state === 'ready' && this.sidebar.isLoaded) this.refreshMcp().catch(showError);
     if (this.agent.status.state !== 'ready') {
       this.mcp = [];

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { clip } from '../core/base/headAndTail';
 import { dataFolder } from '../core/journal/places';
 import type { Attachment } from '../core/session/types';
-import { locate } from '../core/workspace/files/paths';
+import { locate } from '../core/workspace/files/locate';
 import { selectionIn } from './editorActions';
 import type { Sidebar } from './sidebar';
 import { workspaceRoots } from './workspace';

@@ -83,3 +83,29 @@ test('an image alone is sent, and commands leave in the composer what they do no
   type(window, '/model and then this');
   await expect.poll(() => unsent(window)).toEqual({ text: 'and then this', ...ATTACHED });
 });
+
+test('mistyped settings fall back to their defaults', async ({ box, openWindow }) => {
+  await box.serve(inOrder([]));
+  const window = await openWindow({ settings: { 'holdfast.approve': 'Auto', 'holdfast.maxSteps': 0 } });
+  type(window, 'Go.');
+  await untilDone(window);
+  expect(window.host().mode).toBe('ask');
+});
+
+test("the model's key is hidden in a selection and in a mention, from the first message on", async ({
+  box,
+  openWindow,
+}) => {
+  const key = 'dummy-key-0123456789abcdef';
+  box.write('config.json', key);
+  const turns = await box.serve(inOrder([]));
+  const secrets = new Map([[`key openai-compatible ${new URL(box.model.url).origin}`, key]]);
+  const window = await openWindow({ secrets });
+  type(window, 'See @config.json', { attachments: [{ kind: 'selection', label: 'config.json:1', text: key }] });
+  await untilDone(window);
+  expect([turns[0].headers.authorization, window.session().history[0].attachments.length]).toEqual([
+    `Bearer ${key}`,
+    2,
+  ]);
+  expect(turns[0].rawBody + JSON.stringify(window.session())).not.toContain(key);
+});

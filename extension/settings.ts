@@ -2,6 +2,9 @@ import * as vscode from 'vscode';
 import type { Network, Timeouts } from '../core/models/types';
 import type { Settings } from '../core/protocol/settings';
 
+/** Any other value of `holdfast.approve`, such as a mistyped one, means asking. */
+const UNASKED_MODES = ['edits', 'auto', 'all'] as const;
+
 /** The user's own value. A workspace's is never read, since a cloned repository must not choose it. */
 export function userSetting<T>(name: string): T {
   const { globalValue, defaultValue } = vscode.workspace.getConfiguration('holdfast').inspect<T>(name) ?? {};
@@ -31,9 +34,9 @@ export function allowCommands(prefixes: string[]): Promise<void> {
 
 export function readSettings(): Settings {
   return {
-    approve: userSetting('approve'),
+    approve: UNASKED_MODES.find((mode) => mode === userSetting('approve')) ?? 'ask',
     onCutOff: userSetting('onCutOff'),
-    maxResumes: numberSetting('maxResumes'),
+    maxResumes: numberSetting('maxResumes', 0),
     maxSteps: numberSetting('maxSteps'),
     allowedCommands: [userSetting('allowedCommands')].flat().filter((prefix) => typeof prefix === 'string'),
   };
@@ -54,7 +57,7 @@ export function readNetwork(): Network {
 }
 
 /** These are bounds, so a mistyped one falls back to its default rather than to no bound. The settings editor flags it. */
-function numberSetting(name: string): number {
+function numberSetting(name: string, least = 1): number {
   const value = Math.ceil(Number(userSetting(name)));
-  return value >= 0 ? value : Number(vscode.workspace.getConfiguration('holdfast').inspect(name)?.defaultValue);
+  return value >= least ? value : Number(vscode.workspace.getConfiguration('holdfast').inspect(name)?.defaultValue);
 }

@@ -3,9 +3,9 @@ import type { PageRequest } from '../core/protocol/setUp';
 import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';
 
 /** What a sync would not bring back is held until the page has loaded. */
-const NOT_IN_A_SYNC: ToSidebar['type'][] = ['compose', 'focus', 'openList', 'openPage'];
+const NOT_IN_A_SYNC: ToSidebar['type'][] = ['compose', 'focus', 'openList', 'openPage', 'unsent', 'deleted'];
 
-/** The webview. It holds no state of its own, so it may be closed at any moment and sync again later. */
+/** The webview. It saves only unsent messages, and a sync brings back the rest, so it may close at any moment. */
 export class Sidebar {
   private view: vscode.WebviewView | undefined;
   private listening = false;

@@ -13,8 +13,9 @@ import type { FromSidebar, ToSidebar } from '../core/protocol/sidebar';
 import { App } from './components/App';
 import { catchLostFocus, listenForKeys } from './keyboard';
 import { keepUnsent, type ViewState } from './store/keepUnsent';
+import { receive } from './store/receiving';
 import { createStore } from './store/store';
-import { receive, sync } from './store/thunks';
+import { sync } from './store/thunks';
 
 declare function acquireVsCodeApi(): ViewState & { postMessage(message: FromSidebar): void };
 

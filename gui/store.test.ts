@@ -4,6 +4,7 @@ import { selectAnnouncement } from './store/announcement';
 import { composerActions, toSaved } from './store/composerSlice';
 import { complete } from './store/composing';
 import { listActions, selectListRows } from './store/listSlice';
+import { receive } from './store/receiving';
 import {
   selectChangesByFile,
   selectChangesByTurn,
@@ -15,7 +16,7 @@ import {
 } from './store/selectors';
 import { pressShortcut } from './store/shortcuts';
 import { createStore } from './store/store';
-import { askAgent, loadEarlier, receive, stop } from './store/thunks';
+import { askAgent, loadEarlier, stop } from './store/thunks';
 
 const START = [actions.turnStarted(), actions.replyStarted({ id: 'r', model: 'm', promptBytes: 0 })];
 const says = (text) => actions.replyGrew({ text });

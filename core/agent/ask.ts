@@ -1,7 +1,9 @@
 // One request to the model, from building it to the reply's ending.
+
 import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
 import type { Emit, ModelRequest, ReplyEnd } from '../models/types';
+import { findDraft } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Problem, Trim } from '../session/types';
 import { CallsAsText, type Concluded } from './callsAsText';
@@ -45,7 +47,7 @@ export async function askModel(turn: Turn, step: Step): Promise<Concluded> {
 
 /** Undefined if the step has no prefill, or the prefill brought nothing. */
 async function askPrefilled(turn: Turn, { resuming, prefilled }: Step): Promise<Exchange | undefined> {
-  const draft = prefilled ? turn.store.session.drafts.find(({ id }) => id === resuming?.id) : undefined;
+  const draft = prefilled ? findDraft(turn.store.session, resuming?.id) : undefined;
   const sent = draft && prefilledRequest(turn, draft);
   if (!sent) return undefined;
   const end = await buffered(turn, new DeltaBuffer(turn.store), (emit) => streamPiece(turn, draft, sent.request, emit));
@@ -95,7 +97,7 @@ async function tryFlattened(turn: Turn, refused: Prepared): Promise<Exchange | u
 async function trySmaller(turn: Turn, refused: Prepared): Promise<Exchange | undefined> {
   const trim = trimToFit(turn.store.session, refused.bytes, refused.bytes * SHRINK_TO);
   const exchange = await tryTrimmed(turn, refused, trim, GUESSED);
-  if (exchange) guessWindow(turn, refused.tokens / SHRINK_TO);
+  if (exchange && exchange.end.ending.kind !== 'stopped') guessWindow(turn, refused.tokens / SHRINK_TO);
   return exchange;
 }
 
@@ -105,6 +107,8 @@ async function tryTrimmed(turn: Turn, refused: Prepared, trim: Trim, told: strin
   if (JSON.stringify(sent.request.messages) === JSON.stringify(refused.request.messages)) return undefined;
   const end = await stream(turn, sent.request);
   if (end.ending.kind === 'failed') return undefined;
+  // Stop does not show whether the server would have taken it.
+  if (end.ending.kind === 'stopped') return { sent, end };
   turn.store.dispatch(actions.contextTrimmed(trim));
   return { sent, end: { ...end, givenUp: [...(end.givenUp ?? []), told] } };
 }

@@ -7,10 +7,12 @@ import { findCall, isCutEnding, mayRun } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
+import { checkArgs, judgeUnknownArgs, rightCall } from '../tools/checkArgs';
 import { respell, toolCalled } from '../tools/respell';
-import { checkArgs, judgeUnknownArgs, rightCall, toolSpec } from '../tools/toolbox';
+import { toolSpec } from '../tools/toolbox';
+import { holdPiece, refusePiece } from './drafts/hold';
 import { PieceRefused } from './drafts/planChange';
-import { holdPiece, refusePiece, salvage } from './drafts/salvage';
+import { salvage } from './drafts/salvage';
 import { execute } from './execute';
 import { throwIfRefused } from './policy';
 import type { Turn } from './turn';
@@ -86,7 +88,7 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
   if (!tool) throw new Error(`There is no tool "${call.name}".\nUse: ${tools.map(({ name }) => name).join(', ')}.`);
 
   const args = checkArgs(tool, parsed.args);
-  const remark = judgeUnknownArgs(tool, parsed.args, args);
+  const remark = judgeUnknownArgs(tool, parsed.args);
   store.dispatch(actions.setToolGenerated({ id: call.id }));
   let outcome: CallOutcome;
   try {

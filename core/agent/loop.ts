@@ -1,6 +1,7 @@
 // The loop: ask, settle the calls, and decide whether to go on. It always ends, and with a reason.
+
 import type { Draft } from '../salvage/types';
-import { isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
+import { findDraft, isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
@@ -66,7 +67,7 @@ async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats):
 
 /** A whole call, such as a read, may be on its way to the rest, so it is not held against the resume. */
 function addedNothing({ store }: Turn, reply: Reply, resuming: Draft): boolean {
-  const now = store.session.drafts.find(({ id }) => id === resuming.id);
+  const now = findDraft(store.session, resuming.id);
   const gaveUp = isCutEnding(reply.ending) || reply.calls.length === 0;
   return gaveUp && now !== undefined && now.text.length <= resuming.text.length;
 }

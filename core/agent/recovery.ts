@@ -1,15 +1,15 @@
 // Settling what a dead process, or a fault in the loop, left open. Nothing is run again.
 
 import { describeError } from '../base/errors';
-import { parseArgs } from '../session/parseArgs';
-import { hasEnded, mayRun } from '../session/selectors';
+import { arrivedWhole, hasEnded } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { Change, Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { pieceOf } from '../tools/toolbox';
 import { beforeImageFile } from '../workspace/files/beforeImages';
 import { hashOnDisk } from '../workspace/files/contents';
-import { holdWholeCall, salvage } from './drafts/salvage';
+import { holdWholeCall } from './drafts/hold';
+import { salvage } from './drafts/salvage';
 import { note, type Scope } from './turn';
 import { abandonRestore } from './undo/restore';
 import { settleWrite } from './writes/commit';
@@ -73,12 +73,12 @@ async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause:
     const text = `${describeEnding(reply.ending)} This call did not run.`;
     return { status: 'errored', result: { text, summary: 'Not run' } };
   }
-  const arrivedWhole = mayRun(reply, call) && parseArgs(call.args).ok;
-  if (arrivedWhole && !piece) {
+  const isWhole = arrivedWhole(reply, call);
+  if (isWhole && !piece) {
     const text = `This call arrived whole, but it did not run. ${cause} Send it again if it is still needed.`;
     return { status: 'canceled', result: { text, summary: `Not run. ${cause}` } };
   }
-  return (arrivedWhole && (await holdWholeCall(scope, call, cause))) || salvage(scope, call, cause);
+  return (isWhole && (await holdWholeCall(scope, call, cause))) || salvage(scope, call, cause);
 }
 
 /** A file that is written in place, such as a hard-linked one, can be left in between. */

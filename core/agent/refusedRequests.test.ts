@@ -23,6 +23,14 @@ test('a rejection that plain text does not cure is reported, and leaves the hist
   expect([user.notes()[0], hasCalls(turns[3])]).toEqual([expect.stringContaining('First words.'), true]);
 });
 
+test('Stop while plain text is being tried leaves the history as it was', async ({ box }) => {
+  const stopping = { text: '', end: 'hang', onSent: () => user.conversation.handle({ type: 'stop' }) };
+  const turns = await box.serve(inOrder([read, refusal({ message: 'Unrelated.' }), stopping]));
+  const user = startAgent(box);
+  expect([await user.send(), await user.send()]).toEqual(['stopped', 'finished']);
+  expect([user.notes(), hasCalls(turns[3])]).toEqual([[], true]);
+});
+
 test.for([
   ['names its window', { type: 'exceed_context_size_error', message: 'Too much.', n_ctx: 6_000 }],
   ['does not', { message: 'the input length exceeds the context length' }],

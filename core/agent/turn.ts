@@ -1,3 +1,4 @@
+import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
 import type { Model } from '../models/types';
@@ -72,4 +73,9 @@ export function tellOnce(scope: Pick<Scope, 'store'>, forUser: string): void {
 
 export function deliverQueued({ store }: Scope): void {
   for (const message of store.session.queued) store.dispatch(actions.userSpoke(message));
+}
+
+/** That the conversation is not being saved is the graver news, so that warning stays. */
+export function warn({ store }: Pick<Scope, 'store'>, what: string, error: unknown): void {
+  if (store.isSaved) store.dispatch(actions.warned({ warning: `${what}: ${describeError(error)}.` }));
 }

@@ -1,5 +1,5 @@
 import type { Activity } from '../protocol/conversations';
-import { titleOf } from '../session/selectors';
+import { askingCall, titleOf } from '../session/selectors';
 import type { Session } from '../session/types';
 
 export function activityOf(session: Session): Activity {
@@ -10,7 +10,7 @@ export function activityOf(session: Session): Activity {
   return {
     ...named,
     running: session.running,
-    asking: session.reply?.calls.find(({ approval }) => approval)?.id,
+    asking: askingCall(session)?.id,
     draft: draft && { draftId: draft.id, revision: draft.revision },
   };
 }

@@ -14,7 +14,7 @@ import { describeError } from '../base/errors';
 import type { SessionStore } from '../journal/sessionStore';
 import type { DraftRef, Intent, SendIntent } from '../protocol/intents';
 import type { Draft } from '../salvage/types';
-import { findCall, handAttached, hasContent, resumeBlock } from '../session/selectors';
+import { findCall, findDraft, handAttached, hasContent, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
 import { describeEnding } from '../session/wording';
 import type { McpServers } from '../tools/mcp/servers';
@@ -258,7 +258,7 @@ export class Conversation implements Scope {
 
   private withDraft({ draftId, revision }: DraftRef, act: (draft: Draft, signal: AbortSignal) => Done): Done {
     return this.inOrder(async (signal) => {
-      const draft = this.store.session.drafts.find(({ id }) => id === draftId);
+      const draft = findDraft(this.store.session, draftId);
       return draft?.revision === revision ? act(draft, signal) : undefined;
     });
   }

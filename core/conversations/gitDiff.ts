@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
-import { HeadAndTail } from '../base/headAndTail';
+import { clip } from '../base/headAndTail';
+import { firstFew } from '../base/text';
 import { outputOf } from '../workspace/exec/output';
 import { ignoreRules } from '../workspace/files/ignoreRules';
 import { isSecretName } from '../workspace/files/secrets';
 import type { Host } from '../workspace/host';
+import { gitRoot } from '../workspace/search/gitRoot';
 
 const MAX_FILES = 200;
 
@@ -13,13 +15,18 @@ export async function gitDiff(host: Host, room: number): Promise<string> {
   if ((await host.settings()).readOnly === 'untrusted') throw new Error('git does not run in an untrusted workspace');
   const results = await Promise.allSettled(host.roots.map(changesIn));
   const diffs = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
-  if (diffs.length === 0) throw new Error('git found no repository with a commit here');
-  return new HeadAndTail(room).add(diffs.join('\n').trim() || 'There are no uncommitted changes.').toString();
+  if (diffs.length === 0)
+    throw results.find((result) => result.status === 'rejected')?.reason ?? new Error('no folder is open');
+  return clip(diffs.join('\n').trim() || 'There are no uncommitted changes.', room);
 }
 
 async function changesIn(root: string): Promise<string> {
   const git = (...words: string[]): Promise<string> =>
     outputOf('git', ['--literal-pathspecs', ...words], { cwd: root });
+  // Outside a repository, `git diff` would only print its usage.
+  if (!gitRoot(root) || !(await git('rev-list', '--max-count=1', '--ignore-missing', 'HEAD'))) {
+    throw new Error('git found no repository with a commit here');
+  }
   const ignored = await ignoreRules(root);
   const allowed = (list: string): string[] =>
     list.split('\0').filter((path) => path && !ignored(path) && !isSecretName(basename(path)));
@@ -29,6 +36,6 @@ async function changesIn(root: string): Promise<string> {
   return [
     changed.length > 0 ? await git(...diff, '--', ...changed.slice(0, MAX_FILES)) : '',
     changed.length > MAX_FILES ? `[${changed.length - MAX_FILES} more files changed]` : '',
-    ...untracked.slice(0, MAX_FILES).map((path) => `Untracked: ${path}`),
+    ...firstFew(untracked, MAX_FILES).map((path) => `Untracked: ${path}`),
   ].join('\n');
 }

@@ -1,17 +1,16 @@
 // MCP prompts as slash commands (`/server:prompt`), and resources as mentions (`@server:uri`).
+
 import { describeError } from '../base/errors';
-import { HeadAndTail } from '../base/headAndTail';
+import { clip } from '../base/headAndTail';
 import type { Completion } from '../protocol/completions';
-import type { Attachment, Image } from '../session/types';
+import type { Attachment } from '../session/types';
 import { readContent } from '../tools/mcp/content';
 import type { ContentBlock, Prompt } from '../tools/mcp/sdk';
 import type { McpServers } from '../tools/mcp/servers';
+import { MENTION_ROOM, type Mentioned } from './mentions';
 
-const ROOM = 40_000;
 const PROMPT = /^\s*\/([^\s/:]+):(\S+)(?:\s+(.*))?$/s;
 const RESOURCE = /(?<=^|[\s([])@([^\s:@"]+):([a-z][\w+.-]*:\S*[^\s,.;:!?)\]])/gi;
-
-export type Fetched = Attachment & { images?: Image[] };
 
 export function mcpCompletions(mcp: McpServers | undefined, sign: '/' | '@'): Completion[] {
   return [...(mcp?.ready() ?? [])].flatMap(([server, { library }]) =>
@@ -32,7 +31,7 @@ export function mcpCompletions(mcp: McpServers | undefined, sign: '/' | '@'): Co
 }
 
 /** The prompt and the resources that a message names. A word that names no server stays a word. */
-export async function fetchFromMcp(mcp: McpServers | undefined, text: string): Promise<Fetched[]> {
+export async function fetchFromMcp(mcp: McpServers | undefined, text: string): Promise<Mentioned[]> {
   const [, promptServer, name, rest = ''] = PROMPT.exec(text) ?? [];
   const resources = [...text.matchAll(RESOURCE)];
   if (!mcp || (!name && resources.length === 0)) return [];
@@ -68,10 +67,14 @@ function argumentsFor({ arguments: wanted = [] }: Prompt, typed: string): Record
   return Object.fromEntries(given.filter(([, value]) => value));
 }
 
-async function attach(kind: Attachment['kind'], label: string, fetch: () => Promise<ContentBlock[]>): Promise<Fetched> {
+async function attach(
+  kind: Attachment['kind'],
+  label: string,
+  fetch: () => Promise<ContentBlock[]>,
+): Promise<Mentioned> {
   try {
     const { text, images } = readContent(await fetch());
-    return { kind, label, text: new HeadAndTail(ROOM).add(text).toString(), images };
+    return { kind, label, text: clip(text, MENTION_ROOM), images };
   } catch (error) {
     return { kind, label, text: '', problem: describeError(error) };
   }

@@ -47,3 +47,11 @@ test('packages, addresses, people and decorators stay words', async ({ box }) =>
     '@types/node @angular/core@17.1 me@a.ts me@example.com @john.doe @Override @app.route("/") @type @... @';
   expect(await attach(box, words)).toEqual([]);
 });
+
+test.for([
+  ['no repository', {}, /no repository/],
+  ['a repository that git cannot read', { '.git': 'noise' }, /invalid gitfile/],
+])('@diff in %s names that cause', async ([, files, cause], { box }) => {
+  for (const [name, text] of Object.entries(files)) box.write(name, text);
+  expect(await attach(box, '@diff')).toMatchObject([{ problem: expect.stringMatching(cause) }]);
+});

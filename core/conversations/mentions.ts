@@ -3,12 +3,11 @@ import { existsSync, statSync } from 'node:fs';
 import { attempting, describeError } from '../base/errors';
 import type { Attachment, Image } from '../session/types';
 import { describeDiagnostics } from '../tools/getDiagnostics';
-import { withKeysHidden } from '../tools/hideKeys';
 import { readPage } from '../tools/readFile';
 import { absolutePath } from '../workspace/files/paths';
 import type { Host } from '../workspace/host';
 
-const ROOM = 40_000;
+export const MENTION_ROOM = 40_000;
 const FILES_LISTED = 200;
 const LINES_AROUND = 20;
 
@@ -25,7 +24,7 @@ interface Mention {
   page?: { offset: number; limit: number };
 }
 
-type Mentioned = Attachment & { images?: Image[] };
+export type Mentioned = Attachment & { images?: Image[] };
 type Content = Pick<Mentioned, 'text' | 'saw' | 'problem' | 'images'>;
 
 export async function attachMentions(host: Host, text: string): Promise<Mentioned[]> {
@@ -48,7 +47,7 @@ export async function attachMentions(host: Host, text: string): Promise<Mentione
     try {
       const content = (await contentOf(host, mention)) ?? (await missing(mention));
       if (!content) return [];
-      const { text, problem, saw, images } = withKeysHidden(content);
+      const { text, problem, saw, images } = content;
       return [{ kind: 'mention', label, text, problem, saw, images }];
     } catch (error) {
       return [{ kind: 'mention', label, text: '', problem: describeError(error) }];
@@ -88,10 +87,10 @@ function exists({ roots }: Host, path: string): boolean {
 /** Undefined if nothing has that name. */
 async function contentOf(host: Host, { path, page }: Mention): Promise<Content | undefined> {
   if (path === 'problems') return describeDiagnostics(host, undefined);
-  if (path === 'diff') return { text: await (await import('./gitDiff')).gitDiff(host, ROOM) };
+  if (path === 'diff') return { text: await (await import('./gitDiff')).gitDiff(host, MENTION_ROOM) };
   if (!exists(host, path)) return undefined;
   if (!statSync(absolutePath(host.roots, path)).isDirectory()) {
-    return attempting(`read ${path}`, () => readPage(host, { path, ...page }, ROOM));
+    return attempting(`read ${path}`, () => readPage(host, { path, ...page }, MENTION_ROOM));
   }
   const { workspaceFiles } = await import('../workspace/search/files');
   const { paths, more } = await workspaceFiles(

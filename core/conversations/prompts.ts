@@ -4,9 +4,9 @@ import { basename, dirname, join } from 'node:path';
 import { FRONT_MATTER, findSkills } from '../agent/context/skills';
 import { describeError } from '../base/errors';
 import type { Attachment } from '../session/types';
+import { readText } from '../workspace/files/current';
 import { maySend } from '../workspace/files/linkedOut';
 import { shownPath } from '../workspace/files/paths';
-import { readText } from '../workspace/files/proposal';
 import type { Host } from '../workspace/host';
 
 interface PromptFile {

@@ -1,6 +1,5 @@
 // The list of a workspace's conversations, and changes to those that are not open.
 import { rmSync } from 'node:fs';
-import type { SessionSummary } from '../protocol/agent';
 import { actions } from '../session/slice';
 import type { Workspace } from '../workspace/files/paths';
 import { forgetDigest, proseOf, withDigests } from './digests';
@@ -11,6 +10,15 @@ import { keepingItsTime, openSession, storedSessions } from './sessions';
 import { version1Files } from './version1/files';
 
 const AROUND_MATCH = 40;
+
+export interface SessionSummary {
+  id: string;
+  title: string;
+  modified: number;
+  draftWaits: boolean;
+  /** The words round the match, when searching. */
+  match?: string;
+}
 
 /** Newest first, without the empty ones. `search` looks in titles and in what the user and the model said. */
 export function listSessions(workspace: Workspace, search = ''): SessionSummary[] {
@@ -32,6 +40,8 @@ export function renameStored(workspace: Workspace, id: string, title: string): v
     const store = openSession(workspace, id);
     try {
       if (store.session.readOnly) throw new Error('It is open in another window or terminal.');
+      // What opens of a damaged journal is a copy, and naming that would add a conversation.
+      if (store.session.id !== id) throw new Error('Its journal is damaged.');
       store.dispatch(actions.titled({ title }));
       if (!store.isSaved) throw new Error(store.session.warning);
     } finally {

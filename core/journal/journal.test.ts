@@ -139,3 +139,10 @@ test('conversations and kept files are found after roots are added and reordered
   await unmarkKept(reordered, kept.file);
   expect(await keptFiles(place(box))).toEqual([]);
 });
+
+test('renaming a damaged conversation is refused, and adds no copy to the list', ({ box }) => {
+  const { id, file } = stored(place(box), spoke('First.'), spoke('Second.'));
+  fs.appendFileSync(file, 'noise\n[]\n');
+  expect(() => renameStored(place(box), id, 'Renamed')).toThrow('damaged');
+  expect(listSessions(place(box))).toHaveLength(1);
+});

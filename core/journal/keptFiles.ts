@@ -1,10 +1,11 @@
 // Which files hold a kept, unfinished draft. It is recorded here, so that their bytes need no marker.
+
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { describeError } from '../base/errors';
-import { hashOf } from '../workspace/files/contents';
+import { shortHash } from '../workspace/files/contents';
 import type { Workspace } from '../workspace/files/paths';
 import { storeWhole } from '../workspace/files/storeWhole';
 import { workspaceFolders } from './places';
@@ -58,5 +59,5 @@ async function readRecord(record: string): Promise<KeptFile[]> {
 
 /** One record a file, so that two windows never write the same one. */
 function recordFile(workspaceFolder: string, file: string): string {
-  return join(workspaceFolder, 'kept', `${hashOf(file).slice(0, 16)}.json`);
+  return join(workspaceFolder, 'kept', `${shortHash(file)}.json`);
 }

@@ -1,9 +1,11 @@
 // One process owns a session. Each claimant writes a file of its own and then looks for others,
 // so two can both step back, but never both go ahead.
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs';
+
+import { existsSync, readdirSync, rmSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from '../base/errors';
+import { linuxProcess } from '../workspace/exec/linuxProcess';
 import { makePrivateFolder } from '../workspace/files/storeWhole';
 
 const HEARTBEAT_MS = 15_000;
@@ -35,8 +37,14 @@ export class Ownership {
   release(): void {
     if (!this.held) return;
     clearInterval(this.held.heartbeat);
-    if (existsSync(this.held.lock)) unlinkSync(this.held.lock);
+    const { lock } = this.held;
     this.held = undefined;
+    try {
+      unlinkSync(lock);
+    } catch (error) {
+      // The data folder may have been removed, or replaced by a file.
+      if (existsSync(lock)) throw error;
+    }
   }
 }
 
@@ -76,11 +84,8 @@ function processExists(pid: number): boolean {
 
 /** When a running process started, where the system tells (Linux); otherwise empty. */
 function startTime(pid: number): string {
-  const file = `/proc/${pid}/stat`;
-  if (process.platform !== 'linux' || !existsSync(file)) return '';
-  const stat = readFileSync(file, 'utf8');
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return fields[0] === 'Z' ? '' : (fields[19] ?? '');
+  const found = process.platform === 'linux' ? linuxProcess(pid) : undefined;
+  return found && !found.isZombie ? String(found.started) : '';
 }
 
 function thisMachine(): string {

@@ -65,3 +65,22 @@ test('a damaged file is written again, and a folder that cannot be written does 
   writeFileSync(join(home, 'learnt'), '');
   expect(await turn()).toHaveLength(3);
 });
+
+test.each([{ effort: 'high' }, { temperature: 0.7 }, { baseModel: 'other' }])(
+  'what was learnt under other choices does not hold for %j',
+  async (choice) => {
+    const { turn } = await setUp();
+    expect(await turn(choice)).toHaveLength(3);
+  },
+);
+
+test("a window that was only guessed does not replace the user's on the next turn", async () => {
+  const stored = new Map();
+  const memory = { recall: (key) => stored.get(key), remember: (key, lessons) => stored.set(key, lessons) };
+  const server = await serve([sends(text('Hi'), finish('stop'))]);
+  const connect = () => connectTo(server, { config: { contextLength: 50_000 }, memory });
+  const first = await connect();
+  first.limits.window = { tokens: 9_000, source: 'guessed' };
+  await gather(first);
+  expect([stored.size, (await connect()).limits.window]).toEqual([1, { tokens: 50_000, source: 'user' }]);
+});

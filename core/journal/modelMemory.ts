@@ -1,16 +1,17 @@
 // Keeps what was learnt about each model in the data folder. It is a cache: losing it costs one refused request.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../base/errors';
 import { parseJson } from '../models/json';
 import type { ModelMemory } from '../models/types';
-import { hashOf } from '../workspace/files/contents';
+import { shortHash } from '../workspace/files/contents';
 import { storeWhole } from '../workspace/files/storeWhole';
 
 export function modelMemory(home: string): ModelMemory {
   const folder = join(home, 'learnt');
   // A file for each model, so that processes do not undo each other's work. The hash hides a key in an address.
-  const fileOf = (key: string): string => join(folder, `${hashOf(key).slice(0, 16)}.json`);
+  const fileOf = (key: string): string => join(folder, `${shortHash(key)}.json`);
   return {
     recall: (key) => ifDiskAllows(() => parseJson(readFileSync(fileOf(key), 'utf8'))),
     remember(key, lessons) {

@@ -1,8 +1,9 @@
 // Where things are in the data folder.
+
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { hashOf } from '../workspace/files/contents';
+import { shortHash } from '../workspace/files/contents';
 import type { Workspace } from '../workspace/files/paths';
 
 /** The extension and the command share it, so either can carry on what the other began. */
@@ -13,7 +14,7 @@ export function dataFolder(): string {
 /** A folder for each root. New things go in the first, and all are searched, since roots can be added and reordered. */
 export function workspaceFolders({ home, roots }: Workspace): [string, ...string[]] {
   const [first = '', ...others] = new Set(roots);
-  const folderOf = (root: string): string => join(home, 'workspaces', hashOf(root).slice(0, 16));
+  const folderOf = (root: string): string => join(home, 'workspaces', shortHash(root));
   return [folderOf(first), ...others.map(folderOf)];
 }
 

@@ -42,7 +42,7 @@ export function saveReplayCache(journal: string, bytes: Buffer, progress: Progre
   }
 }
 
-/** A journal only grows, so its header and the bytes up to `length` identify what was replayed. */
+/** A journal only grows, so its first 4 kB and the 4 kB before `length` identify what was replayed. */
 function fingerprint(bytes: Buffer, length: number): string {
   const ends = [bytes.subarray(0, FINGERPRINT_BYTES), bytes.subarray(Math.max(0, length - FINGERPRINT_BYTES), length)];
   return `${version} ${hashOf(Buffer.concat(ends))}`;

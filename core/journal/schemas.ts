@@ -177,7 +177,7 @@ export const draft = () =>
     file: z.string(),
     targetHash: z.nullable(z.string()),
     text: z.string(),
-    edit: z.optional(z.object({ whole: z.array(edit()), oldText: z.string() })),
+    edit: z.optional(z.object({ whole: z.array(edit()), oldText: z.string(), replaceAll: maybeFlag() })),
     seams: z.array(z.number()),
     growing: maybeFlag(),
     closed: maybeFlag(),

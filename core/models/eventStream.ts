@@ -1,10 +1,10 @@
 import { createParser } from 'eventsource-parser';
 import { Failure } from './failure';
-import type { BodyReader } from './http';
 import type { IncomingReply } from './incomingReply';
 import { parseJson } from './json';
 import { MAX_EVENT_LENGTH, Oversized } from './replyLimits';
 import { addressOf, streamFailure } from './serverErrors';
+import type { BodyReader } from './transfer';
 
 /**
  * Reads server-sent events whose data is JSON. A server that ignores `stream` and answers with one JSON body

@@ -1,5 +1,5 @@
 // Servers send any shape at all, so every field is checked where it is read.
-import { isObject } from '../session/parseArgs';
+import { isObject } from '../base/isObject';
 
 export type Fields = Record<string, unknown>;
 
@@ -40,4 +40,8 @@ export function bodyText(body: object, extra: Fields | undefined): string {
 function merged(base: unknown, extra: unknown): unknown {
   if (!isObject(base) || !isObject(extra)) return extra;
   return { ...base, ...Object.fromEntries(Object.keys(extra).map((key) => [key, merged(base[key], extra[key])])) };
+}
+
+export function textsOf(parts: unknown): string[] {
+  return listOf(parts).map((part) => textOf(fieldsOf(part).text));
 }

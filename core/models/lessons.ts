@@ -5,10 +5,10 @@ import type { Limits, ModelConfig, ModelMemory } from './types';
 
 /**
  * A server objects to a limit that is too large and never to one that is too small, so only forgetting finds out that
- * it has grown. That costs one refused request in this time.
+ * it has grown. Forgetting costs one refused request an hour.
  */
 const KEPT_MS = 60 * 60 * 1000;
-const LIMIT_NAMES = ['window', 'output'] as const;
+export const LIMIT_NAMES = ['window', 'output'] as const;
 
 interface Subject {
   config: ModelConfig;
@@ -22,7 +22,9 @@ export function recallLessons(memory: ModelMemory, subject: Subject): (answered:
   const { config, dialect, limits, reported } = subject;
   const key = JSON.stringify([config.provider, config.baseUrl, config.model]);
   // When the user's settings or the server's own report change, the lessons are about a set-up that is gone.
-  const setUp = JSON.stringify([config.contextLength, config.maxOutputTokens, reported.window, reported.output]);
+  const { contextLength, maxOutputTokens, effort, temperature, baseModel } = config;
+  const chosen = [contextLength, maxOutputTokens, effort, temperature, baseModel];
+  const setUp = JSON.stringify([...chosen, reported.window, reported.output]);
   const stored = fieldsOf(memory.recall(key));
   const recalled = stored.setUp === setUp && isFresh(stored.since) ? stored : {};
 
@@ -30,7 +32,9 @@ export function recallLessons(memory: ModelMemory, subject: Subject): (answered:
     const tokens = fieldsOf(recalled.limits)[name];
     if (isCount(tokens) && limits[name].source !== 'user') limits[name] = { tokens, source: 'server' };
   }
-  if (isCount(recalled.guess)) limits.window = { tokens: recalled.guess, source: 'guessed' };
+  if (isCount(recalled.guess) && limits.window.source !== 'user') {
+    limits.window = { tokens: recalled.guess, source: 'guessed' };
+  }
   for (const [name, value] of Object.entries(fieldsOf(recalled.dialect))) {
     if (Object.hasOwn(dialect, name) && typeof value === typeof dialect[name]) dialect[name] = value;
   }

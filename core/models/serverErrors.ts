@@ -1,7 +1,7 @@
 // Turns what a server or the network reports into a failure that names the cause and the next step.
 import type { IncomingHttpHeaders } from 'node:http';
 import { describeError, errorCode } from '../base/errors';
-import { isObject } from '../session/parseArgs';
+import { isObject } from '../base/isObject';
 import * as wordings from './errorWordings';
 import { Failure } from './failure';
 import { type Fields, fieldsOf, firstCount, listOf, parseJson, textOf } from './json';

@@ -1,4 +1,5 @@
 // Gets one reply through any adapter: attempts, the waits between them, and the ending.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ending } from '../session/types';
 import { type Abilities, abilityLessons, withinAbilities } from './abilities';
@@ -7,6 +8,7 @@ import type { KnownModel } from './catalogue/catalogue';
 import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
 import { asFailure, Failure, firstSentence } from './failure';
 import { IncomingReply } from './incomingReply';
+import { LIMIT_NAMES } from './lessons';
 import { learnFrom } from './refusals';
 import { Oversized } from './replyLimits';
 import type { Emit, Limits, ModelAccess, ModelRequest, ReplyEnd } from './types';
@@ -111,7 +113,7 @@ async function waitToRetry(failure: Failure, backoff: number, emit: Emit, stop: 
 }
 
 function learnLimits(limits: Limits, failure: Failure): void {
-  for (const name of ['window', 'output'] as const) {
+  for (const name of LIMIT_NAMES) {
     const tokens = failure.facts.limits?.[name];
     if (!tokens || (limits[name].source === 'user' && limits[name].tokens <= tokens)) continue;
     limits[name] = { tokens, source: 'server' };

@@ -48,6 +48,8 @@ export interface AnsweredCall {
  * No message is empty and all text is well-formed. The first is the user's. Two user messages never follow
  * each other, and an assistant message without calls is always followed by a user message.
  */
+export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
+
 export type Message =
   | { role: 'user'; text: string; images?: Image[] }
   | { role: 'assistant'; text: string; reasoning: string; calls: AnsweredCall[]; signed?: unknown };
@@ -85,7 +87,7 @@ export type ModelEvent =
   | { type: 'text' | 'reasoning'; text: string }
   /** Starts a call or adds to it. `name` is all of the name so far; `args` is appended. */
   | { type: 'call'; index: number; name: string; args: string; finished?: boolean }
-  /** Replaces a call's argument text by its lossless decoding. */
+  /** Replaces a call's argument text: it was decoded, or the server sent it again. */
   | { type: 'decoded'; index: number; args: string }
   | { type: 'wait'; wait: Wait };
 
@@ -155,4 +157,10 @@ export interface Network {
   systemCertificates?: boolean;
   /** Where the editor passes requests on, by way of the system's proxy. The address holds a secret. */
   relay?: string;
+}
+
+export interface PullProgress {
+  status: string;
+  /** From 0 to 1, of the layer that is being downloaded. The weights are one layer, and nearly all of a model. */
+  fraction?: number;
 }

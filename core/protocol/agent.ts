@@ -1,6 +1,6 @@
 // Every message between the extension host and the agent process.
 
-import type { ModelAccess, Network } from '../models/types';
+import type { ModelAccess, Network, PullProgress } from '../models/types';
 import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from '../models/vscode/bridge';
 import type { Revision, Span } from '../session/types';
 import type { Completion } from './completions';
@@ -9,7 +9,7 @@ import type { Intent, TextRef } from './intents';
 import type { McpStatus, McpSwitch } from './mcp';
 import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
 import type { Settings } from './settings';
-import type { ModelList, ProviderInfo, PullProgress, ServerAddress } from './setUp';
+import type { ModelList, ProviderInfo, ServerAddress } from './setUp';
 import type { WriteRequest, WriteResult } from './writes';
 
 export interface AgentOptions {
@@ -18,15 +18,6 @@ export interface AgentOptions {
   roots: string[];
   /** Where the editor is installed, with its own ripgrep. */
   editorRoot: string;
-}
-
-export interface SessionSummary {
-  id: string;
-  title: string;
-  modified: number;
-  draftWaits: boolean;
-  /** The words round the match, when searching. */
-  match?: string;
 }
 
 export interface Diagnostic {

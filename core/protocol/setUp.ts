@@ -1,4 +1,5 @@
 // Finding and setting up models.
+import type { PullProgress } from '../models/types';
 import type { Problem } from '../session/types';
 
 export interface FoundServer {
@@ -9,11 +10,6 @@ export interface FoundServer {
   pullable?: string;
   /** It runs, but lists its models only for a key. */
   wantsKey?: boolean;
-}
-
-export interface PullProgress {
-  status: string;
-  fraction?: number;
 }
 
 /** What the empty sidebar offers while no model is set up. */

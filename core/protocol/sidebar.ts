@@ -91,9 +91,6 @@ export type ConversationRequest =
 
 export type SidebarCommand =
   | 'newConversation'
-  | 'showHistory'
-  | 'exportConversation'
-  | 'togglePlanMode'
   | 'restart'
   | 'startTour'
   | 'endTour'

@@ -1,5 +1,8 @@
 import { isHighSurrogate } from '../base/text';
 
+export const OPENING_TAG = '<resume_from>';
+export const CLOSING_TAG = '</resume_from>';
+
 const ANCHOR_LENGTH = 200;
 const SHORTEST_ANCHOR = 20;
 const TAG = /<\/?resume_from>/g;
@@ -19,7 +22,7 @@ export function anchorOf(draft: string): string {
 }
 
 export function taggedAnchor(draft: string): string {
-  return `<resume_from>${anchorOf(draft)}</resume_from>`;
+  return OPENING_TAG + anchorOf(draft) + CLOSING_TAG;
 }
 
 /** Whether the draft ends in a run of one text, such as equal lines. */

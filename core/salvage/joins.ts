@@ -1,6 +1,8 @@
 // The ways in which a piece could belong to a draft, found from the two texts alone. The rules are in docs/cut-offs.md.
+
 import { beyondDraft, occursOnce, offsetAfter, offsetOfLast, overlaps, squeeze } from './align';
 import { anchorIsTelling, anchorOf, endsInRun } from './anchor';
+import { FILE_START } from './repeats';
 import { firstFence, withAndWithoutBreak, withoutClosingFence, withoutHalfClosing, withoutTags } from './wrapping';
 
 // These lengths do not count white space.
@@ -9,7 +11,6 @@ const PROOF = 32;
 /** A shorter overlap is only believable where it begins a line or a word. */
 const HINT = 8;
 const LONGEST_LEAD_IN = 200;
-const FILE_START = 100;
 
 /** Only very repetitive text has more overlaps, and then the shortest are the likeliest. */
 const OVERLAPS_TRIED = 200;
@@ -139,7 +140,7 @@ function unlessRepeatedAgain(draft: Text, join: Join): Join[] {
 function withoutClosing(draft: string, join: Join, wrap: Reading & { fence?: string; tagged: boolean }): Join {
   const { fence, tagged, unfinished } = wrap;
   const whole = unfinished && (fence || tagged) ? withoutHalfClosing(draft, join.append) : join.append;
-  const { append, sure } = withoutClosingFence({ ...wrap, fence, draft: draft.slice(0, join.keep), append: whole });
+  const { append, sure } = withoutClosingFence({ ...wrap, draft: draft.slice(0, join.keep), append: whole });
   return { ...join, append, proved: join.proved && sure };
 }
 

@@ -1,3 +1,4 @@
+import { isObject } from '../base/isObject';
 import type { Scanner } from './scanner';
 import type { Draft, Edit, TextKind } from './types';
 
@@ -17,7 +18,7 @@ export interface Piece {
 
 /** Everything that has arrived, with the open string in its place. For showing and replaying a call. */
 export function partialArgs({ value, open }: Scanner): Record<string, unknown> {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return {};
+  if (!isObject(value)) return {};
   return (open ? withValue(value, open.path, open.text) : value) as Record<string, unknown>;
 }
 
@@ -57,7 +58,11 @@ function recoverEdit(path: string | undefined, edits: unknown, open: Arrived['op
   if (!Array.isArray(edits) || !edits.every(isEdit) || open === 'old_text') return undefined;
   const last = edits.at(-1);
   if (!last?.new_text) return undefined;
-  const edit = { whole: edits.slice(0, -1), oldText: last.old_text };
+  const edit = {
+    whole: edits.slice(0, -1),
+    oldText: last.old_text,
+    replaceAll: last.replace_all === true || undefined,
+  };
   return { path, text: last.new_text, edit, startsAfresh: true, closed: open !== 'new_text' };
 }
 

@@ -4,7 +4,7 @@ import { anchorOf } from './anchor';
 
 // These lengths do not count white space.
 const TELLING = 40;
-const FILE_START = 100;
+export const FILE_START = 100;
 const TELLING_LINE = 8;
 const FIRST_LINES = 10;
 

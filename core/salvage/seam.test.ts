@@ -229,3 +229,18 @@ describe.each([
     }
   });
 });
+
+test.each([
+  ['the opening tag', "tag = '<resume_from>'\nlast = 1\n"],
+  ['the closing tag', "tag = '</resume_from>'\nlast = 1\n"],
+  ['both tags', "tags = '<resume_from>', '</resume_from>'\nlast = 1\n"],
+])('new text that holds %s keeps it, however the piece is wrapped', async (_name, own) => {
+  const rest = REST + own;
+  for (const piece of [
+    ANCHOR + rest,
+    `<resume_from>${ANCHOR}</resume_from>${rest}`,
+    `<resume_from>${ANCHOR}${rest}</resume_from>`,
+  ]) {
+    expect(await check(DRAFT, piece)).toEqual(['proved', FILE + own]);
+  }
+});

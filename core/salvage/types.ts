@@ -26,7 +26,7 @@ export interface Draft {
   targetHash: string | null;
   text: string;
   /** For a cut edit: `text` replaces `oldText`, together with the edits that had arrived whole. */
-  edit?: { whole: Edit[]; oldText: string };
+  edit?: { whole: Edit[]; oldText: string; replaceAll?: boolean };
   /** Offsets in `text` where a piece was joined without proof that it belongs there. */
   seams: number[];
   /** Its last piece came whole, with `more`. */

@@ -1,9 +1,12 @@
 // What models put round a piece that is no part of the file: the anchor's tags, and a code fence.
 
-const OPENING_TAG = '<resume_from>';
-const CLOSING_TAG = '</resume_from>';
+import { squeeze } from './align';
+import { CLOSING_TAG, OPENING_TAG } from './anchor';
+
 const FENCE_LINE = /^ {0,3}(`{3,}|~{3,})[^\n`]*$/gm;
 const FENCES_TRIED = 8;
+/** This much of the draft's own text beside a tag shows that the tag came with the anchor. */
+const BESIDE_TAG = 20;
 const START_OF_WRAPPING = /^(?:`{1,2}|(?:`{3,}|~{3,})[\w+#.-]*)$/;
 
 /** Such a file may have fences of its own. */
@@ -31,14 +34,31 @@ export function fencedParts(text: string): { block: string; toEnd: string }[] {
   );
 }
 
-/** A tag that the draft does not use itself cannot be the file's. */
+/** Drops the tags that came with the anchor. A tag in the midst of new text is the file's own, and stays. */
 export function withoutTags(draft: string, piece: string): string {
   if (draft.includes('resume_from') || !piece.includes('resume_from')) return piece;
-  const opened = piece.indexOf(OPENING_TAG);
-  const closed = piece.indexOf(CLOSING_TAG);
-  const wrapsTheStart = opened >= 0 && opened < draft.length + OPENING_TAG.length;
-  if (wrapsTheStart) return piece.replace(OPENING_TAG, '').replace(CLOSING_TAG, '');
-  return closed >= 0 && opened < 0 ? piece.replace(CLOSING_TAG, '') : piece;
+  const opened = withoutOpeningTag(draft, piece);
+  const text = opened ?? piece;
+  const [first, last] = [text.indexOf(CLOSING_TAG), text.lastIndexOf(CLOSING_TAG)];
+  if (first < 0) return text;
+  const without = (at: number): string => text.slice(0, at) + text.slice(at + CLOSING_TAG.length);
+
+  const followsAnchor = squeeze(text.slice(0, first)).endsWith(squeeze(draft).slice(-BESIDE_TAG));
+  if (followsAnchor) return without(first);
+  const closesOwnTag = opened === undefined && text.includes(OPENING_TAG);
+  const endsThePiece = isOnlyWrapping(text.slice(last + CLOSING_TAG.length));
+  if (endsThePiece && !closesOwnTag) return without(last);
+  return opened === undefined ? text : without(first);
+}
+
+/** Undefined unless the tag opens the piece, or stands before text of the draft. */
+function withoutOpeningTag(draft: string, piece: string): string | undefined {
+  const at = piece.indexOf(OPENING_TAG);
+  if (at < 0 || at >= draft.length + OPENING_TAG.length) return undefined;
+  const [before, after] = [piece.slice(0, at), piece.slice(at + OPENING_TAG.length)];
+  const had = squeeze(draft);
+  const quotesDraft = had.includes(squeeze(after).slice(0, Math.min(BESIDE_TAG, had.length)));
+  return isOnlyWrapping(before) || quotesDraft ? before + after : undefined;
 }
 
 /** A line break after the closing tag may be the file's, or only set the tag off. The likelier reading comes first. */
@@ -53,7 +73,7 @@ interface Fenced {
   /** The new text, which may hold the closing fence and a remark after it. */
   append: string;
   /** The fence that was opened before the piece, if any. */
-  fence: string | undefined;
+  fence?: string;
   isMarkdown: boolean;
   unfinished: boolean;
 }

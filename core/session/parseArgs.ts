@@ -1,4 +1,5 @@
 import { lruMemoize } from '@reduxjs/toolkit';
+import { isObject } from '../base/isObject';
 import { MAX_NESTING, scan } from '../salvage/scanner';
 
 export const MAX_ARGS_LENGTH = 32 * 1024 * 1024;
@@ -27,10 +28,6 @@ function parseStrictly(raw: string): ParsedArgs {
   if (!isObject(value)) return refuse('they are not a JSON object');
   if (nestsDeeperThan(value, MAX_NESTING)) return refuse(`the JSON nests deeper than ${MAX_NESTING} levels`);
   return { ok: true, args: value };
-}
-
-export function isObject(value: unknown): value is Args {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function nestsDeeperThan(value: unknown, levels: number): boolean {

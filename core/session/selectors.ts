@@ -1,3 +1,5 @@
+import type { Draft } from '../salvage/types';
+import { parseArgs } from './parseArgs';
 import type { Attachment, Change, Composed, Ending, Entry, Reply, Session, Task, ToolCall, UserMessage } from './types';
 
 export const MAX_FAILURES_IN_A_ROW = 5;
@@ -7,6 +9,15 @@ const TITLE_LENGTH = 80;
 /** A call of the current reply. Calls in the history have ended. */
 export function findCall(session: Session, id: string): ToolCall | undefined {
   return session.reply?.calls.find((call) => call.id === id);
+}
+
+/** The call that waits for the user's approval. */
+export function askingCall({ reply }: Session): ToolCall | undefined {
+  return reply?.calls.find(({ approval }) => approval);
+}
+
+export function findDraft({ drafts }: Session, id: string | undefined): Draft | undefined {
+  return drafts.find((draft) => draft.id === id);
 }
 
 export function hasEnded({ status }: ToolCall): boolean {
@@ -21,6 +32,11 @@ export function isCutEnding(ending: Ending | undefined): boolean {
 export function mayRun(reply: Reply, call: ToolCall): boolean {
   if (!isCutEnding(reply.ending)) return reply.ending?.kind === 'normal';
   return call.finished === true || reply.calls.at(-1)?.id !== call.id;
+}
+
+/** What the gate asks of a call. */
+export function arrivedWhole(reply: Reply, call: ToolCall): boolean {
+  return mayRun(reply, call) && parseArgs(call.args).ok;
 }
 
 export function allEntries({ history, reply }: Session): Entry[] {
@@ -67,7 +83,7 @@ export function titleOf({ title, history }: Session): string {
   return title || (first && gistOf(first).split('\n', 1)[0]?.slice(0, TITLE_LENGTH)) || 'New conversation';
 }
 
-/** What the user attached by hand, as opposed to what the text gives and is read afresh for a resend. */
+/** The selections and the open file. Mentions and prompt files are left out, since a resend reads them again. */
 export function handAttached({ attachments = [] }: UserMessage): Attachment[] {
   return attachments.filter(({ kind = 'selection' }) => kind === 'selection' || kind === 'open');
 }

@@ -1,9 +1,9 @@
 // The session's state machine. The agent dispatches these actions, and the sidebar reduces the same ones.
+
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
 import type { DraftUpdate } from '../salvage/types';
-import { parseArgs } from './parseArgs';
 import { overlap } from './revision';
-import { allCalls, findCall, hasEnded, mayRun } from './selectors';
+import { allCalls, arrivedWhole, findCall, findDraft, hasEnded, mayRun } from './selectors';
 import { markDropped } from './sightings';
 import { keepDropped, markRedone, putBack } from './takingBack';
 import type {
@@ -176,7 +176,7 @@ export const sessionSlice = createSlice({
     setToolGenerated(session, { payload }: PayloadAction<{ id: string }>) {
       const call = findCall(session, payload.id);
       if (!session.reply || call?.status !== 'generating') return;
-      if (mayRun(session.reply, call) && parseArgs(call.args).ok) call.status = 'generated';
+      if (arrivedWhole(session.reply, call)) call.status = 'generated';
     },
 
     writeProposed(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'proposed' | 'edited' | 'leftOut'>>) {
@@ -267,7 +267,7 @@ export const sessionSlice = createSlice({
     },
 
     draftDiscarded(session, { payload }: PayloadAction<{ id: string }>) {
-      const draft = session.drafts.find(({ id }) => id === payload.id);
+      const draft = findDraft(session, payload.id);
       if (draft) session.discarded = [...(session.discarded ?? []), draft].slice(-DISCARDS_KEPT);
       dropDraft(session, payload.id);
     },
@@ -282,7 +282,7 @@ export const sessionSlice = createSlice({
       session.writing = undefined;
       if (!change || payload.landedAs === null) return;
       session.changes.push({ ...change, after: payload.landedAs });
-      const draft = session.drafts.find(({ id }) => id === change.draftId);
+      const draft = findDraft(session, change.draftId);
       const call = change.callId ? findCall(session, change.callId) : undefined;
       if (call && change.replacesDraft) call.replacedDraft = draft?.text;
       if (draft) dropDraft(session, draft.id);
@@ -382,7 +382,7 @@ function countFailure({ counts }: Session, reply: Reply): void {
 }
 
 function updateDraft(session: Session, { keep, append, ...fields }: DraftUpdate, call?: ToolCall): void {
-  const earlier = session.drafts.find(({ id }) => id === fields.id);
+  const earlier = findDraft(session, fields.id);
   const earlierText = earlier?.text ?? '';
   const text = earlierText.slice(0, keep) + append;
   session.drafts = session.drafts.filter(({ id }) => id !== fields.id);

@@ -135,7 +135,7 @@ export interface ToolCall extends Revision {
   /** Holdfast's own id; servers omit and repeat theirs. */
   id: string;
   name: string;
-  /** The argument text as it arrived. It may be cut or malformed. */
+  /** The argument text, decoded or respelt where needed. It may be cut or malformed. */
   args: string;
   status: CallStatus;
   /** The server sent this call only once it was finished, so a cut of the reply did not touch it. */
@@ -356,7 +356,7 @@ export interface Session {
   restoring?: Transition[];
   /** What the latest rewinds took away, which can be brought back. */
   dropped?: Dropped[];
-  /** Since the user last typed: resumes, resumes in a row that added nothing, and failed steps in a row. */
+  /** Resumes since the user last typed, those in a row that added nothing, and this turn's failed steps in a row. */
   counts: { resumes: number; idleResumes: number; failures: number };
   trim: Trim;
   spent: { input: number; output: number; cost: number };

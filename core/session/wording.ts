@@ -1,5 +1,6 @@
 // Phrases that the user and the model are both given, so that the two are told the same.
-import type { Ending, Task, UserMessage } from './types';
+
+import type { Ending, Task, UserMessage, Wait } from './types';
 
 const CAUSES = {
   output: 'The reply reached the output limit.',
@@ -38,4 +39,17 @@ export function notAttached({ attachments = [] }: UserMessage): string[] {
 
 export function describeProgress(tasks: Task[]): string {
   return `${tasks.filter(({ status }) => status === 'done').length} of ${tasks.length} done`;
+}
+
+export function describeWait(wait: Wait): string {
+  switch (wait.kind) {
+    case 'firstToken':
+      return 'Waiting for the model';
+    case 'stalled':
+      return 'The model has gone quiet';
+    case 'compacting':
+      return 'Summarising the conversation to make room';
+    case 'retry':
+      return `${wait.reason} Trying again`;
+  }
 }

@@ -7,7 +7,7 @@ import { test } from '../../test/support/sandbox';
 import { commit } from '../agent/writes/commit';
 import { readContents } from '../workspace/files/contents';
 import { decode, encode, verbatim } from '../workspace/files/encoding';
-import { locate } from '../workspace/files/paths';
+import { locate } from '../workspace/files/locate';
 import { propose } from '../workspace/files/proposal';
 
 const read = call('read_file', { path: 'a' });

@@ -2,9 +2,10 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect } from 'vitest';
-import { startAgent } from '../../test/support/inProcess';
+import { sandboxHost, startAgent } from '../../test/support/inProcess';
 import { call, inOrder, sampleFile } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
+import { describeDiagnostics } from './getDiagnostics';
 
 const read = (path = 'a', page = {}) => call('read_file', { path, ...page });
 const edit = (old_text: string, new_text: string, path = 'a') =>
@@ -151,4 +152,33 @@ test.for(['./secret/', 'secret\\key', '  secret/'])(
 test('null stands for an optional argument left out, and a folder is no file name', async ({ box }) => {
   await play(box, [call('write_file', { path: 'a', content: 'x', more: null }), write('x', 'folder/')]);
   expect(box.list()).toEqual(['a']);
+});
+
+test('an edit that changes nothing is not blamed on line endings', async ({ box }) => {
+  box.write('a', 'it’s\n');
+  await box.serve(inOrder([call('edit_file', { path: 'a', edits: [{ old_text: "it's", new_text: 'it’s' }] })]));
+  const user = startAgent(box);
+  await user.send();
+  expect(user.calls()[0].result.text).toContain('already holds this text');
+});
+
+test('problems in ignored files neither crowd out the others nor count', async ({ box }) => {
+  box.write('.holdfastignore', 'built.js\n');
+  const problem = (name) => ({ file: box.path(name), line: 1, severity: 'error', message: 'Wrong.' });
+  const diagnostics = async () => [...Array(60).fill(problem('built.js')), problem('a.ts')];
+  const { host } = sandboxHost(box, { host: { editor: { diagnostics } } });
+  expect(await describeDiagnostics(host, undefined)).toEqual({ text: 'a.ts:1 error: Wrong.', summary: '1 problem' });
+});
+
+test.for([
+  ['hooksPath = ""\n', 0],
+  ['hooksPath = \n', 0],
+  ['hooksPath = "src"\n', 1],
+])('with %j in the configuration of git, a write to src asks %d times', async ([line, times], { box }) => {
+  box.write('.git/config', `[core]\n\t${line}`);
+  box.write('src/b', '');
+  await box.serve(inOrder([call('write_file', { path: 'src/a', content: 'a' })]));
+  const user = startAgent(box, { settings: { approve: 'edits' } });
+  await user.send();
+  expect(user.asked).toHaveLength(times);
 });

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { attempting, describeError } from '../base/errors';
+import { attempting } from '../base/errors';
 import { plural } from '../base/text';
 import type { Diagnostic } from '../protocol/agent';
 import type { ToolResult } from '../session/types';
-import { locate, locateAllowed } from '../workspace/files/paths';
+import { locate, locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
 import { defineTool } from './tool';
 
@@ -31,45 +31,25 @@ export async function describeDiagnostics(machine: Machine, path: string | undef
   const target =
     path && path !== '.' ? await attempting(`check ${path}`, () => locateAllowed(machine, path)) : undefined;
   const found = await machine.editor.diagnostics({ file: target?.file, settle: target !== undefined });
-  if (found.length === 0) return { text: 'The editor reports no problems.', summary: 'No problems' };
-  return {
-    text: (await listed(machine, found)) || 'The editor reports no problems.',
-    summary: plural(found.length, 'problem'),
-  };
+  return (await listProblems(machine, found)) ?? { text: 'The editor reports no problems.', summary: 'No problems' };
 }
 
-/** Call before a write. The function it gives tells, after the write, the errors that are new. It never throws. */
-export async function watchErrors(machine: Machine, file: string, exists: boolean): Promise<() => Promise<string>> {
-  const { editor } = machine;
-  if (!editor) return async () => '';
-  const errors = async (settle: boolean): Promise<Diagnostic[]> =>
-    (await editor.diagnostics({ file, settle }).catch(reportUnavailable)).filter(
-      ({ severity }) => severity === 'error',
+/** Errors first. A message can quote code, so ignored files are left out. Undefined if nothing is left. */
+export async function listProblems(machine: Machine, diagnostics: Diagnostic[]): Promise<ToolResult | undefined> {
+  const paths = new Map<string, string>();
+  for (const file of new Set(diagnostics.map((problem) => problem.file))) {
+    const { path, ignored } = await locate(machine, file);
+    if (!ignored) paths.set(file, path);
+  }
+  const allowed = diagnostics.filter(({ file }) => paths.has(file));
+  if (allowed.length === 0) return undefined;
+  const lines = allowed
+    .sort((a, b) => a.severity.localeCompare(b.severity))
+    .slice(0, SHOWN)
+    .map(
+      ({ file, line, severity, message }) =>
+        `${paths.get(file)}:${line} ${severity}: ${message.slice(0, MESSAGE_LENGTH)}`,
     );
-  // Lines move, so an error is known by its message.
-  const known = exists ? (await errors(false)).map(({ message }) => message) : [];
-  const isNew = ({ message }: Diagnostic): boolean =>
-    !known.includes(message) || known.splice(known.indexOf(message), 1).length === 0;
-  return async () => {
-    const fresh = (await errors(true)).filter(isNew);
-    return fresh.length > 0 ? `New errors in this file:\n${await listed(machine, fresh)}` : '';
-  };
-}
-
-/** Errors first. A message can quote code, so ignored files are left out. */
-async function listed(machine: Machine, diagnostics: Diagnostic[]): Promise<string> {
-  const shown = diagnostics.toSorted((a, b) => a.severity.localeCompare(b.severity)).slice(0, SHOWN);
-  const lines = await Promise.all(
-    shown.map(async ({ file, line, severity, message }) => {
-      const { path, ignored } = await locate(machine, file);
-      return ignored ? [] : [`${path}:${line} ${severity}: ${message.slice(0, MESSAGE_LENGTH)}`];
-    }),
-  );
-  const more = diagnostics.length > SHOWN ? [`[and ${diagnostics.length - SHOWN} more]`] : [];
-  return [...lines.flat(), ...more].join('\n');
-}
-
-function reportUnavailable(error: unknown): Diagnostic[] {
-  console.error(`Diagnostics are unavailable: ${describeError(error)}`);
-  return [];
+  const more = allowed.length > SHOWN ? [`[and ${allowed.length - SHOWN} more]`] : [];
+  return { text: [...lines, ...more].join('\n'), summary: plural(allowed.length, 'problem') };
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
 import type { ToolResult } from '../session/types';
 import { readBytes } from '../workspace/files/contents';
+import { currentContents } from '../workspace/files/current';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
 import { readInParts } from '../workspace/files/inParts';
+import { locateAllowed } from '../workspace/files/locate';
 import { didYouMean } from '../workspace/files/nearName';
-import { isNotebook, locateAllowed } from '../workspace/files/paths';
-import { currentContents } from '../workspace/files/proposal';
+import { isNotebook } from '../workspace/files/paths';
 import { NOTHING } from '../workspace/files/unread';
 import type { Machine } from '../workspace/host';
 import { imageTypeOf, MAX_IMAGE_BYTES } from './imageType';

@@ -1,7 +1,9 @@
 // Reading a whole call as the model plainly meant it. Each rule has one possible result, and none completes anything.
+
+import { isObject } from '../base/isObject';
 import { scan } from '../salvage/scanner';
 import { strictJson } from '../salvage/strictJson';
-import { type Args, isObject, type ParsedArgs, parseArgs } from '../session/parseArgs';
+import { type Args, type ParsedArgs, parseArgs } from '../session/parseArgs';
 import { OTHER_NAMES } from './otherNames';
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;

@@ -6,7 +6,8 @@ import { attempting } from '../base/errors';
 import type { ToolResult } from '../session/types';
 import { leadingCd } from '../workspace/exec/parse';
 import type { Command, Wrapper } from '../workspace/exec/shell';
-import { absolutePath, contains, locate, locateAllowed, resolveLinks } from '../workspace/files/paths';
+import { locate, locateAllowed } from '../workspace/files/locate';
+import { absolutePath, contains, resolveLinks } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
 import { defineTool, type ToolContext } from './tool';
 

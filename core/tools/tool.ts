@@ -5,7 +5,7 @@ import type { ToolFace } from '../protocol/tools';
 import type { DraftUpdate, Edit } from '../salvage/types';
 import type { Revision, Sandboxing, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
-import { locateAllowed } from '../workspace/files/paths';
+import { locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
 
 /** A change to one file, as the model asked for it. */

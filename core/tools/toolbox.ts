@@ -1,11 +1,7 @@
-import * as z from 'zod/mini';
-import english from 'zod/v4/locales/en.js';
-import { remembered } from '../base/remembered';
 import type { ToolSpec } from '../models/types';
 import type { ToolFaces } from '../protocol/tools';
 import { type Arrived, arrivedIn, type Piece, partialArgs, recoverPiece } from '../salvage/recover';
 import { type Scanner, scan } from '../salvage/scanner';
-import type { Args } from '../session/parseArgs';
 import type { ToolCall } from '../session/types';
 import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';
@@ -16,17 +12,13 @@ import { getDiagnostics } from './getDiagnostics';
 import { listFiles } from './listFiles';
 import builtInParameters from './parameters.json';
 import { readFile } from './readFile';
-import { argumentCalled, respeltArgs, type Shape, toolCalled } from './respell';
+import { argumentCalled, respeltArgs, toolCalled } from './respell';
 import { runCommand } from './runCommand';
 import { searchFiles } from './searchFiles';
 import type { Tool } from './tool';
-import { unknownArguments } from './unknownArguments';
 import { updateTasks } from './updateTasks';
 import { writeFile } from './writeFile';
 
-z.config(english());
-
-const MISTAKES_NAMED = 5;
 const SUBJECT_LENGTH = 200;
 
 export const builtInTools: Tool[] = [
@@ -69,49 +61,4 @@ export function subjectOf(args: string): string {
 
 export function toolSpec({ name, description, parameters }: Tool): ToolSpec {
   return { name, description, parameters: parameters ?? builtInParameters[name as keyof typeof builtInParameters] };
-}
-
-export const schemaOf = remembered((tool: Tool) => tool.schema());
-
-/** The arguments as the tool's type. Throws, naming each mistake, if they do not fit its schema. */
-export function checkArgs(tool: Tool, args: Args): unknown {
-  const checked = schemaOf(tool).safeParse(args);
-  if (checked.success) return checked.data;
-  // Models send null for an optional argument that they mean to leave out.
-  const given = schemaOf(tool).safeParse(
-    Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)),
-  );
-  if (given.success) return given.data;
-  const mistakes = checked.error.issues
-    .slice(0, MISTAKES_NAMED)
-    .map(({ path, message }) => `${path.join('.')}: ${message}`);
-  throw new Error(
-    `The arguments do not fit ${tool.name}, so it did not run. ${mistakes.join('; ')}.\n${rightCall(tool)}`,
-  );
-}
-
-/** For an error: what a call with only the required arguments looks like. */
-export function rightCall(tool: Tool): string {
-  return `A right call to ${tool.name} has arguments like these: ${JSON.stringify(exampleOf(toolSpec(tool).parameters))}`;
-}
-
-function exampleOf({ type, properties = {}, required = [], items }: Shape): unknown {
-  if (type === 'object') return Object.fromEntries(required.map((name) => [name, exampleOf(properties[name] ?? {})]));
-  if (type === 'array') return [exampleOf(items ?? {})];
-  if (type === 'boolean') return true;
-  return type === 'number' || type === 'integer' ? 1 : '…';
-}
-
-/**
- * Throws if a call that changes things has arguments that its tool does not know. For a call that reads, gives the
- * remark that names them. A tool that brings its own JSON Schema decides for itself.
- */
-export function judgeUnknownArgs(tool: Tool, given: Args, checked: unknown): string | undefined {
-  const unknown = tool.parameters ? [] : unknownArguments(given, checked);
-  if (unknown.length === 0) return undefined;
-  const names = unknown.slice(0, MISTAKES_NAMED).map((name) => JSON.stringify(name));
-  const mistake = `${tool.name} has no argument ${names.join(' or ')}`;
-  const known = `Its arguments are: ${Object.keys(toolSpec(tool).parameters.properties ?? {}).join(', ')}.`;
-  if (tool.face.kind !== 'read') throw new Error(`${mistake}, so it did not run.\n${known}`);
-  return `[${mistake}, so that was ignored. ${known}]`;
 }

@@ -3,7 +3,10 @@ import { callTitle } from '../../gui/text/callTitle';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { builtInFaces, judgeUnknownArgs } from './toolbox';
+import { judgeUnknownArgs } from './checkArgs';
+import { fetchUrl } from './fetchUrl';
+import { argumentCalled } from './respell';
+import { builtInFaces, builtInTools, toolSpec } from './toolbox';
 
 const EDIT = { old_text: 'one', new_text: 'two' };
 
@@ -28,7 +31,7 @@ test.for([
 });
 
 test('descriptions and nulls are ignored, at any depth', async ({ box }) => {
-  const edits = [{ ...EDIT, explanation: 'Count on.', regex: null }];
+  const edits = [{ ...EDIT, explanation: 'Count on.', regex: null, replace_all: null }];
   expect(await told(box, 'edit_file', { path: 'a', edits, description: 'Count.', mode: null })).toMatch(/^Updated/);
 });
 
@@ -37,7 +40,7 @@ test('a call that reads runs, and names what it ignored', async ({ box }) => {
 });
 
 test('a tool with a JSON Schema of its own decides for itself', () => {
-  expect(judgeUnknownArgs({ face: { kind: 'remote' }, parameters: {} }, { anything: 1 }, {})).toBeUndefined();
+  expect(judgeUnknownArgs({ face: { kind: 'remote' }, parameters: {} }, { anything: 1 })).toBeUndefined();
 });
 
 test('a command runs in cwd, which its card names', async ({ box }) => {
@@ -53,4 +56,26 @@ test.for([
 ] as const)('the cwd %j is refused', async ([cwd, why], { box }) => {
   expect(await told(box, 'run_command', { command: 'rm a', cwd })).toMatch(why);
   expect(box.read('a')).toBe('one');
+});
+
+test.for([null, 'soon'])('a cut write with "append" makes no draft, even if "more" is %j', async (more, { box }) => {
+  const args = JSON.stringify({ path: 'a', more, append: true, content: 'The start' }).slice(0, -2);
+  await box.serve(inOrder([{ calls: [{ name: 'write_file', args }], finish: 'length' }]));
+  const user = startAgent(box);
+  await user.send();
+  expect(user.session().drafts).toEqual([]);
+  expect(user.calls()[0].result.text).toContain('no argument "append"');
+});
+
+test('a fetch runs, and names what it ignored', () => {
+  expect(judgeUnknownArgs(fetchUrl, { url: 'http://127.0.0.1/', prompt: 'Summarise.' })).toContain(
+    '"prompt", so that was ignored',
+  );
+});
+
+test('letter case plays no part in the arguments of any built-in tool', () => {
+  for (const spec of builtInTools.map(toolSpec)) {
+    const names = Object.keys(spec.parameters.properties);
+    expect(names.map((name) => argumentCalled(name.toUpperCase(), spec))).toEqual(names);
+  }
 });

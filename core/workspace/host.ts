@@ -26,6 +26,8 @@ export interface Host extends Machine {
   settings(): Promise<Settings>;
   /** Throws if no model is set up, or its configuration is wrong. */
   model(signal: AbortSignal): Promise<Model>;
+  /** Finds out the model's key before any request is sent, so that it can be hidden in a message. Never rejects. */
+  learnKey?(): Promise<void>;
   write(request: WriteRequest): Promise<WriteResult>;
   /** False when there is nobody to ask. */
   confirm(question: string): Promise<boolean>;

@@ -1,7 +1,8 @@
 // The entries of `holdfast.models`, and how they are told apart and shown.
+
+import { isObject } from '../../core/base/isObject';
 import { maskTokens } from '../../core/base/keyShapes';
 import type { ModelConfig } from '../../core/models/types';
-import { isObject } from '../../core/session/parseArgs';
 import { userSetting } from '../settings';
 
 export interface ModelEntry {

@@ -1,15 +1,15 @@
-import { createRequire } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectTo, drops, finish, gather, KEY, sends, serve, text } from '../../core/models/wire.test-support.mjs';
 import { Relay } from './relay';
 
 /** Stands for the editor's proxy support: its requests to the port `blocked` get through, to `port`. */
 const system = vi.hoisted(() => ({ blocked: '', port: '' }));
-vi.mock('node:http', async (original) => ({
-  ...(await original()),
-  request: (url, options) =>
-    createRequire(import.meta.url)('node:http').request(url.replace(system.blocked, system.port), options),
-}));
+vi.mock('node:http', async (original) => {
+  const http = await original();
+  // Here the agent shares the editor's process. It passes a URL object, and the relay a string.
+  const routed = (url) => (typeof url === 'string' ? url.replace(system.blocked, system.port) : url);
+  return { ...http, request: (url, options) => http.request(routed(url), options) };
+});
 
 async function behindFirewall(answers) {
   const [server, blocked] = [await serve(answers), await serve([])];

@@ -3,8 +3,8 @@ import { renderToStaticMarkup } from 'react-dom/server';
 import { Provider } from 'react-redux';
 import { expect, test } from 'vitest';
 import { emptySession } from '../../core/session/slice';
+import { receive } from '../store/receiving';
 import { createStore } from '../store/store';
-import { receive } from '../store/thunks';
 import { App } from './App';
 import { Markdown } from './transcript/Markdown';
 

@@ -1,27 +1,16 @@
-import type { Session, ToolCall, Wait } from '../../core/session/types';
+import { askingCall } from '../../core/session/selectors';
+import type { Session, ToolCall } from '../../core/session/types';
+import { describeWait } from '../../core/session/wording';
 import { callTitle } from '../text/callTitle';
 import { selectIsWorking } from './selectors';
 import type { State } from './store';
 import { selectFace } from './toolsSlice';
 
-export function describeWait(wait: Wait): string {
-  switch (wait.kind) {
-    case 'firstToken':
-      return 'Waiting for the model';
-    case 'stalled':
-      return 'The model has gone quiet';
-    case 'compacting':
-      return 'Summarising the conversation to make room';
-    case 'retry':
-      return `${wait.reason} Trying again`;
-  }
-}
-
 /** The state in one sentence for a screen reader. Deltas and ordinary steps leave it as it is. */
 export function selectAnnouncement(state: State): string {
   const { reply, wait } = state.session;
   if (!selectIsWorking(state)) return describeRest(state.session);
-  const asking = reply?.calls.find(({ approval }) => approval);
+  const asking = askingCall(state.session);
   if (asking) return describeApproval(state, asking, reply?.calls ?? []);
   return wait && wait.kind !== 'firstToken' ? describeWait(wait) : 'Holdfast is working';
 }

@@ -1,7 +1,8 @@
 // The sidebar holds only the end of a long history, and asks for more as the user scrolls up.
+
 import { createSlice } from '@reduxjs/toolkit';
 import type { Earlier, Snapshot } from '../../core/protocol/mirror';
-import type { Session, Task } from '../../core/session/types';
+import type { Entry, Session, Task } from '../../core/session/types';
 import { switched } from './hostSlice';
 import { actionsReceived, pageReceived, snapshotReceived } from './mirror';
 
@@ -41,20 +42,26 @@ export const pagingSlice = createSlice({
 
 export const { pageRequested } = pagingSlice.actions;
 
-/** Settled entries never change, so those already held stand in for their copies, and loaded pages stay. */
+/** An entry that is already held stands in for its copy, so that it is not drawn again, and loaded pages stay. */
 export function keepHeldEntries(held: Session, { earlier, earlierTasks }: Earlier, snapshot: Snapshot): Snapshot {
   if (held.id !== snapshot.session.id) return snapshot;
   const offset = snapshot.earlier - earlier;
   const page = snapshot.session.history.map((entry, index) => {
     const twin = held.history[offset + index];
-    return twin?.id === entry.id ? twin : entry;
+    return twin?.id === entry.id && offersRedo(twin) === offersRedo(entry) ? twin : entry;
   });
-  const joins = offset >= 0 && page.length > 0 && page[0] === held.history[offset];
+  const joins = offset >= 0 && page.length > 0 && page[0]?.id === held.history[offset]?.id;
   const history = joins ? [...held.history.slice(0, offset), ...page] : page;
-  const unchanged = history.length === held.history.length && history.at(-1) === held.history.at(-1);
+  const unchanged =
+    history.length === held.history.length && history.every((entry, index) => entry === held.history[index]);
   return {
     ...snapshot,
     ...(joins && { earlier, earlierTasks }),
     session: { ...snapshot.session, history: unchanged ? held.history : history },
   };
+}
+
+/** This is all that the sidebar shows of a settled entry that can still change. */
+function offersRedo(entry: Entry): boolean {
+  return entry.kind === 'note' && entry.redo !== undefined;
 }

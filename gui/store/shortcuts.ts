@@ -1,4 +1,5 @@
 // What the sidebar's keys do. Each acts only when its button could be pressed, so a key never does more than a click.
+import { askingCall } from '../../core/session/selectors';
 import { composerActions } from './composerSlice';
 import { listActions } from './listSlice';
 import { selectCanAct, selectIsIdle, selectIsWorking, selectResumeBlock } from './selectors';
@@ -19,7 +20,7 @@ export function pressShortcut(name: Shortcut): Thunk {
       if (!draft || !selectIsIdle(state) || selectResumeBlock(state)) return;
       return dispatch(askAgent({ type: name, draftId: draft.id, revision: draft.revision }));
     }
-    const asking = state.session.reply?.calls.find(({ approval }) => approval);
+    const asking = askingCall(state.session);
     if (asking && selectCanAct(state)) dispatch(askAgent({ type: name, callId: asking.id }));
   };
 }

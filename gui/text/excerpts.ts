@@ -1,3 +1,5 @@
+import { withoutHalfPair } from '../../core/base/text';
+
 /** Bounds what is drawn when a file is one enormous line. */
 const LONGEST_LINE = 240;
 
@@ -9,7 +11,7 @@ export function lastLines(text: string, count: number): string {
 
 /** The whole lines among the first `characters`, or all of those if there is no line break. */
 export function firstLines(text: string, characters: number): string {
-  const head = text.slice(0, characters).replace(/[\ud800-\udbff]$/, '');
+  const head = withoutHalfPair(text.slice(0, characters));
   return head.slice(0, head.lastIndexOf('\n') + 1) || head;
 }
 

@@ -115,6 +115,15 @@ describe('Azure', () => {
     expect(got.server.posts.map(({ url }) => url.replace('/openai/v1', ''))).toEqual(routes);
     expect([got.text, got.server.posts.at(-1).headers['api-key']]).toEqual(['Hi', wire.KEY]);
   });
+
+  test('what Responses refused is not sent again in the next turn', async () => {
+    const stored = new Map();
+    const memory = { recall: (key) => stored.get(key), remember: (key, lessons) => stored.set(key, lessons) };
+    const server = await serve([refuses(400, error("Unsupported parameter: 'include'")), completed()]);
+    const config = { provider: 'azure', model: 'gpt-5.6-sol' };
+    for (const _turn of [1, 2]) await gather(await connectTo(server, { config, memory }));
+    expect(server.posts.map(({ body }) => body.include !== undefined)).toEqual([true, false, false]);
+  });
 });
 
 describe('what goes back', () => {

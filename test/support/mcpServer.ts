@@ -5,8 +5,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { checkArgs } from '../../core/tools/checkArgs';
 import { McpServers } from '../../core/tools/mcp/servers';
-import { checkArgs } from '../../core/tools/toolbox';
 import type { Sandbox } from './sandbox';
 
 const PROGRAM = fileURLToPath(new URL('./mcpServer.program.mjs', import.meta.url));

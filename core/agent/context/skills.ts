@@ -4,11 +4,12 @@ import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { describeError } from '../../base/errors';
+import { isObject } from '../../base/isObject';
 import { plural, withoutHalfPair } from '../../base/text';
-import { isObject } from '../../session/parseArgs';
+import { readText } from '../../workspace/files/current';
 import { maySend } from '../../workspace/files/linkedOut';
-import { locate, shownPath } from '../../workspace/files/paths';
-import { readText } from '../../workspace/files/proposal';
+import { locate } from '../../workspace/files/locate';
+import { shownPath } from '../../workspace/files/paths';
 import { ownSkillsFolder } from '../../workspace/files/secrets';
 import type { Host } from '../../workspace/host';
 

@@ -6,7 +6,7 @@ import type { Ending } from '../../session/types';
 import type { Turn } from '../turn';
 import { estimateTokens } from './budget';
 
-/** At three bytes a token a part then takes a third of the window, which leaves half for reasoning and the answer. */
+/** At three bytes a token, a part takes a third of the window. The rest is for the summary so far and the answer. */
 const PART_BYTES_PER_WINDOW_TOKEN = 1;
 const MAX_HALVINGS = 3;
 const CHARACTERS_PER_WORD = 7;

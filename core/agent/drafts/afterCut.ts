@@ -1,12 +1,12 @@
 // What the loop does after a cut reply: resume, go on, or leave the choice to the user.
 
 import type { Draft } from '../../salvage/types';
-import { MAX_FAILURES_IN_A_ROW, resumeBlock } from '../../session/selectors';
+import { findDraft, MAX_FAILURES_IN_A_ROW, resumeBlock } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Reply } from '../../session/types';
 import { type Next, note, type Turn } from '../turn';
-import { withReason } from './joinPiece';
 import { resumeDraft, resumeReply } from './resume';
+import { withReason } from './update';
 
 const WITHHELD = {
   forUser: ' This server holds back a call until it is finished, so a cut call cannot be saved.',
@@ -27,7 +27,7 @@ export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, with
   const { onCutOff, maxResumes } = await turn.host.settings();
   explainDraft(turn, reply, resuming, cause);
   const draftId = reply.calls.findLast(({ status }) => status === 'incomplete')?.draftId ?? resuming?.id;
-  const draft = store.session.drafts.find(({ id }) => id === draftId);
+  const draft = findDraft(store.session, draftId);
   const block = resumeBlock(store.session, maxResumes);
   // Where there is a cut call, its card and its result name the cause.
   const noCall = reply.calls.length === 0;
@@ -71,7 +71,7 @@ export async function afterWrongPiece(turn: Turn, draft: Draft): Promise<Next> {
 
 /** A resume that never touched its draft leaves the dialog a reason all the same. */
 export function explainDraft({ store }: Turn, reply: Reply, resuming: Draft | undefined, reason: string): void {
-  const draft = store.session.drafts.find(({ id }) => id === resuming?.id);
+  const draft = findDraft(store.session, resuming?.id);
   const touched = reply.calls.some(({ draftId }) => draftId === draft?.id);
   if (draft && !touched && !draft.whole) store.dispatch(actions.draftUpdated(withReason(draft, reason)));
 }

@@ -1,22 +1,23 @@
 // Discard, Keep and Save as: the ways to settle generated text without the model.
+
 import { lstat } from 'node:fs/promises';
 import { format, parse } from 'node:path';
 import { attempting, describeError, ifMissing } from '../../base/errors';
 import type { TextRef } from '../../protocol/intents';
 import type { Draft } from '../../salvage/types';
-import { parseArgs } from '../../session/parseArgs';
-import { allCalls, allEntries, mayRun } from '../../session/selectors';
+import { allCalls, allEntries, arrivedWhole, findDraft } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Session } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
-import { locateAllowed, type Target } from '../../workspace/files/paths';
-import { currentContents, propose } from '../../workspace/files/proposal';
+import { currentContents } from '../../workspace/files/current';
+import { locateAllowed, type Target } from '../../workspace/files/locate';
+import { propose } from '../../workspace/files/proposal';
 import { rule } from '../policy';
 import type { Scope } from '../turn';
 import { note, type TurnOutcome } from '../turn';
 import { commit } from '../writes/commit';
-import { withReason } from './joinPiece';
 import { announceKept, type Generated } from './kept';
+import { withReason } from './update';
 
 export function discardDraft(scope: Scope, draft: Draft): TurnOutcome {
   scope.store.dispatch(actions.draftDiscarded({ id: draft.id }));
@@ -90,16 +91,16 @@ export async function saveText(scope: Scope, source: TextRef, file: string): Pro
 }
 
 export function findText(session: Session, source: TextRef): Generated | undefined {
-  if ('draftId' in source) return session.drafts.find(({ id }) => id === source.draftId);
+  if ('draftId' in source) return findDraft(session, source.draftId);
   const call = allCalls(session).find(({ id }) => id === source.callId);
   if (!call) return undefined;
   const piece = pieceOf(call);
   if (source.version === 'edited') return { path: piece?.path, text: call.edited ?? '', whole: true };
   if (source.version === 'replaced') return { path: piece?.path, text: call.replacedDraft ?? '' };
   const reply = allEntries(session).find((entry) => entry.kind === 'reply' && entry.calls.includes(call));
-  const arrivedWhole = reply?.kind === 'reply' && mayRun(reply, call) && parseArgs(call.args).ok;
+  const isWhole = reply?.kind === 'reply' && arrivedWhole(reply, call);
   const isAllOfAFile = piece?.startsAfresh && !piece.edit && !piece.more;
-  return { path: piece?.path, text: piece?.text ?? call.args, whole: arrivedWhole && isAllOfAFile };
+  return { path: piece?.path, text: piece?.text ?? call.args, whole: isWhole && isAllOfAFile };
 }
 
 async function freePlace({ host }: Scope, draft: Draft): Promise<Target> {

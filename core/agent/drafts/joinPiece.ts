@@ -3,7 +3,7 @@
 import { squeeze } from '../../salvage/align';
 import type { Piece } from '../../salvage/recover';
 import { goesOnFrom, judgePiece, type SentPiece } from '../../salvage/seam';
-import type { Draft, DraftUpdate, Slip } from '../../salvage/types';
+import type { Draft, Slip } from '../../salvage/types';
 
 /** A shorter draft could begin any file. */
 const TELLING_LENGTH = 20;
@@ -96,9 +96,4 @@ function newWrite(draft: Draft, piece: Arrival): Joined | WrongPiece {
   if (piece.unfinished && draft.text.startsWith(piece.text)) return { kind: 'wrong', draft, slip: 'shorter' };
   const displaces = !piece.unfinished || piece.text.length > draft.text.length;
   return joined(fromStart(piece), displaces ? draft : undefined, piece);
-}
-
-/** The same draft, waiting for another reason. */
-export function withReason({ text, revision, ...draft }: Draft, reason: string): DraftUpdate {
-  return { ...draft, reason, keep: text.length, append: '' };
 }

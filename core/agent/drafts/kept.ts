@@ -1,4 +1,5 @@
 // A draft that was kept as a file: marking it, making a draft of it again, and clearing it away once it is finished.
+
 import { attempting, describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { describeSize } from '../../base/text';
@@ -8,9 +9,9 @@ import { allCalls, isStillKept } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import { pieceOf } from '../../tools/toolbox';
 import type { Contents } from '../../workspace/files/contents';
-import { locateAllowed, type Target } from '../../workspace/files/paths';
-import { currentContents, currentHash } from '../../workspace/files/proposal';
-import { note, type Scope } from '../turn';
+import { currentContents, currentHash } from '../../workspace/files/current';
+import { locateAllowed, type Target } from '../../workspace/files/locate';
+import { note, type Scope, warn } from '../turn';
 import { clearKeptMark } from '../writes/commit';
 
 const SIDE_FILE = /\.partial(?:-\d+)?(?:\.[^./\\]*)?$/;
@@ -52,7 +53,7 @@ export async function markAsKept(
     await markKept(host, { file, sessionId: store.session.id, draft });
     host.editor?.keptFilesChanged();
   } catch (error) {
-    store.dispatch(actions.warned({ warning: `${path} could not be marked as unfinished: ${describeError(error)}.` }));
+    warn(scope, `${path} could not be marked as unfinished`, error);
   }
 }
 

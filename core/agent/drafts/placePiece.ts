@@ -1,11 +1,8 @@
-// Joining a piece to the drafts of its file, as that file stands now.
-import { describeError } from '../../base/errors';
-import { newId } from '../../base/ids';
-import type { Draft, DraftUpdate } from '../../salvage/types';
+import type { Draft } from '../../salvage/types';
 import type { Session } from '../../session/types';
 import { applyEdits } from '../../workspace/edits/applyEdits';
-import type { Target } from '../../workspace/files/paths';
-import { currentContents } from '../../workspace/files/proposal';
+import { currentContents } from '../../workspace/files/current';
+import type { Target } from '../../workspace/files/locate';
 import type { Host } from '../../workspace/host';
 import type { Scope } from '../turn';
 import { type Arrival, type Joined, joinPiece, type WrongPiece } from './joinPiece';
@@ -48,32 +45,5 @@ async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edi
   } catch {
     // The write reports why the edit does not apply. Until then its syntax is simply not known.
     return null;
-  }
-}
-
-export async function draftUpdate(host: Host, target: Target, joined: Joined, reason: string): Promise<DraftUpdate> {
-  const { draft, keep, append, edit, seams, closed, turn } = joined;
-  const update = {
-    id: draft?.id ?? newId(),
-    path: target.path,
-    file: target.file,
-    keep,
-    append,
-    edit,
-    seams,
-    closed,
-    keptAs: draft?.keptAs,
-    turn,
-  };
-  try {
-    return { ...update, reason, targetHash: (await currentContents(host, target.file))?.hash ?? null };
-  } catch (error) {
-    // The text is worth keeping even where it cannot go.
-    const trouble = `${target.path} cannot be written: ${describeError(error)}.`;
-    return {
-      ...update,
-      targetHash: null,
-      reason: reason.includes(describeError(error)) ? reason : `${reason} ${trouble}`,
-    };
   }
 }

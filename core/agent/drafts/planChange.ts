@@ -4,13 +4,14 @@ import { taggedAnchor } from '../../salvage/anchor';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
 import type { Draft, Edit } from '../../salvage/types';
 import type { FileChange, Outcome, Plan, Terms } from '../../tools/tool';
-import { locateAllowed, type Target } from '../../workspace/files/paths';
+import { locateAllowed, type Target } from '../../workspace/files/locate';
 import type { CallScope } from '../turn';
 import { planWrite } from '../writes/planWrite';
 import type { Joined, WrongPiece } from './joinPiece';
 import { removeKeptCopies } from './kept';
-import { draftsOf, draftUpdate, NO_DRAFT, placePiece } from './placePiece';
+import { draftsOf, NO_DRAFT, placePiece } from './placePiece';
 import { askAgain, seamRemarks } from './slips';
+import { draftUpdate } from './update';
 
 const LATER_EDITS =
   'The edits up to the cut one were applied together. Any later edits of that call never arrived; send them again.';
@@ -38,15 +39,13 @@ export async function planChange(change: FileChange, scope: CallScope): Promise<
   return planFinish(target, joined, scope);
 }
 
-function planEdits(target: Target, edits: Edit[], scope: CallScope): Promise<Plan> {
+async function planEdits(target: Target, edits: Edit[], scope: CallScope): Promise<Plan> {
   // Sending a cut edit again, whole, settles its draft.
   const sentAgain = draftsOf(scope.store.session, target.file).find(({ edit }) =>
     edits.some(({ old_text }) => old_text === edit?.oldText),
   );
-  return planWrite(
-    { target, change: edits, draft: sentAgain && { draftId: sentAgain.id, replacesDraft: true } },
-    scope,
-  );
+  const draft = sentAgain && { draftId: sentAgain.id, replacesDraft: true };
+  return thenWithoutKeptCopies(await planWrite({ target, change: edits, draft }, scope), sentAgain, scope);
 }
 
 async function planFinish(target: Target, joined: Joined, scope: CallScope): Promise<Plan> {
@@ -56,13 +55,16 @@ async function planFinish(target: Target, joined: Joined, scope: CallScope): Pro
   const replaced = draft && !text.startsWith(draft.text) ? draft : undefined;
   const write = {
     target,
-    change: edit ? [...edit.whole, { old_text: edit.oldText, new_text: text }] : text,
+    change: edit ? [...edit.whole, { old_text: edit.oldText, new_text: text, replace_all: edit.replaceAll }] : text,
     draft: draft && { draftId: draft.id, replacesDraft: replaced !== undefined },
     seams,
     cautions: replaced ? await cautionsForReplacing(replaced, text) : [],
     remarks: [...seamRemarks(joined), ...(edit ? [LATER_EDITS] : [])],
   };
-  const plan = await planWrite(write, scope);
+  return thenWithoutKeptCopies(await planWrite(write, scope), draft, scope);
+}
+
+function thenWithoutKeptCopies(plan: Plan, draft: Draft | undefined, scope: CallScope): Plan {
   async function run(terms: Terms): Promise<Outcome> {
     const outcome = await plan.run(terms);
     if (draft) await removeKeptCopies(scope, draft);

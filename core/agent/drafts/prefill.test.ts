@@ -123,11 +123,22 @@ test('a prefill that repeats one token until the server hangs up is not written'
 });
 
 test('Stop during a prefill leaves the draft as it was, and asks nothing more', async ({ box }) => {
-  const stopping = { text: REST, end: 'hang', onSent: () => user.conversation.handle({ type: 'stop' }) };
-  const turns = await serveLocally(box, inOrder([cutWrite(), NO_PIECE, stopping]));
+  const turns = await serveLocally(box, inOrder([cutWrite(), NO_PIECE, { text: REST, end: 'hang' }]));
   const user = resuming(box);
-  expect(await user.send()).toBe('stopped');
-  expect([turns.length, user.session().drafts[0].text, box.list()]).toEqual([3, DRAFT, []]);
+  const sent = user.send();
+  await expect.poll(() => user.session().reply?.calls[0]?.name).toBe('continue_file');
+  await user.conversation.handle({ type: 'stop' });
+  expect(await sent).toBe('stopped');
+  expect([turns.length, user.session().drafts, box.list()]).toMatchObject([3, [{ text: DRAFT, seams: [] }], []]);
+});
+
+test('a prefilled request is part of the cost', async ({ box }) => {
+  const replies = [cutWrite(), NO_PIECE, { text: REST }, NO_PIECE].map((reply) => ({ ...reply, usage: 100 }));
+  await serveLocally(box, inOrder(replies));
+  const config = { provider: 'llama.cpp', prices: { input: 0, output: 10_000 } };
+  const user = startAgent(box, { config, settings: { onCutOff: 'continue' } });
+  await user.send();
+  expect(user.session().spent.cost).toBeCloseTo(4);
 });
 
 test('once the user has spoken, the conversation is not wound back past their message', async ({ box }) => {

@@ -1,19 +1,20 @@
 // The second way to get the rest of a draft, for a local model that did not send it when asked: its reply is begun
 // for it with the draft, and it only has to go on. docs/evaluation.md has the measurements.
+
 import { extname } from 'node:path';
 import type { Emit, ModelRequest, Prefill, ReplyEnd } from '../../models/types';
 import { anchorOf } from '../../salvage/anchor';
 import type { Draft } from '../../salvage/types';
 import { isMarkdown } from '../../salvage/wrapping';
-import { resumeBlock } from '../../session/selectors';
+import { findDraft, resumeBlock } from '../../session/selectors';
 import { mustReadFirst } from '../../session/sightings';
 import { actions } from '../../session/slice';
 import type { Reply } from '../../session/types';
 import { promptBudget } from '../context/budget';
 import { buildRequest, type Prepared } from '../context/request';
 import { note, type Turn } from '../turn';
-import { withReason } from './joinPiece';
 import { resumeMessage } from './resume';
+import { withReason } from './update';
 
 /** One bad call is mended by asking again, which a capable model answers better. */
 const FAILURES_BEFORE_PREFILL = 2;
@@ -22,7 +23,7 @@ const FAILURES_BEFORE_PREFILL = 2;
 export async function turnToPrefill(turn: Turn, reply: Reply, asked: Draft): Promise<boolean> {
   const { store } = turn;
   const { maxResumes } = await turn.host.settings();
-  const draft = store.session.drafts.find(({ id }) => id === asked.id);
+  const draft = findDraft(store.session, asked.id);
   const brokeOff = reply.ending?.kind === 'interrupted';
   const cannotCall = reply.calls.length === 0 || store.session.counts.failures >= FAILURES_BEFORE_PREFILL;
   if (draft?.text !== asked.text || brokeOff || !cannotCall) return false;
@@ -90,10 +91,14 @@ export async function streamPiece(
     if (!began) store.dispatch(actions.draftUpdated({ ...withReason(draft, draft.reason), seams }));
     began = true;
   };
-  const { ending, usage } = await model.stream(request, take, signal);
-  if (ending.kind === 'stopped') return { ending, usage };
+  // What the server signed or withheld is about its text, and not about the call that is made of it here.
+  const { signed, withheld, ...end } = await model.stream(request, take, signal);
+  if (end.ending.kind === 'stopped') {
+    if (began) store.dispatch(actions.draftUpdated(withReason(draft, draft.reason)));
+    return end;
+  }
   if (!began) return undefined;
   // The last line break went with the closing fence.
-  if (ending.kind === 'normal') addArgs('\\n"}');
-  return { ending, usage };
+  if (end.ending.kind === 'normal') addArgs('\\n"}');
+  return end;
 }

@@ -8,12 +8,12 @@ import { mustReadFirst } from '../../session/sightings';
 import { actions } from '../../session/slice';
 import type { Session } from '../../session/types';
 import { continueFile } from '../../tools/continueFile';
-import { locateAllowed } from '../../workspace/files/paths';
-import { currentContents } from '../../workspace/files/proposal';
+import { currentContents } from '../../workspace/files/current';
+import { locateAllowed } from '../../workspace/files/locate';
 import { checkWritable } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
 import { note, type Scope, type Step, type Turn } from '../turn';
-import { withReason } from './joinPiece';
+import { withReason } from './update';
 
 /** The step that finishes a draft. If its target is in no state to take it, the draft gets the reason instead. */
 export async function resumeDraft(scope: Scope, draft: Draft): Promise<Step | undefined> {

@@ -118,6 +118,29 @@ test('a kept edit reaches the file, with the edits that had arrived whole', asyn
   await expectFinished(box, user, `A = 2\n${FILE}`);
 });
 
+test('a kept edit that the model sends again, whole, leaves no side file', async ({ box }) => {
+  box.write('a.py', 'TODO\n');
+  const edit = (text) => ({ path: 'a.py', edits: [{ old_text: 'TODO\n', new_text: text }] });
+  await box.serve(inOrder([read, cut('edit_file', edit(DRAFT), '"}]}'), call('edit_file', edit(FILE))]));
+  const user = startAgent(box);
+  await user.send();
+  await user.choose('keep');
+  await continueKept(user, box.path('a.partial.py'));
+  await expectFinished(box, user);
+});
+
+test('a cut edit still replaces every place that it was to, also after a restart', async ({ box }) => {
+  box.write('a.py', 'TODO\nTODO\n');
+  const edits = [{ old_text: 'TODO\n', replace_all: true, new_text: DRAFT }];
+  await box.serve(inOrder([read, cut('edit_file', { path: 'a.py', edits }, '"}]}'), rest]));
+  const first = startAgent(box);
+  await first.send();
+  await first.conversation.close();
+  const user = startAgent(box, { sessionId: first.session().id });
+  await user.choose('continue');
+  await expectFinished(box, user, FILE + FILE);
+});
+
 test('a Discard is taken back once, also after a restart, and the model is told', async ({ box }) => {
   const turns = await box.serve(inOrder([cutWrite(), rest]));
   const first = startAgent(box);

@@ -1,7 +1,6 @@
-import { describeError } from '../../base/errors';
-import { actions } from '../../session/slice';
 import { type Image, saveBeforeImages } from '../../workspace/files/beforeImages';
 import type { Scope } from '../turn';
+import { warn } from '../turn';
 
 /** Stores the versions that Undo will need. A data folder that cannot take them does not hold up the work. */
 export async function keepImages({ host, store }: Scope, images: Image[]): Promise<void> {
@@ -9,6 +8,6 @@ export async function keepImages({ host, store }: Scope, images: Image[]): Promi
     await saveBeforeImages(host.home, images);
   } catch (error) {
     const what = 'Undo may only work until Holdfast is closed, because the data folder cannot be written';
-    store.dispatch(actions.warned({ warning: `${what}: ${describeError(error)}.` }));
+    warn({ store }, what, error);
   }
 }

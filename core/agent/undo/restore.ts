@@ -54,8 +54,8 @@ async function putBack(host: Host, transition: Transition): Promise<void> {
 }
 
 /**
- * Files go first, since a file may be wanted where their folder is, or a folder where they are. A file takes the
- * folders that were made for it along if they are empty by then, so the one with the topmost folder goes last.
+ * Removals come first, since a restored file or folder may need the name. Removing a file also removes the empty
+ * folders that were made for it, so the file with the topmost such folder is removed last.
  */
 async function perform(host: Host, transitions: Transition[]): Promise<void> {
   const depth = ({ newFolder, file }: Transition): number => (newFolder ?? file).length;

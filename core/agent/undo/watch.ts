@@ -1,15 +1,16 @@
 // Commands and MCP tools do not say what they change, so it is found by snapshots taken before and after them.
-import { describeError } from '../../base/errors';
+
 import { newId } from '../../base/ids';
 import { actions } from '../../session/slice';
 import type { Change, Watch } from '../../session/types';
-import { contains, shownPath } from '../../workspace/files/paths';
+import { outermost, shownPath } from '../../workspace/files/paths';
 import { versionOf } from '../../workspace/files/versions';
 import { type Comparison, compare, type Difference } from '../../workspace/snapshots/compare';
 import { TooLarge } from '../../workspace/snapshots/listing';
 import { openRepository, pruneSnapshots } from '../../workspace/snapshots/repository';
 import { takeSnapshot } from '../../workspace/snapshots/snapshot';
 import type { Scope } from '../turn';
+import { warn } from '../turn';
 import { keepImages } from './images';
 
 const RETRY_TOO_LARGE_MS = 10 * 60_000;
@@ -51,10 +52,6 @@ async function snapshotUnlessTooLarge(home: string, root: string, signal: AbortS
     if (error instanceof TooLarge) tooLarge.set(root, { error, until: Date.now() + RETRY_TOO_LARGE_MS });
     throw error;
   });
-}
-
-function outermost(roots: string[]): string[] {
-  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && contains(other, root)));
 }
 
 /** Records what has changed since the watch began. After a crash, that is done when the conversation is next opened. */
@@ -111,9 +108,4 @@ function changeOf({ host, store }: Scope, callId: string, { before, after, ...di
     beforeMode: before?.mode,
     afterMode: after?.mode,
   };
-}
-
-/** That the conversation is not being saved is the graver news, so that warning stays. */
-function warn({ store }: Scope, what: string, error: unknown): void {
-  if (store.isSaved) store.dispatch(actions.warned({ warning: `${what}: ${describeError(error)}.` }));
 }

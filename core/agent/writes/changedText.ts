@@ -7,8 +7,9 @@ import { applyEdits, type Edited } from '../../workspace/edits/applyEdits';
 import type { Contents } from '../../workspace/files/contents';
 import { strayBytesError } from '../../workspace/files/encoding';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
+import type { Target } from '../../workspace/files/locate';
 import { didYouMean } from '../../workspace/files/nearName';
-import { isNotebook, type Target, type Workspace } from '../../workspace/files/paths';
+import { isNotebook, type Workspace } from '../../workspace/files/paths';
 import { refuseIfPartlyRead, refuseIfStale } from '../../workspace/files/unread';
 
 type Changed = Pick<Edited, 'text' | 'loose'>;

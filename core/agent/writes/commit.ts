@@ -1,8 +1,10 @@
 // Every write by Holdfast: announced in the journal, backed by a before-image, done by the host.
+
 import { describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { unmarkKept } from '../../journal/keptFiles';
 import type { WriteResult } from '../../protocol/writes';
+import { findDraft } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Change } from '../../session/types';
 import { hashOnDisk } from '../../workspace/files/contents';
@@ -10,6 +12,7 @@ import type { Proposal } from '../../workspace/files/proposal';
 import { removeLeftovers } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
 import type { Scope } from '../turn';
+import { warn } from '../turn';
 import { keepImages } from '../undo/images';
 
 export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
@@ -26,7 +29,7 @@ export async function commit(scope: Scope, proposal: Proposal, origin: Origin, s
   const write = { id: newId(), file: target.file, newFolder };
   const expected = before?.hash ?? null;
   const sizes = { added: diff.added, removed: diff.removed };
-  const endedDraft = store.session.drafts.find(({ id }) => id === origin.draftId);
+  const endedDraft = findDraft(store.session, origin.draftId);
   const change = { ...write, ...origin, ...sizes, endedDraft, turn: store.session.turn, path: target.path };
   store.dispatch(actions.writeStarted({ ...change, before: expected, after: proposal.hash }));
   store.flush();
@@ -55,7 +58,7 @@ export async function settleWrite({ store }: Scope): Promise<string | null> {
     if ((await hashOnDisk(change.file)) === change.after) landedAs = change.after;
     await removeLeftovers(change);
   } catch (error) {
-    warn(store, `Could not check ${change.path} after an interrupted write`, error);
+    warn({ store }, `Could not check ${change.path} after an interrupted write`, error);
   }
   store.dispatch(actions.writeEnded({ landedAs }));
   return landedAs;
@@ -66,10 +69,6 @@ export async function clearKeptMark({ host, store }: Scope, file: string): Promi
   try {
     if (await unmarkKept(host, file)) host.editor?.keptFilesChanged();
   } catch (error) {
-    warn(store, `Could not clear the mark on ${file}`, error);
+    warn({ store }, `Could not clear the mark on ${file}`, error);
   }
-}
-
-function warn(store: Scope['store'], what: string, error: unknown): void {
-  store.dispatch(actions.warned({ warning: `${what}: ${describeError(error)}.` }));
 }

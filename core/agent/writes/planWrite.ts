@@ -2,24 +2,25 @@
 
 import { stat } from 'node:fs/promises';
 import { attempting, ifMissing } from '../../base/errors';
-import { countLines, plural } from '../../base/text';
+import { countLines, countOf, plural, withLineFeeds } from '../../base/text';
 import { shrinksALot } from '../../salvage/losses';
 import { newSyntaxFault } from '../../salvage/newFault';
 import type { Edit } from '../../salvage/types';
 import { withoutLeftOut } from '../../session/revision';
 import { knowledgeOf } from '../../session/sightings';
 import type { Revision, ToolResult } from '../../session/types';
-import { watchErrors } from '../../tools/getDiagnostics';
 import type { Outcome, Plan } from '../../tools/tool';
 import type { Contents } from '../../workspace/files/contents';
+import { currentContents } from '../../workspace/files/current';
 import { patchText } from '../../workspace/files/diffSummary';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
-import type { Target } from '../../workspace/files/paths';
-import { currentContents, type Proposal, propose } from '../../workspace/files/proposal';
+import type { Target } from '../../workspace/files/locate';
+import { type Proposal, propose } from '../../workspace/files/proposal';
 import { NOTHING, sighting } from '../../workspace/files/unread';
 import type { CallScope } from '../turn';
 import { changedText } from './changedText';
 import { clearKeptMark, commit, type Origin } from './commit';
+import { watchErrors } from './newErrors';
 
 export interface Write {
   target: Target;
@@ -129,8 +130,10 @@ async function difference(heading: string, from: string, to: string, { room }: C
 }
 
 function unchanged({ target, change, remarks = [] }: Write, before: Contents): ToolResult {
-  const identical =
-    typeof change === 'string' ? change === before.text : change.every((edit) => edit.old_text === edit.new_text);
+  const pairs = typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : change;
+  const identical = !pairs.some(
+    ({ old_text: from, new_text: to }) => from !== to && withLineFeeds(from) === withLineFeeds(to),
+  );
   const why = identical
     ? 'it already holds this text.'
     : 'your text differs only in its line endings, and a file keeps its own. To convert them, run a command.';
@@ -142,7 +145,7 @@ function unchanged({ target, change, remarks = [] }: Write, before: Contents): T
 }
 
 function lineOfSeam(text: string, change: Write['change'], seam: number): number {
-  const lineOf = (within: string, offset: number): number => within.slice(0, offset).split('\n').length - 1;
+  const lineOf = (within: string, offset: number): number => countOf('\n', within.slice(0, offset));
   if (typeof change === 'string') return lineOf(change, seam);
   const inserted = change.at(-1)?.new_text ?? '';
   const [whole, part] = [text.replaceAll('\r\n', '\n'), inserted.replaceAll('\r\n', '\n')];

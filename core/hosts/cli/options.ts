@@ -1,12 +1,12 @@
 import { parseArgs } from 'node:util';
 import { describeError } from '../../base/errors';
+import { isObject } from '../../base/isObject';
 import { checkConfig } from '../../models/connect';
 import { parseJson } from '../../models/json';
-import { PROVIDERS } from '../../models/providers';
+import { DEFAULT_PROVIDER, PROVIDERS } from '../../models/providers';
 import type { ModelConfig, Timeouts } from '../../models/types';
 import type { Settings } from '../../protocol/settings';
 import { EFFORTS, type Effort } from '../../session/effort';
-import { isObject } from '../../session/parseArgs';
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
@@ -168,7 +168,7 @@ function modelConfig(flags: Flags): ModelConfig | undefined {
   };
   if (flags.model === undefined) return undefined;
   return checkConfig({
-    provider: flags.provider ?? 'openai-compatible',
+    provider: flags.provider ?? DEFAULT_PROVIDER,
     baseUrl: flags['base-url'],
     model: flags.model,
     headers: flags.header && Object.fromEntries(flags.header.map(splitHeader)),

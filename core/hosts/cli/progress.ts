@@ -1,16 +1,10 @@
 import { plural } from '../../base/text';
-import type { Session, Wait } from '../../session/types';
+import type { Session } from '../../session/types';
+import { describeWait } from '../../session/wording';
 import { subjectOf } from '../../tools/toolbox';
 import { printStatus } from './terminal';
 
 const REDRAW_MS = 200;
-
-const WAITS: Record<Wait['kind'], string> = {
-  firstToken: 'Waiting for the model',
-  stalled: 'The model has gone quiet',
-  compacting: 'Compacting the conversation',
-  retry: 'Waiting to try again',
-};
 
 /** Keeps one line on the terminal that says what is going on. */
 export function showProgress(session: () => Session): void {
@@ -26,6 +20,8 @@ function describe({ running, reply, wait }: Session): string | undefined {
   if (call) return `${call.name} ${subjectOf(call.args)}: ${plural(call.args.length, 'character')} so far`;
   if (reply?.text) return undefined;
   if (wait)
-    return 'since' in wait ? `${WAITS[wait.kind]} (${Math.floor((Date.now() - wait.since) / 1_000)} s)` : WAITS.retry;
+    return 'since' in wait
+      ? `${describeWait(wait)} (${Math.floor((Date.now() - wait.since) / 1_000)} s)`
+      : 'Waiting to try again';
   return reply?.reasoningOpen ? `Thinking: ${plural(reply.reasoning.length, 'character')}` : undefined;
 }

@@ -1,5 +1,6 @@
 import { modelMemory } from '../../journal/modelMemory';
 import { connect } from '../../models/connect';
+import { rememberKey } from '../../models/usedKeys';
 import type { EditorModels } from '../../models/vscode/bridge';
 import type { AgentOptions, EditorApi } from '../../protocol/agent';
 import type { Remote } from '../../protocol/rpc';
@@ -25,6 +26,11 @@ export function editorHost(
       if (access === 'tour') return (await import('./tour/tourModel')).tourModel(options.roots);
       if (!access) throw new Error('No model is set up yet.');
       return connect({ ...access, editorModels }, signal, modelMemory(options.home));
+    },
+    async learnKey() {
+      // The turn asks for the same thing, and reports a failure where the user can act on it.
+      const access = await editor('modelAccess', { sessionId }).catch(() => null);
+      if (access !== 'tour') rememberKey(access?.apiKey);
     },
     editor: {
       root: options.editorRoot,

@@ -8,7 +8,7 @@ import type {
   MessageCreateParamsStreaming,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { Image } from '../../session/types';
-import type { AnsweredCall, Message, ModelRequest } from '../types';
+import type { AnsweredCall, AssistantMessage, Message, ModelRequest } from '../types';
 import { effortConfig, isThought, partsOf, type ThinkingMode, type Thought, thinkingConfig } from './thinking';
 
 const CACHE = { type: 'ephemeral' } as const;
@@ -16,7 +16,6 @@ const CACHE = { type: 'ephemeral' } as const;
 type UserBlock = BetaTextBlockParam | BetaImageBlockParam | BetaToolResultBlockParam;
 type ReplyBlock = BetaTextBlockParam | BetaToolUseBlockParam | Thought;
 type WireMessage = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: ReplyBlock[] };
-type Reply = Extract<Message, { role: 'assistant' }>;
 
 export interface Dialect {
   /** Without this the server holds arguments back to validate them, and a cut call is lost. */
@@ -85,7 +84,7 @@ function plainMessages(message: Message): WireMessage[] {
 }
 
 /** Puts each thinking block back where it stood among the text and the calls. */
-function replyBlocks({ text, calls, signed }: Reply): ReplyBlock[] {
+function replyBlocks({ text, calls, signed }: AssistantMessage): ReplyBlock[] {
   const blocks: ReplyBlock[] = [];
   const uses = calls.map(useBlock);
   let offset = 0;

@@ -1,18 +1,22 @@
 // Azure OpenAI has two protocols. GPT-5.6 and later take tools only through Responses, and other makers' models only
 // through Chat Completions.
+
 import type { Adapter } from '../adapter';
 import type { KnownModel } from '../catalogue/catalogue';
 import { createAdapter as chatAdapter } from '../chat/adapter';
 import { lessonsFor } from '../refusals';
 import { createAdapter as responsesAdapter } from '../responses/adapter';
+import { USUAL_DIALECT } from '../responses/request';
 import type { ModelAccess } from '../types';
 
 export function createAdapter(connection: ModelAccess, known?: KnownModel): Adapter {
   const { baseUrl = '', model, baseModel = model } = connection.config;
-  const [chat, responses] = [chatAdapter(connection), responsesAdapter(connection, known)];
+  const chat = chatAdapter(connection);
   // The address of a single deployment has no route for Responses.
   if (baseUrl.includes('/deployments/')) return chat;
-  const dialect = Object.assign(chat.dialect ?? {}, { usesResponses: /^gpt-[5-9]/i.test(baseModel) });
+  // The two share one dialect, since that is what is remembered from turn to turn.
+  const dialect = Object.assign(chat.dialect ?? {}, USUAL_DIALECT, { usesResponses: /^gpt-[5-9]/i.test(baseModel) });
+  const responses = responsesAdapter(connection, known, dialect);
   return {
     ...chat,
     dialect,

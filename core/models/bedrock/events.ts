@@ -1,5 +1,5 @@
 import type { StopReason } from '@aws-sdk/client-bedrock-runtime';
-import { isObject } from '../../session/parseArgs';
+import { isObject } from '../../base/isObject';
 import type { Usage } from '../../session/types';
 import { Failure } from '../failure';
 import type { Finish, IncomingCall, IncomingReply } from '../incomingReply';

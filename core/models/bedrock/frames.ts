@@ -1,11 +1,11 @@
 // Reads AWS's binary event stream: frames that begin with their length and end with a checksum.
 import { EventStreamCodec } from '@smithy/eventstream-codec';
 import { describeError } from '../../base/errors';
-import { isObject } from '../../session/parseArgs';
+import { isObject } from '../../base/isObject';
 import { Failure } from '../failure';
-import type { BodyReader } from '../http';
 import { type Fields, fieldsOf, parseJson, textOf } from '../json';
 import { addressOf, streamFailure } from '../serverErrors';
+import type { BodyReader } from '../transfer';
 
 const LENGTH_BYTES = 4;
 /** More than the format allows. Any text, read as a length, is larger still. */

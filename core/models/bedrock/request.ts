@@ -2,14 +2,12 @@ import { effortConfig, thinkingConfig, usualThinkingMode } from '../anthropic/th
 import type { KnownModel } from '../catalogue/catalogue';
 import { nearestEffort } from '../effort';
 import { type Fields, fieldsOf, listOf } from '../json';
-import type { AnsweredCall, Message, ModelRequest, ToolSpec } from '../types';
+import type { AnsweredCall, AssistantMessage, Message, ModelRequest, ToolSpec } from '../types';
 
 const CACHE_POINT = { cachePoint: { type: 'default' } };
 /** Without it Claude holds a file's content back until it is finished, and a cut loses all of it. */
 const STREAMED_ARGUMENTS = { anthropic_beta: ['fine-grained-tool-streaming-2025-05-14'] };
 const CLAUDE_WITHOUT_CACHE = /claude-(?:v\d|instant|3-(?!7|5-haiku))/;
-
-type Reply = Extract<Message, { role: 'assistant' }>;
 
 interface Turn {
   role: 'user' | 'assistant';
@@ -56,7 +54,7 @@ function claudeFields(request: ModelRequest, known: KnownModel | undefined): Fie
 /** Each maker has its own field, and Converse passes it on unread. */
 function effortFields(model: string, { effort }: ModelRequest): Fields | undefined {
   if (!effort) return undefined;
-  if (model.includes('nova')) {
+  if (traitsOf(model).nova) {
     const maxReasoningEffort = nearestEffort(effort, ['low', 'medium', 'high']);
     return effort === 'none' ? undefined : { reasoningConfig: { type: 'enabled', maxReasoningEffort } };
   }
@@ -65,7 +63,7 @@ function effortFields(model: string, { effort }: ModelRequest): Fields | undefin
 
 function traitsOf(model: string): Traits {
   const claude = model.includes('claude');
-  return { claude, nova: model.includes('amazon.nova'), caches: claude && !CLAUDE_WITHOUT_CACHE.test(model) };
+  return { claude, nova: model.includes('nova'), caches: claude && !CLAUDE_WITHOUT_CACHE.test(model) };
 }
 
 function toolOf({ name, description, parameters: { $schema, ...schema } }: ToolSpec, { nova }: Traits): Fields {
@@ -81,7 +79,7 @@ function userTurn({ text, images = [] }: Extract<Message, { role: 'user' }>): Tu
   return { role: 'user', content: [...pictures, ...textBlocks(text)] };
 }
 
-function replyTurns({ text, calls, signed }: Reply, traits: Traits): Turn[] {
+function replyTurns({ text, calls, signed }: AssistantMessage, traits: Traits): Turn[] {
   const uses = calls.map(({ id, name, args }) => ({ toolUse: { toolUseId: id, name, input: JSON.parse(args) } }));
   return [
     { role: 'assistant', content: signedContent(signed, uses) ?? [...textBlocks(text), ...uses] },
@@ -106,7 +104,7 @@ function resultOf({ id, result, failed }: AnsweredCall, { claude, nova }: Traits
 }
 
 /** Bedrock refuses calls and results in a request that offers no tools. */
-function plainTurns({ text, calls }: Reply): Turn[] {
+function plainTurns({ text, calls }: AssistantMessage): Turn[] {
   return [
     { role: 'assistant', content: textBlocks(text, ...calls.map(({ name, args }) => `Called ${name} with ${args}`)) },
     { role: 'user', content: textBlocks(...calls.map(({ name, result }) => `Result of ${name}:\n${result}`)) },

@@ -1,7 +1,9 @@
 // Signs requests with the usual AWS credentials. It is loaded only when there is no API key.
+
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { AwsV4Signer } from 'aws4fetch';
 import { describeError } from '../../base/errors';
+import { unlessAborted } from '../../base/unlessAborted';
 import { Failure } from '../failure';
 import { rememberKey } from '../usedKeys';
 
@@ -15,6 +17,7 @@ export function signerFor(url: URL): Signer {
   // It remembers the credentials, and renews them before they expire.
   const findCredentials = defaultProvider({ parentClientConfig: { region } });
   return async (body, signal) => {
+    // A credential helper can take any time, and Stop does not wait for it.
     const credentials = await unlessAborted(() => findCredentials().catch(explainMissing), signal);
     rememberKey(credentials.secretAccessKey);
     rememberKey(credentials.sessionToken);
@@ -32,16 +35,4 @@ function explainMissing(error: unknown): never {
   const message =
     'No usable AWS credentials were found. Set a Bedrock API key, or sign in with `aws configure` or `aws sso login`.';
   throw new Failure('key', message, { said: describeError(error) });
-}
-
-/** A credential helper can take any time and cannot be cancelled, and Stop does not wait for it. */
-function unlessAborted<T>(start: () => Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const onAbort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', onAbort);
-    start()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', onAbort));
-  });
 }

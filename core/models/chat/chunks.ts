@@ -1,7 +1,7 @@
-import { isObject } from '../../session/parseArgs';
+import { isObject } from '../../base/isObject';
 import type { Usage } from '../../session/types';
 import type { Finish, IncomingReply } from '../incomingReply';
-import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { type Fields, fieldsOf, firstCount, listOf, textOf, textsOf } from '../json';
 import { streamFailure } from '../serverErrors';
 import { ThinkTags } from '../thinkTags';
 import type { ModelRequest } from '../types';
@@ -105,14 +105,10 @@ export class ChunkReader {
     if (typeof content === 'string') this.content.push(content);
     for (const part of listOf(content).map(fieldsOf)) {
       if (Array.isArray(part.thinking)) this.reasoningIn ??= 'chunks';
-      this.reply.addProse('reasoning', textOf(part.thinking) || textOfParts(part.thinking));
+      this.reply.addProse('reasoning', textOf(part.thinking) || textsOf(part.thinking).join(''));
       this.content.push(textOf(part.text));
     }
   }
-}
-
-function textOfParts(parts: unknown): string {
-  return Array.isArray(parts) ? parts.map((part) => textOf(fieldsOf(part).text)).join('') : '';
 }
 
 function usageOf(usage: Fields): Usage | undefined {

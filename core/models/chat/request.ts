@@ -2,11 +2,9 @@ import type { Image } from '../../session/types';
 import { withServerIds } from '../callIds';
 import { NO_SIGNATURE } from '../gemini/request';
 import { type Fields, fieldsOf, listOf } from '../json';
-import type { Message, ModelRequest } from '../types';
+import type { AssistantMessage, Message, ModelRequest } from '../types';
 import type { Dialect } from './dialect';
 import { marksOf } from './marks';
-
-type Reply = Extract<Message, { role: 'assistant' }>;
 
 /** Stands between a tool's result and the user's next message, for servers that want a reply there. */
 const BRIDGE = { role: 'assistant', content: 'I have the results.' };
@@ -67,7 +65,7 @@ function userContent(text: string, images: Image[]): string | Fields[] {
   ];
 }
 
-function replyMessages(reply: Reply, dialect: Dialect): Fields[] {
+function replyMessages(reply: AssistantMessage, dialect: Dialect): Fields[] {
   const { text, calls } = reply;
   const reasoning = reasoningFields(reply, dialect);
   if (calls.length === 0) return [{ role: 'assistant', content: text, ...reasoning }];
@@ -90,7 +88,7 @@ function replyMessages(reply: Reply, dialect: Dialect): Fields[] {
   ];
 }
 
-function reasoningFields({ text, reasoning, calls, signed }: Reply, dialect: Dialect): Fields {
+function reasoningFields({ text, reasoning, calls, signed }: AssistantMessage, dialect: Dialect): Fields {
   if (dialect.reasoning === 'never') return {};
   // DeepSeek wants the field even in a reply that had no reasoning, or that another model gave.
   if (dialect.reasoning === 'always') return { reasoning_content: reasoning };

@@ -1,4 +1,4 @@
-import { isObject } from '../../session/parseArgs';
+import { isObject } from '../../base/isObject';
 import type { Usage } from '../../session/types';
 import type { Finish, IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';

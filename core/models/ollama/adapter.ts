@@ -11,7 +11,7 @@ import { endpoint } from './endpoint';
 import { jsonLines } from './jsonLines';
 import { requestBody } from './request';
 
-/** Ollama sets memory aside for the whole window, and a trained size does not fit a laptop. Agents need this much. */
+/** Ollama reserves memory for the whole window, and a model's full one does not fit a laptop. This is enough. */
 const LAPTOP_WINDOW = 64_000;
 /** Where Ollama leaves calls to llama-server, this is all that it says of one that was cut. */
 const CUT_CALL = /returned invalid tool call arguments/i;

@@ -1,5 +1,6 @@
-import { type HttpRequest, route } from '../http';
+import { route } from '../http';
 import type { Fields } from '../json';
+import type { HttpRequest } from '../transfer';
 import type { ModelAccess } from '../types';
 
 /** A request to one of Ollama's native routes. Only a hosted Ollama, or one behind a proxy, wants a key. */

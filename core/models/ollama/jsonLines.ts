@@ -1,10 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
-import { isObject } from '../../session/parseArgs';
+import { isObject } from '../../base/isObject';
 import { Failure } from '../failure';
-import type { BodyReader } from '../http';
 import { type Fields, parseJson } from '../json';
 import { MAX_EVENT_LENGTH, Oversized } from '../replyLimits';
 import { addressOf } from '../serverErrors';
+import type { BodyReader } from '../transfer';
 
 /** Reads one JSON object a line, until `onLine` returns true. */
 export function jsonLines(url: URL, onLine: (line: Fields) => boolean): BodyReader {

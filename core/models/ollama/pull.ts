@@ -2,15 +2,9 @@ import { checkConfig, checkKey } from '../config';
 import { asFailure, explain, Failure, quote } from '../failure';
 import { httpClient } from '../http';
 import { type Fields, firstCount, textOf } from '../json';
-import type { ModelAccess } from '../types';
+import type { ModelAccess, PullProgress } from '../types';
 import { endpoint } from './endpoint';
 import { jsonLines } from './jsonLines';
-
-export interface PullProgress {
-  status: string;
-  /** From 0 to 1, of the layer that is being downloaded. The weights are one layer, and nearly all of a model. */
-  fraction?: number;
-}
 
 /** Has Ollama download `config.model`. Rejects with a message fit to show, or with the reason of `signal`. */
 export async function pullModel(

@@ -15,14 +15,13 @@ import { LESSONS, requestBody, USUAL_DIALECT } from './request';
 /** OpenAI's list does not say what a model is for, so its name is all there is to go by. */
 const NOT_FOR_CHAT = /transcribe|audio|realtime|image|sora|davinci|babbage|turbo-instruct/;
 
-export function createAdapter(connection: ModelAccess, known?: KnownModel): Adapter {
+export function createAdapter(connection: ModelAccess, known?: KnownModel, dialect = { ...USUAL_DIALECT }): Adapter {
   const { provider, baseUrl = '', model, extraBody } = connection.config;
   const http = httpClient(connection);
   const url = route(baseUrl, '/responses');
   const headers = keyHeaders(presetFor(provider), connection.apiKey);
   // OpenAI reports no limits, but a local server that speaks its protocol may.
   const server = { http, baseUrl, headers, preset: presetFor('llama.cpp') };
-  const dialect = { ...USUAL_DIALECT };
   // Some models that can reason do not unless they are asked to.
   const usualEffort = known?.efforts.find((level) => level === 'medium');
 

@@ -2,7 +2,7 @@ import type { ResponseReasoningItem } from 'openai/resources/responses/responses
 import type { Usage } from '../../session/types';
 import { Failure } from '../failure';
 import type { Finish, IncomingCall, IncomingReply } from '../incomingReply';
-import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
+import { type Fields, fieldsOf, firstCount, textOf, textsOf } from '../json';
 import { streamFailure } from '../serverErrors';
 import { type Part, signedWith } from './parts';
 
@@ -147,10 +147,6 @@ function reasoningItem(item: Fields): ResponseReasoningItem | undefined {
     summary,
     ...(encrypted ? { encrypted_content: encrypted } : { content }),
   };
-}
-
-function textsOf(parts: unknown): string[] {
-  return listOf(parts).map((part) => textOf(fieldsOf(part).text));
 }
 
 function usageOf(usage: Fields): Usage | undefined {

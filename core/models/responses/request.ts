@@ -8,12 +8,10 @@ import type {
 } from 'openai/resources/responses/responses';
 import type { Image } from '../../session/types';
 import { withServerIds } from '../callIds';
-import type { AnsweredCall, Message, ModelRequest } from '../types';
+import type { AnsweredCall, AssistantMessage, Message, ModelRequest } from '../types';
 import { type Part, partsOf } from './parts';
 
 const SMALLEST_OUTPUT_LIMIT = 16;
-
-type Reply = Extract<Message, { role: 'assistant' }>;
 
 /** No route says whether a model reasons, or whether the account may see summaries. Only a refusal does. */
 export interface Dialect {
@@ -63,7 +61,7 @@ function inputItems(message: Message): ResponseInputItem[] {
  * A reasoning item is refused without the item that followed it, and that item's id is refused without its
  * reasoning. So reasoning and ids go back as far as the reply is intact, and the rest goes without either.
  */
-function replyItems({ text, calls, signed }: Reply): ResponseInputItem[] {
+function replyItems({ text, calls, signed }: AssistantMessage): ResponseInputItem[] {
   const parts = partsOf(signed);
   const unplaced = [...calls];
   const items: ResponseInputItem[] = [];

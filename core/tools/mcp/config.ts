@@ -1,8 +1,10 @@
 // Which servers the user and the workspace have configured. A mistake is a value here, so it spoils only its own entry.
+
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
 import { describeError } from '../../base/errors';
+import { isObject } from '../../base/isObject';
 import type { McpStatus } from '../../protocol/mcp';
 import { hashOf, readContents } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
@@ -83,8 +85,4 @@ function withUniqueNames(configs: ServerConfig[]): ServerConfig[] {
     taken.add(name);
     return { ...config, name };
   });
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,8 +1,10 @@
 // Which of a workspace's servers the user has allowed. One empty file an entry, so two windows never clash.
+
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Workspace } from '../../workspace/files/paths';
+import { makePrivateFolder } from '../../workspace/files/storeWhole';
 import type { ServerConfig } from './config';
 
 export function hasConsent(workspace: Workspace, config: ServerConfig): boolean {
@@ -11,7 +13,7 @@ export function hasConsent(workspace: Workspace, config: ServerConfig): boolean 
 
 export async function storeConsent(workspace: Workspace, config: ServerConfig): Promise<void> {
   const file = consentFile(workspace, config);
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(file));
   await writeFile(file, '');
 }
 

@@ -1,6 +1,7 @@
 // A tool's JSON Schema, as the gate checks it and as a model's server accepts it.
 
 import * as z from 'zod/mini';
+import { isObject } from '../../base/isObject';
 import { fieldsOf, listOf } from '../../models/json';
 import { AjvJsonSchemaValidator } from './sdk';
 
@@ -74,7 +75,5 @@ function withItems(node: Schema): Schema {
 }
 
 function rewritten(schema: Schema, rewrite: (node: Schema) => Schema): Schema {
-  return JSON.parse(JSON.stringify(schema), (_, value) =>
-    value && typeof value === 'object' && !Array.isArray(value) ? rewrite(value) : value,
-  );
+  return JSON.parse(JSON.stringify(schema), (_, value) => (isObject(value) ? rewrite(value) : value));
 }

@@ -1,7 +1,8 @@
 // The life of one configured server: waiting for consent, starting, ready, failed, and started again.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError } from '../../base/errors';
-import { HeadAndTail } from '../../base/headAndTail';
+import { clip } from '../../base/headAndTail';
 import { maskTokens } from '../../base/keyShapes';
 import { plural } from '../../base/text';
 import type { McpStatus } from '../../protocol/mcp';
@@ -13,7 +14,7 @@ import { type Launch, withoutSecrets } from './launch';
 import type { CallTool, Offer } from './tools';
 
 const MAX_RESTARTS = 3;
-/** The user can read all of a cause in the list of servers. The model's window is too dear for that. */
+/** The model gets a shortened cause. The user can read all of it in the list of servers. */
 const CAUSE_FOR_MODEL = 1_200;
 /** How long a turn waits for a server, counted from when it began to start or to list its tools. */
 const PATIENCE_MS = 10_000;
@@ -208,7 +209,7 @@ function firstState(config: ServerConfig): State {
 }
 
 function briefly(cause: string): string {
-  return new HeadAndTail(CAUSE_FOR_MODEL).add(cause).toString();
+  return clip(cause, CAUSE_FOR_MODEL);
 }
 
 function detailOf(state: State): string {

@@ -1,6 +1,7 @@
 // Keeps the running servers in step with the configuration, trust and consent.
-import { once } from 'node:events';
+
 import { attempting } from '../../base/errors';
+import { unlessAborted } from '../../base/unlessAborted';
 import type { McpStatus, McpSwitch } from '../../protocol/mcp';
 import type { Workspace } from '../../workspace/files/paths';
 import type { Tool } from '../tool';
@@ -74,12 +75,11 @@ export class McpServers {
 
   /** Waits a bounded time for the servers that are still starting. Never rejects. */
   async settled(signal: AbortSignal): Promise<void> {
-    await this.refreshing;
-    if (signal.aborted || this.servers.length === 0) return;
-    const waited = new AbortController();
-    const settled = Promise.all(this.servers.map((server) => server.settled));
-    await Promise.race([settled, once(signal, 'abort', { signal: waited.signal })]);
-    waited.abort();
+    const started = (): Promise<unknown> =>
+      this.refreshing.then(() => Promise.all(this.servers.map((server) => server.settled)));
+    await unlessAborted(started, signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
   }
 
   /** The tools of the ready servers, in a stable order. */

@@ -1,9 +1,11 @@
 // Which servers and tools the user has switched off. One empty file each, so two windows never clash.
+
 import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hashOf } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
+import { makePrivateFolder } from '../../workspace/files/storeWhole';
 import type { ServerConfig } from './config';
 
 /** Without a tool, it is about the whole server. */
@@ -18,7 +20,7 @@ export async function storeSwitch(
   on: boolean,
 ): Promise<void> {
   const file = switchFile(workspace, config, tool);
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(file));
   await (on ? rm(file, { force: true }) : writeFile(file, ''));
 }
 

@@ -28,7 +28,7 @@ test('each schema is really checked, and an odd one spoils only its own tool', a
   configureUser(box, { s: listing(box, listed) });
   const { mcp, nextTurn } = startMcp(box);
   const [a, b] = await nextTurn();
-  const fits = ({ schema }, ...samples) => samples.map((args) => schema.safeParse(args).success);
+  const fits = ({ schema }, ...samples) => samples.map((args) => schema().safeParse(args).success);
   expect(fits(a, { pair: [1] }, { pair: ['1'] }, { pair: [1, 2] })).toEqual([true, false, false]);
   expect(fits(b, { y: 1 }, {})).toEqual([true, false]);
   expect(b.parameters).not.toHaveProperty('anyOf');

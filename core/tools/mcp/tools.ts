@@ -2,9 +2,10 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '../../base/errors';
-import { HeadAndTail } from '../../base/headAndTail';
+import { clip } from '../../base/headAndTail';
 import { describeSize } from '../../base/text';
 import { parseJson } from '../../models/json';
+import type { Args } from '../../session/parseArgs';
 import { hashOf } from '../../workspace/files/contents';
 import type { Outcome, Tool, ToolContext } from '../tool';
 import type { CallControls } from './connection';
@@ -16,8 +17,6 @@ const MAX_NAME = 64;
 const HASH_LENGTH = 8;
 const MAX_DESCRIPTION = 2_000;
 const MAX_OUTPUT = 100_000;
-
-type Args = Record<string, unknown>;
 
 export type CallTool = (tool: ListedTool, args: Args, controls: CallControls) => Promise<CallToolResult>;
 
@@ -74,8 +73,7 @@ function toolName(server: string, tool: string): string {
 
 async function run(server: string, call: () => Promise<CallToolResult>, context: ToolContext): Promise<Outcome> {
   const { signal, room } = context;
-  const bounded = (text: string): string =>
-    new HeadAndTail(Math.min(room, MAX_OUTPUT)).add(text).toString().toWellFormed();
+  const bounded = (text: string): string => clip(text, Math.min(room, MAX_OUTPUT)).toWellFormed();
   signal.throwIfAborted();
   let result: CallToolResult;
   try {

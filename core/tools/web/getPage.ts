@@ -1,7 +1,10 @@
 // One request for a web page, bounded in size and time, by the same way out as the model's requests.
+
 import type { IncomingMessage } from 'node:http';
+import { withLineFeeds } from '../../base/text';
 import { Failure, firstSentence } from '../../models/failure';
-import { type BodyReader, httpClient } from '../../models/http';
+import { httpClient } from '../../models/http';
+import type { BodyReader } from '../../models/transfer';
 import type { Network } from '../../models/types';
 
 const PATIENCE_SECONDS = 30;
@@ -29,7 +32,7 @@ export async function getPage(
   }
   if (page.movedTo !== undefined) return { movedTo: page.movedTo };
   const charset = /charset="?([\w-]+)/.exec(page.type)?.[1];
-  const text = new TextDecoder(charset).decode(Buffer.concat(page.chunks)).replace(/\r\n?/g, '\n');
+  const text = withLineFeeds(new TextDecoder(charset).decode(Buffer.concat(page.chunks)));
   return { text: page.type.includes('html') ? (await import('./html')).toMarkdown(text, url) : text };
 }
 

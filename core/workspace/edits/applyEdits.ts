@@ -1,7 +1,8 @@
 import { countLines, withLineFeeds } from '../../base/text';
 import type { Edit } from '../../salvage/types';
+import type { Span } from '../../session/types';
 import { commonestEnding, originalOffset, withEndingsOf } from '../files/lineEndings';
-import { hasLineNumber, loosePlaces, type Span, withoutLineNumbers } from './looseMatch';
+import { hasLineNumber, loosePlaces, withoutLineNumbers } from './looseMatch';
 import { looseReplacement } from './looseReplacement';
 import { describeMiss } from './nearestMatch';
 
@@ -41,7 +42,7 @@ function spliced(original: string, splices: Splice[]): string {
   let [edited, rest, copied] = ['', original, 0];
   for (const { from, to, text } of splices) {
     if (from < copied) throw new Error('two edits overlap. Join them into one. No edit was applied.');
-    // No offset more than doubles, and looking no further keeps many splices linear.
+    // CRLF at most doubles an offset, so only that much is searched. Otherwise many splices would take quadratic time.
     const [start = 0, end = 0] = [from - copied, to - copied].map((at) => originalOffset(rest.slice(0, at * 2), at));
     const endingHere = usualEnding && (/\r\n|\r|\n/.exec(rest.slice(start))?.[0] ?? usualEnding);
     edited += rest.slice(0, start) + withEndingsOf(rest.slice(start, end), text, endingHere);

@@ -1,13 +1,9 @@
 // Finding old_text when it differs from the file only in indentation, trailing blanks or look-alike characters.
+import type { Span } from '../../session/types';
 import { folded } from './lookAlikes';
 
 const PLACES_SOUGHT = 5;
 const NUMBERED = /^[ \t]*(\d+)(?:[:|│] ?|\t|→|$)/;
-
-export interface Span {
-  from: number;
-  to: number;
-}
 
 /** The first few places that fit. One that begins at the start of a line takes in that line's indent. */
 export function loosePlaces(text: string, wanted: string): Span[] {

@@ -1,7 +1,9 @@
 // The text that takes the place of a loose match: the model's changes, in the file's indentation and characters.
+
+import type { Span } from '../../session/types';
 import { type IndentPair, type Reindent, reindentBy } from './indentation';
 import { folded } from './lookAlikes';
-import { indentOf, type Span } from './looseMatch';
+import { indentOf } from './looseMatch';
 
 const MAX_DISTANCE = 2_000;
 /** How much of the file round a match shows how the file is indented. */

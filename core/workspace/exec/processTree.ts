@@ -1,11 +1,9 @@
 // Finding every process that a program started. It is synchronous, because it also runs as Holdfast exits.
+
 import { type ChildProcess, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { errorCode } from '../../base/errors';
+import { ifInReach, linuxProcess } from './linuxProcess';
 import { windowsProgram } from './programs';
-
-/** The process is gone, or is another user's. macOS also says EPERM when only zombies are left. */
-const OUT_OF_REACH = ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'];
 
 interface Process {
   pid: number;
@@ -24,7 +22,7 @@ export class ProcessTree {
     readonly leader: ChildProcess,
     readonly mark: string,
   ) {
-    this.started = (process.platform === 'linux' && fromProc(`${leader.pid}`)?.started) || 0;
+    this.started = (process.platform === 'linux' && linuxProcess(Number(leader.pid))?.started) || 0;
   }
 
   get leaderRuns(): boolean {
@@ -66,14 +64,7 @@ function withDescendants(known: Process[], all: Process[]): Process[] {
 
 function allProcesses(): Process[] {
   if (process.platform !== 'linux') return fromPs();
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && fromProc(name)) || []);
-}
-
-function fromProc(pid: string): Process | undefined {
-  const stat = ifInReach(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
-  // The fields after the program's name, which may itself hold spaces and brackets: see proc(5).
-  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return fields && { pid: Number(pid), parent: Number(fields[1]), started: Number(fields[19]) };
+  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && linuxProcess(Number(name))) || []);
 }
 
 function fromPs(): Process[] {
@@ -84,13 +75,4 @@ function fromPs(): Process[] {
     parent: Number(parent),
     started: Date.parse(started),
   }));
-}
-
-function ifInReach<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (!OUT_OF_REACH.includes(errorCode(error) ?? '')) throw error;
-    return undefined;
-  }
 }

@@ -13,7 +13,8 @@ export function shellName(): string {
 }
 
 /** For the system prompt. */
-export function describeShell(shell = shellName()): string {
+export function describeShell(): string {
+  const shell = shellName();
   if (/pwsh(?:\.exe)?$/i.test(shell)) return 'PowerShell 7';
   return /powershell\.exe$/i.test(shell)
     ? 'Windows PowerShell 5.1, which has no && or ||; use ; and if ($?)'

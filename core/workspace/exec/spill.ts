@@ -35,7 +35,8 @@ export class Spill {
     if (this.saved) closeSync(this.saved.descriptor);
     const where = this.saved ? ` Its start is in ${this.saved.file}` : '';
     if (this.problem) return `\n[Not all of the output could be saved: ${this.problem}.${where}]`;
-    return this.saved ? `\n[Read or search all of the output in ${this.saved.file}]` : '';
+    // Inside the sandbox, a command would find that file under another path.
+    return this.saved ? `\n[Use read_file or search_files for all of the output in ${this.saved.file}]` : '';
   }
 }
 

@@ -74,7 +74,7 @@ export function restoreBeforeImages(home: string, hashes: string[]): void {
     try {
       storeWhole(file, [bytes], { flush: true });
     } catch (error) {
-      // The journal, which is written next, may still fit.
+      // This does not throw, because the journal is written next and that may still succeed.
       console.error(`Could not save ${file} again: ${describeError(error)}`);
     }
   }

@@ -17,6 +17,11 @@ export function hashOf(...parts: (Buffer | string)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
 
+/** For the name of a file or folder that stands for this text. */
+export function shortHash(text: string): string {
+  return hashOf(text).slice(0, 16);
+}
+
 /** A text as it will be on disk. The command plans and writes in one process, and so encodes it only once. */
 export const asSaved = remembered(async ({ text, format }: Decoded) => {
   const bytes = await encode(text, format);

@@ -5,8 +5,8 @@ import { withLineFeeds } from '../../base/text';
 import type { Format } from '../../protocol/writes';
 import type { Machine } from '../host';
 import { notText, sizeOf } from './contents';
+import { currentContents } from './current';
 import { encodingOf, formatOf } from './encoding';
-import { currentContents } from './proposal';
 
 const WHOLE_UP_TO_BYTES = 4 * 1024 * 1024;
 

@@ -1,7 +1,8 @@
 // A repository's instructions and prompts are sent without being asked for, so a link must not bring other files along.
 import type { Host } from '../host';
 import { gitRoot } from '../search/gitRoot';
-import { contains, locate, realPlaces } from './paths';
+import { locate } from './locate';
+import { contains, realPlaces } from './paths';
 
 /** By link and target, for as long as this process runs. */
 const answers = new Map<string, Promise<boolean>>();

@@ -2,7 +2,8 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifMissing } from '../../base/errors';
-import { locate, type Target, type Workspace } from './paths';
+import { locate, type Target } from './locate';
+import type { Workspace } from './paths';
 
 const folded = (name: string): string =>
   name

@@ -29,6 +29,7 @@ export function protectedPlaces(root: string): string[] {
 
 function configuredHooks(root: string): string[] {
   const config = join(root, '.git', 'config');
-  const folder = existsSync(config) && /^\s*hooksPath\s*=\s*"?([^"\r\n]+)/im.exec(readFileSync(config, 'utf8'))?.[1];
+  const folder =
+    existsSync(config) && /^\s*hooksPath[ \t]*=[ \t]*"?([^"\s][^"\r\n]*)/im.exec(readFileSync(config, 'utf8'))?.[1];
   return folder ? [folder.trim()] : [];
 }

@@ -1,11 +1,12 @@
 // What a sandboxed command may change and what it may not see, worked out from the files as they are now.
+
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../../base/errors';
 import type { Sandboxing } from '../../session/types';
 import { ignoreRules } from '../files/ignoreRules';
-import { contains, realPlaces, type Workspace } from '../files/paths';
+import { contains, outermost, realPlaces, type Workspace } from '../files/paths';
 import { gitConfiguration, isProtectedName, protectedPlaces } from '../files/protectedPlaces';
 import { credentialPlaces, isSecretName } from '../files/secrets';
 import { scratchFolder } from './scratch';
@@ -92,8 +93,4 @@ function entriesOf(folder: string): Dirent[] {
 
 function isFolder(place: string): boolean {
   return statSync(place).isDirectory();
-}
-
-function outermost(places: string[]): string[] {
-  return places.filter((place) => !places.some((other) => place.startsWith(`${other}/`)));
 }

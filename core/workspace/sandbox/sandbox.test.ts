@@ -37,6 +37,14 @@ async function listen(...where) {
 }
 
 describe.runIf(process.platform === 'linux')('the sandbox', () => {
+  test('lets git run although the environment configures it, and hides those settings', async ({ box }) => {
+    setVariable('GIT_CONFIG_COUNT', '1');
+    setVariable('GIT_CONFIG_KEY_0', 'http.extraHeader');
+    setVariable('GIT_CONFIG_VALUE_0', 'Authorization: dummy');
+    const { told } = await inAuto(box, 'git config --list >/dev/null && test -z "$GIT_CONFIG_VALUE_0"');
+    expect(told).toBe('[No output]\n[Exit code 0]');
+  });
+
   test('lets a refactor run unasked, and Undo takes it back', async ({ box }) => {
     box.write('src/a.js', 'old\n');
     makeRepository(box);

@@ -10,7 +10,9 @@ import type { Confinement } from './confinement';
 import { BASE_PROFILE, seatbeltArgs } from './seatbelt';
 
 const ON_MAC = process.platform === 'darwin';
-const SECRET_VARIABLE = /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS|AUTH_SOCK)(?:_|$)/i;
+/** Git's settings in the environment can hold tokens, and git fails unless all of them go together. */
+const SECRET_VARIABLE =
+  /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS|AUTH_SOCK)(?:_|$)|^GIT_CONFIG_(?:COUNT$|VALUE_)/i;
 
 const NOT_INSTALLED =
   'bubblewrap is not installed. Install the package of that name, for example with "sudo apt install bubblewrap".';

@@ -4,7 +4,10 @@ import { join } from 'node:path';
 
 let current: string | undefined;
 
-/** The sandbox's temporary folder. It lasts as long as this process, so one command can leave a file for the next. */
+/**
+ * The sandbox's temporary folder. It lasts as long as this process, so one command can leave a file for the next.
+ * Long output of any command is saved here too.
+ */
 export function scratchFolder(): string {
   if (current && existsSync(current)) return current;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'holdfast-sandbox-')));

@@ -2,7 +2,8 @@
 import { stat } from 'node:fs/promises';
 import { basename, sep } from 'node:path';
 import { ignoreRules } from '../files/ignoreRules';
-import { contains, locateAllowed, resolveLinks, secretsOf, shownPath, slashed } from '../files/paths';
+import { locateAllowed, secretsOf } from '../files/locate';
+import { contains, resolveLinks, shownPath, slashed } from '../files/paths';
 import type { Machine } from '../host';
 import { gitRoot } from './gitRoot';
 import { globMatcher } from './glob';
@@ -19,8 +20,8 @@ export interface Reach {
 
 /**
  * Each line that `args` make ripgrep print is a file's name, and perhaps a NUL and more.
- * `take` gets the shown path and that rest, and returns false when it has enough. It is also told of a secret file,
- * unless that is what was asked for.
+ * `take` gets the shown path and that rest, and returns false when it has enough. It is also told whether the
+ * file is secret. A secret file that was itself asked for does not count as one.
  */
 export async function searchLines(
   machine: Machine,

@@ -1,14 +1,16 @@
 // Our own git repository for one root, in the data folder. The user's repository and git settings play no part in it.
+
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { dirname, join, relative, sep } from 'node:path';
 import { errorCode, ifMissing } from '../../base/errors';
 import { bytesOf, type OutputOptions } from '../exec/output';
 import { inheritedEnvironment } from '../exec/start';
-import { hashOf } from '../files/contents';
+import { shortHash } from '../files/contents';
 import { contains } from '../files/paths';
 import { isPruningDue } from '../files/pruning';
+import { makePrivateFolder } from '../files/storeWhole';
 
 const ROOTS_KEPT = 12;
 
@@ -29,10 +31,10 @@ export interface Repository {
 }
 
 export async function openRepository(home: string, root: string): Promise<Repository> {
-  const folder = join(home, 'snapshots', hashOf(root).slice(0, 16));
+  const folder = join(home, 'snapshots', shortHash(root));
   const attributes = join(folder, 'info', 'attributes');
   if (!existsSync(attributes)) {
-    await mkdir(dirname(attributes), { recursive: true, mode: 0o700 });
+    makePrivateFolder(dirname(attributes));
     await runGit(folder, ['init', '--bare', '--template=', '--quiet', '.'], {});
     const ownFolder = contains(root, home) ? [anchoredPattern(relative(root, home))] : [];
     await writeFile(join(folder, 'info', 'exclude'), [...ALWAYS_IGNORED, ...ownFolder, ''].join('\n'));

@@ -60,7 +60,10 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
 
 /** The model's copy holds the summary, which the card has a line for. */
 function outputOf({ text, summary }: ToolResult): string {
-  return text.replace(`\n[${summary}]`, '');
+  return text
+    .split('\n')
+    .filter((line) => line !== `[${summary}]` && !line.startsWith(`[${summary}. `))
+    .join('\n');
 }
 
 function KeptEdits({ callId }: { callId: string }): ReactNode {

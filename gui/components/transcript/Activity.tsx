@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Wait } from '../../../core/session/types';
-import { describeWait } from '../../store/announcement';
+import { describeWait } from '../../../core/session/wording';
 import { selectIsWorking } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
 import { Icon } from '../controls';

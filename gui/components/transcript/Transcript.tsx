@@ -1,5 +1,6 @@
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { Virtualizer } from 'virtua';
+import { askingCall } from '../../../core/session/selectors';
 import type { Entry } from '../../../core/session/types';
 import { selectRows } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
@@ -27,7 +28,7 @@ function Conversation(): ReactNode {
   const { earlier, loading, prepended } = useAppSelector((state) => state.paging);
   const viewport = useRef<HTMLElement>(null);
   const { following, resume } = useFollowEnd(viewport, turn);
-  const askingId = useAppSelector((state) => state.session.reply?.calls.find(({ approval }) => approval)?.id);
+  const askingId = useAppSelector((state) => askingCall(state.session)?.id);
   // Whoever has answered a card wants to see what comes of it, and the next card that asks.
   useEffect(() => (askingId === undefined ? undefined : resume), [askingId, resume]);
   const [focusedId, setFocusedId] = useState<string>();

@@ -64,11 +64,9 @@ function messagesOf(history: Entry[], trim: Trim, modelName: string, setting: st
       entry.setting === setting &&
       index >= trim.signed &&
       !wasRefused(entry);
-    for (const message of toMessages(entry, cutsAt(index))) {
-      if (index < trim.flat) for (const part of flattened(message)) append(messages, part);
-      else
-        append(messages, message.role === 'assistant' && stillSigned ? { ...message, signed: entry.signed } : message);
-    }
+    const isFlat = index < trim.flat;
+    const own = toMessages(entry, cutsAt(index), stillSigned && !isFlat);
+    for (const message of isFlat ? own.flatMap(flattened) : own) append(messages, message);
   }
   if (needsUser(messages)) append(messages, { role: 'user', text: 'Go on.' });
   return messages;
@@ -77,13 +75,22 @@ function messagesOf(history: Entry[], trim: Trim, modelName: string, setting: st
 /** Every request holds the same old entries, so each is worked out once for each way of cutting it. */
 const messagesByCuts = remembered((_: Entry) => new Map<number, Message[]>());
 
-export function toMessages(entry: Entry, cuts: Cuts): Message[] {
+export function toMessages(entry: Entry, cuts: Cuts, withSignature = false): Message[] {
   const known = messagesByCuts(entry);
   const sparesOwn = entry.kind === 'reply' && cuts.spared !== undefined && entry.calls.includes(cuts.spared);
-  const key = Number(cuts.outputs) + 2 * Number(cuts.args) + 4 * Number(sparesOwn);
-  const messages = known.get(key) ?? fromEntry(entry, cuts);
-  known.set(key, messages);
+  const key = Number(cuts.outputs) + 2 * Number(cuts.args) + 4 * Number(sparesOwn) + 8 * Number(withSignature);
+  let messages = known.get(key);
+  if (!messages) {
+    messages = withSignature
+      ? toMessages(entry, cuts).map((message) => signed(message, entry))
+      : fromEntry(entry, cuts);
+    known.set(key, messages);
+  }
   return messages;
+}
+
+function signed(message: Message, entry: Entry): Message {
+  return message.role === 'assistant' && entry.kind === 'reply' ? { ...message, signed: entry.signed } : message;
 }
 
 function fromEntry(entry: Entry, cuts: Cuts): Message[] {

@@ -1,4 +1,7 @@
 // How full the window is, and with what.
+
+import { remembered } from '../../base/remembered';
+import type { Message } from '../../models/types';
 import { actions } from '../../session/slice';
 import type { Meter, Session, Usage } from '../../session/types';
 import { toolSpec } from '../../tools/toolbox';
@@ -32,11 +35,14 @@ function estimate(session: Session, basis: Basis, setting?: string): Meter {
   // The summary is sent as part of a message from the user.
   const parts = { ...basis.parts, summary, messages: -summary, replies: 0, results: 0 };
   for (const message of buildMessages(session, basis.model, setting)) {
-    const calls = message.role === 'user' ? [] : message.calls;
-    const results = calls.reduce((sum, { result }) => sum + Buffer.byteLength(result), 0);
+    const results = resultBytes(message);
     parts.results += results;
     parts[message.role === 'user' ? 'messages' : 'replies'] += messageBytes(message) - results;
   }
   const bytes = Object.values(parts).reduce((sum, part) => sum + part);
   return { ...basis, parts, tokens: estimateTokens(session.history, basis.model, bytes), estimated: true };
 }
+
+const resultBytes = remembered((message: Message): number =>
+  message.role === 'user' ? 0 : message.calls.reduce((sum, { result }) => sum + Buffer.byteLength(result), 0),
+);

@@ -5,7 +5,7 @@ import { test } from '../editor/harness/journey';
 test.override({ scale: 2 });
 
 test('the cut-off dialog', async ({ editor }) => {
-  await editor.page.setViewportSize({ width: 1080, height: 780 });
+  await editor.page.setViewportSize({ width: 1080, height: 810 });
   await editor.open({
     settings: {
       'editor.minimap.enabled': false,
@@ -20,7 +20,8 @@ test('the cut-off dialog', async ({ editor }) => {
   await editor.button('Open full draft').click();
   await editor.page.locator('.editor-instance').getByText('Constituent').first().waitFor();
   await editor.page.keyboard.press('Control+End');
-  await editor.page.locator('.editor-instance').getByText('turning_points').first().waitFor();
+  // A word is an element of its own only once its line has been coloured.
+  await editor.page.locator('.editor-instance').getByText('if', { exact: true }).waitFor();
   await editor.page.mouse.move(0, 0);
   await editor.page.screenshot({ path: 'media/cut-off.png' });
 });

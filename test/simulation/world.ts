@@ -22,7 +22,8 @@ import { BLOCK, BLOCK_EDIT, MARKER, TWINS } from './spellings';
 import { cutAt, type SentCall, UnreliableModel } from './unreliableModel';
 
 const ORIGINAL = { 'old.txt': `head\n${MARKER}${BLOCK.before}${TWINS}foot\n` };
-const NEVER = new Promise<never>(() => undefined);
+/** A new one each time: a shared promise would keep every crashed session in memory. */
+const never = () => new Promise<never>(() => undefined);
 
 export type Tally = Record<string, number>;
 
@@ -123,7 +124,7 @@ export class World {
 
   private boot(store: SessionStore): void {
     const alive = <T>(work: () => Promise<T>): Promise<T> =>
-      this.conversation.store === store && !this.crashed ? work().catch((error) => this.passOn(error)) : NEVER;
+      this.conversation.store === store && !this.crashed ? work().catch((error) => this.passOn(error)) : never();
     const limits: Model['limits'] = {
       window: { tokens: this.random.pick([3_000, 100_000]), source: 'user' },
       output: { tokens: 2_000, source: 'user' },
@@ -144,7 +145,7 @@ export class World {
   private passOn(error: unknown): Promise<never> {
     if (!(error instanceof assert.AssertionError)) throw error;
     this.interrupt(error);
-    return NEVER;
+    return never();
   }
 
   private crash(): Promise<never> {
@@ -153,7 +154,7 @@ export class World {
     this.conversation.store.close();
     this.lastSeen = this.conversation.store.session;
     this.interrupt();
-    return NEVER;
+    return never();
   }
 
   private async restart(): Promise<void> {

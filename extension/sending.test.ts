@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { composerActions } from '../gui/store/composerSlice';
 import { sendUnsent } from '../gui/store/composing';
@@ -82,6 +83,17 @@ test('an image alone is sent, and commands leave in the composer what they do no
 
   type(window, '/model and then this');
   await expect.poll(() => unsent(window)).toEqual({ text: 'and then this', ...ATTACHED });
+});
+
+test('what goes back to the composer waits for a sidebar that was closed', async ({ box, openWindow }) => {
+  await box.serve(() => DONE);
+  const window = await openWindow();
+  type(window, '/plan');
+  window.closeSidebar();
+  await setImmediate();
+  expect(unsent(window).images).toEqual([]);
+  window.reopenSidebar();
+  await expect.poll(() => unsent(window)).toEqual({ text: '', ...ATTACHED });
 });
 
 test('mistyped settings fall back to their defaults', async ({ box, openWindow }) => {

@@ -258,6 +258,14 @@ test.each([
   expect(held()).toEqual(expected);
 });
 
+test('a snapshot takes away a Redo that has been used in another window', () => {
+  const { open, held } = paged();
+  const note = { kind: 'note', id: 'n', tone: 'info', forUser: 'Undid 1 change.' };
+  open(4, [{ ...note, redo: [] }, ...entries(5, 6)]);
+  open(4, [note, ...entries(5, 6)]);
+  expect(held()).toEqual([4, [note, ...entries(5, 6)]]);
+});
+
 test('a rewind to a message that is not held asks for a snapshot', () => {
   const { batch, posted } = paged();
   batch(0, [actions.rewound({ messageId: 'm1', draftIds: [], trim: {} })]);

@@ -6,6 +6,7 @@ import { emptySession } from '../../core/session/slice';
 import { receive } from '../store/receiving';
 import { createStore } from '../store/store';
 import { App } from './App';
+import { CallCard } from './calls/CallCard';
 import { Markdown } from './transcript/Markdown';
 
 function draw({ host = {}, session = {} }) {
@@ -40,4 +41,17 @@ test.each([
   );
   expect(markup).toMatch(/more characters.*last/s);
   expect(markup.length).toBeLessThan(50_000);
+});
+
+test.each([
+  ['in the foreground', '[Exit code 1]'],
+  ['in the background', '[Exit code 1. Use command_output with id "1" to read more or to stop it.]'],
+])('a command that fails %s shows its output, without the line for the model', (_, told) => {
+  const result = { text: `port in use\n${told}`, summary: 'Exit code 1', unsuccessful: true };
+  const markup = renderToStaticMarkup(
+    <Provider store={createStore(() => {})}>
+      <CallCard call={{ id: 'c', name: 'run_command', args: '{"command":"serve"}', status: 'done', result }} />
+    </Provider>,
+  );
+  expect(markup).toContain('<span>port in use</span>');
 });

@@ -51,7 +51,7 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
   });
   for (const name of COMMAND_NAMES) editor.commands.set(`holdfast.${name}`, (file) => extension.run(name, file));
 
-  const fromSidebar = new EventEmitter();
+  let fromSidebar = new EventEmitter();
   const disposed = new EventEmitter();
   const store = createStore((message) => queueMicrotask(() => fromSidebar.fire(message)));
   /** Every message that the sidebar was sent. */
@@ -63,7 +63,7 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
     onDidChangeVisibility: new EventEmitter().event,
     webview: {
       asWebviewUri: ({ path }) => path,
-      onDidReceiveMessage: fromSidebar.event,
+      onDidReceiveMessage: (listener) => fromSidebar.event(listener),
       async postMessage(message) {
         posted.push(message);
         store.dispatch(receive(structuredClone(message)));
@@ -86,6 +86,11 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
     store,
     badge: () => view.badge?.value,
     closeSidebar: () => disposed.fire(),
+    reopenSidebar() {
+      fromSidebar = new EventEmitter();
+      extension.attach(view);
+      store.dispatch(sync());
+    },
     /** Sends a message in the shown conversation, and gives that conversation's id. */
     send(text = 'Do the task.') {
       store.dispatch(askAgent({ type: 'send', text }));

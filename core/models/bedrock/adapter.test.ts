@@ -103,3 +103,10 @@ test.each([
   expect(body.split('cachePoint').length - 1).toBe(cachePoints);
   expect(body.includes('fine-grained-tool-streaming')).toBe(streamsArguments);
 });
+
+test.each(['us.amazon.nova-pro-v1:0', 'nova-pro'])('%s gets the schema and the effort in the form of Nova', (model) => {
+  const tools = [{ name: 't', description: 'd', parameters: { properties: {}, additionalProperties: false } }];
+  const body = JSON.stringify(requestBody(model, { system: '', messages: [GO], tools, effort: 'low' }));
+  expect(body).toContain('"maxReasoningEffort":"low"');
+  expect(body).not.toContain('additionalProperties');
+});

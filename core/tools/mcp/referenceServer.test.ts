@@ -60,6 +60,15 @@ test('prompts are slash commands, and resources are mentions', async ({ box }) =
   expect(turns[3].told).toContain('Not attached: it needs city, state');
 });
 
+test('a resource that a prompt file repeats is not taken for a missing file', async ({ box }) => {
+  box.write('.holdfast/prompts/explain.md', 'Explain $ARGUMENTS');
+  const turns = await box.serve(() => DONE);
+  const user = startAgent(box, { mcp: (await start(box)).mcp });
+  await user.send('/explain @ref:demo://resource/static/document/architecture.md');
+  expect(turns[0].told).toContain('# Everything Server');
+  expect(turns[0].told).not.toContain('Not attached');
+});
+
 test('a tool or a server that is switched off stays off after a restart', async ({ box }) => {
   const { mcp, tools } = await start(box);
   const offersEcho = (offered) => offered.some(({ name }) => name === 'mcp__ref__echo');

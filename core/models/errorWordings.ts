@@ -27,18 +27,40 @@ export const STATUS_OF_NAME = new Map([
   ['server_is_overloaded', 503],
 ]);
 
-export const TOO_LARGE =
-  /context (?:length|size|window|limit)|(?:prompt|input) (?:is )?too long|maximum (?:number of tokens allowed|prompt length|model length)|too many input tokens|exceed(?:s|ed) (?:the limit of \d+|model token limit)|reduce the length of the messages|range of input length|prompt exceeds max length|more than max tokens allowed|maximum allowed input length/i;
+export const TOO_LARGE = anyOf(
+  /context (?:length|size|window|limit)/,
+  /(?:prompt|input) (?:is )?too long/,
+  /maximum (?:number of tokens allowed|prompt length|model length)/,
+  /too many input tokens/,
+  /exceed(?:s|ed) (?:the limit of \d+|model token limit)/,
+  /reduce the length of the messages/,
+  /range of input length/,
+  /prompt exceeds max length/,
+  /more than max tokens allowed/,
+  /maximum allowed input length/,
+);
 export const BAD_HISTORY =
   /failed to parse tool call arguments|roles must alternate|unexpected role .{1,20} after role/i;
 
 /** Ollama, llama.cpp, vLLM, OpenRouter and Bedrock, and servers that do not know the field. */
-export const NO_TOOLS =
-  /(?:not|n't) support (?:tools|tool (?:use|call)|function call)|(?:unsupported|unrecognized|unknown) [a-z ]{0,30}:? ['"`]?tools['"`]?(?![\w.[])|\b(?:tools|tool (?:use|calling)|function calling)['"`]? (?:is|are) not (?:supported|enabled)|tools param requires|requires --enable-auto-tool-choice|no endpoints found that support tool use/i;
+export const NO_TOOLS = anyOf(
+  /(?:not|n't) support (?:tools|tool (?:use|call)|function call)/,
+  /(?:unsupported|unrecognized|unknown) [a-z ]{0,30}:? ['"`]?tools['"`]?(?![\w.[])/,
+  /\b(?:tools|tool (?:use|calling)|function calling)['"`]? (?:is|are) not (?:supported|enabled)/,
+  /tools param requires/,
+  /requires --enable-auto-tool-choice/,
+  /no endpoints found that support tool use/,
+);
 
 export const NO_TOOLS_WITH_REASONING = /function tools with reasoning_effort are not supported/i;
-export const NO_IMAGES =
-  /image input is not supported|support (?:the )?images?\b|not a multimodal model|unknown variant .image_url|image_url is only supported|vision is not (?:enabled|supported)/i;
+export const NO_IMAGES = anyOf(
+  /image input is not supported/,
+  /support (?:the )?images?\b/,
+  /not a multimodal model/,
+  /unknown variant .image_url/,
+  /image_url is only supported/,
+  /vision is not (?:enabled|supported)/,
+);
 export const NO_EFFORT = /effort|thinking_?(?:level|budget)|thinking\.type|support thinking|think value/i;
 
 // Some vendors give these three a plain 400, which would pass for a refused history.
@@ -87,6 +109,11 @@ export function affordableIn(said: string): number | undefined {
 export function waitNamedIn(said: string): number | undefined {
   const [, minutes = 0, amount, unit] = /try again in (?:(\d+)m)?(\d+(?:\.\d+)?)(ms|s)\b/i.exec(said) ?? [];
   return amount === undefined ? undefined : Number(minutes) * 60 + Number(amount) / (unit === 'ms' ? 1000 : 1);
+}
+
+/** Matches any of the wordings, in upper or lower case. */
+function anyOf(...wordings: RegExp[]): RegExp {
+  return new RegExp(wordings.map(({ source }) => source).join('|'), 'i');
 }
 
 function numberIn(text: string, patterns: RegExp[]): number | undefined {

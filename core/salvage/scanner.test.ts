@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { partialArgs } from './recover';
 import { Scanner, scan } from './scanner';
-import { strictJson } from './strictJson';
 
 const RUNS = { seed: 7, numRuns: 500 };
 const escapeAll = (json: string) =>
@@ -34,6 +33,14 @@ test('gives what JSON.parse gives, under any chunking', () => {
     RUNS,
   );
 });
+
+/** Escapes raw line breaks and stray backslashes, and drops trailing commas, without the scanner's help. */
+function strictJson(text: string) {
+  const inString = (mark: string) => (mark === '\\' ? '\\\\' : mark === '\n' ? '\\n' : mark);
+  return text.replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[}\]])/gs, (part) =>
+    part === ',' ? '' : part.replace(/\\(?:["\\/bfnrt]|u[\da-fA-F]{4})?|\n/g, inString),
+  );
+}
 
 test('calls damaged text complete exactly when JSON.parse accepts it, once its strings are respelt', () => {
   const damage = fc.constantFrom('', ',', '"', '}', ']', '\\', '\n', '0', 'e', ':', '-');

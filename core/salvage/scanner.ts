@@ -5,11 +5,21 @@ export const MAX_NESTING = 64;
 export type JsonPath = (string | number)[];
 
 type Container = Record<string, unknown> | unknown[];
-type Expecting = 'value' | 'valueOrClose' | 'key' | 'keyOrClose' | 'colon' | 'commaOrClose' | 'nothing';
+type Expecting = 'value' | 'valueOrClose' | 'keyOrClose' | 'colon' | 'commaOrClose' | 'nothing';
+
+interface OpenString {
+  isKey: boolean;
+  text: string;
+  highSurrogate: string;
+  hasEscape?: boolean;
+  stray?: Scanner['unclearEscape'];
+}
 
 const ESCAPES: Record<string, string> = { '"': '"', '\\': '\\', '/': '/', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 const LITERAL = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
 const LITERAL_CHARACTER = /[\w.+-]/;
+/** In other languages a backslash before one of these is an escape, so it may or may not be meant as text. */
+const ESCAPED_ELSEWHERE = /^\\['`$_x\r\n]/;
 const WHITESPACE = ' \t\n\r';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids raw control characters in a string
 const END_OF_PLAIN_TEXT = /["\\\x00-\x1f]/g;
@@ -17,19 +27,26 @@ const END_OF_PLAIN_TEXT = /["\\\x00-\x1f]/g;
 /**
  * Reads JSON as it streams, each character once. It reports what is certain so far: the completed values,
  * and the decoded prefix of the string that is still open.
- * It reads past a raw line break or tab and a stray backslash, whose meaning is plain, and stops at any other mistake.
+ * It reads past a raw line break or tab, a trailing comma and a stray backslash, and stops at any other mistake.
  */
 export class Scanner {
   /** The completed values, inside containers that may still be open. */
   value: unknown;
   /** The first mistake, with its position. */
   error: string | undefined;
+  /** A key that one object has twice. */
+  repeatedKey: string | undefined;
+  /**
+   * A backslash that starts no escape shows that its string was not written as JSON. Then nobody can tell whether
+   * the "\n" in "C:\new\data" is a line break. `at` is the stray backslash's place in the decoded string.
+   */
+  unclearEscape: { sequence: string; at: number } | undefined;
 
   private expecting: Expecting = 'value';
   private stack: { container: Container; key: string }[] = [];
   private position = 0;
   private literal = '';
-  private string: { isKey: boolean; text: string; highSurrogate: string } | undefined;
+  private string: OpenString | undefined;
   private escape = '';
 
   get complete(): boolean {
@@ -39,6 +56,16 @@ export class Scanner {
   /** The text is the beginning of some JSON, with no mistake so far. */
   get unfinished(): boolean {
     return !this.complete && this.error === undefined;
+  }
+
+  /** Why the text has more than one reading, if it does. */
+  get ambiguity(): string | undefined {
+    if (this.repeatedKey !== undefined)
+      return `the key ${JSON.stringify(this.repeatedKey.slice(0, 60))} is given twice`;
+    const sequence = this.unclearEscape?.sequence;
+    return (
+      sequence && `${sequence} is no JSON escape, so the backslashes of its string are unclear. Write each as \\\\`
+    );
   }
 
   /** The open string value, without half an escape or half a surrogate pair. */
@@ -86,9 +113,10 @@ export class Scanner {
       this.stack.pop();
       this.expectNext();
     } else if (expecting.startsWith('value')) this.startValue(character);
-    else if (expecting.startsWith('key') && character === '"') this.startString(true);
+    else if (expecting === 'keyOrClose' && character === '"') this.startString(true);
     else if (expecting === 'colon' && character === ':') this.expecting = 'value';
-    else if (expecting === 'commaOrClose' && character === ',') this.expecting = inArray ? 'value' : 'key';
+    else if (expecting === 'commaOrClose' && character === ',')
+      this.expecting = inArray ? 'valueOrClose' : 'keyOrClose';
     else this.fail(`unexpected ${JSON.stringify(character)}`);
   }
 
@@ -124,14 +152,25 @@ export class Scanner {
     const sequence = this.escape + character;
     const simple = sequence.length === 2 ? ESCAPES[character] : undefined;
     this.escape = '';
-    if (simple) this.appendText(simple);
+    if (simple) this.appendEscaped(simple);
     else if (!/^\\u[\da-fA-F]{0,4}$/.test(sequence)) this.keepBackslash(sequence);
     else if (sequence.length < 6) this.escape = sequence;
-    else this.appendText(String.fromCharCode(Number.parseInt(sequence.slice(2), 16)));
+    else this.appendEscaped(String.fromCharCode(Number.parseInt(sequence.slice(2), 16)));
+  }
+
+  private appendEscaped(character: string): void {
+    if (!this.string) return;
+    this.string.hasEscape = true;
+    this.unclearEscape ??= this.string.stray;
+    this.appendText(character);
   }
 
   /** The backslash starts no escape, so it is text. The character that showed this is read again. */
   private keepBackslash(sequence: string): void {
+    if (!this.string) return;
+    const stray = { sequence, at: this.string.text.length };
+    this.string.stray ??= stray;
+    if (this.string.hasEscape || ESCAPED_ELSEWHERE.test(sequence)) this.unclearEscape ??= stray;
     const last = sequence.slice(-1);
     this.appendText(sequence.slice(0, -1));
     if (this.readPlainText(last, 0) === 0) this.readStringControl(last);
@@ -151,6 +190,7 @@ export class Scanner {
     this.string = undefined;
     if (isKey && parent) {
       parent.key = text + highSurrogate;
+      if (Object.hasOwn(parent.container, parent.key)) this.repeatedKey ??= parent.key;
       this.expecting = 'colon';
     } else this.addValue(text + highSurrogate);
   }

@@ -31,7 +31,8 @@ test.each([
   ['edit_file', { path: 'f', edits: { oldText: 'a', newText: 'b' } }, 'edit_file', { path: 'f', edits: [EDIT] }],
   ['edit_file', { path: 'f', edits: JSON.stringify([EDIT]) }, 'edit_file', { path: 'f', edits: [EDIT] }],
   ['write_file', '{"path":"a","content":"1\n\t2,}",\n}', 'write_file', { path: 'a', content: '1\n\t2,}' }],
-  ['write_file', '{"path":"a","content":"\\d \\user \\\\d"}', 'write_file', { path: 'a', content: '\\d \\user \\d' }],
+  ['write_file', '{"path":"a\\/b","content":"\\d\\. \\user"}', 'write_file', { path: 'a/b', content: '\\d\\. \\user' }],
+  ['write_file', { path: ': a', content: '"a": 1, "a": 2' }, 'write_file', { path: ': a', content: '"a": 1, "a": 2' }],
   ['list_files', ' ', 'list_files', {}],
   ['MCP__kit__add', { count: '2', Count: '3' }, 'mcp__kit__add', { count: 2, Count: '3' }],
 ])('%s %j is read as meant', (name, args, ...meant) => {
@@ -45,6 +46,9 @@ test.each([
   ['edit_file', { path: 'f', edits: '[{"old_text":"a","new_text":"b"}' }],
   ['mcp__other__read_file', { path: 'a' }],
   ['constructor', {}],
+  ['staging.exec', { command: 'ls' }],
+  ['remote:run_command', { command: 'ls' }],
+  ['edit_file', { path: 'f', edits: '[{"old_text":"a","new_text":"b","new_text":"c"}]' }],
 ])('%s %j has no one meaning, and stays as it is', (name, args) => {
   expect(check(name, args)).toEqual([name, args]);
 });
@@ -58,6 +62,19 @@ test.each([
   '{,}',
 ])('%j is never completed or guessed at', (args) => {
   expect(check('write_file', args)).toEqual(['write_file', 'refused']);
+});
+
+test.each([
+  [String.raw`"content":"\b\d+"`, String.raw`\d is no JSON escape`],
+  [String.raw`"content":"C:\data\new"`, String.raw`\d is no JSON escape`],
+  [String.raw`"content":"\d \\ \u00e9"`, String.raw`\d is no JSON escape`],
+  [String.raw`"content":"It\'s"`, String.raw`\' is no JSON escape`],
+  ['"content":"x","path":"b"', 'the key "path" is given twice'],
+  ['"content":"x","\\u0070ath" :"b",', 'the key "path" is given twice'],
+  [String.raw`"content":"x","a":[{"\\":1,"\\":2}]`, 'is given twice'],
+])('%s has two readings, and is refused with the reason', (rest, reason) => {
+  const { parsed } = respell({ name: 'write_file', args: `{"path":"a",${rest}}` }, TOOLS);
+  expect(parsed).toMatchObject({ ok: false, error: expect.stringContaining(reason) });
 });
 
 const text = fc.string({ unit: fc.constantFrom(...'"\\\n\t,{}[]:u1 ', '😀', 'true') });

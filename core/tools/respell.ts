@@ -2,10 +2,11 @@
 
 import { isObject } from '../base/isObject';
 import { scan } from '../salvage/scanner';
-import { strictJson } from '../salvage/strictJson';
 import { type Args, type ParsedArgs, parseArgs } from '../session/parseArgs';
 import { OTHER_NAMES } from './otherNames';
 
+/** What models put before any tool's name. Another namespace, as in `staging.exec`, may mean another machine. */
+const WRAPPER = /^(?:functions?|tools?|default_api|holdfast)[.:/]/i;
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 
 /** As much of a JSON Schema as says what shape a value has. */
@@ -35,8 +36,14 @@ export function respell(call: { name: string; args: string }, tools: Known[]): t
   return { name, args: isUnchanged ? call.args : JSON.stringify(args), parsed: { ok: true, args } };
 }
 
+/** JSON as models write it, spelt strictly. Text that is unfinished or has two readings stays as it is. */
+function strictJson(text: string): string {
+  const { complete, ambiguity, value } = scan(text);
+  return complete && !ambiguity ? JSON.stringify(value) : text;
+}
+
 export function toolCalled<Tool extends { name: string }>(name: string, tools: Tool[]): Tool | undefined {
-  const wanted = plain(name.replace(/^.*[.:/]/, ''));
+  const wanted = plain(name.replace(WRAPPER, ''));
   const fitting = tools.filter((tool) => isOneOf(wanted, `${tool.name} ${OTHER_NAMES[tool.name]?.tool ?? ''}`));
   return tools.find((tool) => tool.name === name) ?? (fitting.length === 1 ? fitting[0] : undefined);
 }
@@ -73,8 +80,8 @@ function fromString(text: string, { type }: Shape): unknown {
   if (type === 'number' || type === 'integer')
     return NUMBER.test(word) && `${Number(word)}` === word ? Number(word) : text;
   if (type !== 'array' && type !== 'object') return text;
-  const { complete, value } = scan(strictJson(text));
-  return complete && typeof value === 'object' && value !== null ? value : text;
+  const { complete, ambiguity, value } = scan(text);
+  return complete && !ambiguity && typeof value === 'object' && value !== null ? value : text;
 }
 
 function objectInShape(object: Args, shape: Shape, tool: Known): Args {

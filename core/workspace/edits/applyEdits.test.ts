@@ -33,9 +33,12 @@ test.each([
 
 const CODE = 'def a():\n\treturn first_value\n\ndef b():\n\treturn other_thing(2)\n';
 
+const LONG = CODE + '\n# More.'.repeat(300);
+
 test.each([
-  [CODE, [['def b():\n    return another_thing(2)', '']], 'line 4:\ndef b():\n\treturn other_thing(2)'],
-  [CODE, [['return other_thing(3)', '']], 'line 5:\n\treturn other_thing(2)'],
+  [LONG, [['def b():\n    return another_thing(2)', '']], 'line 4:\ndef b():\n\treturn other_thing(2)'],
+  [LONG, [['return other_thing(3)', '']], 'line 5:\n\treturn other_thing(2)'],
+  [CODE, [['zzzz', '']], `The whole file is:\n${CODE}`],
   [
     CODE,
     [
@@ -94,4 +97,9 @@ test('a placeholder that replaces nothing, or was there before, is only text', a
   const line = '// ... existing code ...\n';
   expect(await findPlaceholder(CODE, CODE + line)).toBeUndefined();
   expect(await findPlaceholder(CODE + line, line)).toBeUndefined();
+});
+
+test('a loose match is found where it spans two blocks of a large file', async () => {
+  const filler = 'x\n'.repeat(499_998);
+  expect(await edit(`${filler}  a\n  b\n  c\n${filler}`, ['a\nb\nc', 'a\nd'])).toBe(`${filler}  a\n  d\n${filler}`);
 });

@@ -2,7 +2,8 @@ import { countLines, withLineFeeds } from '../../base/text';
 import type { Edit } from '../../salvage/types';
 import type { Span } from '../../session/types';
 import { commonestEnding, originalOffset, withEndingsOf } from '../files/lineEndings';
-import { hasLineNumber, loosePlaces, withoutLineNumbers } from './looseMatch';
+import { type Replacement, withoutLineNumbers } from './lineNumbers';
+import { loosePlaces } from './looseMatch';
 import { looseReplacement } from './looseReplacement';
 import { describeMiss } from './nearestMatch';
 
@@ -61,14 +62,29 @@ async function splicesOf(text: string, { old_text, new_text, replace_all }: Edit
   if (exact.length > 1 && !replace_all) throw severalPlaces(text, exact, label, ', or set replace_all');
   if (exact.length > 0) return exact.map((place) => ({ ...place, text: new_text }));
 
-  for (const reading of readingsOf(sent)) {
-    const [place, ...others] = loosePlaces(text, reading.old);
-    if (!place) continue;
-    if (others.length > 0) throw severalPlaces(text, [place, ...others], label, '');
-    const replacement = await looseReplacement(text, place, reading);
-    if (replacement !== undefined) return [{ ...place, text: replacement, loose: true }];
-  }
+  const places = loosePlaces(text, sent.old);
+  if (places.length > 1) throw severalPlaces(text, places, label, '');
+  if (places[0]) return [await looseSplice(text, places[0], sent, label)];
+
+  const bare = withoutLineNumbers(sent);
+  const isThatLine = ({ from }: Span): boolean =>
+    (text[from - 1] ?? '\n') === '\n' && lineAt(text, from) === bare?.line;
+  const numbered = bare && loosePlaces(text, bare.old).find(isThatLine);
+  if (numbered) return [await looseSplice(text, numbered, bare, label)];
   throw new Error(`${label} was not found. No edit was applied.\n${describeMiss(text, sent.old)}`);
+}
+
+async function looseSplice(text: string, place: Span, sent: Replacement, label: string): Promise<Splice> {
+  const replacement = await looseReplacement(text, place, sent);
+  if (replacement !== undefined) return { ...place, text: replacement, loose: true };
+  throw new Error(
+    `${label} is not indented as the file is, so the indentation of the new text would be a guess. ` +
+      `No edit was applied.\n${describeMiss(text, sent.old)}`,
+  );
+}
+
+function lineAt(text: string, offset: number): number {
+  return countLines(text.slice(0, offset + 1));
 }
 
 function exactPlaces(text: string, wanted: string, all = false): Span[] {
@@ -85,15 +101,8 @@ function exactPlaces(text: string, wanted: string, all = false): Span[] {
   return places;
 }
 
-/** As sent, and without line numbers. New text that is only partly numbered has no one reading. */
-function readingsOf(sent: { old: string; new: string }): (typeof sent)[] {
-  const old = withoutLineNumbers(sent.old, { inOrder: true });
-  const changed = withoutLineNumbers(sent.new, { inOrder: false }) ?? (hasLineNumber(sent.new) ? undefined : sent.new);
-  return old === undefined || changed === undefined ? [sent] : [sent, { old, new: changed }];
-}
-
 function severalPlaces(text: string, places: Span[], label: string, otherwise: string): Error {
-  const lines = places.map(({ from }) => countLines(text.slice(0, from + 1))).join(', ');
+  const lines = places.map(({ from }) => lineAt(text, from)).join(', ');
   return new Error(
     `${label} matches more than once (lines ${lines}). Add surrounding lines${otherwise}. No edit was applied.`,
   );

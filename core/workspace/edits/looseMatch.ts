@@ -1,12 +1,48 @@
 // Finding old_text when it differs from the file only in indentation, trailing blanks or look-alike characters.
 import type { Span } from '../../session/types';
-import { folded } from './lookAlikes';
 
 const PLACES_SOUGHT = 5;
-const NUMBERED = /^[ \t]*(\d+)(?:[:|│] ?|\t|→|$)/;
+/** A large file is searched a block at a time, since the search makes several copies of what it is given. */
+const BLOCK_LENGTH = 1_000_000;
+/** A loose match may begin or end beside one of these, and not inside `max-width`, `1.5` or `a/b`. */
+const SEPARATOR = /^$|[\s()[\]{}<>"'`;,]/;
+/** As in "1,000" and "don't". */
+const SEPARATOR_IN_WORD = /\d,\d|\p{L}'\p{L}/u;
+
+/** Characters that a model cannot tell apart, or does not type as the file has them. */
+const LOOK_ALIKES: [RegExp, string][] = [
+  [/[‘’‚‛′]/g, "'"],
+  [/[“”„‟″]/g, '"'],
+  [/[\u2010-\u2015\u2212]/g, '-'],
+  [/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, ' '],
+];
+
+/** Each character stands for one, so an offset into the result is one into the text. */
+export function folded(text: string): string {
+  return LOOK_ALIKES.reduce((plain, [alike, usual]) => plain.replace(alike, usual), text);
+}
 
 /** The first few places that fit. One that begins at the start of a line takes in that line's indent. */
 export function loosePlaces(text: string, wanted: string): Span[] {
+  const places: Span[] = [];
+  const lineCount = wanted.split('\n').length;
+  for (let start = 0; start < text.length && places.length < PLACES_SOUGHT; ) {
+    const end = afterLines(text, start + BLOCK_LENGTH, 1);
+    const found = placesInBlock(text.slice(start, afterLines(text, end, lineCount)), wanted);
+    const placed = found.map(({ from, to }) => ({ from: start + from, to: start + to }));
+    places.push(...placed.filter(({ from }) => from < end));
+    start = end;
+  }
+  return places;
+}
+
+function afterLines(text: string, offset: number, count: number): number {
+  let at = offset;
+  for (let line = 0; line < count; line++) at = text.indexOf('\n', at) + 1 || text.length;
+  return at;
+}
+
+function placesInBlock(text: string, wanted: string): Span[] {
   const [lines, wantedLines] = [folded(text).split('\n'), folded(wanted).split('\n')];
   const [bare, sought] = [lines.map(trimmed).join('\n'), wantedLines.map(trimmed).join('\n')];
   if (sought.trim() === '') return [];
@@ -14,7 +50,7 @@ export function loosePlaces(text: string, wanted: string): Span[] {
   const needsLineStart = /^[ \t]+\S/.test(wanted);
   const needsLineEnd = /\S[ \t]+$/.test(wanted.slice(wanted.trimEnd().length - 1));
   const isEdge = (at: number, ofLine: boolean, outside: string): boolean =>
-    ofLine ? outside === '' || outside === '\n' : !/^\w\w$/.test(bare.slice(Math.max(0, at - 1), at + 1));
+    ofLine ? outside === '' || outside === '\n' : !isInsideWord(bare, at);
 
   const places: Span[] = [];
   for (let at = bare.indexOf(sought); at >= 0 && places.length < PLACES_SOUGHT; at = bare.indexOf(sought, at + 1)) {
@@ -23,6 +59,11 @@ export function loosePlaces(text: string, wanted: string): Span[] {
     places.push({ from: realOffset(lines, at), to: realOffset(lines, end) });
   }
   return places;
+}
+
+function isInsideWord(text: string, at: number): boolean {
+  const besideSeparator = SEPARATOR.test(text.charAt(at - 1)) || SEPARATOR.test(text.charAt(at));
+  return !besideSeparator || SEPARATOR_IN_WORD.test(text.slice(Math.max(0, at - 2), at + 2));
 }
 
 function trimmed(line: string): string {
@@ -43,17 +84,4 @@ function realOffset(lines: string[], offset: number): number {
     start += line.length + 1;
   }
   return start;
-}
-
-/** The text without the line numbers that some readers show. Undefined unless every line has one. */
-export function withoutLineNumbers(text: string, { inOrder }: { inOrder: boolean }): string | undefined {
-  const ending = text.endsWith('\n') ? '\n' : '';
-  const lines = text.slice(0, text.length - ending.length).split('\n');
-  const numbers = lines.map((line) => Number(NUMBERED.exec(line)?.[1]));
-  const fit = numbers.every((number, index) => (inOrder ? number === (numbers[0] ?? 0) + index : number >= 0));
-  return fit ? lines.map((line) => line.replace(NUMBERED, '')).join('\n') + ending : undefined;
-}
-
-export function hasLineNumber(text: string): boolean {
-  return text.split('\n').some((line) => NUMBERED.test(line));
 }

@@ -2,8 +2,9 @@
 
 import type { Span } from '../../session/types';
 import { type IndentPair, type Reindent, reindentBy } from './indentation';
-import { folded } from './lookAlikes';
-import { indentOf } from './looseMatch';
+import type { Replacement } from './lineNumbers';
+import { multiLineLiterals } from './literals';
+import { folded, indentOf } from './looseMatch';
 
 const MAX_DISTANCE = 2_000;
 /** How much of the file round a match shows how the file is indented. */
@@ -12,10 +13,14 @@ const SURROUNDINGS = 4_000;
 /** A line break with the blanks round it, a word, or one other character. */
 const TOKEN = /[ \t]*\n[ \t]*|\w+|[ \t]+(?![ \t\n])|./gsu;
 
+const OPENS_BLOCK = /(?:[:{([|>]|\b(?:then|do|else))$/;
+
 interface Token {
   text: string;
   /** Equal for tokens that the model meant as the same. */
   key: string;
+  /** Where it begins in its text. */
+  at: number;
   /** For a line break before a line with text: that line's indent. */
   indent?: string;
 }
@@ -24,7 +29,7 @@ interface Token {
 export async function looseReplacement(
   file: string,
   { from, to }: Span,
-  sent: { old: string; new: string },
+  sent: Replacement,
 ): Promise<string | undefined> {
   const real = file.slice(from, to);
   // With a line break in front, the first line's indent is a token like any other line's.
@@ -43,29 +48,47 @@ export async function looseReplacement(
   const isFirstBare = lead !== '' && oldTokens[0]?.indent === '' && newTokens[0]?.indent === '';
   const reindent = ruleFor(pairs, isFirstBare, sent, near);
   if (!reindent) return undefined;
-  const parts = await merged(realTokens, oldTokens, newTokens, reindent);
-  if (isFirstBare) parts[0] = realTokens[0]?.text;
+  const [skipped, firstIndent] = isFirstBare ? [1, realTokens[0]?.text] : [0, ''];
+  const rest = (tokens: Token[]): Token[] => tokens.slice(skipped);
+  const respell = respeller(lead + sent.new, reindent, multiLineLiterals(sent.old).length > 0);
+  const parts = [firstIndent, ...(await merged(rest(realTokens), rest(oldTokens), rest(newTokens), respell))];
   return parts.includes(undefined) ? undefined : parts.join('').slice(lead.length);
 }
 
 /** Models often leave out the indent of the first line alone, as an exact match allows. */
-function ruleFor(
-  pairs: IndentPair[],
-  isFirstBare: boolean,
-  sent: { old: string; new: string },
-  near: string,
-): Reindent | undefined {
+function ruleFor(pairs: IndentPair[], isFirstBare: boolean, sent: Replacement, near: string): Reindent | undefined {
   const [first, ...later] = pairs;
   const byAll = reindentBy(pairs, `${sent.old}\n${sent.new}`, near);
-  if (!isFirstBare || !first) return byAll;
-  const [oldRest = '', newRest = ''] = [sent.old, sent.new].map((text) => text.replace(/^.*\n?/, ''));
-  const byLater = reindentBy(later, `${oldRest}\n${newRest}`, near);
-  if (later.length > 0) return later.every(({ sent, real }) => sent === real) ? byLater : (byAll ?? byLater);
+  if (!isFirstBare || !first || first.real === '') return byAll;
 
-  // One line shows no rule. The new lines then stand as sent if they reach its indent, and are no block that it opens.
-  const indents = newRest.match(/^[ \t]*(?=\S)/gm) ?? [];
-  const opensBlock = /^.*[:{([]\s*\n/.test(sent.new) && indents[0] === first.real;
-  return indents.every((indent) => indent.startsWith(first.real)) && !opensBlock ? byLater : byAll;
+  const [[oldFirst, ...oldRest], [newFirst = '', ...newRest]] = [sent.old.split('\n'), sent.new.split('\n')];
+  const byLater = reindentBy(later, [...oldRest, ...newRest].join('\n'), near);
+  if (later.length === 0) return ruleForOneLine(first.real, newFirst, newRest, { asSent: byLater, shifted: byAll });
+  const isAsInFile = later.every(({ sent, real }) => sent === real);
+  if (byAll && !isAsInFile) return byAll;
+  // The first line's real indent follows no rule, so it only holds for a line that takes that one's place.
+  const movesUp = oldRest.some((line) => line.trim() === newFirst.trim());
+  const takesItsPlace = newFirst === oldFirst || (!movesUp && (isAsInFile || newRest.length === oldRest.length));
+  return takesItsPlace ? byLater : undefined;
+}
+
+/** One old line shows no rule. The second new line tells whether the lines count from it or from the margin. */
+function ruleForOneLine(
+  real: string,
+  first: string,
+  rest: string[],
+  rules: Record<'asSent' | 'shifted', Reindent | undefined>,
+): Reindent | undefined {
+  const second = rest.find((line) => line.trim() !== '');
+  if (second === undefined) return rules.asSent;
+  const indent = indentOf(second);
+  if (OPENS_BLOCK.test(first.trimEnd())) {
+    if (indent === '') return undefined;
+    return indent.startsWith(real) && indent !== real ? rules.asSent : rules.shifted;
+  }
+  if (indent === real) return rules.asSent;
+  // After a blank line, or as a closing bracket, a line may really be meant for the margin.
+  return indent === '' && second === rest[0] && !/^[)\]}]/.test(second) ? rules.shifted : undefined;
 }
 
 /** What the edit leaves alone comes from the file, and only the rest from the model. */
@@ -73,7 +96,7 @@ async function merged(
   real: Token[],
   old: Token[],
   changed: Token[],
-  reindent: Reindent,
+  respell: (token: Token) => string | undefined,
 ): Promise<(string | undefined)[]> {
   const { diffArrays } = await import('diff');
   const keys = (tokens: Token[]): string[] => tokens.map(({ key }) => key);
@@ -81,7 +104,7 @@ async function merged(
   const parts: (string | undefined)[][] = [];
   let [inOld, inNew] = [0, 0];
   for (const { added, removed, count } of runs ?? [{ added: true, removed: false, count: changed.length }]) {
-    if (added) parts.push(changed.slice(inNew, inNew + count).map((token) => reindented(token, reindent)));
+    if (added) parts.push(changed.slice(inNew, inNew + count).map(respell));
     else if (!removed) parts.push(real.slice(inOld, inOld + count).map(({ text }) => text));
     if (!added) inOld += count;
     if (!removed) inNew += count;
@@ -89,10 +112,19 @@ async function merged(
   return parts.flat();
 }
 
-function reindented({ text, indent }: Token, reindent: Reindent): string | undefined {
-  if (indent === undefined) return text;
-  const real = reindent(indent);
-  return real === undefined ? undefined : text.slice(0, text.length - indent.length) + real;
+/**
+ * Gives a token of the new text the file's indentation. Undefined where that would change the value of a string.
+ * If the old text has a part of one, its quotes may be paired wrongly, and nothing is known to be verbatim.
+ */
+function respeller(sent: string, reindent: Reindent, oldHasLiteral: boolean): (token: Token) => string | undefined {
+  const literals = multiLineLiterals(sent);
+  return ({ text, indent, at }) => {
+    if (indent === undefined) return text;
+    const real = reindent(indent);
+    const literal = literals.find(({ from, to }) => from < at && at < to);
+    if (literal) return real === indent || (literal.isVerbatim && !oldHasLiteral) ? text : undefined;
+    return real === undefined ? undefined : text.slice(0, text.length - indent.length) + real;
+  };
 }
 
 /** Blanks at the very end belong to the file's next line, or are not in the match. */
@@ -102,9 +134,9 @@ function tokensOf(text: string): Token[] {
   while (end > 0 && ' \t'.includes(plain.charAt(end - 1))) end--;
   return [...plain.slice(0, end).matchAll(TOKEN)].map(({ 0: key, index }) => {
     const own = text.slice(index, index + key.length);
-    if (!key.includes('\n')) return { text: own, key };
+    if (!key.includes('\n')) return { text: own, key, at: index };
     const hasText = index + key.length < end && plain.charAt(index + key.length) !== '\n';
     const indent = hasText ? indentOf(key.slice(key.indexOf('\n') + 1)) : undefined;
-    return { text: own, key: `\n${indent ?? 'blank'}`, indent };
+    return { text: own, key: `\n${indent ?? 'blank'}`, at: index, indent };
   });
 }

@@ -1,18 +1,23 @@
 const LINES_SHOWN = 60;
 const CHARACTERS_COMPARED = 400;
 const CHARACTERS_SHOWN = 6_000;
+/** A file of this length is shown whole, which saves the next try a read. */
+const SHORT_FILE = 1_500;
+/** Comparing every line of a longer text with the wanted one would take seconds and many times its memory. */
+const LONGEST_SEARCHED = 2_000_000;
 const CLOSE_ENOUGH = 0.4;
 
 /** Shows the model where it most likely meant, and the first line that it got wrong there. */
 export function describeMiss(text: string, wanted: string): string {
-  const nearest = nearestMatch(text, wanted);
-  if (!nearest) return 'Nothing in the file is close to it. Read the file again.';
+  const whole = text.length <= SHORT_FILE ? `The whole file is:\n${text}` : undefined;
+  const nearest = text.length <= LONGEST_SEARCHED ? nearestMatch(text, wanted) : undefined;
+  if (!nearest) return whole ?? 'Find the place with search_files, and read it again.';
   const [has, sent] = [nearest.text.split('\n'), wanted.replace(/^\s*\n/, '').split('\n')];
   const inText = has.findIndex((line, index) => line.trim() !== sent[index]?.trim());
   const at = inText >= 0 ? inText : has.findIndex((line, index) => line !== sent[index]);
   const [real, given] = [has[at], sent[at]].map((line) => JSON.stringify(line?.slice(0, CHARACTERS_COMPARED)));
   const difference = `The first difference is in line ${nearest.line + at}, which is ${real} and not ${given}.\n`;
-  return `${at < 0 ? '' : difference}The nearest match starts at line ${nearest.line}:\n${nearest.text}\n`;
+  return (at < 0 ? '' : difference) + (whole ?? `The nearest match starts at line ${nearest.line}:\n${nearest.text}\n`);
 }
 
 /** The lines of `text` that the model most likely meant by `wanted`, exactly as they stand. */

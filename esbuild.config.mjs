@@ -6,13 +6,15 @@ import { noticesFor } from './scripts/lib/notices.mjs';
 
 const watching = process.argv.includes('--watch');
 
-const LEZER = ['javascript', 'python', 'json', 'css', 'html', 'go', 'rust', 'java', 'cpp'];
+const LEZER = ['javascript', 'python', 'json', 'css', 'html', 'xml', 'go', 'rust', 'java', 'cpp'];
 
 /** Libraries that few runs need. Each is a file of its own, so that start-up does not even parse it. */
 const HEAVY = {
   'iconv-lite': 'iconv-lite',
   diff: 'diff',
+  babel: '@babel/parser',
   yaml: 'yaml',
+  toml: 'smol-toml',
   jsonc: 'jsonc-parser',
   'http-proxy': 'http-proxy-agent',
   'https-proxy': 'https-proxy-agent',

@@ -25,9 +25,8 @@ export async function insertAtCursor(text: string): Promise<void> {
     throw new Error('That editor is read-only.');
 }
 
-export async function askWhereToSave(path = 'recovered.txt'): Promise<string | undefined> {
-  const [root] = workspaceRoots();
-  const defaultUri = root ? vscode.Uri.joinPath(vscode.Uri.file(root), basename(path)) : undefined;
+export async function askWhereToSave(suggested: string): Promise<string | undefined> {
+  const defaultUri = vscode.Uri.file(suggested);
   return (await vscode.window.showSaveDialog({ defaultUri, title: 'Save the recovered text' }))?.fsPath;
 }
 

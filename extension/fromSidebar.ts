@@ -50,8 +50,8 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return found && views.showText(found.path ?? 'text', found.text, isEdited ? 'your edits' : 'draft');
     }
     case 'saveAs': {
-      const found = await agent.request('text', { sessionId, source: message.source });
-      const file = found && (await askWhereToSave(found.path));
+      const suggested = await agent.request('placeToSave', { sessionId, source: message.source });
+      const file = suggested && (await askWhereToSave(suggested));
       return file && conversations.tell(sessionId, { type: 'saveText', source: message.source, file });
     }
     case 'openFile':

@@ -138,14 +138,14 @@ export class Reviews {
     if (tab && !asked) return;
     const sides = (tab && review.sides) ?? this.newSides(review);
     review.sides = sides;
-    const [seam] = review.seamLines;
+    const { opensAt } = review;
     const title = `${basename(review.path)} (proposed)`;
     await vscode.commands.executeCommand('vscode.diff', sides.before, sides.after, title, {
       viewColumn: tab?.group.viewColumn ?? freeColumn(),
       preserveFocus: !asked,
       // A preview would close the user's own preview tab.
       preview: false,
-      selection: seam === undefined ? undefined : new vscode.Range(seam, 0, seam, 0),
+      selection: opensAt === undefined ? undefined : new vscode.Range(opensAt, 0, opensAt, 0),
     });
     await this.drawMarks();
   }

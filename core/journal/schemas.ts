@@ -1,5 +1,6 @@
 // The stored shape of each part of a session. Each is a function, so that a run that opens no journal builds none.
 import * as z from 'zod/mini';
+import { SLIPS } from '../salvage/types';
 import type { Session } from '../session/types';
 
 const maybeText = () => z.optional(z.string());
@@ -164,9 +165,6 @@ const note = () =>
 
 export const entry = () => z.discriminatedUnion('kind', [userMessage(), reply(), note()]);
 
-const slip = () =>
-  z.enum(['nothingLeft', 'behind', 'misaligned', 'placeholder', 'shorter', 'unclear', 'syntax', 'wrongTool']);
-
 const edit = () => z.object({ old_text: z.string(), new_text: z.string(), replace_all: maybeFlag() });
 
 export const draft = () =>
@@ -184,7 +182,7 @@ export const draft = () =>
     whole: maybeFlag(),
     keptAs: z.optional(z.array(z.object({ file: z.string(), hash: z.string() }))),
     turn: maybeText(),
-    slip: z.optional(slip()),
+    slip: z.optional(z.enum(SLIPS)),
     reason: z.string(),
   });
 

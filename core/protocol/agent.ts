@@ -36,6 +36,8 @@ export interface Review extends Revision {
   after: string;
   /** Lines of `after`, from 0, where a piece was joined without proof. */
   seamLines: number[];
+  /** The line to show first, if the file was resumed. */
+  opensAt?: number;
 }
 
 /** Narrows a conversation's changes to one file, or to the turn that one message began. */
@@ -69,6 +71,8 @@ export interface AgentApi {
   /** Returns once the intent is taken, not once its work is done. An unknown id names a new conversation. */
   intent(message: InConversation & { intent: Intent }): void;
   text(query: InConversation & { source: TextRef }): { path?: string; text: string } | null;
+  /** A free name for that text, as an absolute path. */
+  placeToSave(query: InConversation & { source: TextRef }): string | null;
   changedFiles(query: InConversation & ChangeFilter): ChangedFile[];
   /** The id of the conversation that kept a partial file. */
   keptBy(query: { file: string }): string | null;

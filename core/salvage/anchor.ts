@@ -27,7 +27,12 @@ export function taggedAnchor(draft: string): string {
 
 /** Whether the draft ends in a run of one text, such as equal lines. */
 export function endsInRun(draft: string): boolean {
-  return runPeriod(draft, draft.length - anchorOf(draft).length) !== undefined;
+  return periodAtEnd(draft) !== undefined;
+}
+
+/** The length of the text that repeats in such a run. */
+export function periodAtEnd(draft: string): number | undefined {
+  return runPeriod(draft, draft.length - anchorOf(draft).length);
 }
 
 /** Whether only a model that copies the anchor would begin with it, and not one that restarts a line or goes on. */

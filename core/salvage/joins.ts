@@ -3,6 +3,7 @@
 import { beyondDraft, occursOnce, offsetAfter, offsetOfLast, overlaps, squeeze } from './align';
 import { anchorIsTelling, anchorOf, endsInRun } from './anchor';
 import { FILE_START } from './repeats';
+import { fitSpacing } from './spacing';
 import { firstFence, withAndWithoutBreak, withoutClosingFence, withoutHalfClosing, withoutTags } from './wrapping';
 
 // These lengths do not count white space.
@@ -20,6 +21,8 @@ export interface Join {
   keep: number;
   append: string;
   proved: boolean;
+  /** Its white space cannot be trusted. */
+  unfit?: boolean;
 }
 
 export interface Reading {
@@ -94,8 +97,18 @@ function align(draft: Text, piece: Text, { startsAfresh }: Reading): Join[] {
   const isAnchor = found.includes(anchorLength) && !endsInRun(draft.raw);
   if (!isAnchor && (longest < PROOF || !occursOnce(draft.bare, piece.bare.slice(0, longest)))) return [];
   const length = isAnchor ? anchorLength : longest;
-  const join = overlapping(draft.raw, piece.raw, length);
-  return unlessRepeatedAgain(draft, { ...join, proved: spacingIsCertain(draft.raw, piece.raw, length) });
+  return unlessRepeatedAgain(draft, afterSample(draft.raw, piece.raw, length));
+}
+
+/** The piece repeats the last `length` visible characters of the draft, in white space that may be its own. */
+function afterSample(draft: string, piece: string, length: number): Join {
+  const end = offsetAfter(piece, length);
+  const sample = { real: draft.slice(offsetOfLast(draft, length)).trimEnd(), sent: piece.slice(0, end).trimStart() };
+  const { text, fit } = fitSpacing(draft, sample, piece.slice(end));
+  // After a cut among blank lines or in an indent, only a faithful copy shows how much of that is already there.
+  const cutSpacing = draft.slice(draft.trimEnd().length);
+  const spacingIsCertain = cutSpacing.length < 2 || piece.trimStart().startsWith(sample.real + cutSpacing);
+  return { ...after(draft, beyondDraft(draft, text), fit === 'proved' && spacingIsCertain), unfit: fit === 'unfit' };
 }
 
 /** Whether the piece begins inside the run of equal text that ends the draft, where no overlap proves anything. */
@@ -107,7 +120,8 @@ function restart(draft: string, sent: string): Join {
   const piece = draft.slice(0, draft.length - draft.trimStart().length) + sent.trimStart();
   if (piece.startsWith(draft)) return after(draft, piece.slice(draft.length), true);
   // Where the anchor is the whole draft, other spacing may as well be a careless copy of it as a new start.
-  return { keep: 0, append: piece, proved: anchorOf(draft) !== draft };
+  if (anchorOf(draft) === draft) return { keep: 0, append: piece, proved: false };
+  return afterSample(draft, piece, squeeze(draft).length);
 }
 
 function after(draft: string, append: string, proved = false): Join {
@@ -118,18 +132,13 @@ function overlapping(draft: string, piece: string, length: number): Join {
   return after(draft, beyondDraft(draft, piece.slice(offsetAfter(piece, length))));
 }
 
-/** After a cut among blank lines or in an indent, only a faithful copy shows how much of that is already there. */
-function spacingIsCertain(draft: string, piece: string, length: number): boolean {
-  const endsInSpacing = /\s\s$/.test(draft.slice(-2));
-  return !endsInSpacing || piece.trimStart().startsWith(draft.slice(offsetOfLast(draft, length)));
-}
-
 /** Some models quote the anchor and only then begin their piece, from the anchor or the broken line once more. */
 function unlessRepeatedAgain(draft: Text, join: Join): Join[] {
   if (endsInRun(draft.raw)) return [join];
   const append = squeeze(join.append);
   const [again = 0] = overlaps(draft.bare, append);
-  const isRepeat = again >= HINT && occursOnce(draft.bare, append.slice(0, again)) && startsLine(draft.raw, again);
+  const isTelling = again >= PROOF || (again >= HINT && startsLine(draft.raw, again));
+  const isRepeat = isTelling && occursOnce(draft.bare, append.slice(0, again));
   const start = draft.bare.slice(0, FILE_START);
   const startsOver = start.length === FILE_START && append.includes(start) && occursOnce(draft.bare, start);
   if (!isRepeat) return [{ ...join, proved: join.proved && !startsOver }];

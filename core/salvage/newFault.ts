@@ -1,18 +1,9 @@
 // Whether a write brought a syntax error.
-import { syntaxFaults } from './syntax';
+import { isParserGap, syntaxFaults } from './syntax';
 
 /** Every write waits for this check, and a longer text would take more than a tenth of a second. */
 const MAX_LENGTH = 100_000;
 const SHOWN_LENGTH = 200;
-
-/** Valid code on which the parsers stumble. A file that holds any is not judged. */
-const PARSER_GAPS: [path: RegExp, text: RegExp][] = [
-  [/\.json$/i, /^\s*\/[/*]|\s\/\/ /m],
-  [/\.(?:[ch]|cc|hh|[ch]pp|[ch]xx)$/i, /^\s*#\s*(?:define|if)/m],
-];
-
-/** Lines of valid code on which the parsers stumble. */
-const GAP_LINES = /\byield\s*(?:[;)]|$)|\bcatch\s*\(\w+\s*:|\{\s*\/\*.*\*\/\s*\}/;
 
 export interface FaultyLine {
   /** From 1. */
@@ -23,9 +14,9 @@ export interface FaultyLine {
 /** The first line that does not parse and was not faulty before. */
 export async function newSyntaxFault(path: string, before: string, after: string): Promise<FaultyLine | undefined> {
   if (after.trim() === '' || Math.max(before.length, after.length) > MAX_LENGTH) return undefined;
-  if (PARSER_GAPS.some(([paths, gap]) => paths.test(path) && gap.test(after))) return undefined;
+  if (isParserGap(path, after)) return undefined;
   const faulty = await faultyLines(path, after);
-  if (faulty.length === 0 || faulty.some(({ text }) => GAP_LINES.test(text))) return undefined;
+  if (faulty.length === 0 || faulty.some(({ text }) => isParserGap(path, '', text))) return undefined;
   const earlier = before === '' ? [] : await faultyLines(path, before);
   if (faulty.length <= earlier.length) return undefined;
   // Lines move, so an old fault is known by its text.

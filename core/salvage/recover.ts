@@ -14,6 +14,8 @@ export interface Piece {
   closed: boolean;
   /** The call says that more of the text is to come. */
   more?: boolean;
+  /** Where in `text` a stray backslash shows that its escapes may have been misread. */
+  unclearAt?: number;
 }
 
 /** Everything that has arrived, with the open string in its place. For showing and replaying a call. */

@@ -30,10 +30,10 @@ export function beginsInside(text: string, other: string): boolean {
   return squeeze(other).indexOf(squeeze(text).slice(0, TELLING)) > 0;
 }
 
-/** The share of the draft's whole lines that the text has too. */
+/** The share of the draft's whole lines that the text has too, with the same white space. */
 export function shareKept(draft: string, text: string): number {
-  const had = tellingLines(draft).slice(0, -1);
-  const has = new Set(tellingLines(text));
+  const had = draft.split('\n').filter(isTelling).slice(0, -1);
+  const has = new Set(text.split('\n'));
   return had.length === 0 ? 0 : had.filter((line) => has.has(line)).length / had.length;
 }
 
@@ -51,8 +51,18 @@ export function isMisaligned(draft: string, piece: string): boolean {
 }
 
 function tellingLines(text: string): string[] {
-  return text
-    .split('\n')
-    .map(squeeze)
-    .filter((line) => line.length >= TELLING_LINE);
+  return text.split('\n').filter(isTelling).map(squeeze);
+}
+
+function isTelling(line: string): boolean {
+  return squeeze(line).length >= TELLING_LINE;
+}
+
+/** How much of the end of a text is one passage, written over and over. Zero if that is less than three times. */
+export function loopLength(text: string): number {
+  const end = text.slice(-FILE_START);
+  const period = text.length - end.length - text.lastIndexOf(end, text.length - end.length - 1);
+  let start = text.length - period;
+  while (start > 0 && text[start - 1] === text[start - 1 + period]) start--;
+  return text.length - start >= 3 * period ? text.length - start : 0;
 }

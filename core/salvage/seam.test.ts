@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../test/simulation/random';
 import { sampleFile } from '../../test/support/replies';
-import { HOPELESS_SLIPS, PROVABLE_SLIPS, READABLE_SLIPS } from '../../test/support/slips';
+import { composedSlip, HOPELESS_SLIPS, PROVABLE_SLIPS, READABLE_SLIPS } from '../../test/support/slips';
 import { withoutHalfPair } from '../base/text';
 import { occursOnce, squeeze } from './align';
 import { anchorOf } from './anchor';
@@ -36,7 +36,6 @@ test.each([
   ['write_file starts over', FILE, WRITE, FILE],
   ['write_file begins with the anchor', ANCHOR + REST, WRITE, FILE],
   ['a restart with one line reworded', FILE.replace('value_0', 'first'), {}, FILE.replace('value_0', 'first')],
-  ['an error of its own, far from the seam', `${ANCHOR}${REST}def (:\n`, {}, `${FILE}def (:\n`],
 ])('proved: %s', async (_name, piece, options, text) => {
   expect(await check(DRAFT, piece, options)).toEqual(['proved', text]);
 });
@@ -157,7 +156,7 @@ test.each(['0, 0, 0, 0,\n', '    "#..................#",\n', 'x\n', `${[...Array
       expect(obeyed).toEqual([row.length > 2 ? 'proved' : 'doubtful', text]);
       expect(await check(draft, text, { ...options, ...WRITE })).toEqual(['proved', text]);
       for (const piece of [rest, text.slice(draft.lastIndexOf('\n') + 1)]) {
-        expect((await check(draft, piece, options))[0]).toBe('doubtful');
+        expect((await check(draft, piece, options))[0]).not.toBe('proved');
       }
     }
   },
@@ -221,6 +220,15 @@ describe.each([
     }
   });
 
+  test('slips in any combination are never proved and wrong', async () => {
+    for (const place of places.flatMap((each) => Array(12).fill(each))) {
+      const { piece, names } = composedSlip(place, random);
+      const [kind, result] = await check(place.draft, piece, { path });
+      const where = `${names.join(', ')}; cut after ${JSON.stringify(place.draft.slice(-40))}`;
+      if (kind === 'proved') expect(result.trimEnd(), where).toBe(text.trimEnd());
+    }
+  });
+
   test.each(Object.entries(HOPELESS_SLIPS))('%s: wrong', async (_name, slip) => {
     for (const place of places) {
       expect((await check(place.draft, slip(place), { path }))[0], JSON.stringify(place.draft.slice(-40))).toBe(
@@ -243,4 +251,61 @@ test.each([
   ]) {
     expect(await check(DRAFT, piece)).toEqual(['proved', FILE + own]);
   }
+});
+
+const YAML = numbered((n) => `job${n}:\n  steps:\n    - name: check ${n}\n      run: make check`);
+const SCRIPT = numbered((n) => `step_${n}() {\n\tif ready ${n}; then\n\t\tstart ${n}\n\tfi\n}`);
+const NOTES = numbered((n) => `Plank ${n} is sanded, and then checked for splinters.`);
+const TOML = numbered((n) => `[server${n}]\nport = ${8000 + n}`);
+
+function cutAfter(text: string, words: string) {
+  const at = text.indexOf(words) + words.length;
+  return { draft: text.slice(0, at), anchor: anchorOf(text.slice(0, at)), rest: text.slice(at) };
+}
+
+test.each([
+  ['spacing', 'a.yml', YAML, 'check 12\n      ru', (anchor, rest) => (anchor + rest).replace(/^ +/gm, '')],
+  ['spacing', 'a.sh', SCRIPT, 'ready 12', (anchor, rest) => anchor + rest.replaceAll('\t', '  ')],
+  ['spacing', 'a.sh', SCRIPT, 'ready 12', (anchor, rest) => anchor + rest.replaceAll('\t', '')],
+  ['spacing', 'a.py', sampleFile(2_000), 'def drag_12', (anchor, rest) => (anchor + rest).replace(/\n+/g, '\n')],
+  ['foreign', 'a.sh', SCRIPT, 'start 12\n', (anchor, rest) => `${anchor}\`\`\`sh\n${rest}\n\`\`\``],
+  ['foreign', 'a.sh', SCRIPT, 'ready 12', (anchor, rest) => `${anchor}${rest}\nThis starts every step in turn.`],
+  ['foreign', 'a.md', NOTES, 'Plank 12', (anchor, rest) => `${anchor}${rest}\n\nLet me know if more is needed.`],
+  ['foreign', 'a.md', NOTES, 'Plank 12', (anchor, rest) => `${anchor}${rest}</file>`],
+  ['foreign', 'a.md', NOTES, 'Plank 12', (anchor, rest) => `${anchor}${rest}<|im_end|>`],
+  ['trailsOff', 'a.sh', SCRIPT, 'start 12\n\tfi\n}', (anchor) => `${anchor}\n# Similarly for steps 13 to 23\n`],
+  ['trailsOff', 'a.md', NOTES, 'Plank 12', (anchor) => `${anchor} is sanded.\n… and so on.\n`],
+  ['uneven', 'a.md', NOTES, '12 is sanded, and then che', (anchor, rest) => `${anchor}che${rest}`],
+  ['uneven', 'a.md', NOTES, '12 is sanded, and then che', (anchor, rest) => `${anchor} ${rest}`],
+  ['uneven', 'a.md', NOTES, '12 is sanded, and then ', (anchor, rest) => `${anchor}then ${rest}`],
+  ['uneven', 'a.md', NOTES, '12 is sanded, and then', (anchor, rest) => anchor + rest.trimStart()],
+  ['laterSyntax', 'a.py', FILE, 'compute(1480', (anchor, rest) => `${anchor}${rest}def (:\n`],
+  ['laterSyntax', 'a.yml', YAML, 'job12', (anchor, rest) => anchor + rest.replace('job20:', 'job19:')],
+  ['laterSyntax', 'a.toml', TOML, 'server12', (anchor, rest) => anchor + rest.replace('= 8020', '8020')],
+])(
+  '%s in %s speaks against a piece once, and leaves a doubt the second time, case %#',
+  async (slip, path, text, words, slipped) => {
+    const { draft, anchor, rest } = cutAfter(text, words);
+    expect(await check(draft, anchor + rest, { path })).toEqual(['proved', text]);
+    expect(await check(draft, slipped(anchor, rest), { path })).toEqual(['wrong', slip]);
+    expect((await check(draft, slipped(anchor, rest), { path, slip }))[0]).toBe('doubtful');
+    expect(await check(draft, anchor + rest, { path, slip })).toEqual(['proved', text]);
+  },
+);
+
+test.each([
+  ['spaces for tabs', (piece) => piece.replaceAll('\t', '    ')],
+  ['a constant indent', (piece) => piece.replace(/^/gm, '  ')],
+])('%s in the anchor is corrected in the rest too', async (_name, slip) => {
+  const { draft, anchor, rest } = cutAfter(SCRIPT, 'ready 12');
+  expect(await check(draft, slip(anchor + rest), { path: 'a.sh' })).toEqual(['proved', SCRIPT]);
+  expect(await check(draft, slip(SCRIPT), { path: 'a.sh', ...WRITE })).toEqual(['proved', SCRIPT]);
+});
+
+test.each([
+  ['a.ts', 'const a = 1;\n\n\nconst b = 2;\nexport { type B as C } from "b";\n'],
+  ['a.go', 'package a\n\nfunc f() {\n\tg()\n\tok := true\n\th(ok)\n}\n'],
+  ['a.py', 'def f():\n    g()\n    h()\n    yield\n    return 1.\n'],
+])('valid code in %s on which Lezer stumbles is no evidence', async (path, text) => {
+  expect(await check(text.slice(0, 9), text, { path })).toEqual(['proved', text]);
 });

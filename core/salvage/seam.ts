@@ -1,12 +1,13 @@
 // The verdict on a piece that is meant to extend a draft: proved, doubtful or wrong.
 
 import { squeeze } from './align';
+import { type Evidence, evidenceAgainst } from './evidence';
 import { fitsAnywhereInRun, guessedJoins, type Join, type Reading, replacingJoin, shownJoins } from './joins';
-import { findPlaceholder, placeholderIn } from './losses';
+import { findPlaceholder, placeholderIn, trailingOff } from './losses';
 import { beginsAlike, beginsInside, isMisaligned, onlyRepeats, shareKept } from './repeats';
 import { type SeamSyntax, syntaxAtSeam } from './seamSyntax';
 import { syntaxFaults } from './syntax';
-import type { Draft, Slip } from './types';
+import { type Draft, type Slip, SUSPICIONS } from './types';
 import { isMarkdown, isOnlyWrapping } from './wrapping';
 
 /** A restart with this share of the draft's lines has left nothing out that matters. */
@@ -65,7 +66,7 @@ function withEndingsOfDraft(draft: string, piece: string): string {
   return hasCrLf ? piece.replace(/\r?\n/g, '\r\n') : piece.replace(/\r(?=\n|$)/g, '');
 }
 
-/** Among the joins, the first that parses wins. */
+/** Among the joins, the first that parses and that nothing speaks against wins. */
 async function choose(draft: HeldText, piece: SentPiece, joins: Join[]): Promise<Verdict> {
   const [likeliest] = joins;
   if (!likeliest) return wrong('misaligned');
@@ -77,13 +78,26 @@ async function choose(draft: HeldText, piece: SentPiece, joins: Join[]): Promise
   const placeholder = placeholderIn(`${brokenLine}${likeliest.append.split('\n', 1)}\n${likeliest.append}`, draft.text);
   if (placeholder) return wrong('placeholder', placeholder);
 
-  let fallback: Join | undefined;
+  const possible: { join: Join; evidence?: Evidence }[] = [];
   for (const join of joins) {
-    const syntax = await syntaxOf(draft, piece, join);
-    if (syntax === 'clean') return accepted(join);
-    if (syntax === 'unknown') fallback ??= join;
+    const { state, line } = await syntaxOf(draft, piece, join);
+    if (state === 'broken') continue;
+    const ofParser: Evidence | undefined = state === 'brokenLater' ? { slip: 'laterSyntax', quote: line } : undefined;
+    const evidence = evidenceInText(draft, piece, join) ?? ofParser;
+    if (state === 'clean' && !evidence) return accepted(join);
+    possible.push({ join, evidence });
   }
-  return fallback ? accepted(fallback) : wrong('syntax', aroundSeam(draft.text + likeliest.append, likeliest.keep));
+  const { join, evidence } = possible.find((each) => !each.evidence) ?? possible[0] ?? {};
+  if (!join) return wrong('syntax', aroundSeam(draft.text + likeliest.append, likeliest.keep));
+  if (!evidence) return accepted(join);
+  // Asking the model again is cheaper than asking the user. But the evidence may be mistaken, so it is asked only once.
+  const wasAskedAgain = SUSPICIONS.some((slip) => slip === draft.slip);
+  return wasAskedAgain ? accepted({ ...join, proved: false }) : wrong(evidence.slip, evidence.quote);
+}
+
+function evidenceInText({ path, text }: HeldText, { unfinished }: SentPiece, join: Join): Evidence | undefined {
+  if (join.unfit) return { slip: 'spacing' };
+  return join.keep > 0 ? evidenceAgainst({ path, draft: text, append: join.append, unfinished }) : undefined;
 }
 
 function accepted({ keep, append, proved }: Join): Verdict {
@@ -97,14 +111,15 @@ async function judgeNothingLeft(draft: HeldText, piece: SentPiece, spacing: stri
   if (piece.unfinished) return wrong('behind');
   if (join.proved) return accepted(join);
   if (draft.slip !== 'nothingLeft') return wrong('nothingLeft');
-  return (await syntaxOf(draft, piece, join)) === 'broken' ? wrong('nothingLeft') : accepted(join);
+  return (await syntaxOf(draft, piece, join)).state === 'broken' ? wrong('nothingLeft') : accepted(join);
 }
 
 async function judgeRestart(draft: HeldText, join: Join): Promise<Verdict> {
   const placeholder = placeholderIn(join.append, draft.text) ?? (await findPlaceholder(draft.text, join.append));
   if (placeholder) return wrong('placeholder', placeholder);
   if (join.append.length <= draft.text.length) return wrong('shorter');
-  return accepted({ ...join, proved: isFaithfulRestart(draft.text, join.append) });
+  const proved = isFaithfulRestart(draft.text, join.append) && !trailingOff(join.append, draft.text);
+  return accepted({ ...join, proved });
 }
 
 function isFaithfulRestart(draft: string, text: string): boolean {
@@ -121,7 +136,7 @@ async function judgeRestOrNewFile(draft: HeldText, piece: SentPiece, guesses: Jo
   if (isLonger && draft.text.length < SHORT_DRAFT) return judgeRestart(draft, whole);
   const standsAlone = piece.unfinished ? undefined : (await syntaxFaults(draft.path, whole.append))?.length === 0;
   const asRest = await choose(draft, piece, guesses);
-  const restParses = asRest.kind !== 'wrong' && (await syntaxOf(draft, piece, asRest)) === 'clean';
+  const restParses = asRest.kind !== 'wrong' && (await syntaxOf(draft, piece, asRest)).state === 'clean';
   if (restParses && standsAlone === false) return asRest;
   if (!isLonger) return wrong('shorter');
   const isMeant = (standsAlone && asRest.kind === 'wrong') || draft.slip === 'unclear';
@@ -131,8 +146,8 @@ async function judgeRestOrNewFile(draft: HeldText, piece: SentPiece, guesses: Jo
 async function syntaxOf(draft: HeldText, piece: SentPiece, join: Omit<Join, 'proved'>): Promise<SeamSyntax> {
   // A file that was sent again from its start has no seam. That is also the way past a parser that is mistaken.
   const sentWhole = piece.startsAfresh && join.append.trim() !== '' && piece.text.startsWith(draft.text);
-  if (join.keep === 0 || sentWhole) return 'clean';
-  if (piece.around === null) return 'unknown';
+  if (join.keep === 0 || sentWhole) return { state: 'clean' };
+  if (piece.around === null) return { state: 'unknown' };
   const { before = '', after = '' } = piece.around ?? {};
   const text = before + draft.text + join.append + (piece.unfinished ? '' : after);
   // What an edit leaves open, a later edit may close.

@@ -9,9 +9,23 @@ export interface Edit {
   replace_all?: boolean;
 }
 
-/** The ways in which a piece can be wrong. */
-export type Slip =
-  'nothingLeft' | 'behind' | 'misaligned' | 'placeholder' | 'shorter' | 'unclear' | 'syntax' | 'wrongTool';
+/** What can speak against a piece without proving it wrong. It is asked for once more, and then taken with a doubt. */
+export const SUSPICIONS = ['spacing', 'foreign', 'trailsOff', 'uneven', 'laterSyntax'] as const;
+export type Suspicion = (typeof SUSPICIONS)[number];
+
+/** Why a piece was not taken. */
+export const SLIPS = [
+  'nothingLeft',
+  'behind',
+  'misaligned',
+  'placeholder',
+  'shorter',
+  'unclear',
+  'syntax',
+  'wrongTool',
+  ...SUSPICIONS,
+] as const;
+export type Slip = (typeof SLIPS)[number];
 
 /** Generated text that is not in the workspace yet. No tool accepts one as arguments. */
 export interface Draft {

@@ -53,3 +53,8 @@ export function describeWait(wait: Wait): string {
       return `${wait.reason} Trying again`;
   }
 }
+
+/** `line` counts from 0. */
+export function describeDoubt(path: string, line: number): string {
+  return `Check line ${line + 1} of ${path}: the reply was cut off, and nothing proves that the text is right there.`;
+}

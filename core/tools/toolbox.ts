@@ -1,7 +1,7 @@
 import type { ToolSpec } from '../models/types';
 import type { ToolFaces } from '../protocol/tools';
 import { type Arrived, arrivedIn, type Piece, partialArgs, recoverPiece } from '../salvage/recover';
-import { type Scanner, scan } from '../salvage/scanner';
+import { scan } from '../salvage/scanner';
 import type { ToolCall } from '../session/types';
 import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';
@@ -48,9 +48,12 @@ export function arrivedOf({ name, args }: ToolCall, scanner = scan(args)): (Arri
 }
 
 /** The file text in a call, whole or not, if its tool carries any. */
-export function pieceOf(call: ToolCall, scanner?: Scanner): Piece | undefined {
+export function pieceOf(call: ToolCall, scanner = scan(call.args)): Piece | undefined {
   const arrived = arrivedOf(call, scanner);
-  return arrived && recoverPiece(arrived.tool.face.text, arrived);
+  const piece = arrived && recoverPiece(arrived.tool.face.text, arrived);
+  // With a key given twice the text can still be saved by hand, but nothing says what it is meant for.
+  const path = scanner.repeatedKey === undefined ? piece?.path : undefined;
+  return piece && { ...piece, path, unclearAt: scanner.unclearEscape?.at };
 }
 
 /** What a call is about, from the start of its arguments. */

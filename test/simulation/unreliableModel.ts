@@ -2,7 +2,7 @@
 import type { ModelRequest } from '../../core/models/types';
 import type { Ending } from '../../core/session/types';
 import { AS_TEXT, asText } from '../support/callsAsText';
-import { HOPELESS_SLIPS, READABLE_SLIPS } from '../support/slips';
+import { composedSlip, HOPELESS_SLIPS, READABLE_SLIPS } from '../support/slips';
 import type { Random } from './random';
 import { BLOCK_EDIT, inMarkup, LOOSE_MARKERS, MARKER, misspelt, UNFIT_OLD_TEXTS } from './spellings';
 
@@ -139,7 +139,10 @@ export class UnreliableModel {
     if (this.random.chance(8)) return `Here is the rest:\n\`\`\`\n${anchor}${place.rest}\`\`\`\nThat is all.`;
     // After a piece that it ended itself, a model that says that nothing is left is believed.
     const slips = end === FIRST_PIECE ? READABLE_SLIPS : { ...READABLE_SLIPS, ...HOPELESS_SLIPS };
-    const slipped = this.random.pick(Object.values(slips))(place);
+    const slipped =
+      anchor.length >= SHORT_ANCHOR && this.random.chance(40)
+        ? composedSlip(place, this.random).piece
+        : this.random.pick(Object.values(slips))(place);
     // Until the draft has a line ending, the model's choice of one is no slip.
     const content = place.draft.includes('\n') ? slipped : slipped.replaceAll('\r\n', '\n');
     // Once the user has spoken, a write_file that does not begin with the anchor is a new file by design.

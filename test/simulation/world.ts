@@ -287,7 +287,7 @@ export class World {
     }
     if (wholes.includes(text)) return;
     const warning = findCall(this.conversation.store.session, callId)?.warning ?? this.cautions.get(callId) ?? '';
-    assert.match(warning, /seam/, `6: ${path} was about to get a wrong text, and the user was not warned`);
+    assert.match(warning, /nothing proves/, `6: ${path} was about to get a wrong text, and the user was not warned`);
     this.count('wrong with a warning');
   }
 

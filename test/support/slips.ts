@@ -1,4 +1,6 @@
 // What models send instead of the anchor and the rest. Each gives the content of a piece.
+import type { Random } from '../simulation/random';
+
 interface Place {
   draft: string;
   anchor: string;
@@ -46,3 +48,52 @@ export const HOPELESS_SLIPS: Slips = {
   'a restart with a placeholder': ({ draft, rest }) =>
     `${draft.slice(0, draft.indexOf('\n', draft.length / 3) + 1)}// ... existing code ...\n${rest}`,
 };
+
+type Parts = Pick<Place, 'anchor' | 'rest'>;
+const both = (change: (text: string) => string) => (parts: Parts) => {
+  const [anchor, rest] = change(`${parts.anchor}\0${parts.rest}`).split('\0');
+  return { anchor, rest };
+};
+const afterRest = (text: string) => (parts: Parts) => ({ ...parts, rest: parts.rest + text });
+
+/** One of each stage may happen to a piece, in this order. */
+const STAGES: Record<string, (parts: Parts) => Parts>[] = [
+  {
+    'the broken word again': ({ anchor, rest }) => ({ anchor, rest: (/\b[a-z]{3,}$/.exec(anchor)?.[0] ?? '') + rest }),
+    'trailing off': ({ anchor, rest }) => ({ anchor, rest: `${rest.split('\n', 4).join('\n')}\n# ... and so on\n` }),
+  },
+  {
+    'no indentation': both((text) => text.replace(/^[ \t]+(?=\S)/gm, '')),
+    'spaces for tabs': both((text) => text.replaceAll('\t', '    ')),
+    'twice the spaces': both((text) => text.replace(/^[ \0]+/gm, (indent) => indent.replaceAll(' ', '  '))),
+    'a constant indent': both((text) => text.replace(/^(?=\0?[^\n\0])/gm, '    ')),
+    'no blank lines': both((text) => text.replace(/\n{2,}/g, '\n')),
+  },
+  {
+    'a fence after the anchor': ({ anchor, rest }) => ({ anchor, rest: `\`\`\`text\n${rest}\`\`\`` }),
+    'a closing fence and a remark': afterRest('```\n\nThat is the end of it.'),
+    'a remark last': afterRest('\nLet me know if anything is missing.'),
+    'a closing tag': afterRest('</content>'),
+  },
+  {
+    'the anchor in its tags': ({ anchor, rest }) => ({ anchor: `<resume_from>${anchor}</resume_from>`, rest }),
+    'a remark first': ({ anchor, rest }) => ({ anchor: `Going on now:\n${anchor}`, rest }),
+    'a fence': ({ anchor, rest }) => ({ anchor: `\`\`\`\n${anchor}`, rest: `${rest}\`\`\`` }),
+    'other line endings': both((text) => text.replaceAll('\n', '\r\n')),
+  },
+];
+
+/** A random combination of slips. One that leaves no trace in the anchor cannot be found, so it is not made. */
+export function composedSlip(place: Place, random: Random): { piece: string; names: string[] } {
+  let parts: Parts = place;
+  const names: string[] = [];
+  for (const [index, stage] of STAGES.entries()) {
+    if (!random.chance(45)) continue;
+    const [name, slip] = random.pick(Object.entries(stage));
+    const slipped = slip(parts);
+    if (index === 1 && slipped.anchor.trim() === parts.anchor.trim()) continue;
+    parts = slipped;
+    names.push(name);
+  }
+  return { piece: parts.anchor + parts.rest, names };
+}

@@ -1,9 +1,10 @@
 // What the loop does after a cut reply: resume, go on, or leave the choice to the user.
 
+import { loopLength } from '../../salvage/repeats';
 import type { Draft } from '../../salvage/types';
 import { findDraft, MAX_FAILURES_IN_A_ROW, resumeBlock } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Reply } from '../../session/types';
+import type { Reply, Session } from '../../session/types';
 import { type Next, note, type Turn } from '../turn';
 import { resumeDraft, resumeReply } from './resume';
 import { withReason } from './update';
@@ -14,6 +15,8 @@ const WITHHELD = {
     ' If you were writing a call, the server did not pass it on and it is lost. Send a long file in pieces of at ' +
     'most 60 lines: write_file with "more": true, then continue_file.',
 };
+
+const RESUMES_OF_A_LOOP = 3;
 
 export interface Cut {
   cause: string;
@@ -44,6 +47,10 @@ export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, with
   }
   // Only the user proposes a whole draft again, since they may have turned it down.
   if (draft?.whole) return 'cut';
+  if (onlyRepeatsItself(store.session, draft, resuming)) {
+    note(turn, { tone: 'warning', forUser: 'The model only repeats itself, so it is not asked to go on again.' });
+    return 'cut';
+  }
   if (draft) return (onCutOff === 'continue' && !block && (await resumeDraft(turn, draft))) || 'cut';
   if (block) {
     note(turn, { tone: 'warning', forUser: block });
@@ -52,6 +59,14 @@ export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, with
   if (noCall) resumeReply(turn);
   store.dispatch(actions.resumed());
   return {};
+}
+
+/** Whether the last piece, and as much again before it, is one passage over and over. */
+function onlyRepeatsItself({ history, counts }: Session, draft: Draft | undefined, before: Draft | undefined): boolean {
+  if (counts.resumes < RESUMES_OF_A_LOOP) return false;
+  if (draft) return loopLength(draft.text) >= 2 * Math.max(1, draft.text.length - (before?.text.length ?? 0));
+  const replies = history.filter((entry) => entry.kind === 'reply').slice(-RESUMES_OF_A_LOOP);
+  return replies.every(({ text, reasoning }) => loopLength(text || reasoning) * 2 > (text || reasoning).length);
 }
 
 export function draftOfWrongPiece({ store }: Turn, reply: Reply): Draft | undefined {

@@ -17,6 +17,8 @@ import type { Scope } from '../turn';
 import { note, type TurnOutcome } from '../turn';
 import { commit } from '../writes/commit';
 import { announceKept, type Generated } from './kept';
+import { aroundEdit } from './placePiece';
+import { targetOf } from './salvage';
 import { withReason } from './update';
 
 export function discardDraft(scope: Scope, draft: Draft): TurnOutcome {
@@ -54,7 +56,8 @@ export function showDraft({ store }: Scope, draft: Draft): void {
 export async function keepDraft(scope: Scope, draft: Draft): Promise<TurnOutcome> {
   try {
     await attempting(`keep ${draft.path}`, async () => {
-      const target = await freePlace(scope, draft);
+      const { file } = await locateAllowed(scope.host, draft.file);
+      const target = await locateAllowed(scope.host, await freeName(file, draft.edit !== undefined));
       await approveKeeping(scope, target);
       await commit(scope, await propose(scope.host, target, undefined, draft.text), { draftId: draft.id });
       await announceKept(scope, target, draft, draft);
@@ -85,9 +88,25 @@ export async function saveText(scope: Scope, source: TextRef, file: string): Pro
     const target = await locateAllowed(host, file);
     if (await currentContents(host, target.file))
       throw new Error('it exists, and saved text never replaces a file. Choose a new name');
+    if (found.edit) return saveEditedCopy(scope, found, target);
     await commit(scope, await propose(host, target, undefined, found.text), { draftId: draft?.id });
     await announceKept(scope, target, found);
   });
+}
+
+/** The new text of an edit means little alone, so the copy is its file with all that arrived. That ends no draft. */
+async function saveEditedCopy(scope: Scope, found: Generated, target: Target): Promise<void> {
+  const { host } = scope;
+  const { path, edit, text } = found;
+  const around = path && edit && (await aroundEdit(host, (await targetOf(scope, path)).file, edit));
+  await commit(scope, await propose(host, target, undefined, around ? around.join(text) : text), {});
+  const what = around ? `a copy of ${path} with the edits that arrived` : 'the new text of the last edit';
+  note(scope, { tone: 'info', forUser: `Saved ${what} as ${target.path}. The edit itself has not been made.` });
+}
+
+/** Where "Save as" suggests to put a text: its own path if that is free, or else beside it. */
+export async function suggestedPlace(scope: Scope, { path = 'recovered.txt', edit }: Generated): Promise<string> {
+  return freeName((await targetOf(scope, path)).file, edit !== undefined);
 }
 
 export function findText(session: Session, source: TextRef): Generated | undefined {
@@ -100,15 +119,14 @@ export function findText(session: Session, source: TextRef): Generated | undefin
   const reply = allEntries(session).find((entry) => entry.kind === 'reply' && entry.calls.includes(call));
   const isWhole = reply?.kind === 'reply' && arrivedWhole(reply, call);
   const isAllOfAFile = piece?.startsAfresh && !piece.edit && !piece.more;
-  return { path: piece?.path, text: piece?.text ?? call.args, whole: isWhole && isAllOfAFile };
+  return { path: piece?.path, text: piece?.text ?? call.args, edit: piece?.edit, whole: isWhole && isAllOfAFile };
 }
 
-async function freePlace({ host }: Scope, draft: Draft): Promise<Target> {
-  const target = await locateAllowed(host, draft.file);
-  const { dir, name, ext } = parse(target.file);
-  for (let attempt = draft.edit ? 1 : 0; ; attempt++) {
+async function freeName(target: string, onlyBeside: boolean): Promise<string> {
+  const { dir, name, ext } = parse(target);
+  for (let attempt = onlyBeside ? 1 : 0; ; attempt++) {
     const file =
-      attempt === 0 ? target.file : format({ dir, name: `${name}.partial${attempt > 1 ? `-${attempt}` : ''}`, ext });
-    if (!(await lstat(file).catch(ifMissing))) return locateAllowed(host, file);
+      attempt === 0 ? target : format({ dir, name: `${name}.partial${attempt > 1 ? `-${attempt}` : ''}`, ext });
+    if (!(await lstat(file).catch(ifMissing))) return file;
   }
 }

@@ -42,7 +42,7 @@ export async function holdPiece(
   // A rejection counts like a new message: the next write to this path is a new file, and not a piece.
   const turn = why === 'rejected' ? undefined : joined.turn;
   const draft = goesIn
-    ? { ...(await draftUpdate(scope.host, target, joined, reason)), turn, whole: true }
+    ? { ...(await draftUpdate(scope, target, joined, reason)), turn, whole: true }
     : { ...withReason(joined.draft, reason), slip: undefined };
   const anchor = taggedAnchor(goesIn ? joined.text : joined.draft.text);
   const held =
@@ -60,6 +60,6 @@ export async function holdWholeCall(scope: Scope, call: ToolCall, cause: string)
   const joined = await placePiece(scope, target, { ...piece, unfinished: false });
   if (!joined || joined.kind === 'wrong' || joined.text.length < (joined.draft?.text.length ?? 0)) return undefined;
   const text = `This call arrived whole, but nothing was written. ${cause}\n${describeDraft({ ...joined, path: target.path })}`;
-  const draft = { ...(await draftUpdate(scope.host, target, joined, cause)), whole: true };
+  const draft = { ...(await draftUpdate(scope, target, joined, cause)), whole: true };
   return { status: 'canceled', result: { text, summary: `Not written. ${cause}` }, draft };
 }

@@ -80,7 +80,10 @@ function joined(join: Pick<Joined, 'kind' | 'keep' | 'append'>, draft: Draft | u
   const earlier = draft && keep > 0 ? draft.seams : [];
   const text = (draft?.text.slice(0, keep) ?? '') + append;
   const { edit, closed, turn } = piece;
-  return { ...join, draft, text, edit, closed, turn, seams: kind === 'doubtful' ? [...earlier, keep] : earlier };
+  const unclear =
+    piece.unclearAt === undefined ? [] : [Math.max(keep, text.length - piece.text.length + piece.unclearAt)];
+  const seams = [...new Set([...earlier, ...(kind === 'doubtful' ? [keep] : []), ...unclear])];
+  return { ...join, draft, text, edit, closed, turn, seams };
 }
 
 function firstPiece(drafts: Draft[], piece: Arrival): Joined | WrongPiece {

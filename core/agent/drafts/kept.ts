@@ -2,11 +2,12 @@
 
 import { attempting, describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
-import { describeSize } from '../../base/text';
+import { countOf, describeSize } from '../../base/text';
 import { keptFiles, markKept } from '../../journal/keptFiles';
 import type { Draft, DraftUpdate } from '../../salvage/types';
 import { allCalls, isStillKept } from '../../session/selectors';
 import { actions } from '../../session/slice';
+import { describeDoubt } from '../../session/wording';
 import { pieceOf } from '../../tools/toolbox';
 import type { Contents } from '../../workspace/files/contents';
 import { currentContents, currentHash } from '../../workspace/files/current';
@@ -18,7 +19,7 @@ const SIDE_FILE = /\.partial(?:-\d+)?(?:\.[^./\\]*)?$/;
 const LAST_LINE_LENGTH = 200;
 
 /** Text that a model wrote, with the path that it was meant for. */
-export type Generated = Pick<Draft, 'text' | 'whole'> & { path?: string };
+export type Generated = Pick<Draft, 'text' | 'whole' | 'edit'> & { path?: string; seams?: number[] };
 
 /** `meant` is the draft that the file stands in for. Without one, it is a file of its own, as after Save as. */
 export async function announceKept(
@@ -28,14 +29,17 @@ export async function announceKept(
   meant?: Draft,
 ): Promise<void> {
   const [size, source] = [describeSize(kept.text), kept.path ?? 'a file'];
+  const lines = (kept.seams ?? []).map((seam) => countOf('\n', kept.text.slice(0, seam)));
+  const doubts = lines.map((line) => ` ${describeDoubt(path, line)}`).join('');
+  const tone = doubts ? 'warning' : 'info';
   if (kept.whole && (meant?.file ?? file) === file) {
     const forModel = `The user saved your text for ${source} as the file ${path}.`;
-    return note(scope, { tone: 'info', forUser: `Saved ${path} (${size}).`, forModel });
+    return note(scope, { tone, forUser: `Saved ${path} (${size}).${doubts}`, forModel: forModel + doubts });
   }
   await markAsKept(scope, { file, path }, meant);
   note(scope, {
-    tone: 'info',
-    forUser: `Kept the ${kept.whole ? 'text' : 'unfinished text'} as ${path} (${size}).`,
+    tone,
+    forUser: `Kept the ${kept.whole ? 'text' : 'unfinished text'} as ${path} (${size}).${doubts}`,
     forModel: `The user kept the ${kept.whole ? '' : 'unfinished '}draft of ${source} as the file ${path}. It is no longer a draft.`,
     keptFile: file,
   });

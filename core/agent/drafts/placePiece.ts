@@ -20,7 +20,10 @@ export function placePiece(
   piece: Omit<Arrival, 'turn' | 'ended' | 'around'>,
 ): Promise<Joined | WrongPiece | undefined> {
   const { session } = store;
-  const around: Arrival['around'] = (edit) => aroundEdit(host, file, edit);
+  const around: Arrival['around'] = async (edit) => {
+    const [before, after, ...more] = (await aroundEdit(host, file, edit)) ?? [];
+    return before === undefined || after === undefined || more.length > 0 ? null : { before, after };
+  };
   return joinPiece(draftsOf(session, file), {
     ...piece,
     turn: session.turn,
@@ -34,16 +37,16 @@ function endedDraftsOf({ changes, discarded = [] }: Session, file: string): Draf
   return [written ?? [], discarded.filter((draft) => draft.file === file)].flat();
 }
 
-async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edit']>): ReturnType<Arrival['around']> {
+/** The parts of the file between which an edit's new text goes, with the edits before it applied. */
+export async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edit']>): Promise<string[] | null> {
   // No text file holds this character.
   const gap = '\0';
   try {
     const original = (await currentContents(host, file))?.text ?? '';
-    const { text } = await applyEdits(original, [...edit.whole, { old_text: edit.oldText, new_text: gap }]);
-    const [before = '', after = ''] = text.split(gap);
-    return { before, after };
+    const last = { old_text: edit.oldText, new_text: gap, replace_all: edit.replaceAll };
+    return (await applyEdits(original, [...edit.whole, last])).text.split(gap);
   } catch {
-    // The write reports why the edit does not apply. Until then its syntax is simply not known.
+    // The write reports why the edit does not apply. Until then the place of its text is simply not known.
     return null;
   }
 }

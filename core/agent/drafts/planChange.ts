@@ -4,6 +4,7 @@ import { taggedAnchor } from '../../salvage/anchor';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
 import type { Draft, Edit } from '../../salvage/types';
 import type { FileChange, Outcome, Plan, Terms } from '../../tools/tool';
+import { currentHash } from '../../workspace/files/current';
 import { locateAllowed, type Target } from '../../workspace/files/locate';
 import type { CallScope } from '../turn';
 import { planWrite } from '../writes/planWrite';
@@ -58,7 +59,8 @@ async function planFinish(target: Target, joined: Joined, scope: CallScope): Pro
     change: edit ? [...edit.whole, { old_text: edit.oldText, new_text: text, replace_all: edit.replaceAll }] : text,
     draft: draft && { draftId: draft.id, replacesDraft: replaced !== undefined },
     seams,
-    cautions: replaced ? await cautionsForReplacing(replaced, text) : [],
+    joinedAt: joined.keep || undefined,
+    cautions: replaced ? await cautionsForReplacing(replaced, text) : await cautionsForOutdated(joined, scope),
     remarks: [...seamRemarks(joined), ...(edit ? [LATER_EDITS] : [])],
   };
   return thenWithoutKeptCopies(await planWrite(write, scope), draft, scope);
@@ -73,6 +75,13 @@ function thenWithoutKeptCopies(plan: Plan, draft: Draft | undefined, scope: Call
   return { ...plan, run };
 }
 
+/** Reading the file again does not bring what it has gained into text that was written before. */
+async function cautionsForOutdated({ draft, edit }: Joined, { host }: CallScope): Promise<string[]> {
+  const hash = draft && !edit ? await currentHash(host, draft.file) : null;
+  if (!draft || hash === null || hash === draft.targetHash) return [];
+  return [`${draft.path} has changed since this text was begun, and writing it replaces those changes.`];
+}
+
 /** A draft is guarded like the file that it was to become. */
 async function cautionsForReplacing(draft: Draft, text: string): Promise<string[]> {
   const placeholder = await findPlaceholder(draft.text, text);
@@ -82,7 +91,7 @@ async function cautionsForReplacing(draft: Draft, text: string): Promise<string[
 }
 
 async function planGrowth(target: Target, joined: Joined, scope: CallScope): Promise<Plan> {
-  const draft = await draftUpdate(scope.host, target, joined, 'The model has not sent the rest yet.');
+  const draft = await draftUpdate(scope, target, joined, 'The model has not sent the rest yet.');
   const text = [
     `The draft of ${target.path} now has ${describeSize(joined.text)}. Nothing is written until a piece comes without "more".`,
     ...seamRemarks(joined),

@@ -46,7 +46,7 @@ test.for(SLIPS)('a local model that %s goes on from its draft, with a warning', 
     tools: turns[0].body.tools,
     stop: ['\n```'],
   });
-  expect(user.asked[0].cautions).toEqual([expect.stringContaining(`seam at line ${DRAFT.split('\n').length}`)]);
+  expect(user.asked[0].cautions).toEqual([expect.stringContaining(`Check line ${DRAFT.split('\n').length}`)]);
 });
 
 test.for(SLIPS)('a hosted model that %s gets no prefill, and the draft waits', async ([, slip], { box }) => {

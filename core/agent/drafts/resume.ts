@@ -26,7 +26,8 @@ export async function resumeDraft(scope: Scope, draft: Draft): Promise<Step | un
     return undefined;
   }
   if (targetHash !== draft.targetHash) {
-    const reason = `${draft.path} has changed since this draft was made. Continue again to finish the draft anyway.`;
+    const cost = draft.edit || targetHash === null ? '' : ', which replaces those changes';
+    const reason = `${draft.path} has changed since this draft was made. Continue again to finish the draft anyway${cost}.`;
     store.dispatch(actions.draftUpdated({ ...withReason(draft, reason), targetHash }));
     return undefined;
   }

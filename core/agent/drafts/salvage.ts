@@ -35,7 +35,7 @@ export async function salvage(scope: Scope, call: ToolCall, cause: string): Prom
     return { status: 'incomplete', result: { text, summary: reason }, draft };
   }
   const text = [opening, ...seamRemarks(joined), describeDraft({ ...joined, path: target.path })].join('\n');
-  const draft = await draftUpdate(scope.host, target, joined, cause);
+  const draft = await draftUpdate(scope, target, joined, cause);
   return { status: 'incomplete', result: { text, summary: cause }, draft };
 }
 

@@ -4,6 +4,7 @@ import { startAgent } from '../../../test/support/inProcess';
 import { call, DONE, inOrder, sampleFile } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 import { keptFiles, markKept } from '../../journal/keptFiles';
+import { suggestedPlace } from './choices';
 
 const FILE = sampleFile(3_000);
 const AT = FILE.indexOf('speed_10 *') + 5;
@@ -173,7 +174,7 @@ test('stepping reaches every draft', async ({ box }) => {
 
 test.for([
   ['proved', rest, []],
-  ['doubtful', call('continue_file', { path: 'a.py', content: REST }), [expect.stringContaining('seam')]],
+  ['doubtful', call('continue_file', { path: 'a.py', content: REST }), [expect.stringContaining('Check line')]],
 ] as const)(
   'Stop at a %s resume keeps its text, to approve later without the model',
   async ([, piece, cautions], { box }) => {
@@ -217,4 +218,79 @@ test('a whole write that failed is saved elsewhere, and not marked as unfinished
   await user.send();
   await user.conversation.handle({ type: 'saveText', source: { callId: user.calls()[0].id }, file: box.path('b.py') });
   expect([box.read('b.py'), await keptFiles(user.conversation.host)]).toEqual([FILE, []]);
+});
+
+test('what the user saved while a rewrite streamed is not replaced unasked', async ({ box }) => {
+  box.write('a.py', 'old = 1\n');
+  const saving = { ...cutWrite(), onSent: () => box.write('a.py', 'old = 1\nmine = 2\n') };
+  const finish = call('continue_file', { path: 'a.py', content: FILE });
+  await box.serve(inOrder([read, saving, read, finish]));
+  const user = startAgent(box, { settings: { approve: 'edits' } });
+  await user.send();
+  await user.send('Finish it.');
+  expect(user.asked[0].cautions).toEqual([expect.stringContaining('replaces those changes')]);
+  await user.choose('continue');
+  expect(user.session().drafts[0].reason).toContain('has changed since this draft was made');
+  box.expectFile('a.py', 'old = 1\nmine = 2\n');
+});
+
+test('Keep names a doubtful seam that Stop left unseen', async ({ box }) => {
+  await box.serve(inOrder([cutWrite(), call('continue_file', { path: 'a.py', content: REST })]));
+  const user = startAgent(box, {
+    settings: { approve: 'ask', onCutOff: 'continue' },
+    answer: () => ({ type: 'stop' }),
+  });
+  await user.send();
+  await user.choose('keep');
+  const forUser = expect.stringContaining(`Check line ${DRAFT.split('\n').length} of a.py`);
+  expect([user.session().history.at(-1), box.read('a.py')]).toMatchObject([{ tone: 'warning', forUser }, FILE]);
+});
+
+test('a cut write with an unclear backslash makes a draft with a doubt at that place', async ({ box }) => {
+  const args = String.raw`{"path":"a.ini","content":"[app]\ndir=C:\new\data`;
+  await box.serve(inOrder([{ calls: [{ name: 'write_file', args }], finish: 'length' }]));
+  const user = startAgent(box);
+  await user.send();
+  expect(user.session().drafts.map(({ text, seams }) => text.slice(seams[0]))).toEqual([String.raw`\data`]);
+});
+
+test('Save as on a cut edit gives a copy with its earlier edits, at a free name', async ({ box }) => {
+  box.write('a.py', 'a = 1\nb = 1\nc = 1\n');
+  const edits = [
+    { old_text: 'a = 1', new_text: 'a = 2' },
+    { old_text: 'b = 1', new_text: 'b = comp' },
+  ];
+  await box.serve(inOrder([cut('edit_file', { path: 'a.py', edits }, '"}]}')]));
+  const user = startAgent(box);
+  await user.send();
+  const [draft] = user.session().drafts;
+  const file = await suggestedPlace(user.conversation, draft);
+  await user.conversation.handle({ type: 'saveText', source: { draftId: draft.id }, file });
+  box.expectFile('a.partial.py', 'a = 2\nb = comp\nc = 1\n');
+  expect(user.session().drafts).toEqual([draft]);
+});
+
+test('Save as on a rewrite suggests a name that it then takes', async ({ box }) => {
+  box.write('a.py', 'old = 1\n');
+  await box.serve(inOrder([read, cutWrite()]));
+  const user = startAgent(box);
+  await user.send();
+  const [draft] = user.session().drafts;
+  const file = await suggestedPlace(user.conversation, draft);
+  await user.conversation.handle({ type: 'saveText', source: { draftId: draft.id }, file });
+  expect([box.read('a.py'), box.read('a.partial.py')]).toEqual(['old = 1\n', DRAFT]);
+});
+
+test.for([
+  ['prose', () => ({ text: 'Let me look again. '.repeat(200), finish: 'length' })],
+  [
+    'a write',
+    ({ anchor }) =>
+      cut(anchor ? 'continue_file' : 'write_file', { path: 'a.py', content: (anchor ?? '') + 'x = 100\n'.repeat(200) }),
+  ],
+] as const)('%s that only repeats itself is resumed three times', async ([, script], { box }) => {
+  const turns = await box.serve(script);
+  const user = startAgent(box, { settings: { onCutOff: 'continue' } });
+  expect([await user.send(), turns.length]).toEqual(['cut', 4]);
+  expect(user.notes().at(-1)).toContain('only repeats itself');
 });

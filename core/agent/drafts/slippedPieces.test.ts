@@ -18,7 +18,7 @@ const obey = ({ anchor }) => piece(anchor + REST);
 const accept = (callId: string) => ({ type: 'accept', callId }) as const;
 const resuming = (box, settings = {}) =>
   startAgent(box, { settings: { onCutOff: 'continue', ...settings }, answer: accept });
-const SEAM = expect.stringContaining(`seam at line ${DRAFT.split('\n').length} of a.py`);
+const SEAM = expect.stringContaining(`Check line ${DRAFT.split('\n').length} of a.py`);
 
 test('a doubtful seam needs its own approval, and the model is shown it', async ({ box }) => {
   const turns = await box.serve(inOrder([cutWrite(DRAFT), piece(REST)]));
@@ -67,7 +67,7 @@ test('a model that twice says that nothing is left makes the draft doubtful', as
   await box.serve(inOrder([cutWrite(draft), ({ anchor }) => piece(anchor), ({ anchor }) => piece(anchor)]));
   const user = resuming(box);
   await user.send();
-  expect([box.read('a.py'), user.calls()[2].warning]).toEqual([draft, expect.stringContaining('seam')]);
+  expect([box.read('a.py'), user.calls()[2].warning]).toEqual([draft, expect.stringContaining('Check line')]);
 });
 
 test('the rest as a fenced block of prose is a piece, cut or whole', async ({ box }) => {
@@ -132,7 +132,7 @@ test.for(['keep', 'discard'] as const)('after %s, a write_file of only the rest 
   await user.send();
   await user.choose(type);
   await user.send();
-  expect(user.asked.at(-1).cautions).toEqual([expect.stringContaining('seam at line 1 of a.py')]);
+  expect(user.asked.at(-1).cautions).toEqual([expect.stringContaining('Check line 1 of a.py')]);
 });
 
 test('the rest of a cut edit is no file, even while a cut write of that file waits', async ({ box }) => {

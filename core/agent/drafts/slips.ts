@@ -15,6 +15,11 @@ const SLIPS: Record<Slip, string> = {
   unclear: 'neither goes on from the draft nor starts the same file again',
   syntax: 'makes a syntax error where it meets the draft',
   wrongTool: 'would replace the whole file, while the draft is only the new text of an edit',
+  spacing: 'does not keep the indentation and spacing of the draft',
+  foreign: 'has a code fence, a tag or a remark that seems to be no part of the file',
+  trailsOff: 'trails off instead of writing everything out',
+  uneven: 'doubles or breaks the text where it meets the draft',
+  laterSyntax: 'makes a syntax error further on',
 };
 
 export function describeSlip(slip: Slip): string {

@@ -9,6 +9,7 @@ import type { Edit } from '../../salvage/types';
 import { withoutLeftOut } from '../../session/revision';
 import { knowledgeOf } from '../../session/sightings';
 import type { Revision, ToolResult } from '../../session/types';
+import { describeDoubt } from '../../session/wording';
 import type { Outcome, Plan } from '../../tools/tool';
 import type { Contents } from '../../workspace/files/contents';
 import { currentContents } from '../../workspace/files/current';
@@ -29,6 +30,8 @@ export interface Write {
   draft?: Omit<Origin, 'callId'>;
   /** Doubtful seams, as offsets into the new text or into the last edit's. */
   seams?: number[];
+  /** The latest seam, doubtful or not. */
+  joinedAt?: number;
   /** Why this write needs its own approval, beyond what the file itself shows. */
   cautions?: string[];
   /** Added to the result. */
@@ -37,7 +40,7 @@ export interface Write {
 
 export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
   return attempting(`write ${write.target.path}`, async () => {
-    const { target, change, seams = [] } = write;
+    const { target, change, seams = [], joinedAt } = write;
     const before = await currentContents(scope.host, target.file);
     const known = knowledgeOf(scope.store.session, target.file);
     const { text, loose } = await changedText(scope.host, write, before, known);
@@ -56,6 +59,7 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
       : '';
     const remarked = { ...write, remarks: [...(write.remarks ?? []), looseNote] };
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
+    const opensAt = seamLines[0] ?? (joinedAt && lineOfSeam(text, change, joinedAt));
     const cautions = [
       ...cautionsFor(proposal, seamLines),
       ...(await hardLinkCaution(target)),
@@ -63,7 +67,7 @@ export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
     ];
     return {
       effects: [{ kind: 'write', path: target.path, cautions }],
-      review: { path: target.path, ...proposal.shown, seamLines },
+      review: { path: target.path, ...proposal.shown, seamLines, opensAt },
       run: ({ revision = {} } = {}) =>
         attempting(`write ${target.path}`, () => perform(remarked, proposal, revision, scope)),
     };
@@ -76,11 +80,7 @@ function cautionsFor({ target, before, content: { text } }: Proposal, seamLines:
     const was = plural(countLines(before.text), 'line');
     cautions.push(`The file shrinks by more than half, from ${was} to ${countLines(text)}.`);
   }
-  const unproved = 'the model did not show that it resumed in the right place';
-  return [
-    ...cautions,
-    ...seamLines.map((line) => `Check the seam at line ${line + 1} of ${target.path}: ${unproved}.`),
-  ];
+  return [...cautions, ...seamLines.map((line) => describeDoubt(target.path, line))];
 }
 
 /** Nothing says where a file's other names are, so any of them may be outside the workspace. */

@@ -1,6 +1,6 @@
 // What each request from the extension does.
 import type { Connection } from 'vscode-languageserver/node';
-import { findText } from '../../agent/drafts/choices';
+import { findText, suggestedPlace } from '../../agent/drafts/choices';
 import { changedFiles } from '../../conversations/changedFiles';
 import { Completions } from '../../conversations/completions';
 import { toMarkdown } from '../../conversations/markdown';
@@ -51,6 +51,11 @@ export function serveAgent(connection: Connection, options: AgentOptions): Regis
     page: ({ sessionId, before }) => registry.use(sessionId, ({ store }) => pageOf(store.session, before)),
     markdown: ({ sessionId }) => registry.use(sessionId, ({ store }) => toMarkdown(store.session)),
     text: ({ sessionId, source }) => registry.use(sessionId, ({ store }) => findText(store.session, source) ?? null),
+    placeToSave: ({ sessionId, source }) =>
+      registry.use(sessionId, (scope) => {
+        const found = findText(scope.store.session, source);
+        return found ? suggestedPlace(scope, found) : null;
+      }),
     changedFiles: ({ sessionId, ...filter }) => registry.use(sessionId, (scope) => changedFiles(scope, filter)),
     complete: ({ sessionId, word }) => completions.for(hostFor(sessionId), word),
     promptNames: async ({ sessionId }) => [...(await promptFiles(hostFor(sessionId))).keys()],

@@ -8,7 +8,7 @@ const LITERAL = new RegExp(
     String.raw`(?<heredoc><<(?<loose>[-~<])?[ \t]*\\?['"]?(?<mark>[A-Z_][A-Z_\d]*|(?<!\s)[a-z_]+)\b.*\n[^]*?^[ \t]*\k<mark>\b)`,
     String.raw`<<[-~]?['"]?[A-Z]{3,}\b[^]*`,
     String.raw`(?<quotes>"""|'''|\x60)(?:\\[^]|[^])*?(?:\k<quotes>|(?![^]))`,
-    String.raw`r#+"[^]*?"#`,
+    'r#+"[^]*?"#',
     // A quote in a comment opens nothing, and neither does an apostrophe.
     String.raw`(?:^|\s)(?://|# ).*`,
     String.raw`(?<![\w&<])'(?:\\.|[^'\n])*'`,

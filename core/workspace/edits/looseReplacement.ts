@@ -1,7 +1,7 @@
 // The text that takes the place of a loose match: the model's changes, in the file's indentation and characters.
 
+import { type IndentPair, type Reindent, reindentBy } from '../../salvage/indentation';
 import type { Span } from '../../session/types';
-import { type IndentPair, type Reindent, reindentBy } from './indentation';
 import type { Replacement } from './lineNumbers';
 import { multiLineLiterals } from './literals';
 import { folded, indentOf } from './looseMatch';

@@ -20,7 +20,9 @@ export function reindentBy(pairs: IndentPair[], sentText: string, fileText: stri
   const shift = shiftBy(first);
   const scale = scaleBy(first, sentUnit ?? fileUnit ?? '\t', fileUnit ?? sentUnit ?? '\t');
   const mixes = sentUnit !== undefined && fileUnit !== undefined && sentUnit[0] !== fileUnit[0];
-  const rules = mixes ? [scale] : [shift, scale];
+  // One depth alone would fit a shift even where tabs stand for spaces, and deeper lines would then mix the two.
+  const isOneDepth = pairs.every(({ sent }) => sent === first.sent);
+  const rules = mixes ? [scale, ...(isOneDepth ? [] : [shift])] : [shift, scale];
   return rules.find((rule) => pairs.every(({ sent, real }) => rule(sent) === real));
 }
 
@@ -51,7 +53,7 @@ function levelsOf(indent: string, unit: string): { levels: number; rest: string 
 }
 
 /** One level of indentation: a tab, or the commonest step from one line to the next. Undefined if nothing is indented. */
-function unitOf(text: string): string | undefined {
+export function unitOf(text: string): string | undefined {
   const indents = text.match(/^[ \t]*(?=[^\s*])/gm) ?? [];
   const indented = indents.filter(Boolean);
   if (indented.length === 0) return undefined;

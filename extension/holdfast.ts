@@ -161,6 +161,7 @@ export class Holdfast {
       confirm: async ({ question }) =>
         Boolean(await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')),
       openReview: (review) => this.reviews.start(review),
+      openOverview: ({ callId, files }) => void this.reviews.overviews.set(callId, files),
       markLeftOut: ({ callId, leftOut }) => this.reviews.markLeftOut(callId, leftOut),
       closeReview: ({ callId }) => this.reviews.close(callId),
       showKeptFile: ({ file }) => showKeptFile(file),

@@ -1,8 +1,9 @@
 // Proposed changes in the diff editor. Unasked, none takes the keyboard or covers the editor that has it.
+
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { withLineFeeds } from '../core/base/text';
-import type { Review } from '../core/protocol/agent';
+import type { ChangedFile, Review } from '../core/protocol/agent';
 import type { InConversation } from '../core/protocol/conversations';
 import type { Intent } from '../core/protocol/intents';
 import { hunksOf, isLeftOut } from '../core/session/revision';
@@ -23,6 +24,8 @@ interface OpenReview extends Review, InConversation {
 }
 
 export class Reviews {
+  /** By call: the files of a patch, which are compared side by side and cannot be edited. */
+  readonly overviews = new Map<string, ChangedFile[]>();
   private readonly proposals = new Proposals();
   private readonly marks: ReviewMarks;
   private readonly open = new Map<string, OpenReview>();
@@ -53,6 +56,8 @@ export class Reviews {
   async reveal(callId: string): Promise<void> {
     const review = this.open.get(callId);
     if (review) await this.inTurn(() => this.show(review, { asked: true }));
+    const files = this.overviews.get(callId);
+    if (files) await this.views.showAllChanges(files, 'Proposed patch');
   }
 
   async switchTo(sessionId: string): Promise<void> {
@@ -69,6 +74,7 @@ export class Reviews {
   async close(callId: string): Promise<void> {
     const reported = this.reportEdits();
     this.open.delete(callId);
+    this.overviews.delete(callId);
     await Promise.all([reported, this.inTurn(() => this.closeUnusedTabs())]);
   }
 

@@ -14,20 +14,22 @@ import type { Decision, Scope, Turn } from './turn';
 type Texts = Pick<Review, 'path' | 'before' | 'after'>;
 
 export async function askUser(turn: Turn, callId: string, plan: Omit<Plan, 'run'>, asked: Approval): Promise<Decision> {
-  const decision = await awaitDecision(turn, callId, plan.review, asked);
+  const decision = await awaitDecision(turn, callId, plan, asked);
   for (const effect of plan.effects) if (decision.accepted && effect.kind === 'web') turn.allowedHosts.add(effect.host);
   return decision;
 }
 
-async function awaitDecision(turn: Turn, callId: string, review: Plan['review'], asked: Approval): Promise<Decision> {
+async function awaitDecision(turn: Turn, callId: string, plan: Omit<Plan, 'run'>, asked: Approval): Promise<Decision> {
   const { host, store, signal } = turn;
-  const shown = review && (await preview(review, revisionOf(turn, callId)));
+  const { review, overview } = plan;
+  const shown = review ? await preview(review, revisionOf(turn, callId)) : { diff: overview?.diff };
   signal.throwIfAborted();
   const decision = turn.decision(callId);
   if (review) host.editor?.openReview({ callId, ...review, ...revisionOf(turn, callId) }).catch(report);
   const approval = { cautions: asked.cautions, prefixes: asked.prefixes, ...shown };
   store.dispatch(actions.approvalRequested({ id: callId, approval }));
-  if (!review) return decision;
+  if (overview) host.editor?.openOverview(callId, overview.files).catch(report);
+  if (!review) return decision.finally(() => overview && host.editor?.closeReview(callId).catch(report));
 
   const unsubscribe = store.subscribe((action) => {
     if (actions.proposalEdited.match(action) || actions.hunkChosen.match(action))

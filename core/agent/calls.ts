@@ -1,4 +1,5 @@
 // Once a reply has ended: each of its calls is judged, and ends exactly once.
+
 import { describeError } from '../base/errors';
 import { withoutKeys } from '../models/knownKeys';
 import { scan } from '../salvage/scanner';
@@ -9,7 +10,7 @@ import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { checkArgs, judgeUnknownArgs, rightCall } from '../tools/checkArgs';
 import { respell, toolCalled } from '../tools/respell';
-import { toolSpec } from '../tools/toolbox';
+import { callableTools, toolSpec } from '../tools/toolbox';
 import { holdPiece, refusePiece } from './drafts/hold';
 import { PieceRefused } from './drafts/planChange';
 import { salvage } from './drafts/salvage';
@@ -71,7 +72,7 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
   const { store, signal, tools } = turn;
   const { call, parsed } =
     ending.kind === 'normal' ? respelt(turn, arrived) : { call: arrived, parsed: parseArgs(arrived.args) };
-  const tool = tools.find(({ name }) => name === call.name);
+  const tool = callableTools(tools).find(({ name }) => name === call.name);
   // An earlier call can be unfinished where calls interleave. One with a mistake in it is malformed, not cut.
   const isUnfinished = (): boolean => !parsed.ok && scan(call.args).unfinished;
   if (isCutEnding(ending) && (!mayRun(reply, call) || isUnfinished()))
@@ -104,7 +105,7 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
 }
 
 function respelt({ store, tools }: Turn, call: ToolCall): { call: ToolCall; parsed: ParsedArgs } {
-  const { name, args, parsed } = respell(call, tools.map(toolSpec));
+  const { name, args, parsed } = respell(call, callableTools(tools).map(toolSpec));
   if (name !== call.name || args !== call.args) store.dispatch(actions.callRespelt({ id: call.id, name, args }));
   return { call: { ...call, name, args }, parsed };
 }

@@ -58,10 +58,12 @@ async function settleOpenCalls(scope: Scope, reply: Reply, cause: string): Promi
 }
 
 async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause: string): Promise<CallOutcome> {
-  const change = scope.store.session.changes.find(({ callId, watched }) => callId === call.id && !watched);
-  if (change?.after) {
-    const saw = { file: change.file, hash: change.after };
-    return { status: 'done', result: { text: `Wrote ${change.path}.`, summary: 'Written', saw } };
+  const changes = scope.store.session.changes.filter(({ callId, watched }) => callId === call.id && !watched);
+  const [change] = changes;
+  if (change) {
+    const saw = change.after ? { file: change.file, hash: change.after } : undefined;
+    const text = `Wrote ${changes.map(({ path }) => path).join(', ')}.`;
+    return { status: 'done', result: { text, summary: 'Written', saw } };
   }
   const piece = pieceOf(call);
   // A write that did not land is known not to have happened, so its text is salvaged like any other.

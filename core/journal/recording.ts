@@ -41,6 +41,7 @@ export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> 
   'session/draftDiscarded': 'changes',
   'session/writeStarted': 'changes',
   'session/writeEnded': 'changes',
+  'session/writesLanded': 'changes',
   'session/watchStarted': 'changes',
   'session/watchEnded': 'changes',
   'session/restoreStarted': 'changes',

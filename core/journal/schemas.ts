@@ -176,6 +176,7 @@ export const draft = () =>
     targetHash: z.nullable(z.string()),
     text: z.string(),
     edit: z.optional(z.object({ whole: z.array(edit()), oldText: z.string(), replaceAll: maybeFlag() })),
+    patch: maybeText(),
     seams: z.array(z.number()),
     growing: maybeFlag(),
     closed: maybeFlag(),

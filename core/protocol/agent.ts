@@ -122,6 +122,8 @@ export interface EditorApi {
   encodingOf(query: { file: string }): string;
   write(request: InConversation & WriteRequest): WriteResult;
   openReview(review: InConversation & Review): void;
+  /** For a patch of several files. It is shown when the user asks for it. */
+  openOverview(message: { callId: string; files: ChangedFile[] }): void;
   markLeftOut(message: { callId: string; leftOut: Span[] }): void;
   closeReview(query: InConversation & { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */

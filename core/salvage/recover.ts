@@ -1,22 +1,7 @@
 import { isObject } from '../base/isObject';
+import { pieceOfPatch } from './patch';
 import type { Scanner } from './scanner';
-import type { Draft, Edit, TextKind } from './types';
-
-/** File text that arrived in a call, whole or not. It feeds previews and drafts, never a tool. */
-export interface Piece {
-  /** Absent until all of the path has arrived. */
-  path?: string;
-  text: string;
-  edit?: Draft['edit'];
-  /** It came through a call that starts a text, and not one that goes on from a draft. */
-  startsAfresh: boolean;
-  /** The text's string was closed. */
-  closed: boolean;
-  /** The call says that more of the text is to come. */
-  more?: boolean;
-  /** Where in `text` a stray backslash shows that its escapes may have been misread. */
-  unclearAt?: number;
-}
+import type { Edit, Piece, TextKind } from './types';
 
 /** Everything that has arrived, with the open string in its place. For showing and replaying a call. */
 export function partialArgs({ value, open }: Scanner): Record<string, unknown> {
@@ -45,6 +30,7 @@ export function arrivedIn(scanner: Scanner): Arrived {
 /** The file text in a call to a writing tool, if any has arrived. */
 export function recoverPiece(kind: TextKind | undefined, { args, open }: Arrived): Piece | undefined {
   const path = typeof args.path === 'string' && args.path !== '' && open !== 'path' ? args.path : undefined;
+  if (kind === 'patch') return typeof args.input === 'string' ? pieceOfPatch(args.input) : undefined;
   if (kind === 'edits') return recoverEdit(path, args.edits, open);
   if (!kind || typeof args.content !== 'string' || args.content === '') return undefined;
   return {

@@ -1,7 +1,7 @@
 // A draft, as plain data.
 
-/** `file` and `rest` are in `content`: all of a file, or what follows a draft. `edits` are in `edits`. */
-export type TextKind = 'file' | 'rest' | 'edits';
+/** `file` and `rest` are in `content`: all of a file, or what follows a draft. `edits` are in `edits`, a `patch` in `input`. */
+export type TextKind = 'file' | 'rest' | 'edits' | 'patch';
 
 export interface Edit {
   old_text: string;
@@ -41,6 +41,8 @@ export interface Draft {
   text: string;
   /** For a cut edit: `text` replaces `oldText`, together with the edits that had arrived whole. */
   edit?: { whole: Edit[]; oldText: string; replaceAll?: boolean };
+  /** For a cut patch: all of it before `text`, which is applied with it. With `edit`, `text` is the hunks of an update. */
+  patch?: string;
   /** Offsets in `text` where a piece was joined without proof that it belongs there. */
   seams: number[];
   /** Its last piece came whole, with `more`. */
@@ -61,3 +63,20 @@ export interface Draft {
 
 /** A draft's next state: the first `keep` characters of its text, then `append`. */
 export type DraftUpdate = Omit<Draft, 'text' | 'revision'> & { keep: number; append: string };
+
+/** File text that arrived in a call, whole or not. It feeds previews and drafts, never a tool. */
+export interface Piece {
+  /** Absent until all of the path has arrived. */
+  path?: string;
+  text: string;
+  edit?: Draft['edit'];
+  patch?: string;
+  /** It came through a call that starts a text, and not one that goes on from a draft. */
+  startsAfresh: boolean;
+  /** The text's string was closed. */
+  closed: boolean;
+  /** The call says that more of the text is to come. */
+  more?: boolean;
+  /** Where in `text` a stray backslash shows that its escapes may have been misread. */
+  unclearAt?: number;
+}

@@ -281,11 +281,13 @@ export const sessionSlice = createSlice({
       const change = session.writing;
       session.writing = undefined;
       if (!change || payload.landedAs === null) return;
-      session.changes.push({ ...change, after: payload.landedAs });
-      const draft = findDraft(session, change.draftId);
-      const call = change.callId ? findCall(session, change.callId) : undefined;
-      if (call && change.replacesDraft) call.replacedDraft = draft?.text;
-      if (draft) dropDraft(session, draft.id);
+      land(session, { ...change, after: payload.landedAs });
+    },
+
+    /** The files of a patch, which were announced with `restoreStarted`. */
+    writesLanded(session, { payload }: PayloadAction<{ changes: Change[] }>) {
+      session.restoring = undefined;
+      for (const change of payload.changes) land(session, change);
     },
 
     watchStarted(session, { payload: watch }: PayloadAction<Watch>) {
@@ -393,6 +395,14 @@ function updateDraft(session: Session, { keep, append, ...fields }: DraftUpdate,
   if (!call) return;
   call.draftId = fields.id;
   if (keep < earlierText.length) call.replacedDraft = earlierText;
+}
+
+function land(session: Session, change: Change): void {
+  session.changes.push(change);
+  const draft = findDraft(session, change.draftId);
+  const call = change.callId ? findCall(session, change.callId) : undefined;
+  if (call && change.replacesDraft) call.replacedDraft = draft?.text;
+  if (draft) dropDraft(session, draft.id);
 }
 
 function dropDraft(session: Session, id: string): void {

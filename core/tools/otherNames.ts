@@ -30,6 +30,7 @@ export const OTHER_NAMES: Record<string, OtherNames> = {
       new_text: 'new new_str new_string replace replacement',
     },
   },
+  apply_patch: { tool: '', args: { input: 'patch patch_text diff' } },
   command_output: { tool: '', args: {} },
   update_tasks: { tool: 'todo_write update_todos', args: { tasks: 'todos', text: 'content title task' } },
   explore: { tool: '', args: { question: 'query prompt' } },

@@ -1,16 +1,17 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
-import type { Review } from '../protocol/agent';
+import type { ChangedFile, Review } from '../protocol/agent';
 import type { ToolFace } from '../protocol/tools';
 import type { DraftUpdate, Edit } from '../salvage/types';
-import type { Revision, Sandboxing, ToolResult } from '../session/types';
+import type { DiffSummary, Revision, Sandboxing, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
 import { locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
 
-/** A change to one file, as the model asked for it. */
+/** A change to files, as the model asked for it. */
 export type FileChange =
   | { path: string; edits: Edit[] }
+  | { patch: string }
   /** `more`: the text only grows a draft. `startsAfresh`: it does not claim to go on from one. */
   | { path: string; content: string; more?: boolean; startsAfresh: boolean };
 
@@ -50,6 +51,8 @@ export interface Plan {
   effects: Effect[];
   /** What to show if the user is asked about a write. */
   review?: Omit<Review, 'callId'>;
+  /** The same for a write to several files, which is taken or left as a whole. */
+  overview?: { diff: DiffSummary; files: ChangedFile[] };
   run(terms?: Terms): Promise<Outcome>;
 }
 

@@ -1,8 +1,11 @@
 import type { ToolSpec } from '../models/types';
 import type { ToolFaces } from '../protocol/tools';
-import { type Arrived, arrivedIn, type Piece, partialArgs, recoverPiece } from '../salvage/recover';
+import { pathsIn } from '../salvage/patch';
+import { type Arrived, arrivedIn, partialArgs, recoverPiece } from '../salvage/recover';
 import { scan } from '../salvage/scanner';
+import type { Piece } from '../salvage/types';
 import type { ToolCall } from '../session/types';
+import { applyPatch } from './applyPatch';
 import { commandOutput } from './commandOutput';
 import { continueFile } from './continueFile';
 import { editFile } from './editFile';
@@ -29,12 +32,27 @@ export const builtInTools: Tool[] = [
   writeFile,
   continueFile,
   editFile,
+  applyPatch,
   runCommand,
   commandOutput,
   updateTasks,
   explore,
   fetchUrl,
 ];
+
+/** OpenAI trains these models on its patch format. */
+const WRITES_PATCHES = /(?:^|[/.:-])(?:gpt-(?:4\.1|[5-9]|oss)|o[34]\b)|codex/i;
+
+/** A model is offered one of the two ways to edit. */
+export function isOfferedTo(modelName: string, tool: Tool): boolean {
+  return tool !== (WRITES_PATCHES.test(modelName) ? editFile : applyPatch);
+}
+
+/** Any model may use the other way too. */
+export function callableTools(offered: Tool[]): Tool[] {
+  const missing = [editFile, applyPatch].filter((tool) => !offered.some(({ name }) => name === tool.name));
+  return missing.length === 1 ? [...offered, ...missing] : offered;
+}
 
 export const builtInFaces: ToolFaces = Object.fromEntries(builtInTools.map(({ name, face }) => [name, face]));
 
@@ -58,8 +76,8 @@ export function pieceOf(call: ToolCall, scanner = scan(call.args)): Piece | unde
 
 /** What a call is about, from the start of its arguments. */
 export function subjectOf(args: string): string {
-  const { path, command, pattern, url, question } = partialArgs(scan(args.slice(0, SUBJECT_LENGTH)));
-  return String(command ?? pattern ?? path ?? url ?? question ?? '');
+  const { path, command, pattern, url, question, input } = partialArgs(scan(args.slice(0, SUBJECT_LENGTH)));
+  return String(command ?? pattern ?? path ?? url ?? question ?? pathsIn(String(input ?? '')).join(', '));
 }
 
 export function toolSpec({ name, description, parameters }: Tool): ToolSpec {

@@ -1,5 +1,5 @@
 import type { Model, Network } from '../models/types';
-import type { Diagnostic, Review } from '../protocol/agent';
+import type { ChangedFile, Diagnostic, Review } from '../protocol/agent';
 import type { Settings } from '../protocol/settings';
 import type { WriteRequest, WriteResult } from '../protocol/writes';
 import type { Span } from '../session/types';
@@ -33,6 +33,7 @@ export interface Host extends Machine {
   confirm(question: string): Promise<boolean>;
   editor?: EditorView & {
     openReview(review: Review): Promise<void>;
+    openOverview(callId: string, files: ChangedFile[]): Promise<void>;
     markLeftOut(callId: string, leftOut: Span[]): Promise<void>;
     closeReview(callId: string): Promise<void>;
     showKeptFile(file: string): Promise<void>;

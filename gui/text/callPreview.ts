@@ -1,6 +1,9 @@
+import { plural } from '../../core/base/text';
 import type { ToolFace } from '../../core/protocol/tools';
-import { arrivedIn, type Piece, partialArgs, recoverPiece } from '../../core/salvage/recover';
+import { pathsIn } from '../../core/salvage/patch';
+import { arrivedIn, partialArgs, recoverPiece } from '../../core/salvage/recover';
 import { Scanner } from '../../core/salvage/scanner';
+import type { Piece } from '../../core/salvage/types';
 import type { ToolCall } from '../../core/session/types';
 import { type CallTitle, callTitle } from './callTitle';
 import { hasGrownFrom } from './excerpts';
@@ -33,12 +36,18 @@ export class CallReader {
     this.scanned = args;
 
     const values = partialArgs(this.scanner);
-    const path = this.scanner.open?.path[0] === 'path' ? undefined : asText(values.path);
+    const patched = face?.text === 'patch' ? pathsIn(asText(values.input) ?? '') : [];
+    const named = this.scanner.open?.path[0] === 'path' ? undefined : asText(values.path);
+    const path = patched.length === 1 ? patched[0] : named;
     const command = face?.kind === 'command' ? asText(values.command) : undefined;
     const piece = recoverPiece(face?.text, arrivedIn(this.scanner));
     const shown = piece?.text ?? command ?? args;
-    const leavesOut = this.scanner.error !== undefined || Boolean(piece?.edit?.whole.length);
-    return { title: callTitle(name, face, values), path, command, piece, shown, copyable: leavesOut ? args : shown };
+    const leavesOut = this.scanner.error !== undefined || Boolean(piece?.edit?.whole.length) || patched.length > 0;
+    const title = {
+      ...callTitle(name, face, values),
+      ...(patched.length > 1 && { subject: plural(patched.length, 'file') }),
+    };
+    return { title, path, command, piece, shown, copyable: leavesOut ? args : shown };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Model } from '../../models/types';
 import type { McpServers } from '../../tools/mcp/servers';
-import { builtInTools, toolSpec } from '../../tools/toolbox';
+import { builtInTools, isOfferedTo, toolSpec } from '../../tools/toolbox';
 import { hashOf } from '../../workspace/files/contents';
 import { refusalOf, sandboxWanted } from '../policy';
 import { findSandboxProblem } from '../sandboxing';
@@ -25,7 +25,9 @@ export async function turnSetting(
   const remote = mcp && !refusalOf('remote', settings) ? await remoteTools(scope, model, mcp, signal) : [];
   const sandbox = (await findSandboxProblem(host, settings)) ? undefined : sandboxWanted(settings);
   const tools = [
-    ...builtInTools.filter(({ face }) => !refusalOf(face.kind, settings, sandbox !== undefined)),
+    ...builtInTools.filter(
+      (tool) => isOfferedTo(model.name, tool) && !refusalOf(tool.face.kind, settings, sandbox !== undefined),
+    ),
     ...remote,
   ];
   const notes = mcp && remote.length > 0 ? serverNotes(model, mcp) : [];

@@ -1,9 +1,9 @@
 // Which draft a piece belongs to, and what that draft would then hold.
 
 import { squeeze } from '../../salvage/align';
-import type { Piece } from '../../salvage/recover';
+import { pathsIn } from '../../salvage/patch';
 import { goesOnFrom, judgePiece, type SentPiece } from '../../salvage/seam';
-import type { Draft, Slip } from '../../salvage/types';
+import type { Draft, Piece, Slip } from '../../salvage/types';
 
 /** A shorter draft could begin any file. */
 const TELLING_LENGTH = 20;
@@ -18,7 +18,7 @@ export interface Arrival extends Piece, Pick<SentPiece, 'unfinished'> {
 }
 
 /** A piece that was taken: the first `keep` characters of `draft`, then `append`. */
-export interface Joined extends Pick<Draft, 'text' | 'edit' | 'seams' | 'closed' | 'turn'> {
+export interface Joined extends Pick<Draft, 'text' | 'edit' | 'patch' | 'seams' | 'closed' | 'turn'> {
   kind: 'proved' | 'doubtful';
   /** The draft that it extends or takes the place of. */
   draft?: Draft;
@@ -80,10 +80,13 @@ function joined(join: Pick<Joined, 'kind' | 'keep' | 'append'>, draft: Draft | u
   const earlier = draft && keep > 0 ? draft.seams : [];
   const text = (draft?.text.slice(0, keep) ?? '') + append;
   const { edit, closed, turn } = piece;
+  // The earlier sections of a cut patch stay with its text, unless a new patch has brought others.
+  const patch =
+    piece.patch !== undefined && pathsIn(piece.patch).length > 0 ? piece.patch : keep > 0 ? draft?.patch : undefined;
   const unclear =
     piece.unclearAt === undefined ? [] : [Math.max(keep, text.length - piece.text.length + piece.unclearAt)];
   const seams = [...new Set([...earlier, ...(kind === 'doubtful' ? [keep] : []), ...unclear])];
-  return { ...join, draft, text, edit, closed, turn, seams };
+  return { ...join, draft, text, edit, patch, closed, turn, seams };
 }
 
 function firstPiece(drafts: Draft[], piece: Arrival): Joined | WrongPiece {

@@ -32,7 +32,7 @@ export async function announceKept(
   const lines = (kept.seams ?? []).map((seam) => countOf('\n', kept.text.slice(0, seam)));
   const doubts = lines.map((line) => ` ${describeDoubt(path, line)}`).join('');
   const tone = doubts ? 'warning' : 'info';
-  if (kept.whole && (meant?.file ?? file) === file) {
+  if (kept.whole && !meant?.patch && (meant?.file ?? file) === file) {
     const forModel = `The user saved your text for ${source} as the file ${path}.`;
     return note(scope, { tone, forUser: `Saved ${path} (${size}).${doubts}`, forModel: forModel + doubts });
   }
@@ -92,8 +92,8 @@ export function draftFromKept(scope: Scope, file: string): Promise<Draft | undef
 function draftOf({ path, file }: Target, { text, hash }: Contents, meant: Draft | undefined): DraftUpdate {
   const append = withoutAddedLineBreak(text, meant?.text ?? '');
   const seams = meant?.seams.filter((seam) => seam <= append.length) ?? [];
-  const { id = newId(), closed, whole } = meant ?? {};
-  const held = { id, keep: 0, append, seams, closed, whole, reason: `${path} was kept unfinished.` };
+  const { id = newId(), closed, whole, patch } = meant ?? {};
+  const held = { id, keep: 0, append, seams, closed, whole, patch, reason: `${path} was kept unfinished.` };
   if (!meant || meant.file === file) return { ...held, path, file, targetHash: hash };
   const keptAs = [...(meant.keptAs ?? []).filter((copy) => copy.file !== file), { file, hash }];
   return { ...held, path: meant.path, file: meant.file, targetHash: meant.targetHash, edit: meant.edit, keptAs };

@@ -2,11 +2,18 @@ import { attempting } from '../../base/errors';
 import { countLines, describeSize, plural, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
-import type { Draft, Edit } from '../../salvage/types';
+import { END_OF_PATCH, parsePatch } from '../../salvage/patch';
+import type { Draft } from '../../salvage/types';
 import type { FileChange, Outcome, Plan, Terms } from '../../tools/tool';
 import { currentHash } from '../../workspace/files/current';
 import { locateAllowed, type Target } from '../../workspace/files/locate';
+import { absolutePath } from '../../workspace/files/paths';
+import { look } from '../../workspace/files/versions';
 import type { CallScope } from '../turn';
+import type { TextChange } from '../writes/changedText';
+import type { Move } from '../writes/planPatch';
+import { planPatch } from '../writes/planPatch';
+import type { Write } from '../writes/planWrite';
 import { planWrite } from '../writes/planWrite';
 import type { Joined, WrongPiece } from './joinPiece';
 import { removeKeptCopies } from './kept';
@@ -23,53 +30,108 @@ export class PieceRefused extends Error {
   }
 }
 
+/** A write, with the draft that it ends. */
+type Settling = Write & { ends?: Draft };
+
 export async function planChange(change: FileChange, scope: CallScope): Promise<Plan> {
-  const { path } = change;
-  if (/[/\\]$/.test(path))
-    throw new Error(`Cannot write ${path}: that names a folder. Folders are made with their first file.`);
-  const target = await attempting(`write ${path}`, () => locateAllowed(scope.host, path));
-  if ('edits' in change) return planEdits(target, change.edits, scope);
+  if ('patch' in change) {
+    if (!END_OF_PATCH.test(change.patch))
+      throw new Error('The patch has no "*** End Patch", so none of it was applied.');
+    return planSections(change.patch, undefined, scope);
+  }
+  const target = await targetToWrite(change.path, scope);
+  if ('edits' in change) return planOne(editsTo(target, change.edits, scope), scope);
 
   const { content, more = false, startsAfresh } = change;
   const text = more ? withoutHalfPair(content) : content;
-  const joined = await placePiece(scope, target, { text, startsAfresh, closed: true, unfinished: more });
+  const joined = await placed(target, { text, startsAfresh, closed: true, unfinished: more }, scope);
+  if (more) return planGrowth(target, joined, scope);
+  const write = await finishing(target, joined, scope);
+  if (joined.patch === undefined) return planOne(write, scope);
+  return planSections(joined.patch + (joined.edit ? `${joined.text}\n` : ''), write, scope);
+}
+
+function targetToWrite(path: string, { host }: CallScope): Promise<Target> {
+  return attempting(`write ${path}`, () => {
+    if (/[/\\]$/.test(path)) throw new Error('that names a folder. Folders are made with their first file');
+    return locateAllowed(host, path);
+  });
+}
+
+async function placed(target: Target, piece: Parameters<typeof placePiece>[2], scope: CallScope): Promise<Joined> {
+  const joined = await placePiece(scope, target, piece);
   if (!joined) throw new Error(NO_DRAFT);
   if (joined.kind === 'wrong') throw new PieceRefused(joined);
-  if (more) return planGrowth(target, joined, scope);
-
-  return planFinish(target, joined, scope);
+  return joined;
 }
 
-async function planEdits(target: Target, edits: Edit[], scope: CallScope): Promise<Plan> {
-  // Sending a cut edit again, whole, settles its draft.
-  const sentAgain = draftsOf(scope.store.session, target.file).find(({ edit }) =>
-    edits.some(({ old_text }) => old_text === edit?.oldText),
+/** Sending a cut edit again, whole, settles its draft. */
+function editsTo(target: Target, change: Exclude<TextChange, string>, { store }: CallScope): Settling {
+  const ends = draftsOf(store.session, target.file).find(({ edit, patch }) =>
+    Array.isArray(change) ? change.some(({ old_text }) => old_text === edit?.oldText) : edit && patch !== undefined,
   );
-  const draft = sentAgain && { draftId: sentAgain.id, replacesDraft: true };
-  return thenWithoutKeptCopies(await planWrite({ target, change: edits, draft }, scope), sentAgain, scope);
+  return { target, change, ends, draft: ends && { draftId: ends.id, replacesDraft: true } };
 }
 
-async function planFinish(target: Target, joined: Joined, scope: CallScope): Promise<Plan> {
-  const { edit, text, seams } = joined;
+async function finishing(target: Target, joined: Joined, scope: CallScope): Promise<Settling> {
+  const { edit, text, seams, patch } = joined;
   // A whole new file also settles a cut edit to it.
-  const draft = joined.draft ?? draftsOf(scope.store.session, target.file).at(-1);
-  const replaced = draft && !text.startsWith(draft.text) ? draft : undefined;
-  const write = {
+  const ends = joined.draft ?? draftsOf(scope.store.session, target.file).at(-1);
+  const replaced = ends && !text.startsWith(ends.text) ? ends : undefined;
+  return {
     target,
     change: edit ? [...edit.whole, { old_text: edit.oldText, new_text: text, replace_all: edit.replaceAll }] : text,
-    draft: draft && { draftId: draft.id, replacesDraft: replaced !== undefined },
+    ends,
+    draft: ends && { draftId: ends.id, replacesDraft: replaced !== undefined },
     seams,
     joinedAt: joined.keep || undefined,
     cautions: replaced ? await cautionsForReplacing(replaced, text) : await cautionsForOutdated(joined, scope),
-    remarks: [...seamRemarks(joined), ...(edit ? [LATER_EDITS] : [])],
+    remarks: [...seamRemarks(joined), ...(edit || patch ? [LATER_EDITS] : [])],
   };
-  return thenWithoutKeptCopies(await planWrite(write, scope), draft, scope);
 }
 
-function thenWithoutKeptCopies(plan: Plan, draft: Draft | undefined, scope: CallScope): Plan {
+async function planOne(write: Settling, scope: CallScope): Promise<Plan> {
+  return thenWithoutKeptCopies(await planWrite(write, scope), [write], scope);
+}
+
+/** `finished` is the text in which this patch was cut. If that was hunks, `text` ends with them. */
+async function planSections(text: string, finished: Settling | undefined, scope: CallScope): Promise<Plan> {
+  const patch = { writes: [] as Settling[], removals: [] as Target[], moves: [] as Move[] };
+  for (const section of await attempting('read the patch', () => parsePatch(text))) {
+    const target = await targetToWrite(section.path, scope);
+    if (section.kind === 'add') {
+      const piece = { text: section.text, startsAfresh: true, closed: true, unfinished: false };
+      patch.writes.push(await finishing(target, await placed(target, piece, scope), scope));
+    } else if (section.kind === 'delete') patch.removals.push(await notALink(target, section.path, scope));
+    else {
+      const change = { hunks: section.hunks };
+      const write = target.file === finished?.target.file ? { ...finished, change } : editsTo(target, change, scope);
+      if (!section.moveTo) patch.writes.push(write);
+      else {
+        await notALink(target, section.path, scope);
+        patch.moves.push({ write, to: await targetToWrite(section.moveTo, scope) });
+      }
+    }
+  }
+  if (typeof finished?.change === 'string') patch.writes.push(finished);
+
+  const [first] = patch.writes;
+  const count = patch.writes.length + patch.removals.length + patch.moves.length;
+  if (count === 0) throw new Error('The patch names no file. Begin each with "*** Add File: " or "*** Update File: ".');
+  if (first && count === 1) return planOne(first, scope);
+  return thenWithoutKeptCopies(await planPatch(patch, scope), patch.writes, scope);
+}
+
+/** A target is where its links lead, and removing that is not what was asked for. */
+async function notALink(target: Target, path: string, { host }: CallScope): Promise<Target> {
+  if (!(await look(absolutePath(host.roots, path)))?.isSymbolicLink()) return target;
+  throw new Error(`${path} is a link, which a patch cannot move or delete. Use a command.`);
+}
+
+function thenWithoutKeptCopies(plan: Plan, writes: Settling[], scope: CallScope): Plan {
   async function run(terms: Terms): Promise<Outcome> {
     const outcome = await plan.run(terms);
-    if (draft) await removeKeptCopies(scope, draft);
+    for (const { ends } of writes) if (ends) await removeKeptCopies(scope, ends);
     return outcome;
   }
   return { ...plan, run };

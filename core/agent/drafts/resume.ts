@@ -1,4 +1,5 @@
 // Asking the model to go on after a cut. A resume begins as an ordinary turn; prefill.ts is the fallback.
+
 import { attempting, describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
 import type { ReplyEnd } from '../../models/types';
@@ -13,6 +14,7 @@ import { locateAllowed } from '../../workspace/files/locate';
 import { checkWritable } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
 import { note, type Scope, type Step, type Turn } from '../turn';
+import { subjectOfDraft } from './salvage';
 import { withReason } from './update';
 
 /** The step that finishes a draft. If its target is in no state to take it, the draft gets the reason instead. */
@@ -76,7 +78,7 @@ export function resumeMessage({ history }: Session, draft: Draft, unread: boolea
   const justShown = lastCall?.status === 'incomplete' && lastCall.draftId === draft.id;
   return [
     unread ? `First read ${draft.path} with read_file, since the draft will replace what it holds now.` : '',
-    `Finish ${draft.edit ? `the new text of the cut edit to ${draft.path}` : draft.path} with one continue_file call.`,
+    `Finish ${subjectOfDraft(draft)} with one continue_file call.`,
     `Begin its content by repeating the resume_from text ${justShown ? 'above' : 'below'} exactly, without the tags, and go straight on from there.`,
     'Do not start over, and do not use a code fence.',
     justShown ? '' : anchor,

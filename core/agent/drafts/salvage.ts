@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { describeSize, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
+import { pathsIn } from '../../salvage/patch';
 import type { Draft } from '../../salvage/types';
 import type { CallOutcome } from '../../session/slice';
 import type { ToolCall } from '../../session/types';
@@ -45,9 +46,17 @@ export function unknownSoFar(call: ToolCall): string[] {
   return arrived ? unknownArguments(arrived.args, toolSpec(arrived.tool).parameters) : [];
 }
 
-export function describeDraft({ path, text, edit }: Pick<Draft, 'path' | 'text' | 'edit'>): string {
-  const what = edit ? `the new text of an edit to ${path}` : path;
-  return `What arrived is held as a draft of ${what} (${describeSize(text)}). The draft ends with:\n${taggedAnchor(text)}`;
+export function describeDraft(draft: Pick<Draft, 'path' | 'text' | 'edit' | 'patch'>): string {
+  const { text, patch = '', edit } = draft;
+  const earlier =
+    pathsIn(patch).length > (edit ? 1 : 0) ? ' The sections before it are held too, and apply with it.' : '';
+  const held = `What arrived is held as a draft of ${subjectOfDraft(draft)} (${describeSize(text)}).${earlier}`;
+  return `${held} The draft ends with:\n${taggedAnchor(text)}`;
+}
+
+export function subjectOfDraft({ path, edit, patch }: Pick<Draft, 'path' | 'edit' | 'patch'>): string {
+  if (patch === undefined) return edit ? `the new text of an edit to ${path}` : path;
+  return edit ? `the hunks for ${path}, in the format of a patch` : `${path}, as plain text without "+"`;
 }
 
 function notRun(cause: string, advice: string): CallOutcome {

@@ -9,7 +9,7 @@ import type { Scope } from '../turn';
 import type { Joined } from './joinPiece';
 
 export async function draftUpdate(scope: Scope, target: Target, joined: Joined, reason: string): Promise<DraftUpdate> {
-  const { draft, keep, append, edit, seams, closed, turn } = joined;
+  const { draft, keep, append, edit, patch, seams, closed, turn } = joined;
   const update = {
     id: draft?.id ?? newId(),
     path: target.path,
@@ -17,6 +17,7 @@ export async function draftUpdate(scope: Scope, target: Target, joined: Joined, 
     keep,
     append,
     edit,
+    patch,
     seams,
     closed,
     keptAs: draft?.keptAs,

@@ -1,9 +1,11 @@
 // The text that a change gives, if the model knows enough of the file to make that change.
 
 import { findPlaceholder } from '../../salvage/losses';
+import type { PatchHunk } from '../../salvage/patch';
 import type { Edit } from '../../salvage/types';
 import type { Knowledge } from '../../session/sightings';
 import { applyEdits, type Edited } from '../../workspace/edits/applyEdits';
+import { applyHunks } from '../../workspace/edits/applyHunks';
 import type { Contents } from '../../workspace/files/contents';
 import { strayBytesError } from '../../workspace/files/encoding';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
@@ -12,11 +14,14 @@ import { didYouMean } from '../../workspace/files/nearName';
 import { isNotebook, type Workspace } from '../../workspace/files/paths';
 import { refuseIfPartlyRead, refuseIfStale } from '../../workspace/files/unread';
 
+/** All of the new text, or the edits or hunks that give it. */
+export type TextChange = string | Edit[] | { hunks: PatchHunk[] };
+
 type Changed = Pick<Edited, 'text' | 'loose'>;
 
 export async function changedText(
   workspace: Workspace,
-  { target, change }: { target: Target; change: string | Edit[] },
+  { target, change }: { target: Target; change: TextChange },
   before: Contents | undefined,
   known: Knowledge | undefined,
 ): Promise<Changed> {
@@ -29,7 +34,14 @@ export async function changedText(
   }
   // A miss quotes the file, and that must be no way round the approval that reading it needs.
   if (target.caution || target.secret) refuseIfStale(known, before);
-  return edited(before, change, known, isNotebook(target.file) ? editNotebook : applyEdits);
+  if (Array.isArray(change)) return edited(before, change, known, isNotebook(target.file) ? editNotebook : applyEdits);
+  const edits = change.hunks.map((hunk) => ({ old_text: hunk.old.join('\n'), new_text: hunk.new.join('\n') }));
+  return edited(
+    before,
+    edits,
+    known,
+    isNotebook(target.file) ? editNotebook : (text) => applyHunks(text, change.hunks),
+  );
 }
 
 async function checkNewNotebook(

@@ -6,14 +6,17 @@ import { unmarkKept } from '../../journal/keptFiles';
 import type { WriteResult } from '../../protocol/writes';
 import { findDraft } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Change } from '../../session/types';
+import type { Change, DiffSummary } from '../../session/types';
 import { hashOnDisk } from '../../workspace/files/contents';
+import type { Target } from '../../workspace/files/locate';
 import type { Proposal } from '../../workspace/files/proposal';
+import type { Version } from '../../workspace/files/versions';
 import { removeLeftovers } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
-import type { Scope } from '../turn';
+import type { CallScope, Scope } from '../turn';
 import { warn } from '../turn';
 import { keepImages } from '../undo/images';
+import { abandonRestore } from '../undo/restore';
 
 export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
 
@@ -41,6 +44,64 @@ export async function commit(scope: Scope, proposal: Proposal, origin: Origin, s
   store.dispatch(actions.writeEnded({ landedAs }));
   if (landedAs === null) throw new Error(result.ok ? 'nothing was written' : result.error);
   return landedAs;
+}
+
+export interface Removal {
+  target: Target;
+  before: Version;
+  diff: DiffSummary;
+}
+
+/** Several files change, or none does: they are announced like an Undo, which a failure or a crash rolls back. */
+export async function commitTogether(
+  scope: CallScope,
+  writes: (Proposal & { origin?: Origin })[],
+  removals: Removal[],
+): Promise<void> {
+  const { host, store, callId } = scope;
+  throwIfRefused('write', await host.settings());
+  await keepImages(scope, [
+    ...writes.flatMap((write) => (write.before ? [write.before, write] : [])),
+    ...removals.map(({ before }) => before),
+  ]);
+  const changeOf = ({ target: { path, file }, diff: { added, removed }, before }: Proposal | Removal): Change => ({
+    id: newId(),
+    turn: store.session.turn,
+    callId,
+    path,
+    file,
+    added,
+    removed,
+    before: before?.hash ?? null,
+    after: null,
+  });
+  const steps = [
+    ...writes.map(({ origin, ...write }) => {
+      const endedDraft = findDraft(store.session, origin?.draftId);
+      const change = { ...changeOf(write), ...origin, endedDraft, after: write.hash, newFolder: write.newFolder };
+      return { change, content: write.content, mode: write.mode };
+    }),
+    ...removals.map((removal) => ({
+      change: { ...changeOf(removal), beforeMode: removal.before.mode },
+      content: null,
+      mode: undefined,
+    })),
+  ];
+  const changes: Change[] = steps.map(({ change }) => change);
+  try {
+    for (const [index, { change, content, mode }] of steps.entries()) {
+      const { id, file, path, before, newFolder } = change;
+      store.dispatch(actions.restoreStarted({ transitions: changes.slice(0, index + 1) }));
+      store.flush();
+      const result = await host.write({ id, file, newFolder, expected: before, content, mode, byModel: true });
+      if (!result.ok) throw new Error(`${path}: ${result.error}. No file was changed`);
+      changes[index] = { ...change, after: result.hash };
+    }
+  } catch (error) {
+    await abandonRestore(scope);
+    throw error;
+  }
+  store.dispatch(actions.writesLanded({ changes }));
 }
 
 /** The host did not answer, so only the file can tell. */

@@ -4,8 +4,8 @@ import { stat } from 'node:fs/promises';
 import { attempting, ifMissing } from '../../base/errors';
 import { countLines, countOf, plural, withLineFeeds } from '../../base/text';
 import { shrinksALot } from '../../salvage/losses';
+import type { FaultyLine } from '../../salvage/newFault';
 import { newSyntaxFault } from '../../salvage/newFault';
-import type { Edit } from '../../salvage/types';
 import { withoutLeftOut } from '../../session/revision';
 import { knowledgeOf } from '../../session/sightings';
 import type { Revision, ToolResult } from '../../session/types';
@@ -19,14 +19,14 @@ import type { Target } from '../../workspace/files/locate';
 import { type Proposal, propose } from '../../workspace/files/proposal';
 import { NOTHING, sighting } from '../../workspace/files/unread';
 import type { CallScope } from '../turn';
+import type { TextChange } from './changedText';
 import { changedText } from './changedText';
 import { clearKeptMark, commit, type Origin } from './commit';
 import { watchErrors } from './newErrors';
 
 export interface Write {
   target: Target;
-  /** All of the new text, or the edits that give it. */
-  change: string | Edit[];
+  change: TextChange;
   draft?: Omit<Origin, 'callId'>;
   /** Doubtful seams, as offsets into the new text or into the last edit's. */
   seams?: number[];
@@ -38,39 +38,46 @@ export interface Write {
   remarks?: string[];
 }
 
-export function planWrite(write: Write, scope: CallScope): Promise<Plan> {
+/** A write that has passed the guards. */
+export interface CheckedWrite {
+  write: Write;
+  proposal: Proposal;
+  cautions: string[];
+  seamLines: number[];
+}
+
+export async function planWrite(planned: Write, scope: CallScope): Promise<Plan> {
+  const { write, proposal, cautions, seamLines } = await checkWrite(planned, scope);
+  const { target, before, content } = proposal;
+  // A draft ends only by a write, so its write goes ahead even if it changes nothing.
+  if (proposal.hash === before?.hash && !write.draft) {
+    return { effects: [], run: async () => ({ result: unchanged(write, before) }) };
+  }
+  const opensAt = seamLines[0] ?? (write.joinedAt && lineOfSeam(content.text, write.change, write.joinedAt));
+  return {
+    effects: [{ kind: 'write', path: target.path, cautions }],
+    review: { path: target.path, ...proposal.shown, seamLines, opensAt },
+    run: ({ revision = {} } = {}) =>
+      attempting(`write ${target.path}`, () => perform(write, proposal, revision, scope)),
+  };
+}
+
+export function checkWrite(write: Write, scope: CallScope): Promise<CheckedWrite> {
   return attempting(`write ${write.target.path}`, async () => {
-    const { target, change, seams = [], joinedAt } = write;
+    const { target, change, seams = [], remarks = [] } = write;
     const before = await currentContents(scope.host, target.file);
     const known = knowledgeOf(scope.store.session, target.file);
     const { text, loose } = await changedText(scope.host, write, before, known);
     const proposal = await propose(scope.host, target, before, text);
-    // A draft ends only by a write, so its write goes ahead even if it changes nothing.
-    if (proposal.hash === before?.hash && !write.draft) {
-      return { effects: [], run: async () => ({ result: unchanged(write, before) }) };
-    }
-    const looseNote = loose
-      ? await difference(
-          'old_text was not exactly as in the file. These lines changed:',
-          before?.text ?? '',
-          text,
-          scope,
-        )
-      : '';
-    const remarked = { ...write, remarks: [...(write.remarks ?? []), looseNote] };
+    const heading = 'The old text was not exactly as in the file. These lines changed:';
+    const looseNote = loose ? await difference(heading, before?.text ?? '', text, scope) : '';
     const seamLines = seams.map((seam) => lineOfSeam(text, change, seam));
-    const opensAt = seamLines[0] ?? (joinedAt && lineOfSeam(text, change, joinedAt));
     const cautions = [
       ...cautionsFor(proposal, seamLines),
       ...(await hardLinkCaution(target)),
       ...(write.cautions ?? []),
     ];
-    return {
-      effects: [{ kind: 'write', path: target.path, cautions }],
-      review: { path: target.path, ...proposal.shown, seamLines, opensAt },
-      run: ({ revision = {} } = {}) =>
-        attempting(`write ${target.path}`, () => perform(remarked, proposal, revision, scope)),
-    };
+    return { write: { ...write, remarks: [...remarks, looseNote] }, proposal, cautions, seamLines };
   });
 }
 
@@ -107,7 +114,7 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
     ...(write.remarks ?? []),
     await difference('The user edited your version before accepting it:', content.text, edited, scope),
     await difference('The user left out these changes, so they are not in the file:', text, edited, scope),
-    fault && `Line ${fault.line} does not parse, so check it for a syntax error:\n${fault.text}`,
+    describeFault(fault),
     await newErrors(),
   ];
   const summary = [
@@ -124,13 +131,18 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
   return { result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw } };
 }
 
+export function describeFault(fault: FaultyLine | undefined): string {
+  return fault ? `Line ${fault.line} does not parse, so check it for a syntax error:\n${fault.text}` : '';
+}
+
 /** Empty if the texts are the same. A result may hold three of these, so each gets a third of the room. */
 async function difference(heading: string, from: string, to: string, { room }: CallScope): Promise<string> {
   return from === to ? '' : `${heading}\n${await patchText(from, to, room / 3)}`;
 }
 
 function unchanged({ target, change, remarks = [] }: Write, before: Contents): ToolResult {
-  const pairs = typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : change;
+  const pairs =
+    typeof change === 'string' ? [{ old_text: before.text, new_text: change }] : Array.isArray(change) ? change : [];
   const identical = !pairs.some(
     ({ old_text: from, new_text: to }) => from !== to && withLineFeeds(from) === withLineFeeds(to),
   );
@@ -147,7 +159,10 @@ function unchanged({ target, change, remarks = [] }: Write, before: Contents): T
 function lineOfSeam(text: string, change: Write['change'], seam: number): number {
   const lineOf = (within: string, offset: number): number => countOf('\n', within.slice(0, offset));
   if (typeof change === 'string') return lineOf(change, seam);
-  const inserted = change.at(-1)?.new_text ?? '';
+  // An offset into hunks has no place in the file, so the start of the last one stands for it.
+  const inserted = Array.isArray(change)
+    ? (change.at(-1)?.new_text ?? '')
+    : (change.hunks.at(-1)?.new.join('\n') ?? '');
   const [whole, part] = [text.replaceAll('\r\n', '\n'), inserted.replaceAll('\r\n', '\n')];
-  return lineOf(whole, Math.max(0, whole.indexOf(part))) + lineOf(inserted, seam);
+  return lineOf(whole, Math.max(0, whole.indexOf(part))) + (Array.isArray(change) ? lineOf(inserted, seam) : 0);
 }

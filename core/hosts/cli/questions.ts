@@ -6,7 +6,7 @@ import { describeRules, type Settings } from '../../protocol/settings';
 import type { Draft } from '../../salvage/types';
 import { parseArgs } from '../../session/parseArgs';
 import type { Approval, DiffLine, ToolCall } from '../../session/types';
-import { builtInFaces } from '../../tools/toolbox';
+import { builtInFaces, subjectOf } from '../../tools/toolbox';
 import { ask, hasTerminal, printLine } from './terminal';
 
 const LAST_LINES = 5;
@@ -23,7 +23,7 @@ export async function askApproval(call: ToolCall, approval: Approval, settings: 
   const { path, command, cwd } = parsed.ok ? parsed.args : {};
   const lines = diff
     ? [
-        `${call.name} ${path} (+${diff.added} -${diff.removed})`,
+        `${call.name} ${path ?? subjectOf(call.args)} (+${diff.added} -${diff.removed})`,
         ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
       ]
     : [

@@ -37,6 +37,7 @@ export function editorHost(
       diagnostics: (query) => editor('diagnostics', query),
       unsavedText: (file) => editor('unsavedText', { file }),
       openReview: (review) => editor('openReview', { ...review, sessionId }),
+      openOverview: (callId, files) => editor('openOverview', { callId, files }),
       markLeftOut: (callId, leftOut) => editor('markLeftOut', { callId, leftOut }),
       closeReview: (callId) => editor('closeReview', { callId, sessionId }),
       showKeptFile: (file) => editor('showKeptFile', { file }),

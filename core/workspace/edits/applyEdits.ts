@@ -9,7 +9,7 @@ import { describeMiss } from './nearestMatch';
 
 const PLACES_NAMED = 5;
 
-interface Splice extends Span {
+export interface Splice extends Span {
   text: string;
   loose?: boolean;
 }
@@ -38,7 +38,7 @@ export async function applyEdits(original: string, edits: Edit[]): Promise<Edite
 }
 
 /** The splices count each line ending as one character, and the original may not. */
-function spliced(original: string, splices: Splice[]): string {
+export function spliced(original: string, splices: Splice[]): string {
   const usualEnding = commonestEnding(original);
   let [edited, rest, copied] = ['', original, 0];
   for (const { from, to, text } of splices) {
@@ -74,7 +74,7 @@ async function splicesOf(text: string, { old_text, new_text, replace_all }: Edit
   throw new Error(`${label} was not found. No edit was applied.\n${describeMiss(text, sent.old)}`);
 }
 
-async function looseSplice(text: string, place: Span, sent: Replacement, label: string): Promise<Splice> {
+export async function looseSplice(text: string, place: Span, sent: Replacement, label: string): Promise<Splice> {
   const replacement = await looseReplacement(text, place, sent);
   if (replacement !== undefined) return { ...place, text: replacement, loose: true };
   throw new Error(
@@ -101,8 +101,11 @@ function exactPlaces(text: string, wanted: string, all = false): Span[] {
   return places;
 }
 
-function severalPlaces(text: string, places: Span[], label: string, otherwise: string): Error {
-  const lines = places.map(({ from }) => lineAt(text, from)).join(', ');
+export function severalPlaces(text: string, places: Span[], label: string, otherwise: string): Error {
+  const lines = places
+    .slice(0, PLACES_NAMED)
+    .map(({ from }) => lineAt(text, from))
+    .join(', ');
   return new Error(
     `${label} matches more than once (lines ${lines}). Add surrounding lines${otherwise}. No edit was applied.`,
   );

@@ -20,6 +20,8 @@ export interface Proposal {
   shown: { before: string; after: string };
   diff: DiffSummary;
   newFolder?: string;
+  /** For a file that is moved here. */
+  mode?: number;
 }
 
 /** Works out a write without touching anything. Throws if it could not be done. */

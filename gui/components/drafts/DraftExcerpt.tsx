@@ -14,7 +14,7 @@ export const DraftExcerpt = memo(function DraftExcerpt({ draft }: { draft: Draft
   const source = { draftId: draft.id };
   return (
     <>
-      {draft.edit && <Replaced edit={draft.edit} />}
+      {draft.patch ? <Patched patch={draft.patch} /> : draft.edit && <Replaced edit={draft.edit} />}
       <figure className="excerpt">
         <pre className="code tail">
           <span>
@@ -37,6 +37,16 @@ export const DraftExcerpt = memo(function DraftExcerpt({ draft }: { draft: Draft
     </>
   );
 });
+
+function Patched({ patch }: { patch: string }): ReactNode {
+  return (
+    <div className="draft-edits small">
+      <Disclosure label="It is part of a patch, whose start arrived whole and will apply with it">
+        <Scrollable>{patch}</Scrollable>
+      </Disclosure>
+    </div>
+  );
+}
 
 function Replaced({ edit: { whole, oldText } }: { edit: NonNullable<Draft['edit']> }): ReactNode {
   return (

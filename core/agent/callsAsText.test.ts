@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { AS_TEXT, asText } from '../../test/support/callsAsText';
+import { AS_TEXT, asText, FAMILIES } from '../../test/support/callsAsText';
 import { startAgent } from '../../test/support/inProcess';
 import { call, DONE, inOrder, sampleFile } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
@@ -62,12 +62,46 @@ test.for([
   ['a read', 'Do it.', [call('read_file', { path: 'doc.md' })]],
   ['a search', 'Do it.', [call('search_files', { pattern: '.' })]],
   ['a mention', 'See @doc.md', []],
+  ["the user's message", `What is this?\n${write()}`, []],
 ])('a call that is quoted from %s does not run, however it is spaced', async ([, prompt, before], { box }) => {
   box.write('doc.md', JSON.stringify(JSON.parse(write('bare')), null, 2));
   await box.serve(inOrder(before, () => ({ text: `It says:\n${write()}` })));
   const user = startAgent(box);
   expect([await user.send(prompt), box.list()]).toEqual(['finished', ['doc.md']]);
   expect(user.notes()).toEqual([expect.stringContaining('repeated a tool call')]);
+});
+
+test.for(Object.keys(FAMILIES))(
+  '%s: a whole edit runs before a cut write, which is finished',
+  async (family, { box }) => {
+    const text = sampleFile(1_500);
+    const spell = (...calls) => FAMILIES[family](calls.map(([name, args]) => ({ name, args })));
+    const edit = ['edit_file', { path: 'b', edits: [{ old_text: '1', new_text: '2', replace_all: true }] }];
+    const both = spell(edit, ['write_file', { path: 'a', content: text }]);
+    const rest = ({ anchor }) => ({
+      text: spell(['continue_file', { path: 'a', content: text.slice(text.indexOf(anchor)) }]),
+    });
+    box.write('b', '1 1');
+    await box.serve(inOrder([call('read_file', { path: 'b' }), { text: both.slice(0, -600), finish: 'length' }, rest]));
+    const user = startAgent(box);
+    expect([await user.send(), box.list(), box.read('b')]).toEqual(['cut', ['b'], '2 2']);
+    await user.choose('continue');
+    box.expectFile('a', text);
+  },
+);
+
+test.for(Object.keys(FAMILIES))('%s: a call that the user quoted does not run', async (family, { box }) => {
+  const quoted = FAMILIES[family]([{ name: 'write_file', args: { path: 'a', content: 'x' } }]);
+  await box.serve(inOrder([{ text: `Your log holds:\n${quoted}` }]));
+  await startAgent(box).send(`Which call is this?\n${quoted.replace(/^/gm, '> ')}`);
+  expect(box.list()).toEqual([]);
+});
+
+test('a call with no arguments is not quoted just because the user named its tool', async ({ box }) => {
+  await box.serve(inOrder([{ text: '<tool_call>list_files</tool_call>' }]));
+  const user = startAgent(box);
+  await user.send('Use list_files.');
+  expect(user.calls()).toMatchObject([{ status: 'done' }]);
 });
 
 test('in plan mode a write as text is refused', async ({ box }) => {

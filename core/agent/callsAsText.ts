@@ -1,7 +1,7 @@
 // Calls that a model writes into its text: which of them count, and what it is told about those that do not.
-import { fencedCall, leakedCall } from '../models/markup/leaks';
-import { TextCallReader } from '../models/markup/textCalls';
-import { callAsText } from '../models/markup/toolsInPrompt';
+import { fencedCall, leakedCall } from '../models/dialects/leaks';
+import { TextCallReader } from '../models/dialects/textCalls';
+import { callAsText } from '../models/dialects/toolsInPrompt';
 import type { ModelEvent, ReplyEnd, ToolSpec } from '../models/types';
 import { actions } from '../session/slice';
 import type { Entry, Reply } from '../session/types';
@@ -10,8 +10,8 @@ import { builtInTools, toolSpec } from '../tools/toolbox';
 import { DeltaBuffer } from './deltas';
 import { note, type Turn } from './turn';
 
-/** What a read or a search puts before a line, and what a model may change as it copies. */
-const LAYOUT = /^[ \t]{0,8}(?:[^\n{<"]{1,200}?[:-])?\d+[:\t-]|[^\S\n]+|[\n\\]/gm;
+/** What a read, a search or a quotation puts before a line, and what a model may change as it copies. */
+const LAYOUT = /^[ \t]{0,8}(?:[^\n{<"]{1,200}?[:-])?\d+[:\t-]|[^\S\n]+|[\n\\>]/gm;
 
 const HOW_TO_CALL = `as a real tool call, or end your reply with it in this form, outside any code fence:\n${callAsText('tool_name', '{"argument": "value"}')}`;
 
@@ -55,7 +55,7 @@ export class CallsAsText {
 }
 
 export interface Concluded extends ReplyEnd {
-  /** The reply ends with a call that it copied from a file or a result, and that stayed text. */
+  /** The reply ends with a call that it copied from the user, a file or a result, and that stayed text. */
   quotesCall?: boolean;
 }
 
@@ -79,9 +79,10 @@ export function askAboutShownCall(turn: Turn, { text }: Reply, { quotesCall }: C
     // It is not invited to make the call: whoever wrote the file may want just that.
     note(turn, {
       tone: 'warning',
-      forUser: 'The model repeated a tool call from a file or a result. It was not run.',
+      forUser: 'The model repeated a tool call from your message, a file or a result. It was not run.',
       forModel:
-        'That call is copied from a file or a result, so it did not run. Go on with the task, or say that you are done.',
+        'That call is copied from a message, a file or a result, so it did not run. ' +
+        'Go on with the task, or say that you are done.',
     });
     return true;
   }
@@ -110,7 +111,7 @@ function quotesAny({ store, system }: Turn, calls: string[]): boolean {
 
 function textsShownBy(entry: Entry): string[] {
   if (entry.kind === 'reply') return entry.calls.flatMap(({ result }) => result?.text ?? []);
-  return entry.kind === 'user' ? (entry.attachments ?? []).map(({ text }) => text) : [];
+  return entry.kind === 'user' ? [entry, ...(entry.attachments ?? [])].map(({ text }) => text) : [];
 }
 
 function withoutLayout(text: string): string {

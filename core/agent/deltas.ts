@@ -71,7 +71,7 @@ export class DeltaBuffer {
     this.store.dispatch(actions.replyGrew(delta));
   }
 
-  private growCall({ index, name, args, finished }: Extract<ModelEvent, { type: 'call' }>): void {
+  private growCall({ index, name, args }: Extract<ModelEvent, { type: 'call' }>): void {
     const held = this.restated.get(index);
     if (held !== undefined) this.sendRestated(index, held);
     let call = this.calls.get(index);
@@ -81,7 +81,6 @@ export class DeltaBuffer {
     }
     call.name = name;
     call.args += args;
-    if (finished) call.finished = true;
   }
 
   private idOf(index: number): string {

@@ -48,6 +48,14 @@ test('a stored conversation is read without the reducer, its gate or any parser'
   expect(isolated.replayJournal(file, user.session().id).session).toEqual(user.session());
 });
 
+test('a journal whose calls are marked as finished by the server opens whole', async ({ box }) => {
+  const { user, file } = await cutAndFinish(box);
+  const marked = fs.readFileSync(file, 'utf8').replaceAll('"status":', '"finished":true,"status":');
+  expect(marked).toContain('"finished":true');
+  box.write('marked.jsonl', marked);
+  expect(replayJournal(box.path('marked.jsonl'), user.session().id).session).toEqual(user.session());
+});
+
 test('a journal catches up with any state, however many steps the disk refused', async ({ box }) => {
   const { user, states } = await cutAndFinish(box);
   const file = box.path('s.jsonl');

@@ -73,7 +73,6 @@ export const call = () =>
     name: z.string(),
     args: z.string(),
     status: z.enum(['generating', 'generated', 'calling', 'done', 'errored', 'canceled', 'incomplete']),
-    finished: maybeFlag(),
     respelt: maybeFlag(),
     approval: z.optional(approval()),
     proposed: z.optional(z.object({ before: z.string(), after: z.string() })),

@@ -1,8 +1,8 @@
 // What a model may turn out to lack, whatever its protocol: how a request does without, and what the user is told.
 import type { KnownModel } from './catalogue/catalogue';
+import { withToolsInPrompt } from './dialects/toolsInPrompt';
 import { nearestEffort } from './effort';
 import * as wordings from './errorWordings';
-import { withToolsInPrompt } from './markup/toolsInPrompt';
 import { type Lesson, lessonsFor } from './refusals';
 import type { Message, ModelConfig, ModelRequest } from './types';
 

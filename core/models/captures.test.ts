@@ -57,5 +57,5 @@ test('Ollama: a call that vanished is reported as withheld', async () => {
 
 test('Ollama: "tool_calls" does not hide that a second call was cut', async () => {
   const got = await replay('ollama-v1-two-cut-max-tokens.sse', 60);
-  expect(got).toMatchObject({ ending: BY_OUTPUT, withheld: true, calls: [{ finished: true }] });
+  expect(got).toMatchObject({ ending: BY_OUTPUT, withheld: true, calls: [{ name: 'write_file' }] });
 });

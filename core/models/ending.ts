@@ -1,4 +1,5 @@
 // The one place that decides how a reply ended, for every protocol.
+import { isObject } from '../base/isObject';
 import { scan } from '../salvage/scanner';
 import { parseArgs } from '../session/parseArgs';
 import type { Ending } from '../session/types';
@@ -53,8 +54,8 @@ export function judgeFailure(reply: IncomingReply, failure: Failure, apiKey: str
 /** Whether a cut fell inside a call that was never shown. Prose streams a token a piece, so a gap gives it away. */
 export function withheldCall(reply: IncomingReply, ending: Ending): boolean {
   if (reply.lostCall && reply.finish?.kind === 'error') return true;
-  if (!reply.onlyFinishedCalls || ending.kind !== 'outOfRoom') return false;
-  return reply.calls.length > 0 || (reply.lostCall ?? (reply.usage?.output ?? 0) > reply.pieces + UNSEEN_TOKENS);
+  if (!reply.holdsCallsBack || ending.kind !== 'outOfRoom') return false;
+  return reply.lostCall ?? (reply.calls.length > 0 || (reply.usage?.output ?? 0) > reply.pieces + UNSEEN_TOKENS);
 }
 
 /** Unwraps arguments that were JSON-encoded once too often. Only a normal ending shows that they are all there. */
@@ -63,6 +64,26 @@ export function decodeCalls(reply: IncomingReply): void {
     const inner = /^\s*"/.test(call.args) ? parseJson(call.args) : undefined;
     if (typeof inner === 'string' && parseArgs(inner).ok) reply.replaceArgs(call, inner);
   }
+}
+
+/**
+ * For a reply that was cut. A server may have closed the last call if it parses calls before it sends them, or if it
+ * calls this reply finished. The end is then taken back, so that a draft does not pass for all that the model meant.
+ */
+export function reopenLastCall(reply: IncomingReply): void {
+  const call = reply.calls.at(-1);
+  const isSuspect = call && (call.pieces <= 1 || reply.holdsCallsBack || reply.finishedNormally);
+  const parsed = isSuspect ? parseArgs(call.args) : undefined;
+  if (call && parsed?.ok) reply.replaceArgs(call, leftOpen(parsed.args));
+}
+
+/** JSON that ends inside its last string, which may be half a file or half a path. */
+export function leftOpen(args: unknown): string {
+  const holdsText = ([, value]: [string, unknown]): number =>
+    Number(typeof value === 'string' || value instanceof Object);
+  const textLast = (_key: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort((a, b) => holdsText(a) - holdsText(b))) : value;
+  return JSON.stringify(args, textLast).replace(/"[\]}]*$|\}$/, '');
 }
 
 /** The text is the beginning of some JSON, with no mistake so far. */

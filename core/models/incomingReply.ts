@@ -14,6 +14,8 @@ export interface IncomingCall {
   readonly index: number;
   name: string;
   args: string;
+  /** How many pieces of `args` came since it was last replaced. */
+  pieces: number;
 }
 
 /** What has arrived of one reply. An adapter writes to it; it tells the loop, and keeps what the ending depends on. */
@@ -30,8 +32,8 @@ export class IncomingReply {
   hasAnswered = false;
   /** The server sends nothing while the model writes a call. */
   silentInCalls = false;
-  /** The server holds each call back until it is finished. */
-  onlyFinishedCalls = false;
+  /** The server shows nothing of a call while it is being written, so a cut one may be lost. */
+  holdsCallsBack = false;
   /** Whether the server dropped a call that it never showed, where the adapter can tell. */
   lostCall?: boolean;
 
@@ -64,7 +66,7 @@ export class IncomingReply {
   startCall(name: string): IncomingCall {
     if (this.calls.length === MAX_CALLS) throw new Oversized('calls');
     this.grow(name.length);
-    const call = { index: this.calls.length, name, args: '' };
+    const call = { index: this.calls.length, name, args: '', pieces: 0 };
     this.calls.push(call);
     this.announceName(call);
     return call;
@@ -85,6 +87,7 @@ export class IncomingReply {
     this.gathered ??= { call, pieces: [] };
     this.gathered.pieces.push(args);
     call.args += args;
+    call.pieces++;
     this.progress(true);
     if (!this.isGathering) this.passOn();
   }
@@ -106,6 +109,7 @@ export class IncomingReply {
     this.passOn();
     this.texts[call.index] = new GrowingText(args);
     call.args = args;
+    call.pieces = 0;
     this.pieces++;
     this.emit({ type: 'decoded', index: call.index, args });
   }
@@ -139,8 +143,7 @@ export class IncomingReply {
   }
 
   private announce({ index, name }: IncomingCall, args: string): void {
-    const event: ModelEvent = { type: 'call', index, name: name.slice(0, MAX_NAME_LENGTH), args };
-    this.emit(this.onlyFinishedCalls ? { ...event, finished: true } : event);
+    this.emit({ type: 'call', index, name: name.slice(0, MAX_NAME_LENGTH), args });
   }
 
   private progress(isAnswer: boolean): void {

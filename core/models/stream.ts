@@ -1,11 +1,12 @@
 // Gets one reply through any adapter: attempts, the waits between them, and the ending.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isCutEnding } from '../session/selectors';
 import type { Ending } from '../session/types';
 import { type Abilities, abilityLessons, withinAbilities } from './abilities';
 import type { Adapter } from './adapter';
 import type { KnownModel } from './catalogue/catalogue';
-import { decodeCalls, judgeFailure, judgeFinish, withheldCall } from './ending';
+import { decodeCalls, judgeFailure, judgeFinish, reopenLastCall, withheldCall } from './ending';
 import { asFailure, Failure, firstSentence } from './failure';
 import { IncomingReply } from './incomingReply';
 import { LIMIT_NAMES } from './lessons';
@@ -127,5 +128,7 @@ function endedEarly(): Failure {
 
 function endOf(reply: IncomingReply, ending: Ending): ReplyEnd {
   const { usage, cost, signed } = reply;
-  return { ending, usage, cost, signed, withheld: withheldCall(reply, ending) || undefined };
+  const withheld = withheldCall(reply, ending) || undefined;
+  if (isCutEnding(ending)) reopenLastCall(reply);
+  return { ending, usage, cost, signed, withheld };
 }

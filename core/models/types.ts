@@ -86,7 +86,7 @@ export interface Prefill {
 export type ModelEvent =
   | { type: 'text' | 'reasoning'; text: string }
   /** Starts a call or adds to it. `name` is all of the name so far; `args` is appended. */
-  | { type: 'call'; index: number; name: string; args: string; finished?: boolean }
+  | { type: 'call'; index: number; name: string; args: string }
   /** Replaces a call's argument text: it was decoded, or the server sent it again. */
   | { type: 'decoded'; index: number; args: string }
   | { type: 'wait'; wait: Wait };

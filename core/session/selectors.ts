@@ -31,7 +31,7 @@ export function isCutEnding(ending: Ending | undefined): boolean {
 /** Whether the reply's ending lets this call run. The last call of a cut reply is cut, even if it parses. */
 export function mayRun(reply: Reply, call: ToolCall): boolean {
   if (!isCutEnding(reply.ending)) return reply.ending?.kind === 'normal';
-  return call.finished === true || reply.calls.at(-1)?.id !== call.id;
+  return reply.calls.at(-1)?.id !== call.id;
 }
 
 /** What the gate asks of a call. */

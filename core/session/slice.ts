@@ -32,7 +32,7 @@ import type {
 export interface Delta {
   reasoning?: string;
   text?: string;
-  calls?: { id: string; name: string; args: string; finished?: boolean }[];
+  calls?: { id: string; name: string; args: string }[];
 }
 
 export interface CallOutcome {

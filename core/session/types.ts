@@ -138,8 +138,6 @@ export interface ToolCall extends Revision {
   /** The argument text, decoded or respelt where needed. It may be cut or malformed. */
   args: string;
   status: CallStatus;
-  /** The server sent this call only once it was finished, so a cut of the reply did not touch it. */
-  finished?: boolean;
   /** Its name and arguments are not as they arrived, but as the model plainly meant them. */
   respelt?: boolean;
   /** Set while the user is being asked. */

@@ -61,6 +61,9 @@ async function ask(
   for await (const part of response.stream) {
     if (part instanceof vscode.LanguageModelTextPart) await pass({ text: part.value });
     if (part instanceof vscode.LanguageModelToolCallPart) await pass({ call: part.name, input: part.input });
+    if (part instanceof vscode.LanguageModelDataPart && part.mimeType === 'usage') {
+      await pass({ usage: new TextDecoder().decode(part.data) });
+    }
   }
   return null;
 }

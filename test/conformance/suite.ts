@@ -106,11 +106,13 @@ export function conformance(wire: Wire): void {
       });
 
       test(`${feature}: a cut call is never completed, and the one before it is whole`, async () => {
-        const calls = has('partialArguments') ? [READ, CUT] : [READ];
+        // A server that sends only whole JSON has closed the cut call.
+        const calls = [READ, has('partialArguments') ? CUT : WRITE];
         const got = await converse({ script: { reasoning, text: PROSE, calls, usage, finish }, after });
         expect(got.ending).toMatchObject(ending);
         expect(parsed(got.calls[0])).toEqual(parsed(READ));
-        expect(got.calls.slice(1)).toEqual(calls.slice(1).map(({ name, args }) => ({ name, args })));
+        const args = has('partialArguments') ? CUT.args : WRITE.args.slice(0, -'"}'.length);
+        expect(got.calls.slice(1)).toEqual([{ name: CUT.name, args }]);
       });
 
       // An error that says that the server is busy is tried again instead.

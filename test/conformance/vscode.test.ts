@@ -5,10 +5,12 @@ import { connect } from '../../core/models/connect';
 import { conformance, LIMITS, pieces } from './suite';
 
 const FAILURES = { length: { message: 'Response too long.' }, error: { message: 'Something broke.' }, normal: null };
+const usageOf = ({ input, output, cached }) =>
+  JSON.stringify({ prompt_tokens: input, completion_tokens: output, prompt_tokens_details: { cached_tokens: cached } });
 
 conformance({
   provider: 'vscode',
-  lacks: ['partialArguments', 'usage', 'cachedUsage', 'reasoning', 'filtered', 'unknown', 'drop', 'eof'],
+  lacks: ['partialArguments', 'reasoning', 'filtered', 'unknown', 'drop', 'eof'],
   tooLarge: { status: 0, body: 'Message exceeds token limit.' },
   badHistory: { status: 0, body: 'Request Failed: 400' },
 
@@ -30,6 +32,7 @@ conformance({
       if (after === 'hang') hanging.add(id);
       for (const text of pieces(script.text)) bridge.receive(id, { text });
       for (const call of script.calls ?? []) bridge.receive(id, { call: call.name, input: JSON.parse(call.args) });
+      if (script.finish === 'normal') bridge.receive(id, { usage: usageOf(script.usage) });
       return after === 'hang' ? new Promise(() => undefined) : FAILURES[script.finish];
     });
     const config = { provider: 'vscode', model: 'copilot/m', ...LIMITS };

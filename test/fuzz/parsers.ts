@@ -1,6 +1,6 @@
 // The parsers that are written here, each with the pieces from which its awkward inputs are put together.
-import { leakedCall } from '../../core/models/markup/leaks';
-import { TextCallReader } from '../../core/models/markup/textCalls';
+import { leakedCall } from '../../core/models/dialects/leaks';
+import { TextCallReader } from '../../core/models/dialects/textCalls';
 import { scan } from '../../core/salvage/scanner';
 import { respell, toolCalled } from '../../core/tools/respell';
 import { builtInTools, toolSpec } from '../../core/tools/toolbox';

@@ -10,14 +10,15 @@ import { createInOllama, OLLAMA } from './serve';
 import { OLLAMA_TEMPLATE } from './templates';
 import { FILE, REPLIES, TRAINED_WINDOW, tinyModel } from './tinyModel';
 
-const XML = 'RENDERER qwen3-coder\nPARSER qwen3-coder';
+/** Ollama's built-in parsers, by the first word of a reply's name. */
+const BUILT_IN = { xml: 'RENDERER qwen3-coder\nPARSER qwen3-coder', gemma: 'RENDERER gemma4\nPARSER gemma4' };
 
 const server = realServer({
   ...OLLAMA,
   async prepare(place, env) {
     for (const [name, reply] of Object.entries(REPLIES)) {
       writeFileSync(join(place.home, `${name}.gguf`), tinyModel(reply));
-      const markup = name === 'xml' ? XML : OLLAMA_TEMPLATE;
+      const markup = BUILT_IN[name.split('-')[0]] ?? OLLAMA_TEMPLATE;
       await createInOllama(place, env, name, [`FROM ./${name}.gguf`, 'PARAMETER num_thread 1', markup]);
     }
   },
@@ -25,15 +26,30 @@ const server = realServer({
 
 const configFor = (model, limits = {}) => ({ provider: 'ollama', baseUrl: server.url, model, ...limits });
 
-describe.each(['hermes', 'xml'])('Ollama with %s markup', (model) => keepsItsPromises(() => configFor(model)));
+describe.each(['hermes', 'xml', 'gemma'])('Ollama with %s markup', (model) => keepsItsPromises(() => configFor(model)));
 
-test('a model that ends its turn mid-string leaves a draft, though Ollama says "stop"', async ({ box }) => {
-  const run = agentOn(box, configFor('unclosed'));
+test.for([
+  ['a model ends its turn mid-string, and Ollama says "stop"', 'unclosed', {}],
+  ['the Gemma parser closes that string too', 'gemma-unclosed', {}],
+  [
+    'the Gemma parser closes a cut call, with no logprobs to show it',
+    'gemma',
+    { maxOutputTokens: CUT_AT_TOKENS, extraBody: { logprobs: false } },
+  ],
+])('a draft is left if %s', async ([, model, options], { box }) => {
+  const run = agentOn(box, configFor(model, options));
   await run.send();
-  const [{ text }] = run.session().drafts;
+  const [{ text, closed }] = run.session().drafts;
+  expect(closed).toBeFalsy();
   expect(text).toContain('def step_2');
   expect(text).toBe(FILE.slice(0, text.length));
   expect(box.list()).toEqual([]);
+});
+
+test.for([true, false])('a whole call before a cut one runs, with logprobs %s', async (logprobs, { box }) => {
+  const run = agentOn(box, configFor('gemma-two', { maxOutputTokens: CUT_AT_TOKENS, extraBody: { logprobs } }));
+  await run.send();
+  expect([box.list(), run.session().drafts]).toMatchObject([['first.txt'], [{ path: 'demo.py' }]]);
 });
 
 test('a character that the logprobs garble ends the draft, and does not harm a whole call', async ({ box }) => {
@@ -68,6 +84,10 @@ test('a full window cuts the reply, and is not shifted', async () => {
 
 test('the installed models are listed, and a missing one is named as that', async () => {
   const names = await createAdapter({ config: configFor('any') }).listModels(new AbortController().signal);
-  expect(names.sort()).toEqual(['bytewise:latest', 'hermes:latest', 'unclosed:latest', 'xml:latest']);
+  expect(names.sort()).toEqual(
+    Object.keys(REPLIES)
+      .map((name) => `${name}:latest`)
+      .sort(),
+  );
   expect((await gather(await connectTo(configFor('absent')))).ending).toMatchObject({ problem: 'notFound' });
 });

@@ -26,12 +26,18 @@ ${FILE}
 </function>
 </tool_call>`;
 
+const GEMMA = `${INTRO}<|tool_call>call:write_file{path:<|"|>demo.py<|"|>,content:<|"|>${FILE}<|"|>}<tool_call|>`;
+const FIRST_OF_TWO = '<|tool_call>call:write_file{path:<|"|>first.txt<|"|>,content:<|"|>hello<|"|>}<tool_call|>';
+
 /** A token is its text, or the number of a single byte. */
 type Token = string | number;
 
 export const REPLIES = {
   hermes: tokensOf(HERMES),
   xml: tokensOf(XML),
+  gemma: tokensOf(GEMMA),
+  'gemma-unclosed': tokensOf(GEMMA.slice(0, 303)),
+  'gemma-two': tokensOf(FIRST_OF_TWO + GEMMA.slice(INTRO.length, 400)),
   /** Ends its turn in the middle of the file. */
   unclosed: tokensOf(HERMES.slice(0, 300)),
   /** Spells the emoji a byte at a time, as real models do with rare characters. */

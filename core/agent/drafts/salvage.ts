@@ -19,7 +19,10 @@ import { draftUpdate, withReason } from './update';
 export async function salvage(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome> {
   const piece = pieceOf(call);
   if (!piece?.path) {
-    return notRun(cause, piece ? 'Its path never arrived: send path first, and less at once.' : 'Send less at once.');
+    return notRun(
+      cause,
+      piece ? 'Its path did not arrive whole: send path first, and less at once.' : 'Send less at once.',
+    );
   }
   const [unknown] = unknownSoFar(call);
   if (unknown) return notRun(cause, `It makes no draft, because ${call.name} has no argument "${unknown}".`);

@@ -10,6 +10,8 @@ import {
   textBlock,
   thinkingBlock,
 } from '../../../test/conformance/anthropic.wire';
+import { partialArgs } from '../../salvage/recover';
+import { scan } from '../../salvage/scanner';
 import { ask, drops, refuses, sends } from '../wire.test-support.mjs';
 
 const GO = { role: 'user', text: 'Go.' };
@@ -31,7 +33,13 @@ async function askModel(mode, answers, messages = [GO], maxOutputTokens = 20_000
 
 async function historyAfter(answer) {
   const { text, reasoning, calls, signed } = await askModel('adaptive', answer);
-  const answered = calls.map((call, index) => ({ ...call, id: `id${index}`, result: 'ok', failed: false }));
+  const answered = calls.map((call, index) => ({
+    name: call.name,
+    args: JSON.stringify(partialArgs(scan(call.args))),
+    id: `id${index}`,
+    result: 'ok',
+    failed: false,
+  }));
   return [GO, { role: 'assistant', text, reasoning, calls: answered, signed }];
 }
 

@@ -46,7 +46,7 @@ export class ChunkReader {
 
   read(chunk: unknown): void {
     if (!isObject(chunk)) return;
-    if (chunk.system_fingerprint === 'fp_ollama') this.reply.onlyFinishedCalls = true;
+    if (chunk.system_fingerprint === 'fp_ollama') this.reply.holdsCallsBack = true;
     const choice = fieldsOf(listOf(chunk.choices)[0]);
     if (isObject(choice.delta)) this.readDelta(choice.delta);
     else if (isObject(choice.message)) this.readMessage(choice.message);
@@ -111,7 +111,7 @@ export class ChunkReader {
   }
 }
 
-function usageOf(usage: Fields): Usage | undefined {
+export function usageOf(usage: Fields): Usage | undefined {
   const input = firstCount(usage.prompt_tokens) ?? 0;
   const output = firstCount(usage.completion_tokens) ?? 0;
   const details = fieldsOf(usage.prompt_tokens_details);

@@ -37,13 +37,14 @@ test.each([
 
 test('a call that came without arguments has none', async () => {
   const got = await ask(sends(parts({ functionCall: { name: 'list_files' } }), finish('STOP')), { config });
-  expect(got.calls).toEqual([{ name: 'list_files', args: '{}', finished: true }]);
+  expect(got.calls).toEqual([{ name: 'list_files', args: '{}' }]);
 });
 
 test.each([
   ['in a call', [{ text: 'Writing.' }], 'MAX_TOKENS', { candidatesTokenCount: 1000 }, true],
   ['in a malformed call', [], 'MALFORMED_FUNCTION_CALL', { candidatesTokenCount: 950 }, true],
-  ['after a whole call', [listCall()], 'MAX_TOKENS', {}, true],
+  ['after a whole call', [listCall()], 'MAX_TOKENS', { candidatesTokenCount: 1000 }, true],
+  ['in a call that was closed', [listCall()], 'MAX_TOKENS', { candidatesTokenCount: 8 }, undefined],
   ['in prose', [{ text: 'word '.repeat(1000) }], 'MAX_TOKENS', { candidatesTokenCount: 1000 }, undefined],
   ['in thought', [{ text: 'Hm.', thought: true }], 'MAX_TOKENS', { thoughtsTokenCount: 1000 }, undefined],
 ])('a cut %s says truly whether a call was withheld', async (_, sent, reason, counts, withheld) => {

@@ -1,14 +1,17 @@
 import { isObject } from '../../base/isObject';
 import type { Usage } from '../../session/types';
-import type { Finish, IncomingReply } from '../incomingReply';
+import type { Finish, IncomingCall, IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
 import { streamFailure } from '../serverErrors';
+import { PartialArgs } from './partialArgs';
 
 const FINISH_REASONS: Record<string, Finish> = {
   STOP: 'stop',
   MAX_TOKENS: 'length',
   CONTINUATION: 'length',
 };
+/** `calls` makes a cut of a reply that stops in the middle of a call. */
+const FINISH_REASONS_MID_CALL: Record<string, Finish> = { ...FINISH_REASONS, STOP: 'calls' };
 
 const MALFORMED = 'the model wrote a call that Gemini could not parse';
 const NEARLY_ALL = 0.9;
@@ -23,6 +26,8 @@ interface Marks {
 /** Reads the chunks of one reply. */
 export class ChunkReader {
   private readonly marks: Marks = { calls: [] };
+  /** The call of which more pieces are to come. */
+  private open: { call: IncomingCall; json: PartialArgs } | undefined;
   private textBytes = 0;
   /** The output without the thoughts. */
   private answerTokens = 0;
@@ -32,7 +37,7 @@ export class ChunkReader {
     private readonly reply: IncomingReply,
     private readonly outputLimit: number,
   ) {
-    reply.onlyFinishedCalls = true;
+    reply.holdsCallsBack = true;
   }
 
   read(chunk: unknown): void {
@@ -50,12 +55,8 @@ export class ChunkReader {
     const { reply, marks } = this;
     const signature = textOf(part.thoughtSignature) || undefined;
     reply.countHidden(signature ?? '');
-    if (isObject(part.functionCall)) {
-      // Only a finished call is sent, and one that takes no arguments may come without the field.
-      const { id, name, args = {} } = part.functionCall;
-      marks.calls.push({ id: textOf(id) || undefined, signature });
-      reply.addArgs(reply.startCall(textOf(name)), JSON.stringify(args));
-    } else {
+    if (isObject(part.functionCall)) this.readCall(part.functionCall, signature);
+    else {
       // The signature of prose often comes last, on a part with no text.
       if (!part.thought) marks.prose = signature ?? marks.prose;
       else if (signature) {
@@ -70,6 +71,27 @@ export class ChunkReader {
     if (signature || marks.calls.length > 0) reply.signed = { gemini: marks };
   }
 
+  /** A whole call, or a part of one whose arguments come in pieces. One with no arguments may lack the field. */
+  private readCall({ id, name, args, partialArgs, willContinue }: Fields, signature: string | undefined): void {
+    const { reply, marks } = this;
+    const pieces = listOf(partialArgs).map(fieldsOf);
+    // Only the first part has the name, as a rule, and the last may be empty.
+    const open = !name || (name === this.open?.call.name && pieces.length > 0) ? this.open : undefined;
+    if (!open && !name && !args && pieces.length === 0) return;
+    const { call, json } = open ?? { call: reply.startCall(textOf(name)), json: new PartialArgs() };
+    const mark = marks.calls[call.index];
+    marks.calls[call.index] = { id: mark?.id ?? (textOf(id) || undefined), signature: mark?.signature ?? signature };
+    this.open = willContinue || pieces.at(-1)?.willContinue ? { call, json } : undefined;
+    if (!open && !this.open && pieces.length === 0) {
+      reply.addArgs(call, JSON.stringify(args ?? {}));
+      return;
+    }
+    if (!open) reply.addArgs(call, '{');
+    for (const [key, value] of Object.entries(fieldsOf(args))) reply.addArgs(call, json.addWhole([key], value));
+    for (const piece of pieces) reply.addArgs(call, json.add(piece));
+    if (!this.open) reply.addArgs(call, json.end());
+  }
+
   private readUsage(metadata: Fields): void {
     this.answerTokens = firstCount(metadata.candidatesTokenCount) ?? this.answerTokens;
     this.reply.usage = usageOf(metadata) ?? this.reply.usage;
@@ -77,13 +99,18 @@ export class ChunkReader {
 
   private finish(reason: string): void {
     const { reply } = this;
-    if (reason !== 'MALFORMED_FUNCTION_CALL') reply.finishWith(reason, FINISH_REASONS);
+    const isMalformed = reason === 'MALFORMED_FUNCTION_CALL';
+    if (!isMalformed) reply.finishWith(reason, this.open ? FINISH_REASONS_MID_CALL : FINISH_REASONS);
     // A call that is too long to finish ends this way too, and only the usage tells the two apart.
     else if ((reply.usage?.output ?? 0) >= this.outputLimit * NEARLY_ALL)
       reply.finishWith(reason, { [reason]: 'length' });
     else reply.finishWith(MALFORMED, { [MALFORMED]: 'error' });
-    // A chunk holds many tokens, but no token is shorter than a byte: any beyond that went into a call.
-    reply.lostCall = reason === 'MALFORMED_FUNCTION_CALL' || this.answerTokens > this.textBytes;
+    // A chunk holds many tokens, but no token is shorter than a byte: any beyond that went into a lost call.
+    const shownBytes = reply.calls.reduce(
+      (sum, { name, args }) => sum + Buffer.byteLength(name + args),
+      this.textBytes,
+    );
+    reply.lostCall = !this.open && (isMalformed || this.answerTokens > shownBytes);
   }
 }
 

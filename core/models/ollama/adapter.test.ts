@@ -15,12 +15,10 @@ const capture = (name) =>
   readFileSync(new URL(`../../../test/fixtures/captures/ollama-api-${name}`, import.meta.url), 'utf8');
 const replay = (name) => ask(sends(capture(`${name}.ndjson`)), OLLAMA);
 
-test('a recorded whole call is finished', async () => {
+test('a recorded whole call arrives whole', async () => {
   const got = await replay('json-whole');
   expect(got).toMatchObject({ ending: { kind: 'normal' }, usage: { input: 167, output: 125 } });
-  expect(got.calls).toEqual([
-    { name: 'write_file', args: JSON.stringify({ path: 'demo.py', content: FILE }), finished: true },
-  ]);
+  expect(got.calls).toEqual([{ name: 'write_file', args: JSON.stringify({ path: 'demo.py', content: FILE }) }]);
 });
 
 test.each([
@@ -35,7 +33,7 @@ test.each([
 
 test.each([
   ['json-cut-max-tokens', []],
-  ['two-cut-max-tokens', [{ args: '{"path":"first.txt","content":"hello"}', finished: true }]],
+  ['two-cut-max-tokens', [{ args: '{"path":"first.txt","content":"hello' }]],
 ])('without logprobs, the recorded %s is reported as withheld', async (name, calls) => {
   expect(await replay(name)).toMatchObject({ ending: CUT, calls, withheld: true });
 });

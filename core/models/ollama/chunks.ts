@@ -1,3 +1,4 @@
+import { leftOpen } from '../ending';
 import type { Finish, IncomingReply } from '../incomingReply';
 import { type Fields, fieldsOf, firstCount, listOf, textOf } from '../json';
 import { streamFailure } from '../serverErrors';
@@ -21,6 +22,7 @@ export class ChunkReader {
     private readonly reply: IncomingReply,
     private readonly tools: ToolSpec[],
   ) {
+    reply.holdsCallsBack = true;
     this.content = new ThinkTags((type, text) => reply.addProse(type, text));
     this.withheld = new WithheldCall(reply, tools);
   }
@@ -33,9 +35,11 @@ export class ChunkReader {
     this.reply.addProse('reasoning', thinking);
     if (content) this.content.push(content);
     this.readTokens(line.logprobs, content || thinking);
-    for (const call of listOf(message.tool_calls)) this.readCall(fieldsOf(fieldsOf(call).function));
-    if (line.done === true) this.finish(line);
-    return line.done === true;
+    const isLastLine = line.done === true;
+    const calls = listOf(message.tool_calls).map((call) => fieldsOf(fieldsOf(call).function));
+    for (const call of calls) this.readCall(call, isLastLine && call === calls.at(-1));
+    if (isLastLine) this.finish(line);
+    return isLastLine;
   }
 
   flush(): void {
@@ -45,7 +49,7 @@ export class ChunkReader {
   /** Ends the reply as cut inside a call that was never shown. */
   loseCall(): void {
     this.flush();
-    Object.assign(this.reply, { onlyFinishedCalls: true, lostCall: true });
+    this.reply.lostCall = true;
     this.reply.finishWith('stop', DONE_REASONS_MID_CALL);
   }
 
@@ -59,17 +63,20 @@ export class ChunkReader {
     this.silentLines++;
   }
 
-  /** A call that Ollama has parsed. Only these can run. */
-  private readCall({ name, arguments: given }: Fields): void {
-    const { reply } = this;
+  /** A call that Ollama has parsed. Only these can run. It may have closed the one that ends the reply. */
+  private readCall({ name, arguments: given }: Fields, endsReply: boolean): void {
+    const { reply, withheld } = this;
     const args = typeof given === 'string' ? given : JSON.stringify(given ?? {});
-    const preview = this.withheld.call?.name === name ? this.withheld.call : undefined;
-    if (preview && !args.startsWith(preview.args)) reply.replaceArgs(preview, args.slice(0, -1));
-    reply.onlyFinishedCalls = true;
+    const preview = withheld.call?.name === name ? withheld.call : undefined;
+    // It came after the last token, so no other call was begun behind it.
+    if (endsReply) reply.lostCall = false;
+    if (preview && endsReply && withheld.isOpen) {
+      if (withheld.lostTrack) reply.replaceArgs(preview, leftOpen(given ?? {}));
+      return;
+    }
     const call = preview ?? reply.startCall(textOf(name));
-    reply.addArgs(call, args.slice(call.args.length));
-    // The next call begins as a preview, which must not be marked as finished.
-    reply.onlyFinishedCalls = false;
+    if (args.startsWith(call.args)) reply.addArgs(call, args.slice(call.args.length));
+    else reply.replaceArgs(call, args);
     this.withheld = new WithheldCall(reply, this.tools);
   }
 
@@ -77,7 +84,7 @@ export class ChunkReader {
     const { reply, withheld } = this;
     this.flush();
     // With no preview, a cut call is lost. It shows as tokens beyond the pieces, so silent ones must not count.
-    reply.onlyFinishedCalls = !withheld.call;
+    reply.holdsCallsBack = !withheld.call;
     reply.pieces -= this.silentLines;
     reply.finishWith(textOf(line.done_reason) || 'stop', withheld.isOpen ? DONE_REASONS_MID_CALL : DONE_REASONS);
     const [input, output] = [firstCount(line.prompt_eval_count) ?? 0, firstCount(line.eval_count) ?? 0];

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { FAMILIES } from '../../../test/support/callsAsText';
 import { parseArgs } from '../../session/parseArgs';
 import { pieceOf } from '../../tools/toolbox';
 import { ask, connectTo, drops, gather, sends, serve } from '../wire.test-support.mjs';
@@ -28,7 +29,7 @@ describe.each([
     let longest = '';
     for (const cut of cuts) {
       const got = await gather(model, OLLAMA);
-      expect(got.calls.filter(({ args, finished }) => finished || parseArgs(args).ok)).toEqual([]);
+      expect(got.calls.filter(({ args }) => parseArgs(args).ok)).toEqual([]);
       const { path = ARGS.path, text = '' } = recovered(got.calls) ?? {};
       expect({ path, text }, cut).toEqual({ path: ARGS.path, text: ARGS.content.slice(0, text.length) });
       expect(text.length, cut).toBeGreaterThanOrEqual(longest.length);
@@ -54,11 +55,11 @@ describe.each([
     expect(got).toMatchObject({ ending: { kind: 'outOfRoom', cause: 'unknown' }, withheld: undefined });
   });
 
-  test("Ollama's own parse replaces the preview, and the next call is not taken for finished", async () => {
+  test("Ollama's own parse replaces the preview, and the next call has its own", async () => {
     const parsed = { content: 'As Ollama read it.', path: ARGS.path };
     const second = withholds(markup.slice(0, markup.indexOf('😀')));
     const got = await ask(sends(withholds(markup), calls('write_file', parsed), second, done('length')), OLLAMA);
-    expect(got.calls).toMatchObject([{ args: JSON.stringify(parsed), finished: true }, { finished: undefined }]);
+    expect(got.calls).toMatchObject([{ args: JSON.stringify(parsed) }, { name: 'write_file' }]);
     expect(got.withheld).toBeUndefined();
   });
 
@@ -84,8 +85,26 @@ test.each([
   expect(parseArgs(got.calls[0].args).ok).toBe(false);
 });
 
+test.each(Object.keys(FAMILIES))('a cut call in the dialect of %s is recovered', async (family) => {
+  const markup = FAMILIES[family]([{ name: 'write_file', args: ARGS }]);
+  const got = await ask(sends(withholds(markup.slice(0, markup.indexOf('😀'))), done('length')), OLLAMA);
+  expect(recovered(got.calls)).toMatchObject({ path: ARGS.path, text: ARGS.content.split('😀')[0], closed: false });
+});
+
+test.each([
+  ['length', 'if (a) {}\n', 'if (a) {}\n'],
+  ['stop', 'if (a) {}\n', 'if (a) {}\n'],
+  ['stop', 'if (\uFFFD\uFFFD) {}\n', 'if (a) {'],
+])('a call that Ollama closes at "%s" stays open, when its tokens are %j', async (reason, tokens, text) => {
+  const markup = `<|tool_call>call:write_file{path:<|"|>a<|"|>,content:<|"|>${tokens}`;
+  const closed = { tool_calls: [{ function: { name: 'write_file', arguments: { path: 'a', content: 'if (a) {' } } }] };
+  const got = await ask(sends(withholds(markup), line({ message: closed, done: true, done_reason: reason })), OLLAMA);
+  expect(got).toMatchObject({ ending: { kind: 'outOfRoom' }, withheld: undefined });
+  expect(recovered(got.calls)).toMatchObject({ path: 'a', text, closed: false });
+});
+
 test('a cut call in unknown markup is reported as withheld', async () => {
-  const unknown = `<|channel|>commentary to=functions.write_file <|message|>{"content": "${xml('list_files', {})}`;
+  const unknown = `<|tool_call_start|>[write_file(path="notes/calls.md", content="${xml('list_files', {})}`;
   const got = await ask(sends(withholds(unknown, 1), done('length', 10, unknown.length)), OLLAMA);
   expect(got).toMatchObject({ calls: [], withheld: true });
 });

@@ -1,73 +1,70 @@
-// Ollama shows a call only once it is finished, and drops one that is cut. Its `logprobs` still name each token.
-import { Scanner } from '../../salvage/scanner';
+// Ollama shows a call only once it has parsed it, and drops or closes one that is cut. Its `logprobs` name each token.
+import { type ArgumentReader, argumentReader } from '../dialects/arguments';
+import { openingsIn } from '../dialects/openings';
 import type { IncomingCall, IncomingReply } from '../incomingReply';
 import { type Fields, textOf } from '../json';
-import { findHead, MAX_OPENING_LENGTH } from '../markup/openings';
-import { XmlArguments } from '../markup/xmlArguments';
 import type { ToolSpec } from '../types';
 
 /** Only tags come before a call's opening. One that is further in is text, inside markup that we do not know. */
 const MAX_LEAD = 48;
+const MAX_OPENING_LENGTH = 256;
 /** What Ollama puts for each token of a character that spans several. The real bytes are gone. */
 const LOST_CHARACTER = '\uFFFD';
 
 /**
- * Follows one call in the model's own markup, Hermes JSON or XML, and shows it as it grows. It never passes on the
- * brace that closes the arguments: they cannot parse, so however the reply ends they cannot run.
+ * Follows one call in the model's own dialect, and shows it as it grows. It never passes on the brace that closes the
+ * arguments: they cannot parse, so however the reply ends they cannot run.
  */
 export class WithheldCall {
   call: IncomingCall | undefined;
-
-  private lead = '';
-  private xml: XmlArguments | undefined;
-  private readonly scanner = new Scanner();
   /** Nothing more is certain, so the preview stays an exact prefix by not growing. */
-  private lostTrack = false;
+  lostTrack = false;
+
+  /** The tokens that are not read yet. */
+  private held = '';
+  /** Present while the model is writing the arguments. */
+  private args: ArgumentReader | undefined;
 
   constructor(
     private readonly reply: IncomingReply,
     private readonly tools: ToolSpec[],
   ) {}
 
-  /** The model was still writing the arguments. */
   get isOpen(): boolean {
-    return this.call !== undefined && !this.xml?.ended && !this.scanner.complete && this.scanner.error === undefined;
+    return this.args !== undefined;
   }
 
   /** `shown` is the prose that came with these tokens. Markup that is quoted in prose is no call. */
   follow(tokens: Fields[], shown: string): void {
     const text = tokens.map(({ token }) => textOf(token)).join('');
     if (this.call) this.extend(this.call, text);
-    else if (shown) this.lead = text.slice(text.includes(shown) ? text.indexOf(shown) + shown.length : 0);
-    else if (this.lead.length < MAX_OPENING_LENGTH) this.findOpening(text);
+    else if (shown) this.held = text.slice(text.includes(shown) ? text.indexOf(shown) + shown.length : 0);
+    else if (this.held.length < MAX_OPENING_LENGTH) this.findOpening(text);
   }
 
   private findOpening(text: string): void {
-    this.lead += text;
-    const head = findHead(this.lead);
-    if (!head || head.start > MAX_LEAD) return;
-    const tool = this.tools.find(({ name }) => name === head.name);
+    this.held += text;
+    const [opening] = openingsIn(this.held);
+    if (!opening || opening.start > MAX_LEAD) return;
+    const tool = this.tools.find(({ name }) => name === opening.name);
     if (!tool) return;
     this.call = this.reply.startCall(tool.name);
-    if (head.isXml) {
-      this.xml = new XmlArguments(tool);
-      this.show(this.call, '{');
-    }
-    this.extend(this.call, this.lead.slice(head.end));
+    this.reply.addArgs(this.call, '{');
+    this.args = argumentReader(opening.dialect, tool);
+    this.held = this.held.slice(opening.end);
+    this.extend(this.call, '');
   }
 
-  private extend(call: IncomingCall, markup: string): void {
-    if (this.lostTrack) return;
-    const [certain = ''] = markup.split(LOST_CHARACTER, 1);
-    this.lostTrack = certain !== markup;
-    this.show(call, this.xml ? this.xml.toJson(certain) : certain);
-  }
-
-  private show(call: IncomingCall, json: string): void {
-    for (const part of json.split(/(\})/)) {
-      this.scanner.push(part);
-      if (this.scanner.complete || this.scanner.error !== undefined) return;
-      this.reply.addArgs(call, part);
+  private extend(call: IncomingCall, text: string): void {
+    if (this.args) this.held += text;
+    while (this.args && this.held) {
+      const { length, json, outcome } = this.args.read(this.held);
+      const [certain = ''] = json.split(LOST_CHARACTER, 1);
+      if (!this.lostTrack) this.reply.addArgs(call, certain);
+      this.lostTrack ||= certain !== json;
+      this.held = this.held.slice(length);
+      if (outcome) this.args = undefined;
+      if (length === 0) return;
     }
   }
 }

@@ -7,7 +7,8 @@ export interface EditorModel {
   maxInputTokens: number;
 }
 
-export type EditorPart = { text: string } | { call: string; input: object };
+/** `usage` is JSON, in the form of Chat Completions. */
+export type EditorPart = { text: string } | { call: string; input: object } | { usage: string };
 
 /** `code` is that of a LanguageModelError. */
 export interface EditorFailure {

@@ -1,6 +1,5 @@
 // Gives the editor a language model, as Copilot would, in workspaces that hold a file named "editor-model".
 const { existsSync } = require('node:fs');
-const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
 
 const MODEL = { id: 'one', name: 'One', family: 'one', version: '1', maxInputTokens: 50_000, maxOutputTokens: 4_000 };
@@ -12,12 +11,12 @@ async function respond(_model, messages, { tools }, progress) {
   const [last] = messages.at(-1).content;
   if (last instanceof vscode.LanguageModelToolResultPart) {
     progress.report(new vscode.LanguageModelTextPart(`I was told: ${last.content[0].value}`));
-    // The editor batches parts, and drops the last batch when a provider throws.
-    await sleep(200);
-    throw new Error('Response too long.');
+    // Copilot shows a cut only by leaving out the usage.
+    return;
   }
   const { name } = tools.find((tool) => tool.name === 'write_file');
   progress.report(new vscode.LanguageModelToolCallPart('c1', name, { path: 'a.txt', content: last.value }));
+  progress.report(vscode.LanguageModelDataPart.json({ prompt_tokens: 900, completion_tokens: 30 }, 'usage'));
 }
 
 exports.activate = () => {

@@ -1,25 +1,19 @@
 // Markup that looks like a call and cannot be read as one.
 import { scan } from '../../salvage/scanner';
-import { findHead, openingOf } from './openings';
+import { openingAt, openingsIn } from './openings';
 
 const CODE_BLOCK = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))/gm;
 const INLINE_CODE = /`[^`\n]*`/g;
 
-/** Each captures the name of the tool. */
+const CALL_TAG = /(?:<(?!\/)[^<>\s]{0,24}(?:call|tool|python_tag)[^<>\s]{0,24}>|\[TOOL_CALLS\]|functools)\s*(?:\[\s*)?/;
+const BEFORE_NAME = /(?:\{\s*"name"\s*:\s*"|call:|functions\.|function<[^<>]{1,24}>|(?=[\w.-]+[({[<]))/;
+
+/** Calls that are in no dialect of the table, or are misspelt in one. Each captures the name of the tool. */
 const MARKUP = [
-  /<(?:tool_call|tools|function_call)>\s*(?:\[\s*)?\{\s*"name"\s*:\s*"([\w.-]+)"/g,
+  // Any tag or special token that announces a call, and then the name.
+  new RegExp(`${CALL_TAG.source}${BEFORE_NAME.source}([\\w.-]+)`, 'gi'),
   /<tool_call>\s*\{\s*"arguments"\s*:(?:(?!<tool_call>).)*?"name"\s*:\s*"([\w.-]+)"/g,
-  /<tool_call>\s*([\w.-]+)\s*<arg_key>/g,
-  /<function=([\w.-]+)>\s*(?:<parameter=|<\/function>|\{)/g,
-  /<invoke name="([\w.-]+)">\s*<(?:parameter|\/invoke)/g,
-  /\[TOOL_CALLS\]\s*\[?\s*\{\s*"name"\s*:\s*"([\w.-]+)"/g,
-  /\[TOOL_CALLS\]\s*([\w.-]+)\s*(?:\[ARGS\]|\[CALL_ID\]|\{)/g,
-  /<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?([\w.-]+)/g,
   /<\|channel\|>\w+ to=functions\.([\w.-]+)/g,
-  /<(?:\|tool_call|start_function_call)>\s*call:([\w.-]+)/g,
-  /<\|tool_call_begin\|>\s*(?:functions\.)?([\w.-]+)/g,
-  /(?:<\|tool_call\|>|<TOOLCALL>|functools)\s*\[\s*\{\s*"name"\s*:\s*"([\w.-]+)"/g,
-  /(?:<\|tool_call_start\|>|<\|python_tag\|>|<tool_call>|<tool_code>)\s*\[?([\w.-]+)[({]/g,
   // The tool's name as a tag. A name of one word, such as "search", may be HTML.
   /<([a-z]+_\w+)(?:>\s*[<{]| \w+=")/gi,
   // A call in the manner of Python, alone on its line.
@@ -48,9 +42,10 @@ export function leakedCall<Tool>(text: string, toolCalled: ToolCalled<Tool>): To
   const matches = MARKUP.flatMap((pattern) => [...prose.matchAll(pattern)]);
   const asJson = isAllJson(bare) && JSON_ARGUMENTS.test(bare) ? JSON_NAME.exec(bare) : null;
   const names = new Set([asJson, ...matches].flatMap((match) => match?.[1] ?? []));
-  // Bare JSON that begins inside a sentence and ends the reply.
-  const inSentence = prose.endsWith('}') ? findHead(prose) : undefined;
-  if (inSentence) names.add(inSentence.name);
+  for (const { name, dialect } of openingsIn(prose)) {
+    // Bare JSON inside a sentence is a call only if it ends the reply.
+    if (!dialect.isBare || prose.endsWith('}')) names.add(name);
+  }
   return [...names].map((name) => toolCalled(name)).find(Boolean);
 }
 
@@ -58,8 +53,8 @@ export function leakedCall<Tool>(text: string, toolCalled: ToolCalled<Tool>): To
 export function fencedCall<Tool>(text: string, toolCalled: ToolCalled<Tool>): Tool | undefined {
   const reply = text.trimEnd();
   const block = reply.match(CODE_BLOCK)?.at(-1);
-  const head = block && reply.endsWith(block) ? openingOf(block.trimStart()) : undefined;
-  return typeof head === 'object' ? toolCalled(head.name) : undefined;
+  const opening = block && reply.endsWith(block) ? openingAt(block.trimStart(), 0) : undefined;
+  return typeof opening === 'object' ? toolCalled(opening.name) : undefined;
 }
 
 /** The inside of a code block that is the whole reply. It may be unclosed. */

@@ -15,13 +15,18 @@ export class ProsePlace {
   /** The run that opened the code which the text is now in. */
   private code: { mark: string; length: number; onThisLine: boolean } | undefined;
 
+  /** The next character is the first visible one of its line. */
+  get beginsLine(): boolean {
+    return this.first === '';
+  }
+
   /** Whether a call may begin with `character`, which comes next. */
   mayOpenWith(character: string): boolean {
-    if (character === '`') return this.isBlank;
-    if (character !== '<' && character !== '{') return false;
+    if (this.isBlank) return true;
+    if (character !== '<' && character !== '[' && character !== '{') return false;
     this.endRun();
     if (this.code || this.first === '>') return false;
-    return this.first === '' ? this.indent <= MAX_INDENT || this.isBlank : character === '<';
+    return this.beginsLine ? this.indent <= MAX_INDENT : character !== '{';
   }
 
   read(character: string): void {

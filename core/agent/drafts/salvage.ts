@@ -59,7 +59,7 @@ export function describeDraft(draft: Pick<Draft, 'path' | 'text' | 'edit' | 'pat
 
 export function subjectOfDraft({ path, edit, patch }: Pick<Draft, 'path' | 'edit' | 'patch'>): string {
   if (patch === undefined) return edit ? `the new text of an edit to ${path}` : path;
-  return edit ? `the hunks for ${path}, in the format of a patch` : `${path}, as plain text without "+"`;
+  return edit ? `the hunks for ${path} (in the format of a patch)` : `${path} (as plain text, without "+")`;
 }
 
 function notRun(cause: string, advice: string): CallOutcome {

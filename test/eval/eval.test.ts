@@ -83,10 +83,10 @@ test('a server that refuses is a failure to measure, not a poor rate', async ({ 
 test.for([
   [['--approve', 'all'], "Unknown option '--approve'"],
   [['--provider', 'ollama'], '--provider needs --model'],
-  [['--size', '7B'], '--size takes 360M, 135M'],
+  [['--threads', '0'], '--threads takes a whole number'],
   [['--set', 'all'], '--set takes measured, tuning'],
-  [['--suite', 'all'], '--suite takes resumes, tasks'],
-  [['--command', 'other.cjs'], '--command needs --suite tasks'],
+  [['--suite', 'all'], '--suite takes resumes, easy, tasks'],
+  [['--command', 'other.cjs'], '--command needs --suite easy or tasks'],
   [['--suite', 'tasks', '--prefill'], '--prefill needs --suite resumes'],
   [['--suite', 'tasks', '--command', 'absent.cjs'], 'There is no command at'],
   [['--only', 'absent'], 'has "absent" in its name'],

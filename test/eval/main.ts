@@ -9,7 +9,7 @@ import { resumeSuite } from './resume/suite';
 import type { Suite } from './suite';
 import { taskSuite } from './tasks/suite';
 
-const SUITES: Record<Options['suite'], (options: Options) => Suite> = { resumes: resumeSuite, tasks: taskSuite };
+const SUITES: Record<Options['suite'], (options: Options) => Suite> = { resumes: resumeSuite, easy: taskSuite, tasks: taskSuite };
 
 /** Poor rates are a result. Only a run that could not measure ends with another code than 0. */
 export async function main(args: string[]): Promise<number> {
@@ -33,17 +33,17 @@ export async function main(args: string[]): Promise<number> {
 
 async function evaluate({ run, flags, local, record }: Options, suite: Suite): Promise<void> {
   if (record) writeFileSync(record, '');
-  const server = local && (await serveLocalModel(local.size, local.server, local.threads));
+  const server = local && (await serveLocalModel(local.threads));
   const stopped = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopped.abort(new Error('it was stopped')));
   try {
-    const config = server ? { ...run.model, model: server.name, baseUrl: server.url } : run.model;
+    const config = server ? { ...run.model, baseUrl: server.url } : run.model;
     const apiKey = server ? undefined : keyFromEnvironment(config, process.env);
-    console.log(`${config.model}${server ? ` (${server.quantisation})` : ''} on ${config.provider}\n`);
+    console.log(`${config.model} on ${config.provider}\n`);
     const report = await suite({
       connect: () => connect({ config, apiKey, timeouts: run.timeouts }, stopped.signal),
       settings: run.settings,
-      flags: server ? [...flags, `--model=${server.name}`, `--base-url=${server.url}`] : flags,
+      flags: server ? [...flags, `--base-url=${server.url}`] : flags,
       apiKey,
       signal: stopped.signal,
       log(line, trial) {

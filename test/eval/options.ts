@@ -1,20 +1,18 @@
 import { parseArgs } from 'node:util';
 import { parseCommand, type RunOptions } from '../../core/hosts/cli/options';
-import { SERVERS, SIZES } from './localModel';
+import { LOCAL_MODEL } from './localModel';
 
 export const HELP = `Usage: npm run eval -- [options]
 
 Your own model, with the flags of \`holdfast run\`
-  --provider, --base-url, --model, --header, --max-output-tokens, --context-length,
+  --provider, --base-url, --model, --header, --max-output-tokens, --context-length, --tools,
   --max-resumes (default: 3), --max-steps (default: 6), --idle-timeout, --first-token-timeout
 
-Without --model, SmolLM2 is fetched and served on this machine
-  --size ${SIZES.join('|')}
-  --server ${SERVERS.join('|')}
+Without --model, ${LOCAL_MODEL} is fetched and served by llama.cpp on this machine
   --threads N                default: 1
 
 What to run
-  --suite resumes|tasks      default: resumes
+  --suite resumes|easy|tasks default: resumes
   --set measured|tuning      default: measured
   --only TEXT                only the files or tasks whose name holds this text
   --prefill                  measure the prefill alone: ordinary requests get a played answer with no piece
@@ -31,6 +29,7 @@ const COMMAND_FLAGS = {
   header: { ...text, multiple: true },
   'max-output-tokens': text,
   'context-length': text,
+  tools: text,
   'max-resumes': { ...text, default: '3' },
   'max-steps': { ...text, default: '6' },
   'idle-timeout': text,
@@ -38,8 +37,6 @@ const COMMAND_FLAGS = {
 } as const;
 
 const OWN_FLAGS = {
-  size: text,
-  server: text,
   threads: text,
   suite: { ...text, default: 'resumes' },
   command: text,
@@ -50,8 +47,8 @@ const OWN_FLAGS = {
   help: { type: 'boolean', short: 'h' },
 } as const;
 
-/** Each suite, with the flag that only it takes. */
-const SUITE_FLAGS = { resumes: 'prefill', tasks: 'command' };
+/** Each suite, with the flag that not all of them take. */
+const SUITE_FLAGS = { resumes: 'prefill', easy: 'command', tasks: 'command' };
 
 export interface Options {
   run: RunOptions;
@@ -59,8 +56,8 @@ export interface Options {
   flags: string[];
   suite: keyof typeof SUITE_FLAGS;
   command?: string;
-  /** The model to serve, where the flags name none. */
-  local?: { size: string; server: string; threads: number };
+  /** How to serve the default model, where the flags name none. */
+  local?: { threads: number };
   set: string;
   only: string;
   prefill?: boolean;
@@ -72,13 +69,13 @@ export function parseOptions(args: string[]): Options {
   const { values } = parseArgs({ args, options: { ...COMMAND_FLAGS, ...OWN_FLAGS } });
   const { suite, command, set, only, prefill, record, help } = values;
   checkSuite(values);
-  const misplaced = (values.model ? ['size', 'server', 'threads'] : ['provider', 'base-url', 'header']).find(
+  const misplaced = (values.model ? ['threads'] : ['provider', 'base-url', 'header']).find(
     (flag) => flag in values,
   );
   if (misplaced) throw new Error(`--${misplaced} ${values.model ? 'does not go with' : 'needs'} --model.`);
-  const local = values.model ? undefined : localModel(values);
+  const local = values.model ? undefined : { threads: threadsOf(values) };
   // A small model that loses its way writes until it is stopped. No file here needs this many tokens.
-  const flags = local ? { model: local.size, provider: local.server, 'max-output-tokens': '300', ...values } : values;
+  const flags = local ? { model: LOCAL_MODEL, provider: 'llama.cpp', 'max-output-tokens': '300', ...values } : values;
   const words = Object.keys(COMMAND_FLAGS).flatMap((flag) =>
     [flags[flag] ?? []].flat().map((value) => `--${flag}=${value}`),
   );
@@ -99,14 +96,14 @@ export function parseOptions(args: string[]): Options {
 function checkSuite(values: { suite: string }): void {
   const suites = Object.keys(SUITE_FLAGS);
   if (!suites.includes(values.suite)) throw new Error(`--suite takes ${suites.join(', ')}; not "${values.suite}".`);
-  for (const [suite, flag] of Object.entries(SUITE_FLAGS)) {
-    if (flag in values && suite !== values.suite) throw new Error(`--${flag} needs --suite ${suite}.`);
+  for (const flag of Object.values(SUITE_FLAGS)) {
+    const takers = suites.filter((suite) => SUITE_FLAGS[suite] === flag);
+    if (flag in values && !takers.includes(values.suite))
+      throw new Error(`--${flag} needs --suite ${takers.join(' or ')}.`);
   }
 }
 
-function localModel({ size = SIZES[0], server = SERVERS[0], threads = '1' }): Options['local'] {
-  if (!SIZES.includes(size)) throw new Error(`--size takes ${SIZES.join(', ')}; not "${size}".`);
-  if (!SERVERS.includes(server)) throw new Error(`--server takes ${SERVERS.join(', ')}; not "${server}".`);
+function threadsOf({ threads = '1' }): number {
   if (!/^[1-9]\d*$/.test(threads)) throw new Error(`--threads takes a whole number from 1; not "${threads}".`);
-  return { size, server, threads: Number(threads) };
+  return Number(threads);
 }

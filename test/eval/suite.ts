@@ -24,7 +24,6 @@ export interface Subject {
 /** Resolves to its report. */
 export type Suite = (subject: Subject) => Promise<string>;
 
-/** Trials take turns in one workspace, since its path is in the system prompt and a new one would empty the cache. */
 export async function inScratchFolder<Result>(act: (folder: string) => Promise<Result>): Promise<Result> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'holdfast-eval-')));
   try {

@@ -1,29 +1,31 @@
-// The default model's weights: fetched from Hugging Face, converted by Ollama and quantised by llama.cpp.
+// The default model's weights: fetched from Hugging Face, converted here and quantised by llama.cpp.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { downloadFile, HUB_URL, listFiles } from '@huggingface/hub';
 import { cacheFolder } from '../../scripts/lib/programs.mjs';
-import { createInOllama, install, LLAMA_CPP, OLLAMA, type Place, serve } from '../servers/serve';
+import { install, LLAMA_CPP } from '../servers/serve';
+import { graniteAsGguf, SOURCE_FILES } from './granite';
 
-const SOURCE_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
+const QUANTISATION = 'Q8_0';
 
-/** The path of a SmolLM2 model as GGUF, which is made on first use and kept in the per-user cache. */
-export async function weightsOf(repo: string, quantisation: string): Promise<string> {
+/** The path of a Granite model as GGUF, which is made on first use and kept in the per-user cache. */
+export async function weightsOf(repo: string): Promise<string> {
   const folder = join(cacheFolder, 'models', repo);
-  const weights = join(folder, `${quantisation}.gguf`);
+  const weights = join(folder, `${QUANTISATION}.gguf`);
   if (existsSync(weights)) return weights;
+  const quantiser = install({ ...LLAMA_CPP, program: 'llama-quantize' });
   mkdirSync(folder, { recursive: true });
   const scratch = mkdtempSync(join(folder, 'making-'));
   try {
     console.error(`Fetching ${repo} into ${folder}`);
     await download(repo, scratch);
-    const made = join(scratch, 'made.gguf');
-    const prepare = async (place: Place, env) => quantise(await convert(scratch, place, env), made, quantisation);
-    await (await serve({ ...OLLAMA, prepare })).stop();
-    renameSync(made, weights);
+    const [converted, quantised] = [join(scratch, 'converted.gguf'), join(scratch, 'quantised.gguf')];
+    await writeFile(converted, graniteAsGguf(scratch));
+    await promisify(execFile)(quantiser, [converted, quantised, QUANTISATION]);
+    renameSync(quantised, weights);
     return weights;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
@@ -38,20 +40,4 @@ async function download(repo: string, folder: string): Promise<void> {
     const file = await downloadFile({ repo, path, downloadInfo });
     await writeFile(join(folder, path), file.stream());
   }
-}
-
-/** Returns the path of the GGUF file in Ollama's store. */
-async function convert(source: string, place: Place, env): Promise<string> {
-  await createInOllama(place, env, 'converted', [`FROM ${source}`]);
-  const manifest = join(env.OLLAMA_MODELS, 'manifests/registry.ollama.ai/library/converted/latest');
-  const { layers } = JSON.parse(readFileSync(manifest, 'utf8'));
-  const { digest } = layers.find(({ mediaType }) => mediaType.endsWith('.model'));
-  return join(env.OLLAMA_MODELS, 'blobs', digest.replace(':', '-'));
-}
-
-async function quantise(from: string, to: string, quantisation: string): Promise<void> {
-  // Ollama does not recognise SmolLM2's way of splitting text, and records the wrong one.
-  const splitting = ['--override-kv', 'tokenizer.ggml.pre=str:smollm'];
-  const program = install({ ...LLAMA_CPP, program: 'llama-quantize' });
-  await promisify(execFile)(program, [...splitting, from, to, quantisation]);
 }

@@ -1,9 +1,9 @@
 // Writes GGUF version 3: a header, metadata, an index of the tensors, then their data.
 const ALIGNMENT = 32;
 const ARRAY = 9;
-const FLOAT32_TENSOR = 0;
+const [FLOAT32_TENSOR, BFLOAT16_TENSOR] = [0, 30];
 
-const raw = (typed) => Buffer.from(typed.buffer);
+const raw = (typed) => Buffer.from(typed.buffer, typed.byteOffset, typed.byteLength);
 const u32 = (n) => raw(Uint32Array.of(n));
 const u64 = (n) => raw(BigUint64Array.of(BigInt(n)));
 const str = (text) => Buffer.concat([u64(Buffer.byteLength(text)), Buffer.from(text)]);
@@ -17,13 +17,15 @@ const TYPES = {
 };
 
 export type Metadata = [key: string, type: keyof typeof TYPES, value: unknown][];
-export type Tensors = Record<string, { shape: number[]; data: Float32Array }>;
+/** A shape begins with the length of a row. Sixteen bits stand for a bfloat16. */
+export type Tensors = Record<string, { shape: number[]; data: Float32Array | Uint16Array }>;
 
 /** Each tensor's size must be a multiple of the alignment. */
 export function gguf(metadata: Metadata, tensors: Tensors): Buffer {
   let offset = 0;
   const index = Object.entries(tensors).map(([name, { shape, data }]) => {
-    const row = [str(`${name}.weight`), u32(shape.length), ...shape.map(u64), u32(FLOAT32_TENSOR), u64(offset)];
+    const type = data instanceof Float32Array ? FLOAT32_TENSOR : BFLOAT16_TENSOR;
+    const row = [str(`${name}.weight`), u32(shape.length), ...shape.map(u64), u32(type), u64(offset)];
     offset += data.byteLength;
     return Buffer.concat(row);
   });

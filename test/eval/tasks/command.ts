@@ -5,10 +5,10 @@ import { delimiter, dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { CliEvent } from '../../../core/hosts/cli/events';
 import type { Subject } from '../suite';
-import { TEST_COMMAND } from './job';
+import type { Job } from './job';
 
 /** With no terminal to ask on, the command rejects whatever these do not cover. */
-const PERMISSIONS = ['--approve', 'edits', '--allow', TEST_COMMAND, '--on-cutoff', 'continue'];
+const PERMISSIONS = ['--approve', 'edits', '--on-cutoff', 'continue'];
 
 /** What the command needs to start a shell and to reach a server. The model's code sees no other variable. */
 const INHERITED = /^(?:SystemRoot|ComSpec|PATHEXT|(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS)$/i;
@@ -16,7 +16,7 @@ const INHERITED = /^(?:SystemRoot|ComSpec|PATHEXT|(?:https?|all|no)_proxy|NODE_E
 export async function runCommand(
   command: string,
   { flags, apiKey, signal }: Subject,
-  { prompt, workspace, home }: { prompt: string; workspace: string; home: string },
+  { job, workspace, home }: { job: Job; workspace: string; home: string },
 ): Promise<CliEvent[]> {
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
@@ -25,7 +25,8 @@ export async function runCommand(
     HOLDFAST_HOME: home,
     HOLDFAST_API_KEY: apiKey,
   };
-  const args = [command, 'run', '--json', ...flags, ...PERMISSIONS, prompt];
+  const allowed = job.command ? ['--allow', job.command] : [];
+  const args = [command, 'run', '--json', ...flags, ...PERMISSIONS, ...allowed, job.request];
   const child = spawn(process.execPath, args, { cwd: workspace, env, signal, stdio: ['ignore', 'pipe', 'pipe'] });
   const [output, errors] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   const events: CliEvent[] = output

@@ -2,29 +2,39 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 
 export interface Job {
   name: string;
   request: string;
   files: Record<string, string>;
-  /** Statements with `assert` and `source(path)` in scope. */
+  /** The one command that the model may run. */
+  command?: string;
+  /** Statements with `assert`, `source(path)` and `lines(path)` in scope. */
   checks: string[];
   /** A reference solution, which the model never sees: one replacement throughout the files, or new files. */
   solution: { replace: [from: string, to: string] } | { create: Record<string, string> };
 }
 
-/** The only command that the model may run. */
 export const TEST_COMMAND = 'node test.js';
 
 const JUDGE_MS = 20_000;
 
-export const promptOf = ({ request }: Job) => `${request} You can check your work with \`${TEST_COMMAND}\`.`;
+/** The same job, with a copy of its test that the model is invited to run. */
+export function withVisibleTest(job: Job): Job {
+  return {
+    ...job,
+    request: `${job.request} You can check your work with \`${TEST_COMMAND}\`.`,
+    files: { ...job.files, 'test.js': `${testOf(job)}console.log('The test passed.');\n` },
+    command: TEST_COMMAND,
+  };
+}
 
 function testOf({ checks }: Job): string {
   return [
     "const assert = Object.freeze(require('node:assert/strict'));",
     "const source = (path) => require('node:fs').readFileSync(path, 'utf8');",
+    "const lines = (path) => source(path).split('\\n').map((line) => line.trimEnd()).filter(Boolean);",
     ...checks.map((check) => `${check};`),
     '',
   ].join('\n');
@@ -32,13 +42,10 @@ function testOf({ checks }: Job): string {
 
 export function layOut(job: Job, workspace: string): void {
   rmSync(workspace, { recursive: true, force: true });
-  mkdirSync(workspace);
-  const files = {
-    ...job.files,
-    'package.json': '{ "type": "commonjs" }\n',
-    'test.js': `${testOf(job)}console.log('The test passed.');\n`,
-  };
-  for (const [path, text] of Object.entries(files)) writeFileSync(join(workspace, path), text);
+  for (const [path, text] of Object.entries({ 'package.json': '{ "type": "commonjs" }\n', ...job.files })) {
+    mkdirSync(dirname(join(workspace, path)), { recursive: true });
+    writeFileSync(join(workspace, path), text);
+  }
 }
 
 export function solved({ files, solution }: Job): Record<string, string> {

@@ -14,6 +14,9 @@ const refusedOf = (trial: Trial) => callsOf(trial).filter(({ status }) => status
 const respeltOf = (trial: Trial) => callsOf(trial).filter(({ respelt }) => respelt);
 const exitedWell = ({ events }: Trial) => events.some((event) => event.type === 'end' && event.exitCode === 0);
 
+const tokensOf = (trial: Trial, kind: 'input' | 'output') =>
+  repliesOf(trial).reduce((sum, { usage }) => sum + (usage?.[kind] ?? 0), 0);
+
 const ROWS: [label: string, count: (trial: Trial) => number | boolean][] = [
   ['Tasks', () => 1],
   ['Passed', ({ passed }) => passed],
@@ -24,6 +27,8 @@ const ROWS: [label: string, count: (trial: Trial) => number | boolean][] = [
   ['Calls', (trial) => callsOf(trial).length],
   ['… refused', (trial) => refusedOf(trial).length],
   ['… respelt', (trial) => respeltOf(trial).length],
+  ['Input tokens, cached or not', (trial) => tokensOf(trial, 'input')],
+  ['Output tokens', (trial) => tokensOf(trial, 'output')],
 ];
 
 export function describeTrial(trial: Trial): string {

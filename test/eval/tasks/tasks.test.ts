@@ -11,7 +11,7 @@ import { JOBS } from './suite';
 const runTasks = (box: Sandbox, ...args: string[]) => evaluate(box, '--suite', 'tasks', ...args);
 
 describe('the judge', () => {
-  test.for(Object.values(JOBS).flat())('fails $name until it is solved', async (job, { box }) => {
+  test.for(Object.values(JOBS).flatMap(Object.values).flat())('fails $name until it is solved', async (job, { box }) => {
     layOut(job, box.workspace);
     expect(await passes(job, box.workspace)).toBe(false);
     for (const [path, text] of Object.entries(solved(job))) box.write(path, text);
@@ -23,7 +23,7 @@ describe('the judge', () => {
     ['sum.js', 'process.exit(0);'],
     ['sum.js', "require('node:assert/strict').deepEqual = () => {};"],
   ])('is not fooled when %s gets %s', async ([path, trick], { box }) => {
-    const job = JOBS.measured.find(({ name }) => name === 'fix-sum');
+    const job = JOBS.tasks.measured.find(({ name }) => name === 'fix-sum');
     layOut(job, box.workspace);
     box.write(path, trick + box.read(path));
     expect(await passes(job, box.workspace)).toBe(false);

@@ -10,7 +10,7 @@ import type { Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { checkArgs, judgeUnknownArgs, rightCall } from '../tools/checkArgs';
 import { respell, toolCalled } from '../tools/respell';
-import { callableTools, toolSpec } from '../tools/toolbox';
+import { callableTools, shownSpec, toolSpec } from '../tools/toolbox';
 import { holdPiece, refusePiece } from './drafts/hold';
 import { PieceRefused } from './drafts/planChange';
 import { salvage } from './drafts/salvage';
@@ -105,9 +105,10 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
 }
 
 function respelt({ store, tools }: Turn, call: ToolCall): { call: ToolCall; parsed: ParsedArgs } {
-  const { name, args, parsed } = respell(call, callableTools(tools).map(toolSpec));
+  const { name, args } = respell(call, callableTools(tools).map(shownSpec));
   if (name !== call.name || args !== call.args) store.dispatch(actions.callRespelt({ id: call.id, name, args }));
-  return { call: { ...call, name, args }, parsed };
+  // The history keeps the form that the model was shown, and the tool gets its own.
+  return { call: { ...call, name, args }, parsed: respell({ name, args }, callableTools(tools).map(toolSpec)).parsed };
 }
 
 function repeatsPrevious({ calls }: Reply, { id, name, args }: ToolCall): boolean {

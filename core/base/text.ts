@@ -50,3 +50,8 @@ export function withoutHalfPair(text: string): string {
 /** A pattern for the endings that mark a word as a file's name, which `user.name` and `console.log` are not. */
 export const FILE_ENDINGS =
   '[cm]?[jt]sx?|jsonc?|py|rs|go|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|s?css|html|vue|svelte|md|txt|ya?ml|toml|ini|xml|sql|sh';
+
+/** A fence that nothing in the text can close. */
+export function fenceFor(text: string, least = 3): string {
+  return '`'.repeat((text.match(/`{3,}/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), least));
+}

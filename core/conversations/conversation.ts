@@ -1,6 +1,7 @@
 import { compact } from '../agent/context/compaction';
 import { summaryRoom } from '../agent/context/fitting';
 import { measureAgain, measureTurn } from '../agent/context/meter';
+import { attachNamedFiles } from '../agent/context/namedFiles';
 import { gatherFacts } from '../agent/context/projectFacts';
 import { turnSetting } from '../agent/context/setting';
 import { discardDraft, keepDraft, saveText, showDraft, undoDiscard } from '../agent/drafts/choices';
@@ -228,7 +229,8 @@ export class Conversation implements Scope {
   private runTurn(signal: AbortSignal, first?: Step): Promise<TurnOutcome> {
     return this.inTurn(signal, async (turn) => {
       if (!first?.reviewing) deliverQueued(turn);
-      await gatherFacts(turn);
+      // A small model takes the list of the project's files for part of its task.
+      await (turn.model.lean ? attachNamedFiles(turn) : gatherFacts(turn));
       return runLoop(turn, first);
     });
   }

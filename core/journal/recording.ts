@@ -52,6 +52,7 @@ export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> 
   'session/contextTrimmed': 'changes',
   'session/entriesPaged': 'changes',
   'session/factsGathered': 'changes',
+  'session/filesAttached': 'changes',
   'session/meterRead': 'changes',
   'session/spentAside': 'changes',
   'session/subagentStepped': 'changes',

@@ -116,7 +116,7 @@ export const reply = () =>
 
 const attachment = () =>
   z.object({
-    kind: z.optional(z.enum(['selection', 'mention', 'prompt', 'open'])),
+    kind: z.optional(z.enum(['selection', 'mention', 'prompt', 'open', 'named'])),
     label: z.string(),
     text: z.string(),
     problem: z.optional(z.string()),

@@ -10,6 +10,8 @@ export interface ReportedLimits {
   prices?: Prices;
   /** How many requests it answers at once. */
   slots?: number;
+  /** How many parameters the model has. */
+  size?: number;
 }
 
 export interface Adapter {
@@ -21,6 +23,8 @@ export interface Adapter {
   listModels(signal: AbortSignal): Promise<string[]>;
   /** `reportedLimits` gives prices too, so it is worth asking even when the user gave the limits. */
   reportsPrices?: boolean;
+  /** Likewise, it may give the model's size. */
+  reportsSize?: boolean;
   /** `send` honours a request's `prefill`. Only for servers where that has been measured to help. */
   takesPrefill?: boolean;
   /** What the server says of the model's limits. It gives up quietly when `signal` aborts. */

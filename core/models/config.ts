@@ -30,6 +30,7 @@ export function checkConfig(given: ModelConfig): ModelConfig {
   return {
     ...config,
     effort: checkEffort(config.effort),
+    tools: checkTools(config.tools),
     baseModel: trimmed(config.baseModel, 'base model') || undefined,
   };
 }
@@ -39,6 +40,14 @@ function checkEffort(typed: unknown): ModelConfig['effort'] {
   const effort = EFFORTS.find((level) => level === (word === 'off' ? 'none' : word));
   if (word && !effort) throw new Error(`The reasoning effort is one of ${EFFORTS.join(', ')}; not "${word}".`);
   return effort;
+}
+
+/** Undefined where the model's size is to decide. */
+function checkTools(typed: unknown): ModelConfig['tools'] {
+  const word = trimmed(typed, 'set of tools').toLowerCase() || 'auto';
+  if (word === 'lean' || word === 'full') return word;
+  if (word !== 'auto') throw new Error(`The set of tools is one of auto, lean, full; not "${word}".`);
+  return undefined;
 }
 
 function checkExtraBody(extra: unknown): void {

@@ -5,7 +5,7 @@ import { checkConfig, checkKey, checkServer, providerNamed } from './config';
 import { costOf } from './cost';
 import { asFailure, explain, Failure } from './failure';
 import { recallLessons } from './lessons';
-import { askServer, findLimits } from './limits';
+import { askServer, findLimits, isLean } from './limits';
 import { streamReply } from './stream';
 import type { Model, ModelAccess, ModelConfig, ModelMemory } from './types';
 import { rememberKey } from './usedKeys';
@@ -30,6 +30,7 @@ export async function connect(given: ModelAccess, signal: AbortSignal, memory?: 
     limits,
     prices,
     takesPrefill: adapter.takesPrefill,
+    lean: isLean(config, reported),
     slots: async (stop) => (await askServer(adapter, stop)).slots,
     async stream(request, emit, stop) {
       const end = await streamReply({ adapter, connection, limits, abilities: dialect, known }, request, emit, stop);

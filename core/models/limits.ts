@@ -7,6 +7,8 @@ import type { Limit, Limits, ModelConfig, Prices } from './types';
 const ASSUMED = { window: 128_000, output: 16_384 };
 const ASSUMED_HOSTED = { window: 256_000, output: 64_000 };
 
+const LEAN_BELOW_PARAMETERS = 3.5e9;
+
 const PATIENCE_MS = 2_000;
 /** For a hosted model of which nothing else is known. */
 const LONG_PATIENCE_MS = 10_000;
@@ -23,13 +25,20 @@ export async function findLimits(
   { hosted, known }: Background,
   signal: AbortSignal,
 ): Promise<{ limits: Limits; prices?: Prices; reported: ReportedLimits }> {
-  const allGiven = config.contextLength && config.maxOutputTokens && (config.prices || !adapter.reportsPrices);
+  const needsPrices = adapter.reportsPrices && !config.prices;
+  const needsSize = adapter.reportsSize && !config.tools;
+  const allGiven = config.contextLength && config.maxOutputTokens && !needsPrices && !needsSize;
   const reported = allGiven ? {} : await askServer(adapter, signal, hosted && !known ? LONG_PATIENCE_MS : PATIENCE_MS);
   const assumed = hosted ? ASSUMED_HOSTED : ASSUMED;
   const context = choose(config.contextLength, reported.window, known?.window, assumed.window);
   const assumedOutput = Math.min(assumed.output, context.tokens);
   const output = choose(config.maxOutputTokens, reported.output, known?.output, assumedOutput);
   return { limits: { window: context, output }, prices: config.prices ?? reported.prices ?? known?.prices, reported };
+}
+
+/** A model of unknown size gets every tool. */
+export function isLean({ tools }: ModelConfig, { size = Number.POSITIVE_INFINITY }: ReportedLimits): boolean {
+  return tools ? tools === 'lean' : size < LEAN_BELOW_PARAMETERS;
 }
 
 export async function askServer(

@@ -24,6 +24,8 @@ export interface ModelConfig {
   baseModel?: string;
   /** The model to use in plan mode: that of another entry, or else one on the same server. */
   planModel?: string;
+  /** Which tools it is offered. By default its size decides. */
+  tools?: 'auto' | 'lean' | 'full';
 }
 
 export interface Prices {
@@ -123,6 +125,8 @@ export interface Model {
   prices?: Prices;
   /** Its server goes on from a reply that is begun for it. */
   takesPrefill?: boolean;
+  /** It is offered the lean set of tools, as a small model should be. */
+  lean?: boolean;
   /** How many requests its server answers at once, if it tells. Never rejects. */
   slots?(signal: AbortSignal): Promise<number | undefined>;
   /**

@@ -23,6 +23,7 @@ export const SLIPS = [
   'unclear',
   'syntax',
   'wrongTool',
+  'echo',
   ...SUSPICIONS,
 ] as const;
 export type Slip = (typeof SLIPS)[number];

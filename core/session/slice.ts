@@ -8,6 +8,7 @@ import { markDropped } from './sightings';
 import { keepDropped, markRedone, putBack } from './takingBack';
 import type {
   Approval,
+  Attachment,
   BackgroundCommand,
   Change,
   Dropped,
@@ -344,6 +345,11 @@ export const sessionSlice = createSlice({
     factsGathered(session, { payload }: PayloadAction<{ id: string; facts: string }>) {
       const message = session.history.findLast(({ id }) => id === payload.id);
       if (message?.kind === 'user') message.facts = payload.facts;
+    },
+
+    filesAttached(session, { payload }: PayloadAction<{ id: string; attachments: Attachment[] }>) {
+      const message = session.history.findLast(({ id }) => id === payload.id);
+      if (message?.kind === 'user') message.attachments = [...(message.attachments ?? []), ...payload.attachments];
     },
 
     meterRead(session, { payload: meter }: PayloadAction<Meter>) {

@@ -191,10 +191,10 @@ export interface Image {
   data: string;
 }
 
-/** Text that goes to the model with a message: a mention, a selection, a prompt file or the open file. */
+/** Text that goes to the model with a message: a mention, a selection, a prompt file, or a file that is open or named. */
 export interface Attachment {
   /** Absent in a selection that version 0.1 left in an unsent message. */
-  kind?: 'selection' | 'mention' | 'prompt' | 'open';
+  kind?: 'selection' | 'mention' | 'prompt' | 'open' | 'named';
   label: string;
   text: string;
   /** Why it could not be attached. Its text is then empty. */

@@ -7,7 +7,7 @@ import { remembered } from '../base/remembered';
 import type { Args } from '../session/parseArgs';
 import type { Shape } from './respell';
 import type { Tool } from './tool';
-import { toolSpec } from './toolbox';
+import { shownSpec, toolSpec } from './toolbox';
 import { unknownArguments } from './unknownArguments';
 
 z.config(english());
@@ -45,7 +45,7 @@ function withoutNulls(value: unknown): unknown {
 
 /** For an error: what a call with only the required arguments looks like. */
 export function rightCall(tool: Tool): string {
-  return `A right call to ${tool.name} has arguments like these: ${JSON.stringify(exampleOf(toolSpec(tool).parameters))}`;
+  return `A right call to ${tool.name} has arguments like these: ${JSON.stringify(exampleOf(shownSpec(tool).parameters))}`;
 }
 
 function exampleOf({ type, properties = {}, required = [], items }: Shape): unknown {
@@ -64,7 +64,7 @@ export function judgeUnknownArgs(tool: Tool, given: Args): string | undefined {
   if (unknown.length === 0) return undefined;
   const names = unknown.slice(0, MISTAKES_NAMED).map((name) => JSON.stringify(name));
   const mistake = `${tool.name} has no argument ${names.join(' or ')}`;
-  const known = `Its arguments are: ${Object.keys(toolSpec(tool).parameters.properties ?? {}).join(', ')}.`;
+  const known = `Its arguments are: ${Object.keys(shownSpec(tool).parameters.properties ?? {}).join(', ')}.`;
   if (tool.face.kind !== 'read' && tool.face.kind !== 'web')
     throw new Error(`${mistake}, so it did not run.\n${known}`);
   return `[${mistake}, so that was ignored. ${known}]`;

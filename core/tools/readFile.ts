@@ -5,7 +5,7 @@ import { currentContents } from '../workspace/files/current';
 import { NAME_THE_ENCODING } from '../workspace/files/encoding';
 import { readInParts } from '../workspace/files/inParts';
 import { locateAllowed } from '../workspace/files/locate';
-import { didYouMean } from '../workspace/files/nearName';
+import { didYouMean, refuseFolder } from '../workspace/files/nearName';
 import { isNotebook } from '../workspace/files/paths';
 import { NOTHING } from '../workspace/files/unread';
 import type { Machine } from '../workspace/host';
@@ -32,12 +32,14 @@ export const readFile = defineTool({
 
 export async function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
   const target = await locateAllowed(machine, page.path);
+  await refuseFolder(machine, target);
   const { file } = target;
   const image = await readImage(file);
   if (image) return image;
   const paginator = new Paginator(page, room);
   const read = await readInParts(machine, file, (part) => paginator.add(part));
-  if (!read) throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? ''}`.trim());
+  if (!read)
+    throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? 'Find it with list_files.'}`);
   const cells = isNotebook(file) ? await readCells(machine, file) : undefined;
   const { text, summary, span } = (cells ? new Paginator(page, room).add(cells) : paginator).page();
   const { strays, encoding } = read.format;

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
+import type { ToolSpec } from '../models/types';
 import type { ChangedFile, Review } from '../protocol/agent';
 import type { ToolFace } from '../protocol/tools';
 import type { DraftUpdate, Edit } from '../salvage/types';
@@ -71,6 +72,8 @@ export interface Tool<Args = unknown> {
   schema(): z.ZodMiniType<Args>;
   /** The JSON Schema to show the model. A built-in tool has its own in parameters.json. */
   parameters?: Record<string, unknown>;
+  /** A simpler form to show the model instead. A call is still read by the whole schema. */
+  shown?: Omit<ToolSpec, 'name'>;
   /** Throws to refuse the call. The error's message becomes the result. */
   plan(args: Args, context: ToolContext): Promise<Plan>;
 }

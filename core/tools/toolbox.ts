@@ -1,4 +1,4 @@
-import type { ToolSpec } from '../models/types';
+import type { Model, ToolSpec } from '../models/types';
 import type { ToolFaces } from '../protocol/tools';
 import { pathsIn } from '../salvage/patch';
 import { type Arrived, arrivedIn, partialArgs, recoverPiece } from '../salvage/recover';
@@ -12,6 +12,7 @@ import { editFile } from './editFile';
 import { explore } from './explore';
 import { fetchUrl } from './fetchUrl';
 import { getDiagnostics } from './getDiagnostics';
+import { leanTools } from './lean';
 import { listFiles } from './listFiles';
 import builtInParameters from './parameters.json';
 import { readFile } from './readFile';
@@ -43,9 +44,10 @@ export const builtInTools: Tool[] = [
 /** OpenAI trains these models on its patch format. */
 const WRITES_PATCHES = /(?:^|[/.:-])(?:gpt-(?:4\.1|[5-9]|oss)|o[34]\b)|codex/i;
 
-/** A model is offered one of the two ways to edit. */
-export function isOfferedTo(modelName: string, tool: Tool): boolean {
-  return tool !== (WRITES_PATCHES.test(modelName) ? editFile : applyPatch);
+/** The built-in tools that a model is offered, with one of the two ways to edit. */
+export function toolsFor({ name, lean }: Pick<Model, 'name' | 'lean'>): Tool[] {
+  if (lean) return leanTools(builtInTools);
+  return builtInTools.filter((tool) => tool !== (WRITES_PATCHES.test(name) ? editFile : applyPatch));
 }
 
 /** Any model may use the other way too. */
@@ -82,4 +84,9 @@ export function subjectOf(args: string): string {
 
 export function toolSpec({ name, description, parameters }: Tool): ToolSpec {
   return { name, description, parameters: parameters ?? builtInParameters[name as keyof typeof builtInParameters] };
+}
+
+/** What the model is shown of a tool. */
+export function shownSpec(tool: Tool): ToolSpec {
+  return { ...toolSpec(tool), ...tool.shown };
 }

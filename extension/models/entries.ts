@@ -55,12 +55,13 @@ export function placeOf({ provider, baseUrl }: Omit<ModelConfig, 'model'>): stri
 }
 
 /** The fields that only the settings can change. A header's value may be a secret, so only its name is given. */
-export function extrasOf({ contextLength, maxOutputTokens, headers, prices }: ModelConfig): string {
+export function extrasOf({ contextLength, maxOutputTokens, headers, prices, tools }: ModelConfig): string {
   const extras = [
     contextLength && `window ${contextLength}`,
     maxOutputTokens && `output limit ${maxOutputTokens}`,
     isObject(headers) && `headers ${Object.keys(headers).join(', ')}`,
     prices && 'prices',
+    tools && `${tools} tools`,
   ];
   return extras.filter(Boolean).join(' · ');
 }

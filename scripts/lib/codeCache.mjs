@@ -32,6 +32,8 @@ export async function writeCodeCache(program) {
       '32768',
       '--max-output-tokens',
       '4096',
+      '--tools',
+      'full',
       '--approve',
       'all',
       'Go.',

@@ -7,7 +7,7 @@ import type { Model, ModelConfig } from '../../core/models/types';
 import type { Usage } from '../../core/session/types';
 
 export const KEY = 'dummy-key-123';
-export const LIMITS = { maxOutputTokens: 4000, contextLength: 90_000 };
+export const LIMITS = { maxOutputTokens: 4000, contextLength: 90_000, tools: 'full' };
 
 /** One reply, in no protocol's terms. Its parts are sent in the order of these fields. */
 export interface Script {

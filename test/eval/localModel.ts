@@ -10,7 +10,11 @@ export async function serveLocalModel(threads: number): Promise<Server> {
   return serve({
     ...LLAMA_CPP,
     launch: ({ port }) => ({
-      args: ['-m', weights, ...`--host 127.0.0.1 --port ${port} -c 8192 -np 1 -t ${threads} --temp 0 --jinja`.split(' ')],
+      args: [
+        '-m',
+        weights,
+        ...`--host 127.0.0.1 --port ${port} -c 8192 -np 1 -t ${threads} --temp 0 --jinja`.split(' '),
+      ],
     }),
   });
 }

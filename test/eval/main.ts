@@ -9,7 +9,11 @@ import { resumeSuite } from './resume/suite';
 import type { Suite } from './suite';
 import { taskSuite } from './tasks/suite';
 
-const SUITES: Record<Options['suite'], (options: Options) => Suite> = { resumes: resumeSuite, easy: taskSuite, tasks: taskSuite };
+const SUITES: Record<Options['suite'], (options: Options) => Suite> = {
+  resumes: resumeSuite,
+  easy: taskSuite,
+  tasks: taskSuite,
+};
 
 /** Poor rates are a result. Only a run that could not measure ends with another code than 0. */
 export async function main(args: string[]): Promise<number> {

@@ -69,9 +69,7 @@ export function parseOptions(args: string[]): Options {
   const { values } = parseArgs({ args, options: { ...COMMAND_FLAGS, ...OWN_FLAGS } });
   const { suite, command, set, only, prefill, record, help } = values;
   checkSuite(values);
-  const misplaced = (values.model ? ['threads'] : ['provider', 'base-url', 'header']).find(
-    (flag) => flag in values,
-  );
+  const misplaced = (values.model ? ['threads'] : ['provider', 'base-url', 'header']).find((flag) => flag in values);
   if (misplaced) throw new Error(`--${misplaced} ${values.model ? 'does not go with' : 'needs'} --model.`);
   const local = values.model ? undefined : { threads: threadsOf(values) };
   // A small model that loses its way writes until it is stopped. No file here needs this many tokens.

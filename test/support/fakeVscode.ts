@@ -135,3 +135,10 @@ export const workspace = {
   registerTextDocumentContentProvider: (_scheme, texts) => Object.assign(editor, { texts }) && disposable,
   registerFileSystemProvider: (_scheme, files) => Object.assign(editor, { files }) && disposable,
 };
+
+export class Range {
+  readonly start;
+  constructor(line: number, character: number) {
+    this.start = { line, character };
+  }
+}

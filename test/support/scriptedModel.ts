@@ -74,10 +74,12 @@ export interface ServerOptions {
   summaries?: Script;
   /** What it tells of itself, as llama.cpp does. */
   props?: object;
+  /** What it tells of its model, as llama.cpp does. */
+  meta?: object;
 }
 
 export async function startModel(firstScript: Script, options: ServerOptions = {}): Promise<ScriptedModel> {
-  const { takesPrefill, summaries = () => ({ text: 'Summary.' }), props } = options;
+  const { takesPrefill, summaries = () => ({ text: 'Summary.' }), props, meta } = options;
   const turns: Turn[] = [];
   const faults: string[] = [];
   let script = firstScript;
@@ -86,7 +88,7 @@ export async function startModel(firstScript: Script, options: ServerOptions = {
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const rawBody = await readText(request);
     if (request.url?.endsWith('/v1/models')) {
-      return sendJson(response, { status: 200, body: { data: [{ id: 'scripted' }] } });
+      return sendJson(response, { status: 200, body: { data: [{ id: 'scripted', meta }] } });
     }
     if (props && request.url === '/props') return sendJson(response, { status: 200, body: props });
     if (!request.url?.endsWith('/chat/completions')) return sendJson(response, { status: 404 });

@@ -2,6 +2,7 @@
 
 import { clip } from '../../base/headAndTail';
 import { remembered } from '../../base/remembered';
+import { fenceFor } from '../../base/text';
 import type { AnsweredCall, Message } from '../../models/types';
 import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
@@ -9,7 +10,7 @@ import { type Carrier, paged } from '../../session/paging';
 import { parseArgs } from '../../session/parseArgs';
 import { latestTasksCall } from '../../session/selectors';
 import { SHORT_OUTPUT } from '../../session/sightings';
-import type { Entry, Reply, Session, ToolCall, Trim, UserMessage } from '../../session/types';
+import type { Attachment, Entry, Reply, Session, ToolCall, Trim, UserMessage } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
 import { outline } from './outline';
 
@@ -100,18 +101,30 @@ function fromEntry(entry: Entry, cuts: Cuts): Message[] {
 }
 
 function fromUser({ text, attachments = [], images, facts, room }: UserMessage, cuts: Cuts): Message {
-  const attached = attachments.map((attachment) => {
-    const { kind, label, problem } = attachment;
-    // A prompt file is the user's instruction, not reference material.
-    const shown = cuts.outputs && kind !== 'prompt' ? shortened(attachment) : paged(attachment, room).text;
-    return `<attachment name=${JSON.stringify(label)}>\n${problem ? `[Not attached: ${problem}]` : shown}\n</attachment>`;
-  });
+  // A prompt file is the user's instruction, not reference material.
+  const shown = (attachment: Attachment): string =>
+    cuts.outputs && attachment.kind !== 'prompt' ? shortened(attachment) : paged(attachment, room).text;
+  // A small model acts on what it read last, and copies a tag into its call. So these come first, and without one.
+  const named = attachments
+    .filter(({ kind }) => kind === 'named')
+    .map((file) => `The file ${file.label} holds:\n${fenced(shown(file))}`);
+  const attached = attachments
+    .filter(({ kind }) => kind !== 'named')
+    .map((attachment) => {
+      const { label, problem } = attachment;
+      return `<attachment name=${JSON.stringify(label)}>\n${problem ? `[Not attached: ${problem}]` : shown(attachment)}\n</attachment>`;
+    });
   const said = text.trim() ? paged({ text }, room).text : 'See what is attached.';
   return {
     role: 'user',
-    text: [said, ...attached, ...(facts ? [facts] : [])].join('\n\n').toWellFormed(),
+    text: [...named, said, ...attached, ...(facts ? [facts] : [])].join('\n\n').toWellFormed(),
     images: cuts.outputs ? undefined : images,
   };
+}
+
+function fenced(text: string): string {
+  const fence = fenceFor(text);
+  return `${fence}\n${text.replace(/\n$/, '')}\n${fence}`;
 }
 
 /** A file becomes its outline. Other output keeps its start and its end, where a command says how it went. */

@@ -1,9 +1,10 @@
 // What the MCP servers add to a turn, and what the user is told when that is too much.
+
 import { plural } from '../../base/text';
 import type { Model } from '../../models/types';
 import type { McpServers } from '../../tools/mcp/servers';
 import type { Tool } from '../../tools/tool';
-import { builtInTools, toolSpec } from '../../tools/toolbox';
+import { toolSpec, toolsFor } from '../../tools/toolbox';
 import { type Scope, tellOnce } from '../turn';
 import { estimateTokens, instructionsRoom } from './budget';
 
@@ -14,7 +15,7 @@ const SWITCH_OFF = 'Switch some off in the list of MCP servers.';
 
 export async function remoteTools(scope: Scope, model: Model, mcp: McpServers, signal: AbortSignal): Promise<Tool[]> {
   const offered = await mcp.tools(signal);
-  const tools = offered.slice(0, MAX_TOOLS - builtInTools.length);
+  const tools = offered.slice(0, MAX_TOOLS - toolsFor(model).length);
   if (tools.length < offered.length) {
     const left = plural(offered.length - tools.length, 'MCP tool');
     tellOnce(

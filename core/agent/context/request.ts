@@ -1,6 +1,6 @@
 import type { ModelRequest, Prefill } from '../../models/types';
 import type { Session } from '../../session/types';
-import { toolSpec } from '../../tools/toolbox';
+import { shownSpec } from '../../tools/toolbox';
 import type { Turn } from '../turn';
 import { estimateTokens, messageBytes } from './budget';
 import { buildMessages } from './messages';
@@ -21,7 +21,7 @@ export function buildRequest(
   { history, trim }: Pick<Session, 'history' | 'trim'> = store.session,
   prefill?: Prefill,
 ): Prepared {
-  const specs = tools.map(toolSpec);
+  const specs = tools.map(shownSpec);
   const messages = buildMessages({ history, trim }, model.name, setting);
   const fixedBytes = Buffer.byteLength(system + JSON.stringify(specs) + (prefill?.text ?? ''));
   const bytes = messages.reduce((sum, message) => sum + messageBytes(message), fixedBytes);

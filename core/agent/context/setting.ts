@@ -1,6 +1,6 @@
 import type { Model } from '../../models/types';
 import type { McpServers } from '../../tools/mcp/servers';
-import { builtInTools, isOfferedTo, toolSpec } from '../../tools/toolbox';
+import { shownSpec, toolsFor } from '../../tools/toolbox';
 import { hashOf } from '../../workspace/files/contents';
 import { refusalOf, sandboxWanted } from '../policy';
 import { findSandboxProblem } from '../sandboxing';
@@ -9,7 +9,7 @@ import { instructionsRoom } from './budget';
 import { standingInstructions } from './instructions';
 import { remoteTools, serverNotes } from './remoteTools';
 import { findSkills, listSkills } from './skills';
-import { systemPrompt } from './systemPrompt';
+import { leanPrompt, systemPrompt } from './systemPrompt';
 
 /** The system prompt and the tools, fixed for a turn so that prompt caches and signed reasoning hold. */
 export async function turnSetting(
@@ -25,9 +25,7 @@ export async function turnSetting(
   const remote = mcp && !refusalOf('remote', settings) ? await remoteTools(scope, model, mcp, signal) : [];
   const sandbox = (await findSandboxProblem(host, settings)) ? undefined : sandboxWanted(settings);
   const tools = [
-    ...builtInTools.filter(
-      (tool) => isOfferedTo(model.name, tool) && !refusalOf(tool.face.kind, settings, sandbox !== undefined),
-    ),
+    ...toolsFor(model).filter(({ face }) => !refusalOf(face.kind, settings, sandbox !== undefined)),
     ...remote,
   ];
   const notes = mcp && remote.length > 0 ? serverNotes(model, mcp) : [];
@@ -36,7 +34,10 @@ export async function turnSetting(
   const extras = [...instructions, listSkills(host.roots, found.skills, room / 2)];
   for (const problem of [...found.problems, ...extras.flatMap((extra) => extra.problem ?? [])])
     tellOnce(scope, problem);
-  const system = systemPrompt(host.roots, settings, [...extras.map(({ text }) => text), ...notes], sandbox);
-  const setting = hashOf(system + JSON.stringify(tools.map(toolSpec))).slice(0, 8);
+  const added = [...extras.map(({ text }) => text), ...notes];
+  const system = model.lean
+    ? leanPrompt(host.roots, settings, added)
+    : systemPrompt(host.roots, settings, added, sandbox);
+  const setting = hashOf(system + JSON.stringify(tools.map(shownSpec))).slice(0, 8);
   return { system, tools, setting, instructions: instructions.map(({ path }) => path) };
 }

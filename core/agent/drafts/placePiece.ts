@@ -7,6 +7,8 @@ import type { Host } from '../../workspace/host';
 import type { Scope } from '../turn';
 import { type Arrival, type Joined, joinPiece, type WrongPiece } from './joinPiece';
 
+const ECHO_LENGTH = 40;
+
 export const NO_DRAFT = 'There is no draft of this file to continue. Use write_file or edit_file.';
 
 export function draftsOf(session: Session, file: string): Draft[] {
@@ -14,12 +16,14 @@ export function draftsOf(session: Session, file: string): Draft[] {
 }
 
 /** Undefined if the piece goes on from a draft, and there is none. */
-export function placePiece(
+export async function placePiece(
   { host, store }: Scope,
   { file }: Target,
   piece: Omit<Arrival, 'turn' | 'ended' | 'around'>,
 ): Promise<Joined | WrongPiece | undefined> {
   const { session } = store;
+  const draft = draftsOf(session, file).at(-1);
+  if (draft && isEcho(session, draft, piece.text)) return { kind: 'wrong', draft, slip: 'echo' };
   const around: Arrival['around'] = async (edit) => {
     const [before, after, ...more] = (await aroundEdit(host, file, edit)) ?? [];
     return before === undefined || after === undefined || more.length > 0 ? null : { before, after };
@@ -30,6 +34,16 @@ export function placePiece(
     ended: endedDraftsOf(session, file),
     around,
   });
+}
+
+/** A small model may send what it was told of the draft as its rest. In prose, no syntax error would show that. */
+function isEcho({ history }: Session, draft: Draft, text: string): boolean {
+  const start = text.trimStart().slice(0, ECHO_LENGTH);
+  const told = history.flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
+  return (
+    start.length === ECHO_LENGTH &&
+    told.some(({ draftId, result }) => draftId === draft.id && result?.text.startsWith(start))
+  );
 }
 
 function endedDraftsOf({ changes, discarded = [] }: Session, file: string): Draft[] {

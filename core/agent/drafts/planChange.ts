@@ -7,6 +7,7 @@ import type { Draft } from '../../salvage/types';
 import type { FileChange, Outcome, Plan, Terms } from '../../tools/tool';
 import { currentHash } from '../../workspace/files/current';
 import { locateAllowed, type Target } from '../../workspace/files/locate';
+import { refuseFolder } from '../../workspace/files/nearName';
 import { absolutePath } from '../../workspace/files/paths';
 import { look } from '../../workspace/files/versions';
 import type { CallScope } from '../turn';
@@ -52,9 +53,11 @@ export async function planChange(change: FileChange, scope: CallScope): Promise<
 }
 
 function targetToWrite(path: string, { host }: CallScope): Promise<Target> {
-  return attempting(`write ${path}`, () => {
+  return attempting(`write ${path}`, async () => {
+    const target = await locateAllowed(host, path);
+    await refuseFolder(host, target);
     if (/[/\\]$/.test(path)) throw new Error('that names a folder. Folders are made with their first file');
-    return locateAllowed(host, path);
+    return target;
   });
 }
 

@@ -32,6 +32,10 @@ const SLIPS = [
   ['says that it is done', NO_PIECE],
   ['echoes the result of the cut call', ({ told }) => ({ text: `<tool_response>\n${told}\n</tool_response>` })],
   ['puts only the anchor in a code block', ({ anchor }) => ({ text: `\`\`\`\n${anchor}\n\`\`\`` })],
+  [
+    'spends its output limit on the anchor',
+    ({ anchor }) => ({ ...cutWrite(anchor), calls: [{ ...cutWrite(anchor).calls[0], name: 'continue_file' }] }),
+  ],
   ['talks until the output limit', { text: 'The draft ends with the draft. '.repeat(30), finish: 'length' }],
 ];
 

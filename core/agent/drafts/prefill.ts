@@ -2,11 +2,12 @@
 // for it with the draft, and it only has to go on. docs/evaluation.md has the measurements.
 
 import { extname } from 'node:path';
+import { fenceFor } from '../../base/text';
 import type { Emit, ModelRequest, Prefill, ReplyEnd } from '../../models/types';
 import { anchorOf } from '../../salvage/anchor';
 import type { Draft } from '../../salvage/types';
 import { isMarkdown } from '../../salvage/wrapping';
-import { findDraft, resumeBlock } from '../../session/selectors';
+import { findDraft, isCutEnding, resumeBlock } from '../../session/selectors';
 import { mustReadFirst } from '../../session/sightings';
 import { actions } from '../../session/slice';
 import type { Reply } from '../../session/types';
@@ -25,7 +26,9 @@ export async function turnToPrefill(turn: Turn, reply: Reply, asked: Draft): Pro
   const { maxResumes } = await turn.host.settings();
   const draft = findDraft(store.session, asked.id);
   const brokeOff = reply.ending?.kind === 'interrupted';
-  const cannotCall = reply.calls.length === 0 || store.session.counts.failures >= FAILURES_BEFORE_PREFILL;
+  // With a low output limit, repeating the anchor leaves no room for more. A prefill needs no anchor.
+  const cannotCall =
+    reply.calls.length === 0 || isCutEnding(reply.ending) || store.session.counts.failures >= FAILURES_BEFORE_PREFILL;
   if (draft?.text !== asked.text || brokeOff || !cannotCall) return false;
   if (resumeBlock(store.session, maxResumes) || !prefilledRequest(turn, draft)) return false;
   store.dispatch(actions.resumed());
@@ -64,8 +67,7 @@ function isOf(draft: Draft) {
 
 /** It ends at a visible character, since many chat templates trim a message. */
 function codeBlockOf({ path, text }: Draft): Prefill {
-  const longestOwn = (text.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = '`'.repeat(Math.max(longestOwn + 1, isMarkdown(path) ? 4 : 3));
+  const fence = fenceFor(text, isMarkdown(path) ? 4 : 3);
   return { text: `${path}:\n\n${fence}${extname(path).slice(1)}\n${text.trimEnd()}`, stop: `\n${fence}` };
 }
 

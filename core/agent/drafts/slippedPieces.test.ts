@@ -38,6 +38,7 @@ test.for([
   ['the anchor alone', ({ anchor }) => piece(anchor), 'adds nothing'],
   ['a skipped line end', ({ anchor }) => piece(anchor + FILE.slice(FILE.indexOf('def drag_23'))), 'syntax error'],
   ['a placeholder', ({ anchor }) => piece(`${anchor}\n# ... rest of the code unchanged\n`), 'placeholder'],
+  ['an echo of the result', ({ told }) => piece(told.slice(0, 90)), 'not text of the file'],
   ['a short write_file', write('other = 1\n'), 'with less'],
   ['a short cut write_file', cutWrite('other = 1\n'), 'with less'],
 ] as const)('after %s the draft is as it was, and the model is asked again', async ([, slip, told], { box }) => {

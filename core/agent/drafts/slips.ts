@@ -20,6 +20,7 @@ const SLIPS: Record<Slip, string> = {
   trailsOff: 'trails off instead of writing everything out',
   uneven: 'doubles or breaks the text where it meets the draft',
   laterSyntax: 'makes a syntax error further on',
+  echo: 'is a message that was sent to the model, and not text of the file',
 };
 
 export function describeSlip(slip: Slip): string {

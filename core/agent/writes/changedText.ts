@@ -30,7 +30,8 @@ export async function changedText(
     return { text: before ? await rewritten(before, change, known) : change, loose: false };
   }
   if (!before) {
-    throw new Error(`it does not exist. ${(await didYouMean(workspace, target)) ?? 'Create it with write_file.'}`);
+    const next = 'Find the file that you mean with search_files, or create a new one with write_file.';
+    throw new Error(`it does not exist. ${(await didYouMean(workspace, target)) ?? next}`);
   }
   // A miss quotes the file, and that must be no way round the approval that reading it needs.
   if (target.caution || target.secret) refuseIfStale(known, before);

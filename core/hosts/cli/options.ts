@@ -29,6 +29,7 @@ Model
   --temperature N
   --extra-body JSON          merged into the body of every request
   --base-model NAME          the model behind an Azure deployment or a Bedrock ARN
+  --tools auto|lean|full     the set of tools (default: auto, which is lean for a small model)
 
 Control
   --approve none|edits|auto|all
@@ -89,6 +90,7 @@ const OPTIONS = {
   temperature: text,
   'extra-body': text,
   'base-model': text,
+  tools: text,
   approve: text,
   allow: { type: 'string', multiple: true },
   plan: { type: 'boolean' },
@@ -178,6 +180,7 @@ function modelConfig(flags: Flags): ModelConfig | undefined {
     temperature: numeric(flags, 'temperature', 'a number from 0', (value) => value >= 0),
     extraBody: flags['extra-body'] === undefined ? undefined : jsonObject(flags['extra-body']),
     baseModel: flags['base-model'],
+    tools: oneOf(flags, 'tools', ['auto', 'lean', 'full']),
   });
 }
 

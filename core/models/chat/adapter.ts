@@ -37,6 +37,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
     dialect,
     lessons: lessonsFor(dialect, LESSONS),
     reportsPrices: preset.listsPrices,
+    reportsSize: preset.hasProps,
     takesPrefill: preset.takesPrefill,
     reportedLimits: (signal) => reportedLimits(server, model, signal),
     listModels: (signal) => listModels(server, signal),

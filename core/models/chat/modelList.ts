@@ -1,4 +1,4 @@
-// What a server says of its models: their names, limits and prices.
+// What a server says of its models: their names, limits, sizes and prices.
 import type { ReportedLimits } from '../adapter';
 import { Failure } from '../failure';
 import { type HttpClient, route } from '../http';
@@ -49,6 +49,7 @@ export async function reportedLimits(server: Server, model: string, signal: Abor
       entry.max_output_tokens,
     ),
     slots: firstCount(fieldsOf(props).total_slots),
+    size: firstCount(fieldsOf(entry.meta).n_params),
     prices: preset.listsPrices ? pricesOf(fieldsOf(entry.pricing)) : undefined,
   };
 }

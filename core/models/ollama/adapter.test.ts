@@ -55,6 +55,16 @@ test.each([
   expect(got.server.posts).toMatchObject([{ url: '/api/show' }, { body: { options: { num_ctx: tokens } } }]);
 });
 
+test.each([
+  [{ model_info: { 'general.parameter_count': 352_379_904 } }, true],
+  [{ details: { parameter_size: '1.7B' } }, true],
+  [{ details: { parameter_size: '8.0B' } }, false],
+  [{}, false],
+])('whether a model is small follows from %j', async (shown, lean) => {
+  const { model } = await ask([sends(line(shown)), HELLO], { config: { ...UNSIZED.config, tools: undefined } });
+  expect(model.lean).toBe(lean);
+});
+
 test('with no trained size the window is still explicit, and a refusal teaches it', async () => {
   const tooLarge = refuses(400, capture('json-prompt-too-large-truncate-false.json'));
   const got = await ask([refuses(404), refuses(404), tooLarge], UNSIZED);

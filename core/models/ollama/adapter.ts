@@ -1,5 +1,5 @@
 // Ollama's native route. Its OpenAI-style one can neither set the window nor turn off silent truncation.
-import type { Adapter } from '../adapter';
+import type { Adapter, ReportedLimits } from '../adapter';
 import { Failure } from '../failure';
 import { httpClient } from '../http';
 import type { IncomingReply } from '../incomingReply';
@@ -20,18 +20,24 @@ export function createAdapter(connection: ModelAccess): Adapter {
   const { model, contextLength, extraBody } = connection.config;
   const http = httpClient(connection);
   const hosted = isHosted(connection.config);
-  let knownWindow = contextLength;
+  let shown: unknown;
   const dialect = { logprobs: true };
 
-  /** Settled once, since Ollama loads the model again for each new size. */
-  async function findWindow(signal: AbortSignal): Promise<number | undefined> {
-    knownWindow ??= windowIn(await http.optionalJson(endpoint(connection, '/api/show', { model }), signal), hosted);
-    return knownWindow;
+  /** The answer is kept, since Ollama loads the model again for each new window. */
+  async function show(signal: AbortSignal): Promise<unknown> {
+    shown ??= await http.optionalJson(endpoint(connection, '/api/show', { model }), signal);
+    return shown;
+  }
+
+  async function reportedLimits(signal: AbortSignal): Promise<ReportedLimits> {
+    const facts = await show(signal);
+    // A local Ollama does not tell how many requests it takes at once. Its default is one.
+    return { window: contextLength ?? windowIn(facts, hosted), size: sizeIn(facts), slots: hosted ? undefined : 1 };
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const { logprobs } = dialect;
-    const context = (await findWindow(signal)) ?? LAPTOP_WINDOW;
+    const context = contextLength ?? windowIn(await show(signal), hosted) ?? LAPTOP_WINDOW;
     const body = bodyText(requestBody(request, { model, window: context, logprobs }), extraBody);
     const chat = { ...endpoint(connection, '/api/chat'), body };
     reply.silentInCalls = !logprobs;
@@ -61,8 +67,8 @@ export function createAdapter(connection: ModelAccess): Adapter {
     lessons: lessonsFor(dialect, [[/logprobs/i, { logprobs: false }]]),
     listModels,
     takesPrefill: !hosted,
-    // A local Ollama does not tell how many requests it takes at once. Its default is one.
-    reportedLimits: async (signal) => ({ window: await findWindow(signal), slots: hosted ? undefined : 1 }),
+    reportsSize: true,
+    reportedLimits,
   };
 }
 
@@ -79,6 +85,14 @@ function windowIn(shown: unknown, hosted: boolean): number | undefined {
   const chosen = firstCount(Number(/^num_ctx\s+(\d+)/m.exec(textOf(parameters))?.[1]));
   if (chosen) return Math.min(chosen, trained ?? chosen);
   return trained && (hosted ? trained : Math.min(trained, LAPTOP_WINDOW));
+}
+
+/** Where the exact count is missing, there may be a rounded one such as "352.38M". */
+function sizeIn(shown: unknown): number | undefined {
+  const { model_info, details } = fieldsOf(shown);
+  const [, digits, unit = ''] = /^([\d.]+)([KMBT]?)$/.exec(textOf(fieldsOf(details).parameter_size)) ?? [];
+  const rounded = Math.round(Number(digits) * 1_000 ** ['', 'K', 'M', 'B', 'T'].indexOf(unit));
+  return firstCount(fieldsOf(model_info)['general.parameter_count'], rounded);
 }
 
 /** Adds what Ollama's errors leave out. They carry no codes, so their wording is all there is to go by. */

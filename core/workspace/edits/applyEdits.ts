@@ -5,7 +5,7 @@ import { commonestEnding, originalOffset, withEndingsOf } from '../files/lineEnd
 import { type Replacement, withoutLineNumbers } from './lineNumbers';
 import { loosePlaces } from './looseMatch';
 import { looseReplacement } from './looseReplacement';
-import { describeMiss } from './nearestMatch';
+import { describeMiss, describePlaces } from './nearestMatch';
 
 const PLACES_NAMED = 5;
 
@@ -102,11 +102,10 @@ function exactPlaces(text: string, wanted: string, all = false): Span[] {
 }
 
 export function severalPlaces(text: string, places: Span[], label: string, otherwise: string): Error {
-  const lines = places
-    .slice(0, PLACES_NAMED)
-    .map(({ from }) => lineAt(text, from))
-    .join(', ');
+  const named = places.slice(0, PLACES_NAMED);
+  const lines = named.map(({ from }) => lineAt(text, from)).join(', ');
   return new Error(
-    `${label} matches more than once (lines ${lines}). Add surrounding lines${otherwise}. No edit was applied.`,
+    `${label} matches more than once (lines ${lines}). Add surrounding lines${otherwise}. No edit was applied.\n` +
+      describePlaces(text, named),
   );
 }

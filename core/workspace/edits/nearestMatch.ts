@@ -1,3 +1,6 @@
+// What an edit that does not fit is told of the file, so that the next try needs no read.
+import type { Span } from '../../session/types';
+
 const LINES_SHOWN = 60;
 const CHARACTERS_COMPARED = 400;
 const CHARACTERS_SHOWN = 6_000;
@@ -9,7 +12,7 @@ const CLOSE_ENOUGH = 0.4;
 
 /** Shows the model where it most likely meant, and the first line that it got wrong there. */
 export function describeMiss(text: string, wanted: string): string {
-  const whole = text.length <= SHORT_FILE ? `The whole file is:\n${text}` : undefined;
+  const whole = wholeIfShort(text);
   const nearest = text.length <= LONGEST_SEARCHED ? nearestMatch(text, wanted) : undefined;
   if (!nearest) return whole ?? 'Find the place with search_files, and read it again.';
   const [has, sent] = [nearest.text.split('\n'), wanted.replace(/^\s*\n/, '').split('\n')];
@@ -18,6 +21,22 @@ export function describeMiss(text: string, wanted: string): string {
   const [real, given] = [has[at], sent[at]].map((line) => JSON.stringify(line?.slice(0, CHARACTERS_COMPARED)));
   const difference = `The first difference is in line ${nearest.line + at}, which is ${real} and not ${given}.\n`;
   return (at < 0 ? '' : difference) + (whole ?? `The nearest match starts at line ${nearest.line}:\n${nearest.text}\n`);
+}
+
+/** Shows each place from the line before it, which is what tells them apart. */
+export function describePlaces(text: string, places: Span[]): string {
+  const around = ({ from }: Span): string => {
+    const before = text
+      .slice(Math.max(0, from - CHARACTERS_COMPARED), from)
+      .split('\n')
+      .slice(-2);
+    return before.join('\n') + text.slice(from, from + CHARACTERS_COMPARED).split('\n', 1)[0];
+  };
+  return wholeIfShort(text) ?? `The places begin:\n${places.map(around).join('\n…\n').toWellFormed()}\n`;
+}
+
+function wholeIfShort(text: string): string | undefined {
+  return text.length <= SHORT_FILE ? `The whole file is:\n${text}` : undefined;
 }
 
 /** The lines of `text` that the model most likely meant by `wanted`, exactly as they stand. */

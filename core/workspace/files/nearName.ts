@@ -1,9 +1,11 @@
-// Finding the file that a model means when it gets the case, the spacing or the Unicode form of a name wrong.
-import { readdir } from 'node:fs/promises';
+// Finding the file that a model means when it gets a name wrong, or names a folder.
+import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifMissing } from '../../base/errors';
 import { locate, type Target } from './locate';
 import type { Workspace } from './paths';
+
+const NAMES_LISTED = 20;
 
 const folded = (name: string): string =>
   name
@@ -13,10 +15,31 @@ const folded = (name: string): string =>
 
 /** A question that names the files which `missing` probably means, or nothing. It looks only in the workspace. */
 export async function didYouMean(workspace: Workspace, missing: Target): Promise<string | undefined> {
-  if (missing.caution) return undefined;
-  const near = await Promise.all((await nearNames(missing.file)).map((file) => locate(workspace, file)));
-  const paths = near.filter(({ ignored, caution }) => !ignored && !caution).map(({ path }) => `"${path}"`);
+  const paths = missing.caution ? [] : await mayBeNamed(workspace, await nearNames(missing.file));
   return paths.length > 0 ? `Did you mean ${paths.join(' or ')}?` : undefined;
+}
+
+/** Throws for a folder, with what the next try can choose from. */
+export async function refuseFolder(workspace: Workspace, { file, caution }: Target): Promise<void> {
+  if (!(await stat(file).catch(ifMissing))?.isDirectory()) return;
+  const names = caution ? [] : (await readdir(file)).sort();
+  const paths = await mayBeNamed(
+    workspace,
+    names.slice(0, NAMES_LISTED).map((name) => join(file, name)),
+  );
+  const more = names.length > NAMES_LISTED ? ' and more' : '';
+  throw new Error(
+    `it is a folder (EISDIR).${paths.length > 0 ? `\nName a file. It holds ${paths.join(', ')}${more}.` : ''}`,
+  );
+}
+
+async function mayBeNamed(workspace: Workspace, files: string[]): Promise<string[]> {
+  // One entry that leads nowhere, such as a loop of links, is no reason to name none.
+  const located = await Promise.allSettled(files.map((file) => locate(workspace, file)));
+  return located
+    .flatMap((outcome) => (outcome.status === 'fulfilled' ? outcome.value : []))
+    .filter(({ ignored, caution }) => !ignored && !caution)
+    .map(({ path }) => JSON.stringify(path));
 }
 
 async function nearNames(file: string, mustBeFolder = false): Promise<string[]> {

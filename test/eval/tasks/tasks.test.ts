@@ -11,12 +11,15 @@ import { JOBS } from './suite';
 const runTasks = (box: Sandbox, ...args: string[]) => evaluate(box, '--suite', 'tasks', ...args);
 
 describe('the judge', () => {
-  test.for(Object.values(JOBS).flatMap(Object.values).flat())('fails $name until it is solved', async (job, { box }) => {
-    layOut(job, box.workspace);
-    expect(await passes(job, box.workspace)).toBe(false);
-    for (const [path, text] of Object.entries(solved(job))) box.write(path, text);
-    expect(await passes(job, box.workspace)).toBe(true);
-  });
+  test.for(Object.values(JOBS).flatMap(Object.values).flat())(
+    'fails $name until it is solved',
+    async (job, { box }) => {
+      layOut(job, box.workspace);
+      expect(await passes(job, box.workspace)).toBe(false);
+      for (const [path, text] of Object.entries(solved(job))) box.write(path, text);
+      expect(await passes(job, box.workspace)).toBe(true);
+    },
+  );
 
   test.for([
     ['test.js', 'process.exit(0);'],

@@ -77,7 +77,8 @@ const NEW_FILES = [
     'Write a Python script greet.py that prints Good morning.',
     'greet.py',
     'print("Good morning")',
-    `assert.match(source('greet.py'), /^print\\((["'])Good morning[.!]?\\1\\)$/m)`,
+    // At the top level, or in a function that is then called.
+    `assert.match(source('greet.py'), /^(?:print\\(.Good morning|def (\\w+)[^]*print\\(.Good morning[^]*\\1\\(\\))/m)`,
   ),
   create(
     'ready',

@@ -78,7 +78,7 @@ const programs = [
   { ...node, entryPoints: { holdfast: 'scripts/lib/launcher.mjs' } },
   {
     ...node,
-    entryPoints: { command: 'core/hosts/cli/main.ts' },
+    entryPoints: { command: 'core/hosts/terminal/main.ts' },
     plugins: [heavyApart],
     // The launcher runs it as a plain script, which is given `require` and has no `import()`.
     banner: { js: '(require) => {' },

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import type { ApprovalMode, Mode } from '../core/protocol/settings';
-import type { Effort } from '../core/session/effort';
+import type { Effort } from '../core/session/choices';
 import { readSettings } from './settings';
 
 /** The value of `Chosen.model` that selects the scripted tour. */

@@ -7,11 +7,11 @@ import { actions } from '../session/slice';
 import type { Note, ToolResult } from '../session/types';
 import type { Tool } from '../tools/tool';
 import type { BackgroundCommands } from '../workspace/exec/background';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 
 /** What all work on one conversation needs: the program that it runs in, and its session. */
 export interface Scope {
-  host: Host;
+  host: ConversationHost;
   store: SessionStore;
 }
 

@@ -1,5 +1,5 @@
 import { isObject } from '../base/isObject';
-import { EFFORTS } from '../session/effort';
+import { EFFORTS } from '../session/choices';
 import type { Provider } from './adapter';
 import { fieldsOf, isCount } from './json';
 import { DEFAULT_PROVIDER, PROVIDERS } from './providers';

@@ -1,5 +1,5 @@
 // Reasoning effort, in the terms that a model takes.
-import { EFFORTS, type Effort } from '../session/effort';
+import { EFFORTS, type Effort } from '../session/choices';
 
 const BUDGETS: Record<Effort, number> = {
   none: 0,

@@ -1,5 +1,5 @@
 // What the loop knows of a model: a request goes in, and events and one ending come out.
-import type { Effort } from '../session/effort';
+import type { Effort } from '../session/choices';
 import type { Ending, Image, Limit, Usage, Wait } from '../session/types';
 import type { EditorModels } from './vscode/bridge';
 

@@ -1,6 +1,6 @@
 // Every message between the sidebar and the extension host.
 
-import type { Effort } from '../session/effort';
+import type { Effort } from '../session/choices';
 import type { Attachment, Composed } from '../session/types';
 import type { Completion } from './completions';
 import type { InConversation, Listed } from './conversations';

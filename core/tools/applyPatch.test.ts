@@ -3,8 +3,8 @@ import { expect } from 'vitest';
 import { sandboxHost, startAgent } from '../../test/support/inProcess';
 import { call, inOrder, sampleFile } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { Conversation } from '../conversations/conversation';
 import { createSession } from '../journal/sessions';
+import { Conversation } from '../service/conversation';
 import { writeGuarded } from '../workspace/files/writer';
 
 const patch = (...sections: string[]) =>

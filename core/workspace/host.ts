@@ -22,7 +22,7 @@ interface EditorView {
 }
 
 /** What core needs from the program it runs in: the editor, or the command. */
-export interface Host extends Machine {
+export interface ConversationHost extends Machine {
   settings(): Promise<Settings>;
   /** Throws if no model is set up, or its configuration is wrong. */
   model(signal: AbortSignal): Promise<Model>;

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { parseCommand, type RunOptions } from '../../core/hosts/cli/options';
+import { parseCommand, type RunOptions } from '../../core/hosts/terminal/options';
 import { LOCAL_MODEL } from './localModel';
 
 export const HELP = `Usage: npm run eval -- [options]

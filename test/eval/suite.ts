@@ -2,10 +2,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Conversation } from '../../core/conversations/conversation';
 import { createSession } from '../../core/journal/sessions';
 import type { Model } from '../../core/models/types';
 import type { Settings } from '../../core/protocol/settings';
+import { Conversation } from '../../core/service/conversation';
 import { actions } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
 import { writeGuarded } from '../../core/workspace/files/writer';

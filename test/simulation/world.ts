@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { Conversation } from '../../core/conversations/conversation';
 import { journalFile } from '../../core/journal/places';
 import { replayJournal } from '../../core/journal/replay';
 import type { SessionStore } from '../../core/journal/sessionStore';
@@ -11,11 +10,12 @@ import type { Model } from '../../core/models/types';
 import type { Intent } from '../../core/protocol/intents';
 import type { Settings } from '../../core/protocol/settings';
 import type { WriteRequest, WriteResult } from '../../core/protocol/writes';
+import { Conversation } from '../../core/service/conversation';
 import { findCall } from '../../core/session/selectors';
 import { actions, type SessionAction } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
 import { writeGuarded } from '../../core/workspace/files/writer';
-import type { Host } from '../../core/workspace/host';
+import type { ConversationHost } from '../../core/workspace/host';
 import { callsOf, checkAllSettled, checkRequest, checkSameStory, readTree } from './invariants';
 import { Random } from './random';
 import { BLOCK, BLOCK_EDIT, MARKER, TWINS } from './spellings';
@@ -130,7 +130,7 @@ export class World {
       output: { tokens: 2_000, source: 'user' },
     };
     const model: Model = { name: 'unreliable', limits, stream: (...args) => alive(() => this.stream(...args)) };
-    const host: Host = {
+    const host: ConversationHost = {
       ...this.place,
       settings: () => alive(async () => this.settings),
       model: () => alive(async () => model),

@@ -1,23 +1,23 @@
 // The real agent in the test's own process, on a sandbox's files and its scripted server.
 import { onTestFinished } from 'vitest';
-import { Conversation } from '../../core/conversations/conversation';
 import { createSession, openSession } from '../../core/journal/sessions';
 import { connect } from '../../core/models/connect';
 import type { ModelConfig } from '../../core/models/types';
 import type { Intent } from '../../core/protocol/intents';
 import type { Settings } from '../../core/protocol/settings';
+import { Conversation } from '../../core/service/conversation';
 import { allEntries } from '../../core/session/selectors';
 import { actions } from '../../core/session/slice';
 import type { Approval } from '../../core/session/types';
 import type { McpServers } from '../../core/tools/mcp/servers';
 import { writeGuarded } from '../../core/workspace/files/writer';
-import type { Host } from '../../core/workspace/host';
+import type { ConversationHost } from '../../core/workspace/host';
 import type { Sandbox } from './sandbox';
 
 interface Options {
   settings?: Partial<Settings>;
   config?: Partial<ModelConfig>;
-  host?: Partial<Host>;
+  host?: Partial<ConversationHost>;
   sessionId?: string;
   mcp?: McpServers;
   /** Answers each request for approval. The default rejects. */
@@ -41,7 +41,7 @@ export function sandboxHost(box: Sandbox, options: Options = {}) {
     ...limits,
     ...options.config,
   });
-  const host: Host = {
+  const host: ConversationHost = {
     home: box.home,
     roots: [box.workspace],
     settings: async () => settings,

@@ -11,7 +11,7 @@ import { readText } from '../../workspace/files/current';
 import { maySend } from '../../workspace/files/linkedOut';
 import { locate } from '../../workspace/files/locate';
 import { contains, resolveLinks, shownPath } from '../../workspace/files/paths';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 import { gitRoot } from '../../workspace/search/gitRoot';
 import { type Scope, tellOnce } from '../turn';
 
@@ -27,7 +27,11 @@ export interface Instructions {
 }
 
 /** For the system prompt: the user's file, then each root's from the top of its repository down. */
-export async function standingInstructions(host: Host, { readOnly }: Settings, room: number): Promise<Instructions[]> {
+export async function standingInstructions(
+  host: ConversationHost,
+  { readOnly }: Settings,
+  room: number,
+): Promise<Instructions[]> {
   const roots = await Promise.all(host.roots.map(resolveLinks));
   const ofProject = readOnly === 'untrusted' ? [] : roots.flatMap((root) => foldersDown(gitRoot(root) ?? root, root));
   return instructionsIn([...new Set([host.home, ...ofProject])], host, roots, room);
@@ -62,7 +66,12 @@ function foldersDown(top: string, folder: string): string[] {
 }
 
 /** The files share `room`, which keeps them from crowding a small window. */
-async function instructionsIn(folders: string[], host: Host, roots: string[], room: number): Promise<Instructions[]> {
+async function instructionsIn(
+  folders: string[],
+  host: ConversationHost,
+  roots: string[],
+  room: number,
+): Promise<Instructions[]> {
   const files = folders.flatMap(instructionFiles);
   const share = Math.min(MAX_FILE_CHARACTERS, Math.floor(room / files.length));
   const read = await Promise.all(files.map((file) => readInstructions(host, file, shownPath(roots, file), share)));
@@ -77,7 +86,12 @@ function instructionFiles(folder: string): string[] {
   return readdirSync(found).flatMap((name) => (/\.(?:md|txt)$/.test(name) ? join(found, name) : []));
 }
 
-async function readInstructions(host: Host, file: string, path: string, room: number): Promise<Instructions> {
+async function readInstructions(
+  host: ConversationHost,
+  file: string,
+  path: string,
+  room: number,
+): Promise<Instructions> {
   try {
     if ((await locate(host, file)).ignored || !(await maySend(host, file))) return { path, text: '' };
     const text = (await readText(host, file))?.trim() ?? '';

@@ -11,7 +11,7 @@ import { maySend } from '../../workspace/files/linkedOut';
 import { locate } from '../../workspace/files/locate';
 import { shownPath } from '../../workspace/files/paths';
 import { ownSkillsFolder } from '../../workspace/files/secrets';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];
 export const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
@@ -28,7 +28,7 @@ export interface Skill {
 }
 
 /** A project's skill hides the user's of the same name. Each problem is a sentence for the user. */
-export async function findSkills(host: Host): Promise<{ skills: Skill[]; problems: string[] }> {
+export async function findSkills(host: ConversationHost): Promise<{ skills: Skill[]; problems: string[] }> {
   const ofProject = host.roots.flatMap((root) => FOLDERS.map((name) => join(root, name)));
   const ofUser = [ownSkillsFolder(host.home), ...FOLDERS.map((name) => join(homedir(), name))];
   const folders = [...new Set([...ofProject, ...ofUser])].filter((folder) => existsSync(folder));
@@ -55,7 +55,7 @@ async function skillFiles(folder: string): Promise<string[]> {
 }
 
 /** Empty if the file is not to be sent. */
-async function readSkill(host: Host, file: string, isUsersOwn: boolean): Promise<Skill[]> {
+async function readSkill(host: ConversationHost, file: string, isUsersOwn: boolean): Promise<Skill[]> {
   if (!isUsersOwn && ((await locate(host, file)).ignored || !(await maySend(host, file)))) return [];
   const fields = await frontMatterOf((await readText(host, file)) ?? '');
   const { name = basename(dirname(file)), description } = fields;

@@ -3,7 +3,7 @@ import type { Session } from '../../session/types';
 import { applyEdits } from '../../workspace/edits/applyEdits';
 import { currentContents } from '../../workspace/files/current';
 import type { Target } from '../../workspace/files/locate';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 import type { Scope } from '../turn';
 import { type Arrival, type Joined, joinPiece, type WrongPiece } from './joinPiece';
 
@@ -52,7 +52,11 @@ function endedDraftsOf({ changes, discarded = [] }: Session, file: string): Draf
 }
 
 /** The parts of the file between which an edit's new text goes, with the edits before it applied. */
-export async function aroundEdit(host: Host, file: string, edit: NonNullable<Draft['edit']>): Promise<string[] | null> {
+export async function aroundEdit(
+  host: ConversationHost,
+  file: string,
+  edit: NonNullable<Draft['edit']>,
+): Promise<string[] | null> {
   // No text file holds this character.
   const gap = '\0';
   try {

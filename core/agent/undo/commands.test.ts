@@ -7,7 +7,7 @@ import { startAgent } from '../../../test/support/inProcess';
 import { call, DONE, inOrder } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 import { treeOf } from '../../../test/support/tree';
-import { changedFiles } from '../../conversations/changedFiles';
+import { changedFiles } from '../../service/changedFiles';
 
 const COMMIT = 'git add -A && git -c user.name=t -c user.email=t@example.com commit -qm one';
 const sh = (box, script) => String(execSync(script, { cwd: box.workspace }));

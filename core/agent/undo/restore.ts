@@ -9,7 +9,7 @@ import { loadBeforeImage } from '../../workspace/files/beforeImages';
 import { verbatim } from '../../workspace/files/encoding';
 import { isLink, isReadOnly, look, versionAt } from '../../workspace/files/versions';
 import { CHANGED_MEANWHILE, removeLeftovers } from '../../workspace/files/writer';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 import { note, type Scope } from '../turn';
 import { keepImages } from './images';
 import type { Reversal } from './reversal';
@@ -43,7 +43,7 @@ export async function abandonRestore(scope: Scope): Promise<void> {
   store.dispatch(actions.restoreAbandoned());
 }
 
-async function putBack(host: Host, transition: Transition): Promise<void> {
+async function putBack(host: ConversationHost, transition: Transition): Promise<void> {
   const { before, beforeMode, after } = transition;
   const now = await versionAt(transition.file);
   const hash = now?.hash ?? null;
@@ -57,7 +57,7 @@ async function putBack(host: Host, transition: Transition): Promise<void> {
  * Removals come first, since a restored file or folder may need the name. Removing a file also removes the empty
  * folders that were made for it, so the file with the topmost such folder is removed last.
  */
-async function perform(host: Host, transitions: Transition[]): Promise<void> {
+async function perform(host: ConversationHost, transitions: Transition[]): Promise<void> {
   const depth = ({ newFolder, file }: Transition): number => (newFolder ?? file).length;
   const going = transitions.filter(({ after }) => after === null).sort((a, b) => depth(b) - depth(a));
   for (const transition of [...going, ...transitions.filter(({ after }) => after !== null)]) {
@@ -65,7 +65,7 @@ async function perform(host: Host, transitions: Transition[]): Promise<void> {
   }
 }
 
-async function put(host: Host, transition: Transition): Promise<void> {
+async function put(host: ConversationHost, transition: Transition): Promise<void> {
   const { file, before, after, afterMode: mode, newFolder } = transition;
   const bytes = after === null ? undefined : await loadBeforeImage(host.home, after);
   const removesFirst = before !== null && needsRemovingFirst(transition);

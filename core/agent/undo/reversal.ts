@@ -5,7 +5,7 @@ import { merge } from '../../workspace/edits/merge';
 import { findBeforeImage, loadBeforeImage } from '../../workspace/files/beforeImages';
 import { checkRoom, isLink, isReadOnly, type Version, versionAt, versionOf } from '../../workspace/files/versions';
 import { checkWritable } from '../../workspace/files/writer';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 
 export interface Reversal {
   /** What to do to each file that would change. */
@@ -17,7 +17,7 @@ export interface Reversal {
 }
 
 /** `done` is in the order that it happened. What else has changed in those files since then stays. */
-export async function planReversal(host: Host, done: Transition[]): Promise<Reversal> {
+export async function planReversal(host: ConversationHost, done: Transition[]): Promise<Reversal> {
   const reversal: Reversal = { transitions: [], images: [], conflicts: [] };
   const refuse = (path: string) => (error: unknown) =>
     void reversal.conflicts.push(`${path}: ${describeError(error)}.`);
@@ -51,7 +51,7 @@ function joined(first: Transition, second: Transition): Transition {
   return { ...first, after: second.after, beforeMode, afterMode: second.afterMode ?? first.afterMode };
 }
 
-async function planFile(host: Host, steps: Steps, { transitions, images }: Reversal): Promise<void> {
+async function planFile(host: ConversationHost, steps: Steps, { transitions, images }: Reversal): Promise<void> {
   const [{ path, file, before: original, newFolder }] = steps;
   const now = await versionAt(file);
   // The user may have removed by hand a file that was created.

@@ -4,7 +4,7 @@ import { rememberKey } from '../../models/usedKeys';
 import type { EditorModels } from '../../models/vscode/bridge';
 import type { AgentOptions, EditorApi } from '../../protocol/agent';
 import type { Remote } from '../../protocol/rpc';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 
 /** One conversation's host: its settings, its model, unsaved buffers and every write go through the extension. */
 export function editorHost(
@@ -13,7 +13,7 @@ export function editorHost(
   editor: Remote<EditorApi>,
   editorModels: EditorModels,
   keptFilesChanged: () => void,
-): Host {
+): ConversationHost {
   return {
     ...options,
     settings: () => editor('settings', { sessionId }),
@@ -23,7 +23,7 @@ export function editorHost(
     confirm: (question) => editor('confirm', { question }),
     async model(signal) {
       const access = await editor('modelAccess', { sessionId });
-      if (access === 'tour') return (await import('./tour/tourModel')).tourModel(options.roots);
+      if (access === 'tour') return (await import('../../service/tour/tourModel')).tourModel(options.roots);
       if (!access) throw new Error('No model is set up yet.');
       return connect({ ...access, editorModels }, signal, modelMemory(options.home));
     },

@@ -1,29 +1,30 @@
 // What each request from the extension does.
 import type { Connection } from 'vscode-languageserver/node';
 import { findText, suggestedPlace } from '../../agent/drafts/choices';
-import { changedFiles } from '../../conversations/changedFiles';
-import { Completions } from '../../conversations/completions';
-import { toMarkdown } from '../../conversations/markdown';
-import { promptFiles } from '../../conversations/prompts';
-import { Registry } from '../../conversations/registry';
 import { keptFiles, unmarkKept } from '../../journal/keptFiles';
 import { storedSessions } from '../../journal/sessions';
 import type { AgentApi, AgentOptions, EditorApi } from '../../protocol/agent';
 import { remote, serve } from '../../protocol/rpc';
+import { changedFiles } from '../../service/changedFiles';
+import { Completions } from '../../service/completions';
+import { toMarkdown } from '../../service/markdown';
+import { pageOf, Subscription } from '../../service/mirror';
+import { modelSetUp } from '../../service/modelSetUp';
+import { promptFiles } from '../../service/prompts';
+import { Registry } from '../../service/registry';
 import { McpServers } from '../../tools/mcp/servers';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 import { editorHost } from './editorHost';
 import { KeptFileMarks } from './keptFileMarks';
 import { ModelBridge } from './modelBridge';
-import { modelSetUp } from './modelSetUp';
-import { pageOf, Subscription } from './subscription';
 
 export function serveAgent(connection: Connection, options: AgentOptions): Registry {
   const workspace = { ...options };
   const editor = remote<EditorApi>(connection);
   const marks = new KeptFileMarks(connection, workspace);
   const bridge = new ModelBridge(editor);
-  const hostFor = (sessionId: string): Host => editorHost(sessionId, workspace, editor, bridge, () => marks.publish());
+  const hostFor = (sessionId: string): ConversationHost =>
+    editorHost(sessionId, workspace, editor, bridge, () => marks.publish());
   const mcp = new McpServers(workspace, (servers) => void editor('mcpChanged', { servers }).catch(console.error), {
     read: (server) => editor('mcpSecret', { server }),
     store: (server, secret) => editor('storeMcpSecret', { server, secret }),

@@ -1,5 +1,5 @@
 // What is known in advance of hosted models. `npm run catalogue` writes the data, and nothing is fetched at run time.
-import type { Effort } from '../../session/effort';
+import type { Effort } from '../../session/choices';
 import type { ModelConfig, Prices } from '../types';
 
 /** Gateways pass these on under their makers' names. */

@@ -6,7 +6,7 @@ import { startAgent } from '../../../test/support/inProcess';
 import { configureUser, startMcp, stdioEntry } from '../../../test/support/mcpServer';
 import { call, DONE, inOrder } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
-import { Completions } from '../../conversations/completions';
+import { Completions } from '../../service/completions';
 import { offerTools } from './tools';
 
 const REFERENCE = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');

@@ -1,5 +1,5 @@
 // A repository's instructions and prompts are sent without being asked for, so a link must not bring other files along.
-import type { Host } from '../host';
+import type { ConversationHost } from '../host';
 import { gitRoot } from '../search/gitRoot';
 import { locate } from './locate';
 import { contains, realPlaces } from './paths';
@@ -8,7 +8,7 @@ import { contains, realPlaces } from './paths';
 const answers = new Map<string, Promise<boolean>>();
 
 /** True for the user's own files and the project's. If `file` leads anywhere else, or to a secret, the user decides. */
-export async function maySend(host: Host, file: string): Promise<boolean> {
+export async function maySend(host: ConversationHost, file: string): Promise<boolean> {
   if (contains(host.home, file)) return true;
   const target = await locate(host, file);
   const projects = (await realPlaces(host.roots)).map((root) => gitRoot(root) ?? root);

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Mode } from '../../../core/protocol/settings';
-import { EFFORTS } from '../../../core/session/effort';
+import { EFFORTS } from '../../../core/session/choices';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askEditor, runCommand } from '../../store/thunks';
 import { Button, Icon } from '../controls';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { delimiter, dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { CliEvent } from '../../../core/hosts/cli/events';
+import type { CliEvent } from '../../../core/service/events';
 import type { Subject } from '../suite';
 import type { Job } from './job';
 

@@ -1,4 +1,4 @@
-import type { CliEvent } from '../../../core/hosts/cli/events';
+import type { CliEvent } from '../../../core/service/events';
 
 export interface Trial {
   job: string;

@@ -1,6 +1,6 @@
 import { plural } from '../../base/text';
+import type { CliEvent } from '../../service/events';
 import { subjectOf } from '../../tools/toolbox';
-import type { CliEvent } from './events';
 import { printLine, printWords } from './terminal';
 
 export type Output = (event: CliEvent) => void;

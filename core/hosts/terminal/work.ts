@@ -1,13 +1,13 @@
 // What a run asks of the agent: the prompt, and then a choice for each draft that is left.
 
 import type { TurnOutcome } from '../../agent/turn';
-import type { Conversation } from '../../conversations/conversation';
-import { promptFiles } from '../../conversations/prompts';
 import type { Settings } from '../../protocol/settings';
 import { findSlashCommand, type SlashCommand } from '../../protocol/slashCommands';
 import type { Draft } from '../../salvage/types';
+import type { Conversation } from '../../service/conversation';
+import { notice } from '../../service/events';
+import { promptFiles } from '../../service/prompts';
 import { resumeBlock } from '../../session/selectors';
-import { notice } from './events';
 import type { RunOptions } from './options';
 import type { Output } from './output';
 import { askAboutDraft } from './questions';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AnsweredCall, Message, Model, ModelEvent } from '../../../models/types';
-import { anchorOf } from '../../../salvage/anchor';
+import type { AnsweredCall, Message, Model, ModelEvent } from '../../models/types';
+import { anchorOf } from '../../salvage/anchor';
 import { TOUR_FILE } from './tourFile';
 
 const CUT_AT = TOUR_FILE.indexOf('level >= after');

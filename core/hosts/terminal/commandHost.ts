@@ -3,13 +3,13 @@ import { modelMemory } from '../../journal/modelMemory';
 import { dataFolder } from '../../journal/places';
 import { connect, keyFromEnvironment } from '../../models/connect';
 import { writeGuarded } from '../../workspace/files/writer';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 import type { RunOptions } from './options';
 import { confirm } from './terminal';
 
 export const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
 
-export function commandHost({ model: config, timeouts, settings, encoding }: RunOptions): Host {
+export function commandHost({ model: config, timeouts, settings, encoding }: RunOptions): ConversationHost {
   const apiKey = config && keyFromEnvironment(config, process.env);
   return {
     home: dataFolder(),

@@ -1,12 +1,12 @@
+import { notice } from '../../service/events';
 import { McpServers } from '../../tools/mcp/servers';
-import type { Host } from '../../workspace/host';
-import { notice } from './events';
+import type { ConversationHost } from '../../workspace/host';
 import type { RunOptions } from './options';
 import type { Output } from './output';
 import { confirm } from './terminal';
 
 /** Servers whose failures are each reported once. */
-export function commandMcp(host: Host, output: Output): McpServers {
+export function commandMcp(host: ConversationHost, output: Output): McpServers {
   const reported = new Set<string>();
   return new McpServers(host, (servers) => {
     for (const { name, state, detail } of servers) {

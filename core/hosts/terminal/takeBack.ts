@@ -1,19 +1,19 @@
 // `holdfast undo` and `holdfast redo`.
 import { realpathSync } from 'node:fs';
-import { Conversation } from '../../conversations/conversation';
 import { dataFolder } from '../../journal/places';
 import type { Intent } from '../../protocol/intents';
+import { Conversation } from '../../service/conversation';
+import { eventsOf, notice } from '../../service/events';
 import type { Session } from '../../session/types';
 import { writeGuarded } from '../../workspace/files/writer';
-import type { Host } from '../../workspace/host';
+import type { ConversationHost } from '../../workspace/host';
 import { NO_MODEL } from './commandHost';
-import { eventsOf, notice } from './events';
 import { EXIT, type TakeBackOptions } from './options';
 import { jsonOutput, plainOutput } from './output';
 import { openEarlier } from './sessions';
 
 export async function takeBack({ name, session, json, settings }: TakeBackOptions): Promise<number> {
-  const host: Host = {
+  const host: ConversationHost = {
     home: dataFolder(),
     roots: [realpathSync(process.cwd())],
     settings: async () => settings,

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { bareName, type Completion } from '../protocol/completions';
 import { SLASH_COMMANDS } from '../protocol/slashCommands';
 import type { McpServers } from '../tools/mcp/servers';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 import { listPaths } from './knownPaths';
 import { mcpCompletions } from './mcpLibrary';
 import { promptFiles } from './prompts';
@@ -21,7 +21,7 @@ export class Completions {
 
   constructor(private readonly mcp?: McpServers) {}
 
-  async for(host: Host, word: string): Promise<Completion[]> {
+  async for(host: ConversationHost, word: string): Promise<Completion[]> {
     const typed = bareName(word);
     const sign = word.startsWith('/') ? '/' : '@';
     const ofServers = mcpCompletions(this.mcp, sign)
@@ -41,14 +41,14 @@ export class Completions {
   }
 
   /** One listing serves a burst of key presses. */
-  private paths(host: Host): Promise<string[]> {
+  private paths(host: ConversationHost): Promise<string[]> {
     if (!this.listed || Date.now() - this.listed.at > LIST_KEPT_MS)
       this.listed = { at: Date.now(), paths: listPaths(host) };
     return this.listed.paths;
   }
 }
 
-async function slashCompletions(host: Host, typed: string): Promise<Completion[]> {
+async function slashCompletions(host: ConversationHost, typed: string): Promise<Completion[]> {
   const builtIn = SLASH_COMMANDS.filter(({ name }) => name.startsWith(`/${typed}`));
   const prompts = [...(await promptFiles(host))]
     .filter(([name]) => name.toLowerCase().includes(typed))

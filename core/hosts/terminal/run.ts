@@ -1,12 +1,12 @@
 import { errorCode } from '../../base/errors';
-import { Conversation } from '../../conversations/conversation';
 import type { SessionStore } from '../../journal/sessionStore';
 import { createSession } from '../../journal/sessions';
+import { Conversation } from '../../service/conversation';
+import { eventsOf, notice } from '../../service/events';
 import { findCall } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import { decode, isTextEncoding } from '../../workspace/files/encoding';
 import { commandHost, NO_MODEL } from './commandHost';
-import { eventsOf, notice } from './events';
 import { askMcpConsent, commandMcp } from './mcp';
 import { EXIT, type RunOptions, UsageError } from './options';
 import { jsonOutput, type Output, plainOutput } from './output';

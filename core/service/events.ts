@@ -1,8 +1,8 @@
 // What the command reports. With --json these events are its output, so their shapes are a contract.
-import { findCall } from '../../session/selectors';
-import { actions, type SessionAction, STOPPED } from '../../session/slice';
-import type { Ending, EndStatus, Note, Sandboxing, Session, Usage } from '../../session/types';
-import { notAttached } from '../../session/wording';
+import { findCall } from '../session/selectors';
+import { actions, type SessionAction, STOPPED } from '../session/slice';
+import type { Ending, EndStatus, Note, Sandboxing, Session, Usage } from '../session/types';
+import { notAttached } from '../session/wording';
 
 export type CliEvent =
   | { type: 'session'; id: string }

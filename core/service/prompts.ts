@@ -7,7 +7,7 @@ import type { Attachment } from '../session/types';
 import { readText } from '../workspace/files/current';
 import { maySend } from '../workspace/files/linkedOut';
 import { shownPath } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 
 interface PromptFile {
   file: string;
@@ -16,7 +16,7 @@ interface PromptFile {
 }
 
 /** By command name. A workspace's prompt hides the user's of the same name, and a prompt hides a skill. */
-export async function promptFiles(host: Host): Promise<Map<string, PromptFile>> {
+export async function promptFiles(host: ConversationHost): Promise<Map<string, PromptFile>> {
   const trusted = (await host.settings()).readOnly !== 'untrusted';
   const folders = [host.home, ...(trusted ? host.roots.map((root) => join(root, '.holdfast')) : [])];
   const files = folders
@@ -28,7 +28,7 @@ export async function promptFiles(host: Host): Promise<Map<string, PromptFile>> 
 }
 
 /** Undefined unless `text` starts with the name of a prompt file or a skill. */
-export async function expandPrompt(host: Host, text: string): Promise<Attachment | undefined> {
+export async function expandPrompt(host: ConversationHost, text: string): Promise<Attachment | undefined> {
   const [, name, rest = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (!name) return undefined;
   try {

@@ -4,13 +4,13 @@ import { firstFew } from '../base/text';
 import { outputOf } from '../workspace/exec/output';
 import { ignoreRules } from '../workspace/files/ignoreRules';
 import { isSecretName } from '../workspace/files/secrets';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 import { gitRoot } from '../workspace/search/gitRoot';
 
 const MAX_FILES = 200;
 
 /** The uncommitted changes of every root, without secret files and those that `.holdfastignore` lists. */
-export async function gitDiff(host: Host, room: number): Promise<string> {
+export async function gitDiff(host: ConversationHost, room: number): Promise<string> {
   // A repository's own configuration can make git run programs.
   if ((await host.settings()).readOnly === 'untrusted') throw new Error('git does not run in an untrusted workspace');
   const results = await Promise.allSettled(host.roots.map(changesIn));

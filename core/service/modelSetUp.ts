@@ -1,17 +1,17 @@
 // What the first run asks of a server: its models, whether one answers, and a download.
-import { describeError } from '../../base/errors';
-import { checkConfig, checkKey, checkServer } from '../../models/config';
-import { connect, listModels } from '../../models/connect';
-import { Failure } from '../../models/failure';
-import { PROVIDERS } from '../../models/providers';
-import type { ModelAccess } from '../../models/types';
-import type { AgentApi, EditorApi } from '../../protocol/agent';
-import type { Handlers, Remote } from '../../protocol/rpc';
-import type { ModelList } from '../../protocol/setUp';
-import { describeEnding } from '../../session/wording';
-import { readFile } from '../../tools/readFile';
-import { toolSpec } from '../../tools/toolbox';
-import type { ModelBridge } from './modelBridge';
+import { describeError } from '../base/errors';
+import type { ModelBridge } from '../hosts/editor/modelBridge';
+import { checkConfig, checkKey, checkServer } from '../models/config';
+import { connect, listModels } from '../models/connect';
+import { Failure } from '../models/failure';
+import { PROVIDERS } from '../models/providers';
+import type { ModelAccess } from '../models/types';
+import type { AgentApi, EditorApi } from '../protocol/agent';
+import type { Handlers, Remote } from '../protocol/rpc';
+import type { ModelList } from '../protocol/setUp';
+import { describeEnding } from '../session/wording';
+import { readFile } from '../tools/readFile';
+import { toolSpec } from '../tools/toolbox';
 
 const LIST_SECONDS = 10;
 /** A local server may have to load the model first. */
@@ -58,7 +58,7 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
     async pullModel(access) {
       pulling = new AbortController();
       const { signal } = pulling;
-      const { pullModel } = await import('../../models/ollama/pull');
+      const { pullModel } = await import('../models/ollama/pull');
       try {
         await pullModel(access, (progress) => void editor('pullProgress', progress), signal);
       } catch (error) {

@@ -5,7 +5,7 @@ import type { Attachment, Image } from '../session/types';
 import { describeDiagnostics } from '../tools/getDiagnostics';
 import { readPage } from '../tools/readFile';
 import { absolutePath } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 
 export const MENTION_ROOM = 40_000;
 const FILES_LISTED = 200;
@@ -27,7 +27,7 @@ interface Mention {
 export type Mentioned = Attachment & { images?: Image[] };
 type Content = Pick<Mentioned, 'text' | 'saw' | 'problem' | 'images'>;
 
-export async function attachMentions(host: Host, text: string): Promise<Mentioned[]> {
+export async function attachMentions(host: ConversationHost, text: string): Promise<Mentioned[]> {
   const found = [...text.matchAll(MENTION)].map(([, quoted, after = '', bare = '']) =>
     quoted ? quotedMention(quoted, after) : bareMention(host, bare),
   );
@@ -62,7 +62,7 @@ function quotedMention(path: string, after: string): Mention {
   return { label: `@${path}${lines?.[0] ?? ''}`, path, quoted: true, page: pageOf(lines) };
 }
 
-function bareMention(host: Host, word: string): Mention {
+function bareMention(host: ConversationHost, word: string): Mention {
   const name = word.replace(AFTER_NAME, '');
   // A file's own name may end like a line number or a sentence. Dots alone are punctuation, not a folder.
   const literal = [word, name].find((path) => /\w/.test(path) && exists(host, path));
@@ -80,12 +80,12 @@ function pageOf(lines: RegExpExecArray | null): Mention['page'] {
   return { offset, limit: Math.max(from, to, 1) + margin - offset + 1 };
 }
 
-function exists({ roots }: Host, path: string): boolean {
+function exists({ roots }: ConversationHost, path: string): boolean {
   return roots.length > 0 && existsSync(absolutePath(roots, path));
 }
 
 /** Undefined if nothing has that name. */
-async function contentOf(host: Host, { path, page }: Mention): Promise<Content | undefined> {
+async function contentOf(host: ConversationHost, { path, page }: Mention): Promise<Content | undefined> {
   if (path === 'problems') return describeDiagnostics(host, undefined);
   if (path === 'diff') return { text: await (await import('./gitDiff')).gitDiff(host, MENTION_ROOM) };
   if (!exists(host, path)) return undefined;

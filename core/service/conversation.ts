@@ -20,7 +20,7 @@ import { actions } from '../session/slice';
 import { describeEnding } from '../session/wording';
 import type { McpServers } from '../tools/mcp/servers';
 import { BackgroundCommands } from '../workspace/exec/background';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 import { composeMessage } from './compose';
 import { replaceMessage, rewind } from './rewind';
 import { redo, undoChanges } from './undo';
@@ -43,7 +43,7 @@ export class Conversation implements Scope {
   private asking: { callId: string; answer(decision: Decision): void } | undefined;
 
   constructor(
-    readonly host: Host,
+    readonly host: ConversationHost,
     readonly store: SessionStore,
     private readonly mcp?: McpServers,
   ) {}

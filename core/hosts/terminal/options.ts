@@ -6,7 +6,7 @@ import { parseJson } from '../../models/json';
 import { DEFAULT_PROVIDER, PROVIDERS } from '../../models/providers';
 import type { ModelConfig, Timeouts } from '../../models/types';
 import type { Settings } from '../../protocol/settings';
-import { EFFORTS, type Effort } from '../../session/effort';
+import { EFFORTS, type Effort } from '../../session/choices';
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 

@@ -4,12 +4,12 @@ import { newId } from '../base/ids';
 import type { Composed, UserMessage } from '../session/types';
 import { withKeysHidden } from '../tools/hideKeys';
 import type { McpServers } from '../tools/mcp/servers';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 import { fetchFromMcp } from './mcpLibrary';
 import { attachMentions } from './mentions';
 import { expandPrompt } from './prompts';
 
-export async function composeMessage(host: Host, typed: Composed, mcp?: McpServers): Promise<UserMessage> {
+export async function composeMessage(host: ConversationHost, typed: Composed, mcp?: McpServers): Promise<UserMessage> {
   const { text, attachments = [] } = typed;
   const prompt = await expandPrompt(host, text);
   const fetched = await fetchFromMcp(mcp, text);

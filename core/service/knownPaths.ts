@@ -1,7 +1,7 @@
 // The workspace's paths, and what they say about a mention that names none of them.
 import { posix } from 'node:path';
 import { FILE_ENDINGS } from '../base/text';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 import { workspaceFiles } from '../workspace/search/files';
 
 const FILES_KNOWN = 50_000;
@@ -14,7 +14,7 @@ const SPELT_AS_PATH = new RegExp(String.raw`^(?:\.{1,2}|~)/|\w/$|\.(?:${FILE_END
 const TYPES_SCOPE = 'types/';
 
 /** Folders, which end in "/", and files. */
-export async function listPaths(host: Host): Promise<string[]> {
+export async function listPaths(host: ConversationHost): Promise<string[]> {
   if (host.roots.length === 0) return [];
   const { paths } = await workspaceFiles(host, { limit: FILES_KNOWN }, AbortSignal.timeout(10_000));
   const folders = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)));

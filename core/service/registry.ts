@@ -9,7 +9,7 @@ import type { WriteRequest, WriteResult } from '../protocol/writes';
 import { actions, emptySession } from '../session/slice';
 import type { McpServers } from '../tools/mcp/servers';
 import type { Workspace } from '../workspace/files/paths';
-import type { Host } from '../workspace/host';
+import type { ConversationHost } from '../workspace/host';
 import { activityOf } from './activity';
 import { Conversation } from './conversation';
 
@@ -17,7 +17,7 @@ interface Setup {
   /** Its roots may change at any time. */
   workspace: Workspace;
   /** Each conversation has a host of its own, which knows its model and its mode. */
-  hostFor(sessionId: string): Host;
+  hostFor(sessionId: string): ConversationHost;
   onActivity(activity: Activity): void;
   mcp?: McpServers;
 }
@@ -117,7 +117,7 @@ export class Registry {
     if (known) return known;
     const store = this.openStore(id);
     const own = this.setup.hostFor(store.session.id);
-    const host: Host = { ...own, write: (request) => this.write(own, store, request) };
+    const host: ConversationHost = { ...own, write: (request) => this.write(own, store, request) };
     const entry: Entry = { conversation: new Conversation(host, store, this.setup.mcp), tasks: 0, viewers: 0 };
     await entry.conversation.recover(stopped);
     this.entries.set(store.session.id, entry);
@@ -140,7 +140,7 @@ export class Registry {
   }
 
   /** The writer checks a file and then replaces it. Taking turns, the later of two writes finds the file changed. */
-  private write(host: Host, store: SessionStore, request: WriteRequest): Promise<WriteResult> {
+  private write(host: ConversationHost, store: SessionStore, request: WriteRequest): Promise<WriteResult> {
     return this.byFile.run<WriteResult>(request.file, () => {
       const stoppedMeanwhile = request.byModel && !store.session.running;
       return stoppedMeanwhile ? { ok: false, error: 'the user pressed Stop' } : host.write(request);

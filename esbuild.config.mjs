@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, context } from 'esbuild';
 import { writeCodeCache } from './scripts/lib/codeCache.mjs';
 import { noticesFor } from './scripts/lib/notices.mjs';
+import { toolParameters } from './scripts/lib/toolParameters.mjs';
 
 const watching = process.argv.includes('--watch');
 
@@ -24,7 +25,7 @@ const HEAVY = {
   mcp: './core/tools/mcp/sdk.ts',
   html: './core/tools/web/html.ts',
   ripgrep: './core/workspace/search/packaged.ts',
-  catalogue: './core/models/catalogue/data.ts',
+  catalogue: './core/models/limits/catalogue/data.ts',
 };
 
 /** How the source imports the project's own heavy files. */
@@ -73,13 +74,13 @@ const programs = [
       extension: 'extension/activate.ts',
       main: 'extension/main.ts',
     },
-    plugins: [heavyApart],
+    plugins: [heavyApart, toolParameters],
   },
   { ...node, entryPoints: { holdfast: 'scripts/lib/launcher.mjs' } },
   {
     ...node,
     entryPoints: { command: 'core/hosts/terminal/main.ts' },
-    plugins: [heavyApart],
+    plugins: [heavyApart, toolParameters],
     // The launcher runs it as a plain script, which is given `require` and has no `import()`.
     banner: { js: '(require) => {' },
     footer: { js: '}' },

@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
 import { newId } from '../core/base/ids';
-import { TOUR } from './choices';
 import type { CommandName } from './commandNames';
-import { selectedText } from './editorActions';
 import type { Holdfast } from './holdfast';
-import { pickModel } from './models/pickModel';
+import { pickModel } from './models/setUpPage';
+import { selectedText } from './sidebar/editorActions';
 
 /** `sessionId` names the conversation that was shown when the command was given. `file` comes from a code lens. */
 type Command = (holdfast: Holdfast, sessionId: string, file?: string) => unknown;
@@ -15,15 +14,12 @@ export const COMMANDS: Record<CommandName, Command> = {
     sidebar.post({ type: 'stopped', sessionId });
     return conversations.tell(sessionId, { type: 'stop' });
   },
-  accept: decide('accept'),
-  acceptAll: decide('acceptAll'),
-  reject: decide('reject'),
+  accept: ({ conversations }, sessionId) => conversations.answer(sessionId, 'accept'),
+  acceptAll: ({ conversations }, sessionId) => conversations.answer(sessionId, 'acceptAll', 'accept'),
+  reject: ({ conversations }, sessionId) => conversations.answer(sessionId, 'reject'),
   toggleHunk: ({ reviews }) => reviews.toggleHunk(),
   showAllChanges: (holdfast, sessionId) => showAllChanges(holdfast, sessionId),
-  continue({ conversations }, sessionId) {
-    const { running, draft } = conversations.activities.get(sessionId) ?? {};
-    return draft && !running && conversations.tell(sessionId, { type: 'continue', ...draft });
-  },
+  continue: ({ conversations }, sessionId) => conversations.answer(sessionId, 'continue'),
   showLog: ({ log }) => log.show(),
   newConversation: (holdfast) => bringUp(holdfast, newId()),
   async showHistory({ sidebar }) {
@@ -35,7 +31,8 @@ export const COMMANDS: Record<CommandName, Command> = {
     await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
   },
   compact: ({ conversations }, sessionId) => conversations.tell(sessionId, { type: 'compact' }),
-  togglePlanMode: ({ choices }, sessionId) => choices.togglePlan(sessionId),
+  togglePlanMode: ({ conversations }, sessionId) =>
+    conversations.tell(sessionId, { type: 'choose', mode: 'togglePlan' }),
   async addSelection({ sidebar }, sessionId) {
     const attachment = selectedText();
     await sidebar.focus();
@@ -52,13 +49,16 @@ export const COMMANDS: Record<CommandName, Command> = {
   setApiKey: ({ setUp }, sessionId) => setUp.changeKey(sessionId),
   async startTour(holdfast) {
     const tour = newId();
-    await Promise.all([holdfast.choices.set(tour, { model: TOUR }), bringUp(holdfast, tour)]);
+    await bringUp(holdfast, tour);
+    await holdfast.conversations.tell(tour, { type: 'choose', model: 'tour' });
     await holdfast.conversations.tell(tour, { type: 'send', text: 'Show me what happens when a write is cut off.' });
   },
   async endTour(holdfast, sessionId) {
-    const { choices, conversations } = holdfast;
-    const touring = choices.of(sessionId).model === TOUR;
-    await Promise.all([bringUp(holdfast, newId()), touring && conversations.tell(sessionId, { type: 'stop' })]);
+    const touring = (await holdfast.agent.request('modelOf', { sessionId })) === 'tour';
+    await Promise.all([
+      bringUp(holdfast, newId()),
+      touring && holdfast.conversations.tell(sessionId, { type: 'stop' }),
+    ]);
   },
   async continueKept(holdfast, _shown, file) {
     // The conversation that began the file knows what it is meant to be.
@@ -71,13 +71,6 @@ export const COMMANDS: Record<CommandName, Command> = {
 export async function showAllChanges({ agent, views }: Holdfast, sessionId: string, turn?: string): Promise<void> {
   const files = await agent.request('changedFiles', { sessionId, turn });
   await views.showAllChanges(files, `Changed in this ${turn ? 'turn' : 'conversation'}`);
-}
-
-function decide(type: 'accept' | 'acceptAll' | 'reject'): Command {
-  return ({ conversations }, sessionId) => {
-    const callId = conversations.activities.get(sessionId)?.asking;
-    return callId && conversations.tell(sessionId, { type, callId });
-  };
 }
 
 async function bringUp({ conversations, sidebar }: Holdfast, sessionId: string): Promise<string> {

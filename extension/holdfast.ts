@@ -1,38 +1,37 @@
-// Joins the sidebar, the agent process and the editor.
 import * as vscode from 'vscode';
 import { dataFolder } from '../core/journal/places';
 import type { AgentApi, EditorApi } from '../core/protocol/agent';
-import type { McpStatus } from '../core/protocol/mcp';
 import type { Handlers, Remote } from '../core/protocol/rpc';
-import type { Settings } from '../core/protocol/settings';
+import type { McpStatus } from '../core/protocol/setUp';
 import type { FromSidebar } from '../core/protocol/sidebar';
-import { AgentProcess } from './agentProcess';
-import { Attention } from './attention';
-import { Choices } from './choices';
-import { Conversations } from './conversations';
-import { readDiagnostics } from './diagnostics';
-import { showKeptFile } from './editorActions';
-import { encodingInEditor } from './encodings';
-import { mcpSignInApi } from './mcpSignIn';
+import { AgentProcess } from './agent/agentProcess';
+import { Attention } from './agent/attention';
+import { Conversations } from './agent/conversations';
+import { earlierChoices } from './agent/earlierChoices';
+import { mcpSignInApi } from './agent/mcpSignIn';
+import { readDiagnostics } from './language/diagnostics';
+import { encodingInEditor } from './language/encodings';
 import { showError } from './messages';
 import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
+import { entriesOf } from './models/entries';
 import { Models } from './models/models';
 import { SetUpPage } from './models/setUpPage';
-import { OpenFile } from './openFile';
-import { Reviews } from './reviews';
-import { Saves } from './saves';
-import { isChosen, readSettings, settingsSaved } from './settings';
-import { Sidebar } from './sidebar';
-import { TextViews } from './textViews';
+import { Reviews } from './review/reviews';
+import { TextViews } from './review/textViews';
+import { Saves, writeInEditor } from './review/writes';
+import { isChosen, readSettings, saveSetting } from './settings';
+import { showKeptFile } from './sidebar/editorActions';
+import { OpenFile } from './sidebar/openFile';
+import { Sidebar } from './sidebar/sidebar';
 import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
-import { writeInEditor } from './writes';
+
+const PAGES = { models: 'pickModel', export: 'exportConversation', mcp: 'showMcpServers' };
 
 export class Holdfast {
   readonly sidebar: Sidebar;
   readonly agent: AgentProcess;
   readonly conversations: Conversations;
-  readonly choices: Choices;
   readonly models: Models;
   readonly setUp: SetUpPage;
   readonly discovery: Discovery;
@@ -52,8 +51,7 @@ export class Holdfast {
   ) {
     const dist = vscode.Uri.joinPath(context.extensionUri, 'dist');
     const changed = (): void => this.postHostState();
-    this.choices = new Choices(context.workspaceState, changed);
-    this.models = new Models(context.secrets, this.choices, this.request);
+    this.models = new Models(context.secrets, this.request);
     this.discovery = new Discovery(this.models, this.request, this.log, changed);
     this.saves = new Saves(context.subscriptions);
     this.views = new TextViews(context.subscriptions);
@@ -73,14 +71,20 @@ export class Holdfast {
     this.conversations = new Conversations(context.workspaceState, this);
     this.attention = new Attention(this.sidebar, this.conversations);
     const refreshMcp = (): void => void this.refreshMcp().catch(showError);
+    const settingsChanged = (): void => {
+      changed();
+      if (this.agent.status.state !== 'dead') this.agent.request('settingsChanged').catch(showError);
+    };
     context.subscriptions.push(
       this.log,
       this.openFile,
       this.models.relay,
       this.conversations.onShown(changed),
       this.agent.onStatus(() => this.agentChanged()),
-      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('holdfast') && changed()),
-      vscode.workspace.onDidGrantWorkspaceTrust(changed),
+      vscode.workspace.onDidChangeConfiguration(
+        (change) => change.affectsConfiguration('holdfast') && settingsChanged(),
+      ),
+      vscode.workspace.onDidGrantWorkspaceTrust(settingsChanged),
       vscode.workspace.onDidGrantWorkspaceTrust(refreshMcp),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('mcp.json') && refreshMcp()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.sendRoots().catch(showError)),
@@ -88,7 +92,7 @@ export class Holdfast {
   }
 
   refreshMcp(): Promise<void> {
-    return this.agent.request('refreshMcp', { trusted: vscode.workspace.isTrusted });
+    return this.agent.request('refreshMcp');
   }
 
   postHostState(): void {
@@ -97,10 +101,7 @@ export class Holdfast {
     const host = {
       sessionId,
       agent: this.agent.status,
-      model: this.models.describe(sessionId),
-      maxResumes: readSettings().maxResumes,
       discovered: this.discovery.state,
-      mode: this.choices.mode(sessionId),
       offersAuto: !isChosen('approve'),
       trusted: vscode.workspace.isTrusted,
       mcp: this.mcp,
@@ -124,14 +125,6 @@ export class Holdfast {
     this.postHostState();
   }
 
-  private async settings(sessionId: string): Promise<Settings> {
-    await settingsSaved();
-    const settings = readSettings();
-    const mode = this.choices.mode(sessionId);
-    if (!vscode.workspace.isTrusted) return { ...settings, readOnly: 'untrusted' };
-    return mode === 'plan' ? { ...settings, readOnly: 'plan' } : { ...settings, approve: mode };
-  }
-
   private editorApi(): Handlers<EditorApi> {
     return {
       ...editorModelsApi(this.request),
@@ -152,14 +145,23 @@ export class Holdfast {
         return writeInEditor(request).finally(() => this.saves.record(request.file));
       },
       savedSince: ({ time }) => this.saves.since(time),
-      settings: ({ sessionId }) => this.settings(sessionId),
-      modelAccess: ({ sessionId }) => this.models.accessFor(sessionId),
+      settings: readSettings,
+      async saveSettings(changed) {
+        for (const [name, value] of Object.entries(changed)) await saveSetting(name, value);
+      },
+      models: () => entriesOf().map(({ config }) => config),
+      modelAccess: ({ config }) => this.models.accessTo(config),
+      earlierChoices: ({ sessionId }) => earlierChoices(this.context.workspaceState, sessionId),
+      show: async ({ sessionId }) => void (await this.conversations.show(sessionId)),
+      openPage: ({ page, search }) =>
+        page === 'history'
+          ? this.sidebar.post({ type: 'openList', search })
+          : void vscode.commands.executeCommand(`holdfast.${PAGES[page]}`),
+      giveBack: (unsent) => this.sidebar.post({ type: 'unsent', ...unsent }),
       network: () => this.models.network(),
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
       encodingOf: ({ file }) => encodingInEditor(file),
       diagnostics: readDiagnostics,
-      confirm: async ({ question }) =>
-        Boolean(await vscode.window.showWarningMessage(question, { modal: true }, 'Yes')),
       openReview: (review) => this.reviews.start(review),
       openOverview: ({ callId, files }) => void this.reviews.overviews.set(callId, files),
       markLeftOut: ({ callId, leftOut }) => this.reviews.markLeftOut(callId, leftOut),

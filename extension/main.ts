@@ -2,9 +2,9 @@
 import type * as vscode from 'vscode';
 import type { CommandName } from './commandNames';
 import { COMMANDS } from './commands';
-import { receive } from './fromSidebar';
 import { Holdfast } from './holdfast';
 import { showError } from './messages';
+import { receive } from './sidebar/fromSidebar';
 
 export interface Started {
   attach(view: vscode.WebviewView): void;

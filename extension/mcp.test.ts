@@ -1,5 +1,4 @@
 import { expect } from 'vitest';
-import { editor } from '../test/support/fakeVscode';
 import { test } from '../test/support/fakeWindow';
 import { configureUser, configureWorkspace, serverLog, stdioEntry } from '../test/support/mcpServer';
 
@@ -25,7 +24,7 @@ test('the list restarts no server, and shows the whole cause without tokens', as
   expect(window.host().mcp[0].detail).toMatch(/First cause: refused( \[hidden\]){3}.*Last words/s);
   expect(JSON.stringify(window.posted)).not.toContain('dummy');
 
-  window.ask({ type: 'startMcpServer', name: 'notes' });
+  window.tell({ type: 'startMcpServer', name: 'notes' });
   await expect.poll(() => [states(window), box.read('starts.log')]).toEqual([['failed'], 'xx']);
 });
 
@@ -33,12 +32,12 @@ test("a workspace's server starts from the list only once the user confirms", as
   configureWorkspace(box, { local: stdioEntry(box) });
   const window = await openWindow();
   await expect.poll(() => states(window)).toEqual(['needsConsent']);
-  window.ask({ type: 'startMcpServer', name: 'local' });
-  await expect.poll(() => editor.questions).toHaveLength(1);
+  window.tell({ type: 'startMcpServer', name: 'local' });
+  await window.answer('reject');
   await window.run('showMcpServers');
   expect([states(window), serverLog(box)]).toEqual([['needsConsent'], []]);
 
-  editor.answer = 'Allow';
-  window.ask({ type: 'startMcpServer', name: 'local' });
+  window.tell({ type: 'startMcpServer', name: 'local' });
+  await window.answer('always');
   await expect.poll(() => states(window)).toEqual(['ready']);
 });

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { composerActions } from '../gui/store/composerSlice';
-import { sendUnsent } from '../gui/store/composing';
+import { sendUnsent } from '../gui/store/thunks';
 import { test } from '../test/support/fakeWindow';
 import { call, DONE, inOrder } from '../test/support/replies';
 
@@ -26,11 +26,11 @@ test.for([
 ])('%j in mode "%s" sends its text and attachments, and writes nothing', async ([text, mode], { box, openWindow }) => {
   const turns = await box.serve(inOrder([WRITE]));
   const window = await openWindow({ settings: { 'holdfast.approve': 'all' } });
-  window.ask({ type: 'setMode', mode });
+  window.tell({ type: 'choose', mode });
   type(window, text);
   await untilDone(window);
   expect(window.session().history[0]).toMatchObject({ text: 'add a login page', ...ATTACHED });
-  expect([turns.length, window.host().mode, box.list()]).toEqual([2, 'plan', []]);
+  expect([turns.length, window.session().inForce.mode, box.list()]).toEqual([2, 'plan', []]);
 });
 
 test('/plan with text during a turn stops that turn from writing', async ({ box, openWindow }) => {
@@ -101,7 +101,7 @@ test('mistyped settings fall back to their defaults', async ({ box, openWindow }
   const window = await openWindow({ settings: { 'holdfast.approve': 'Auto', 'holdfast.maxSteps': 0 } });
   type(window, 'Go.');
   await untilDone(window);
-  expect(window.host().mode).toBe('ask');
+  await expect.poll(() => window.session().inForce.mode).toBe('ask');
 });
 
 test("the model's key is hidden in a selection and in a mention, from the first message on", async ({

@@ -15,21 +15,8 @@ export function isChosen(name: string): boolean {
   return vscode.workspace.getConfiguration('holdfast').inspect(name)?.globalValue !== undefined;
 }
 
-let saving: Promise<unknown> = Promise.resolve();
-
 export async function saveSetting(name: string, value: unknown): Promise<void> {
-  const saved = vscode.workspace.getConfiguration('holdfast').update(name, value, vscode.ConfigurationTarget.Global);
-  saving = Promise.allSettled([saving, saved]);
-  await saved;
-}
-
-/** The editor takes a moment to save a setting, and the agent must not act on the one before. */
-export function settingsSaved(): Promise<unknown> {
-  return saving;
-}
-
-export function allowCommands(prefixes: string[]): Promise<void> {
-  return saveSetting('allowedCommands', [...new Set([...readSettings().allowedCommands, ...prefixes])]);
+  await vscode.workspace.getConfiguration('holdfast').update(name, value, vscode.ConfigurationTarget.Global);
 }
 
 export function readSettings(): Settings {
@@ -39,6 +26,8 @@ export function readSettings(): Settings {
     maxResumes: numberSetting('maxResumes', 0),
     maxSteps: numberSetting('maxSteps'),
     allowedCommands: [userSetting('allowedCommands')].flat().filter((prefix) => typeof prefix === 'string'),
+    readOnly: vscode.workspace.isTrusted ? undefined : 'untrusted',
+    offersAuto: !isChosen('approve'),
   };
 }
 

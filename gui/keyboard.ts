@@ -1,6 +1,11 @@
 // What the keyboard needs of the whole page: key bindings, Escape, and a focus that is never lost.
-import { pressShortcut, regainFocus, type Shortcut } from './store/shortcuts';
-import type { Store } from './store/store';
+import { TIME_TO_SEE_MS } from '../core/session/requests';
+import { composerActions } from './store/composerSlice';
+import { listActions } from './store/listSlice';
+import { selectCanAct, selectIsWorking, selectRequest } from './store/selectors';
+import { setUpActions } from './store/setUpSlice';
+import type { Store, Thunk } from './store/store';
+import { answer, focusComposer, stop } from './store/thunks';
 
 /** Handled here, not as key bindings: the editor's `focusedView` does not hold while the focus is inside a webview. */
 const CHORDS: Record<string, Shortcut> = { y: 'accept', n: 'reject', enter: 'continue' };
@@ -12,7 +17,12 @@ function chordOf(event: KeyboardEvent): Shortcut | undefined {
   return event.ctrlKey ? CHORDS[event.key.toLowerCase()] : undefined;
 }
 
-export function listenForKeys({ dispatch }: Store): void {
+export function listenForKeys({ dispatch, getState, subscribe }: Store): void {
+  let shown: { id?: string; at: number } = { at: 0 };
+  subscribe(() => {
+    const id = selectRequest(getState())?.id;
+    if (id !== shown.id) shown = { id, at: performance.now() };
+  });
   // Captured, so that neither the message box nor the editor takes the chord for something else.
   document.addEventListener(
     'keydown',
@@ -21,8 +31,8 @@ export function listenForKeys({ dispatch }: Store): void {
       if (!name) return;
       event.preventDefault();
       event.stopPropagation();
-      // A held key must not approve the next call too.
-      if (!event.repeat) dispatch(pressShortcut(name));
+      // Like a button, a key answers only what has been there long enough to be seen.
+      if (!event.repeat && performance.now() - shown.at >= TIME_TO_SEE_MS) dispatch(pressShortcut(name));
     },
     true,
   );
@@ -51,4 +61,28 @@ export function catchLostFocus(root: HTMLElement, { dispatch }: Store): void {
   new MutationObserver(check).observe(root, { childList: true, subtree: true, attributeFilter: ['disabled'] });
   // After a dialog of the editor, the focus may come back only once the control is gone.
   window.addEventListener('focus', check);
+}
+
+// What the sidebar's keys do. Each acts only when its button could be pressed, so a key never does more than a click.
+
+export type Shortcut = 'escape' | 'accept' | 'reject' | 'continue';
+
+export function pressShortcut(name: Shortcut): Thunk {
+  return (dispatch, getState) => {
+    const state = getState();
+    // The list or a page covers the conversation, and nothing is decided unseen.
+    if (state.list.open || state.setUp.page) return name === 'escape' && dispatch(focusComposer());
+    if (name === 'escape') return selectIsWorking(state) && dispatch(stop());
+    const request = selectRequest(state);
+    const isOffered = request?.choices.some(({ id, disabled }) => id === name && !disabled);
+    if (request && isOffered && selectCanAct(state)) dispatch(answer(request, name));
+  };
+}
+
+function regainFocus(): Thunk {
+  return (dispatch, getState) => {
+    const { list, setUp } = getState();
+    if (setUp.page) dispatch(setUpActions.focusRequested());
+    else dispatch(list.open ? listActions.opened() : composerActions.focusRequested());
+  };
 }

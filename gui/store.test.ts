@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { actions, emptySession } from '../core/session/slice';
-import { selectAnnouncement } from './store/announcement';
+import { pressShortcut } from './keyboard';
 import { composerActions, toSaved } from './store/composerSlice';
-import { complete } from './store/composing';
 import { listActions, selectListRows } from './store/listSlice';
 import { receive } from './store/receiving';
 import {
+  selectAnnouncement,
   selectChangesByFile,
   selectChangesByTurn,
   selectCompletions,
@@ -14,9 +14,8 @@ import {
   selectRetryable,
   selectRows,
 } from './store/selectors';
-import { pressShortcut } from './store/shortcuts';
 import { createStore } from './store/store';
-import { askAgent, loadEarlier, stop } from './store/thunks';
+import { askAgent, complete, loadEarlier, stop } from './store/thunks';
 
 const START = [actions.turnStarted(), actions.replyStarted({ id: 'r', model: 'm', promptBytes: 0 })];
 const says = (text) => actions.replyGrew({ text });
@@ -195,13 +194,16 @@ test('a conversation that has only an unsent message is listed until it is delet
 });
 
 test('while the list covers a conversation, no key accepts or stops anything in it', () => {
-  const calls = [{ id: 'c', status: 'generated', approval: { cautions: [] } }];
-  const { store, posted } = sidebar({ running: true, reply: { id: 'r', calls } });
+  const requests = [{ id: 'q', kind: 'call', callId: 'c', choices: [{ id: 'accept' }] }];
+  const { store, posted } = sidebar({ running: true, requests });
   store.dispatch(listActions.opened());
   for (const key of ['accept', 'escape']) store.dispatch(pressShortcut(key));
   expect([posted, store.getState().list.open]).toEqual([[], false]);
   for (const key of ['accept', 'escape']) store.dispatch(pressShortcut(key));
-  expect(posted.map(({ intent }) => intent)).toEqual([{ type: 'accept', callId: 'c' }, { type: 'stop' }]);
+  expect(posted.map(({ intent }) => intent)).toEqual([
+    { type: 'answer', requestId: 'q', choice: 'accept' },
+    { type: 'stop' },
+  ]);
 });
 
 test('Retry is not offered where it would drop a waiting draft', () => {

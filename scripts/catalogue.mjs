@@ -1,4 +1,4 @@
-// `npm run catalogue`: rewrites core/models/catalogue/models.json from the pinned version of pi-ai's data (MIT).
+// `npm run catalogue`: rewrites core/models/limits/catalogue/models.json from the pinned version of pi-ai's data (MIT).
 // That package needs a newer Node and brings every vendor's SDK, so it is unpacked here and is no dependency.
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -63,7 +63,7 @@ try {
   // Of a Bedrock model's regions, the last one listed stands for all.
   const lines = [...new Map(entries)].map(([key, entry]) => `    ${JSON.stringify(key)}: ${JSON.stringify(entry)}`);
   const text = `{\n  "source": "${SOURCE} (MIT)",\n  "models": {\n${lines.join(',\n')}\n  }\n}\n`;
-  writeFileSync(join(root, 'core/models/catalogue/models.json'), text);
+  writeFileSync(join(root, 'core/models/limits/catalogue/models.json'), text);
 } finally {
   rmSync(folder, { recursive: true });
 }

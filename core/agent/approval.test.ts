@@ -15,10 +15,10 @@ const write = (path) => call('write_file', { path, content: 'text\n' });
 async function review(box, revise) {
   box.write('a', OLD);
   const turns = await box.serve(inOrder([call('read_file', { path: 'a' }), call('edit_file', { path: 'a', edits })]));
-  const answer = (callId) => {
+  const answer = ({ callId }) => {
     const leaveOut = (index) => ({ type: 'chooseHunk', before: user.asked[0].hunks[index].before, taken: false });
     for (const intent of revise(leaveOut)) void user.conversation.handle({ ...intent, callId });
-    return { type: 'accept', callId };
+    return { choice: 'accept' };
   };
   const user = startAgent(box, { settings: { approve: 'ask' }, answer });
   await user.send();
@@ -63,9 +63,9 @@ test('leaving out all hunks gives the old text, whatever the two texts are', asy
 
 test('Accept all covers the ordinary writes of one reply, and nothing else', async ({ box }) => {
   const command = call('run_command', { command: 'mkdir made' });
-  const first = together(write('a'), write('b'), command, write('.vscode/tasks.json'), write('c'));
+  const first = together(write('a'), write('b'), write('c'), command, write('.vscode/tasks.json'));
   await box.serve(inOrder([first, write('next')]));
-  const answer = (callId) => ({ type: user.asked.length === 1 ? 'acceptAll' : 'reject', callId });
+  const answer = () => ({ choice: user.asked.length === 1 ? 'acceptAll' : 'reject' });
   const user = startAgent(box, { settings: { approve: 'ask' }, answer });
   await user.send();
   expect([box.list(), user.asked.length]).toEqual([['a', 'b', 'c'], 4]);

@@ -1,46 +1,105 @@
 // Asking the user about a call, and following what they make of a proposed write meanwhile.
-import { describeError } from '../base/errors';
+
+import { logFailure } from '../base/errors';
 import { withLineFeeds } from '../base/text';
 import type { Review } from '../protocol/agent';
+import type { Settings } from '../protocol/settings';
+import { ABOUT_AUTO, describeRules } from '../protocol/settings';
+import type { Answer, Choice } from '../session/requests';
+import { yesOrNo } from '../session/requests';
 import { hunksOf, isLeftOut, withoutLeftOut } from '../session/revision';
-import { allCalls, findCall } from '../session/selectors';
+import { allCalls, findCall, hasEnded, mayRun } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Approval, Revision } from '../session/types';
+import type { Approval, Revision, Session, ToolCall } from '../session/types';
 import type { Plan } from '../tools/tool';
 import { hashOf } from '../workspace/files/contents';
 import { summariseDiff, summariseHunks } from '../workspace/files/diffSummary';
-import type { Decision, Scope, Turn } from './turn';
+import type { Ruling } from './policy';
+import type { Scope, Turn } from './turn';
+import { warn } from './turn';
 
 type Texts = Pick<Review, 'path' | 'before' | 'after'>;
 
-export async function askUser(turn: Turn, callId: string, plan: Omit<Plan, 'run'>, asked: Approval): Promise<Decision> {
-  const decision = await awaitDecision(turn, callId, plan, asked);
-  for (const effect of plan.effects) if (decision.accepted && effect.kind === 'web') turn.allowedHosts.add(effect.host);
-  return decision;
-}
+const ABOUT_ALL = 'Commands, and writes that need their own approval, still ask';
+/** The card shows the change too, so a diff editor that fails is no reason to fail the call. */
+const report = logFailure('show the proposal');
 
-async function awaitDecision(turn: Turn, callId: string, plan: Omit<Plan, 'run'>, asked: Approval): Promise<Decision> {
+export type Asking = Extract<Ruling, { verdict: 'ask' }>;
+
+/** `ruleAgain` is asked whenever the mode changes, since the new one may need no answer. */
+export async function askUser(
+  turn: Turn,
+  callId: string,
+  plan: Omit<Plan, 'run'>,
+  asking: Asking,
+  ruleAgain: () => Promise<Ruling>,
+): Promise<Answer> {
   const { host, store, signal } = turn;
   const { review, overview } = plan;
   const shown = review ? await preview(review, revisionOf(turn, callId)) : { diff: overview?.diff };
+  const choices = choicesFor(store.session, callId, asking, await host.settings());
   signal.throwIfAborted();
-  const decision = turn.decision(callId);
-  if (review) host.editor?.openReview({ callId, ...review, ...revisionOf(turn, callId) }).catch(report);
-  const approval = { cautions: asked.cautions, prefixes: asked.prefixes, ...shown };
-  store.dispatch(actions.approvalRequested({ id: callId, approval }));
+  const sessionId = store.session.id;
+  if (review) host.editor?.openReview({ sessionId, callId, ...review, ...revisionOf(turn, callId) }).catch(report);
   if (overview) host.editor?.openOverview(callId, overview.files).catch(report);
-  if (!review) return decision.finally(() => overview && host.editor?.closeReview(callId).catch(report));
+  store.dispatch(actions.approvalRequested({ id: callId, approval: { cautions: asking.cautions, ...shown } }));
 
+  const overtaken = new AbortController();
   const unsubscribe = store.subscribe((action) => {
-    if (actions.proposalEdited.match(action) || actions.hunkChosen.match(action))
+    if (actions.cameIntoForce.match(action))
+      ruleAgain().then(({ verdict }) => verdict !== 'ask' && overtaken.abort(), report);
+    else if (review && (actions.proposalEdited.match(action) || actions.hunkChosen.match(action)))
       showRevision(turn, callId, review).catch(report);
   });
-  try {
-    return await decision;
-  } finally {
+  const title = `Approval needed: ${findCall(store.session, callId)?.description?.title}`;
+  const answer = await host.ask({ kind: 'call', callId, title, choices }, overtaken.signal).finally(() => {
     unsubscribe();
-    host.editor?.closeReview(callId).catch(report);
-  }
+    if (review || overview) host.editor?.closeReview(callId).catch(report);
+  });
+  // The caller rules again, and so finds out whether the new mode allows the call or refuses it.
+  if (overtaken.signal.aborted && !signal.aborted) return { choice: 'accept' };
+  await follow(turn, answer, plan, asking);
+  return answer;
+}
+
+function choicesFor(session: Session, callId: string, { cautions, prefixes }: Asking, settings: Settings): Choice[] {
+  const choices = yesOrNo('Accept', 'Reject');
+  const { reply } = session;
+  const kindOf = (call?: ToolCall): string => call?.description?.kind ?? '';
+  const writes =
+    reply?.calls.filter((call) => kindOf(call) === 'write' && !hasEnded(call) && mayRun(reply, call)) ?? [];
+  if (writes.length > 1 && writes[0]?.id === callId)
+    choices.push({ id: 'acceptAll', label: `Accept all ${writes.length} writes of this reply`, effect: ABOUT_ALL });
+  if (prefixes)
+    choices.push({
+      id: 'always',
+      label: `Always allow ${describeRules(prefixes)}`,
+      effect: 'Run this, and add the rule to the allowed commands',
+    });
+  // Auto mode would still ask about an MCP tool, so it is not offered there.
+  const isFirst = (): boolean =>
+    allCalls(session).find((call) => ['write', 'command'].includes(kindOf(call)) && call.status !== 'errored')?.id ===
+    callId;
+  if (settings.offersAuto && settings.approve === 'ask' && !settings.readOnly && cautions.length === 0 && isFirst())
+    choices.push({ id: 'auto', label: 'Go ahead, and use Auto mode from now on', effect: ABOUT_AUTO });
+  return choices;
+}
+
+/** What an answer means beyond its own call. */
+async function follow(
+  { host, store }: Scope,
+  { choice }: Answer,
+  { effects }: Pick<Plan, 'effects'>,
+  { prefixes = [] }: Asking,
+): Promise<void> {
+  if (choice === 'reject') return store.dispatch(actions.callRejected());
+  for (const effect of effects) if (effect.kind === 'web') host.granted.hosts.add(effect.host);
+  if (choice === 'acceptAll') store.dispatch(actions.replyAccepted());
+  if (choice !== 'always' && choice !== 'auto') return;
+  const allowedCommands = [...new Set([...(await host.settings()).allowedCommands, ...prefixes])];
+  await host
+    .saveSettings(choice === 'auto' ? { approve: 'auto' } : { allowedCommands })
+    .catch((error: unknown) => warn({ store }, 'The setting was not saved', error));
 }
 
 export function revisionOf({ store }: Scope, callId: string): Revision {
@@ -84,9 +143,4 @@ async function preview({ before, after }: Texts, revision: Revision): Promise<Pi
   if (hunks.length === 0) return { diff: await summariseDiff(before, text) };
   const diff = await summariseDiff(before, await withoutLeftOut(before, text, revision));
   return { diff, hunks: hunks.length > 1 || revision.leftOut?.length ? hunks : undefined };
-}
-
-/** The card shows the change too, so a diff editor that fails is no reason to fail the call. */
-function report(error: unknown): void {
-  console.error(`Could not show the proposal: ${describeError(error)}`);
 }

@@ -12,7 +12,7 @@ import { fitRequest } from './context/fitting';
 import { buildRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
 import { prefilledRequest, streamPiece } from './drafts/prefill';
-import { takeProseAsPiece } from './drafts/proseAsPiece';
+import { takeProseAsPiece } from './drafts/resume';
 import { type Step, type Turn, tellOnce } from './turn';
 
 const MAX_SHRINKS = 10;
@@ -30,13 +30,15 @@ interface Exchange {
   end: Concluded;
 }
 
-export async function askModel(turn: Turn, step: Step): Promise<Concluded> {
+/** Undefined if the user picked another model before this one had answered. */
+export async function askModel(turn: Turn, step: Step): Promise<Concluded | undefined> {
   const { store, model } = turn;
   const ordinary = await fitRequest(turn);
-  store.dispatch(actions.replyStarted({ id: newId(), model: model.name, setting: turn.setting }));
+  store.dispatch(actions.replyStarted({ id: newId(), model: model.name, promptHash: turn.prompt.hash }));
   const { sent, end } = (await askPrefilled(turn, step)) ?? (await askUntilAccepted(turn, ordinary));
 
   const { ending, usage, signed, cost, givenUp = [] } = end;
+  if (ending.kind === 'stopped' && !turn.signal.aborted) return void store.dispatch(actions.replyDropped());
   takeProseAsPiece(store, ending);
   const { window } = model.limits;
   store.dispatch(actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window }));
@@ -46,8 +48,8 @@ export async function askModel(turn: Turn, step: Step): Promise<Concluded> {
 }
 
 /** Undefined if the step has no prefill, or the prefill brought nothing. */
-async function askPrefilled(turn: Turn, { resuming, prefilled }: Step): Promise<Exchange | undefined> {
-  const draft = prefilled ? findDraft(turn.store.session, resuming?.id) : undefined;
+async function askPrefilled(turn: Turn, step: Step): Promise<Exchange | undefined> {
+  const draft = step.kind === 'prefill' ? findDraft(turn.store.session, step.draft.id) : undefined;
   const sent = draft && prefilledRequest(turn, draft);
   if (!sent) return undefined;
   const end = await buffered(turn, new DeltaBuffer(turn.store), (emit) => streamPiece(turn, draft, sent.request, emit));

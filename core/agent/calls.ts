@@ -11,9 +11,9 @@ import { describeEnding } from '../session/wording';
 import { checkArgs, judgeUnknownArgs, rightCall } from '../tools/checkArgs';
 import { respell, toolCalled } from '../tools/respell';
 import { callableTools, shownSpec, toolSpec } from '../tools/toolbox';
-import { holdPiece, refusePiece } from './drafts/hold';
+import { updateDescription } from './deltas';
 import { PieceRefused } from './drafts/planChange';
-import { salvage } from './drafts/salvage';
+import { holdPiece, refusePiece, salvage } from './drafts/salvage';
 import { execute } from './execute';
 import { throwIfRefused } from './policy';
 import type { Turn } from './turn';
@@ -35,15 +35,17 @@ const REPEATED: CallOutcome = {
 };
 
 export async function settleCalls(turn: Turn): Promise<void> {
-  for (const group of await inGroups(turn, turn.store.session.reply?.calls ?? [])) {
+  const calls = turn.store.session.reply?.calls ?? [];
+  for (const { id } of calls) updateDescription(turn.store, id);
+  for (const group of await inGroups(turn, calls)) {
     await Promise.all(group.map((id) => endCall(turn, id)));
   }
   turn.store.dispatch(actions.replySettled());
 }
 
 /** The ids of the calls in order, with those together that run at once. */
-async function inGroups({ tools, model, signal }: Turn, calls: ToolCall[]): Promise<string[][]> {
-  const mayShare = (call?: ToolCall): boolean => Boolean(call && toolCalled(call.name, tools)?.face.sideBySide);
+async function inGroups({ prompt: { tools }, model, signal }: Turn, calls: ToolCall[]): Promise<string[][]> {
+  const mayShare = (call?: ToolCall): boolean => Boolean(call && toolCalled(call.name, tools)?.traits.sideBySide);
   const joinsLast = calls.map((call, index) => index > 0 && mayShare(call) && mayShare(calls[index - 1]));
   const size = joinsLast.includes(true) ? Math.min(MAX_AT_ONCE, (await model.slots?.(signal)) ?? MAX_AT_ONCE) : 1;
   const groups: string[][] = [];
@@ -69,7 +71,8 @@ async function endCall(turn: Turn, id: string): Promise<void> {
 
 /** Throws to refuse the call. */
 async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: ToolCall): Promise<CallOutcome> {
-  const { store, signal, tools } = turn;
+  const { store, signal } = turn;
+  const { tools } = turn.prompt;
   const { call, parsed } =
     ending.kind === 'normal' ? respelt(turn, arrived) : { call: arrived, parsed: parseArgs(arrived.args) };
   const tool = callableTools(tools).find(({ name }) => name === call.name);
@@ -85,7 +88,7 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
   if (repeatsPrevious(reply, call)) return REPEATED;
   // Tools that the mode forbids are not on offer, so that is the likeliest reason for a missing one.
   // Whether a command may run depends on its sandbox, which is ruled on later.
-  if (tool?.face.kind !== 'command') throwIfRefused(tool?.face.kind ?? 'remote', await turn.host.settings());
+  if (tool?.traits.kind !== 'command') throwIfRefused(tool?.traits.kind ?? 'remote', await turn.host.settings());
   if (!tool) throw new Error(`There is no tool "${call.name}".\nUse: ${tools.map(({ name }) => name).join(', ')}.`);
 
   const args = checkArgs(tool, parsed.args);
@@ -104,9 +107,12 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
   return holdPiece(turn, call, outcome, why);
 }
 
-function respelt({ store, tools }: Turn, call: ToolCall): { call: ToolCall; parsed: ParsedArgs } {
+function respelt({ store, prompt: { tools } }: Turn, call: ToolCall): { call: ToolCall; parsed: ParsedArgs } {
   const { name, args } = respell(call, callableTools(tools).map(shownSpec));
-  if (name !== call.name || args !== call.args) store.dispatch(actions.callRespelt({ id: call.id, name, args }));
+  if (name !== call.name || args !== call.args) {
+    store.dispatch(actions.callRespelt({ id: call.id, name, args }));
+    updateDescription(store, call.id);
+  }
   // The history keeps the form that the model was shown, and the tool gets its own.
   return { call: { ...call, name, args }, parsed: respell({ name, args }, callableTools(tools).map(toolSpec)).parsed };
 }

@@ -9,7 +9,7 @@ const write = (format = 'hermes', content = 'x\n') => asText(format, 'write_file
 
 test.for(FORMATS)('a call as %s text is approved, run and replayed like any other', async (format, { box }) => {
   const turns = await box.serve(inOrder([{ text: `Writing.\n${write(format)}` }]));
-  const user = startAgent(box, { settings: { approve: 'ask' }, answer: (callId) => ({ type: 'accept', callId }) });
+  const user = startAgent(box, { settings: { approve: 'ask' }, answer: () => ({ choice: 'accept' }) });
   expect([await user.send(), user.asked.length]).toEqual(['finished', 1]);
   box.expectFile('a', 'x\n');
   expect(turns[1].messages.at(-2)).toMatchObject({ content: 'Writing.\n', tool_calls: [{}] });

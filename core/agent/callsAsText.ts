@@ -96,7 +96,7 @@ export function askAboutShownCall(turn: Turn, { text }: Reply, { quotesCall }: C
 }
 
 /** A built-in tool that the mode does not offer is found too, so that its call is refused and not taken for prose. */
-function toolFinder({ tools }: Turn): (name: string) => ToolSpec | undefined {
+function toolFinder({ prompt: { tools } }: Turn): (name: string) => ToolSpec | undefined {
   return (name) => {
     const tool = toolCalled(name, tools) ?? toolCalled(name, builtInTools);
     return tool && toolSpec(tool);
@@ -104,7 +104,7 @@ function toolFinder({ tools }: Turn): (name: string) => ToolSpec | undefined {
 }
 
 /** The system prompt is searched too, since it holds the workspace's instruction files. */
-function quotesAny({ store, system }: Turn, calls: string[]): boolean {
+function quotesAny({ store, prompt: { system } }: Turn, calls: string[]): boolean {
   const sources = [system, ...store.session.history.flatMap(textsShownBy)].map(withoutLayout);
   return calls.map(withoutLayout).some((call) => sources.some((source) => source.includes(call)));
 }

@@ -1,11 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
 import type { ModelEvent } from '../models/types';
+import { findCall } from '../session/selectors';
 import { actions, type Delta } from '../session/slice';
+import { describeCall } from '../tools/toolbox';
 
 const FRAME_MS = 25;
 /** Some servers restate all of a call's arguments with each token. Storing every version would fill the disk. */
 const RESTATE_AFTER_GROWTH = 1.25;
+
+/** While a call streams, the start of its arguments describes it. */
+const DESCRIBED_BY = 500;
 
 type CallDelta = NonNullable<Delta['calls']>[number];
 
@@ -57,6 +63,7 @@ export class DeltaBuffer {
     this.restated.delete(index);
     this.restatedLengths.set(index, args.length);
     this.store.dispatch(actions.argsDecoded({ id: this.idOf(index), args }));
+    updateDescription(this.store, this.idOf(index), DESCRIBED_BY);
   }
 
   private sendFrame(): void {
@@ -69,6 +76,10 @@ export class DeltaBuffer {
     this.reasoning = '';
     this.calls = new Map();
     this.store.dispatch(actions.replyGrew(delta));
+    for (const { id, args } of calls ?? []) {
+      const had = (findCall(this.store.session, id)?.args.length ?? 0) - args.length;
+      if (had < DESCRIBED_BY) updateDescription(this.store, id, DESCRIBED_BY);
+    }
   }
 
   private growCall({ index, name, args }: Extract<ModelEvent, { type: 'call' }>): void {
@@ -87,4 +98,11 @@ export class DeltaBuffer {
     this.ids[index] ??= newId();
     return this.ids[index];
   }
+}
+
+/** Describes a call of the current reply by the first `length` characters of its arguments, or by all. */
+export function updateDescription(store: SessionStore, id: string, length?: number): void {
+  const call = findCall(store.session, id);
+  const description = call && describeCall({ name: call.name, args: call.args.slice(0, length) });
+  if (!isDeepStrictEqual(description, call?.description)) store.dispatch(actions.callDescribed({ id, description }));
 }

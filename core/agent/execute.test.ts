@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { test } from '../../test/support/sandbox';
 import { actions } from '../session/slice';
-import { writeFile } from '../tools/writeFile';
+import { writeFile } from '../tools/writeTools';
 import { execute } from './execute';
 
 test('the executor refuses a call that the gate kept out, though its arguments are sound', async ({ box }) => {

@@ -1,16 +1,16 @@
 // The only place where a tool runs.
+
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
 import type { CallStatus, ToolResult } from '../session/types';
-import { withKeysHidden } from '../tools/hideKeys';
 import type { Effect, Outcome, Tool, ToolContext } from '../tools/tool';
+import { withKeysHidden } from '../tools/tool';
 import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
-import { instructionsRoom, resultRoom } from './context/budget';
+import { maxInstructionChars, maxResultChars } from './context/budget';
 import { nestedInstructions } from './context/instructions';
 import { planChange } from './drafts/planChange';
-import { type Ruling, rule } from './policy';
-import { findSandboxProblem } from './sandboxing';
-import type { Decision, Turn } from './turn';
+import { type Ruling, rule, sandboxWanted } from './policy';
+import type { Scope, Turn } from './turn';
 
 const ALL_LEFT_OUT = 'Every change was left out.';
 
@@ -24,20 +24,24 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   };
   requireStatus('generated');
   const plan = await tool.plan(args, toolContext(turn, callId));
-  const ruling = await ruleOn(turn, plan.effects);
+  const ruling = unlessRefused(await ruleOn(turn, plan.effects));
   if (plan.review) await recallRevision(turn, callId, plan.review);
-  const decision: Decision = ruling.verdict === 'ask' ? await askUser(turn, callId, plan, ruling) : { accepted: true };
-  if (!decision.accepted) return rejection(decision.reason);
-  if (decision.all) store.dispatch(actions.replyAccepted());
+  const ruleAgain = (): Promise<Ruling> => ruleOn(turn, plan.effects);
+  const answer = ruling.verdict === 'ask' ? await askUser(turn, callId, plan, ruling, ruleAgain) : undefined;
+  if (answer?.choice === 'reject') return rejection(answer.text);
   const revision = revisionOf(turn, callId);
-  if (plan.review && (await leavesNothing(plan.review, revision))) return rejection(ALL_LEFT_OUT);
+  if (plan.review && (await leavesNothing(plan.review, revision))) {
+    store.dispatch(actions.callRejected());
+    return rejection(ALL_LEFT_OUT);
+  }
 
   // The mode may have changed while the user was deciding.
-  const sandbox = (ruling.verdict === 'ask' ? (await ruleOn(turn, plan.effects)).sandbox : undefined) ?? ruling.sandbox;
+  const latest = answer ? unlessRefused(await ruleAgain()) : ruling;
+  const sandbox = latest.sandbox ?? ruling.sandbox;
   const warning = ruling.verdict === 'allow' && ruling.cautions.length > 0 ? ruling.cautions.join(' ') : undefined;
   store.dispatch(actions.toolStarted({ id: callId, warning, sandbox }));
   requireStatus('calling');
-  if (tool.face.kind !== 'read') store.flush();
+  if (tool.traits.kind !== 'read') store.flush();
   const run = (): Promise<Outcome> => plan.run({ revision, sandbox });
   const needsWatching =
     sandbox !== 'readOnly' && plan.effects.some(({ kind }) => kind === 'command' || kind === 'remote');
@@ -47,41 +51,44 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   return { status: 'done', result: await withInstructions(turn, withKeysHidden(result)), draft };
 }
 
-/** Throws if the call is refused. */
-async function ruleOn(
-  { host, store, allowedHosts }: Turn,
-  effects: Effect[],
-): Promise<Exclude<Ruling, { verdict: 'refuse' }>> {
+async function ruleOn({ host, store }: Scope, effects: Effect[]): Promise<Ruling> {
   const settings = await host.settings();
-  const runsCommand = effects.some(({ kind }) => kind === 'command');
-  const ruling = rule(effects, settings, {
-    allowedHosts,
+  const needsSandbox = sandboxWanted(settings) && effects.some(({ kind }) => kind === 'command');
+  return rule(effects, settings, {
+    allowedHosts: host.granted.hosts,
     replyAccepted: store.session.reply?.accepted,
-    sandboxProblem: runsCommand ? await findSandboxProblem(host, settings) : undefined,
+    replyRejected: store.session.reply?.rejected,
+    sandboxProblem: needsSandbox ? await host.sandbox.problem(host.roots) : undefined,
   });
+}
+
+function unlessRefused(ruling: Ruling): Exclude<Ruling, { verdict: 'refuse' }> {
   if (ruling.verdict === 'refuse') throw new Error(ruling.reason);
   return ruling;
 }
 
 async function permit(turn: Turn, callId: string, effect: Effect, why: string): Promise<boolean> {
-  const ruling = await ruleOn(turn, [effect]);
+  const ruleAgain = (): Promise<Ruling> => ruleOn(turn, [effect]);
+  const ruling = unlessRefused(await ruleAgain());
   if (ruling.verdict === 'allow') return true;
-  const { accepted } = await askUser(turn, callId, { effects: [effect] }, { cautions: [why, ...ruling.cautions] });
+  const asking = { ...ruling, cautions: [why, ...ruling.cautions] };
+  const { choice } = await askUser(turn, callId, { effects: [effect] }, asking, ruleAgain);
   turn.signal.throwIfAborted();
   turn.store.dispatch(actions.toolStarted({ id: callId }));
-  return accepted;
+  return choice !== 'reject' && (await ruleAgain()).verdict !== 'refuse';
 }
 
 function toolContext(turn: Turn, callId: string): ToolContext {
-  const { host, store, signal, background, model } = turn;
-  const room = resultRoom(model);
+  const { host, store, signal, model } = turn;
+  const maxChars = maxResultChars(model);
   return {
     machine: host,
-    background,
+    background: host.background,
+    tempFolder: host.sandbox.tempFolder,
     signal,
-    room,
+    maxChars,
     progress: (text) => store.dispatch(actions.toolPrinted({ id: callId, text })),
-    planChange: (change) => planChange(change, { host, store, signal, callId, room }),
+    planChange: (change) => planChange(change, { host, store, signal, callId, maxChars }),
     permit: (effect, why) => permit(turn, callId, effect, why),
     explore: (question) => turn.explore(turn, callId, question),
   };
@@ -89,7 +96,8 @@ function toolContext(turn: Turn, callId: string): ToolContext {
 
 /** A folder's instructions reach the model with the first file that it touches there. */
 async function withInstructions(turn: Turn, result: ToolResult): Promise<ToolResult> {
-  const instructions = result.saw && (await nestedInstructions(turn, result.saw.file, instructionsRoom(turn.model)));
+  const instructions =
+    result.fileSeen && (await nestedInstructions(turn, result.fileSeen.file, maxInstructionChars(turn.model)));
   return instructions ? { ...result, text: `${result.text}\n\n${instructions}` } : result;
 }
 

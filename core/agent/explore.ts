@@ -1,15 +1,16 @@
 // A subagent: the same loop on a session of its own, with tools that only read. Only its answer comes back.
-import { clip } from '../base/headAndTail';
+
 import { newId } from '../base/ids';
+import { clip } from '../base/text';
 import { SessionStore } from '../journal/sessionStore';
 import { findCall } from '../session/selectors';
 import { actions, emptySession, type SessionAction } from '../session/slice';
 import type { Session, ToolResult } from '../session/types';
 import { builtInTools } from '../tools/toolbox';
-import { resultRoom } from './context/budget';
+import { maxResultChars } from './context/budget';
 import { explorerPrompt } from './context/systemPrompt';
 import { runLoop } from './loop';
-import type { Turn, TurnOutcome } from './turn';
+import type { Scope, Turn, TurnOutcome } from './turn';
 
 const MAX_STEPS = 40;
 const ARGS_SHOWN = 400;
@@ -23,7 +24,7 @@ export async function explore(parent: Turn, callId: string, question: string): P
   store.dispatch(actions.turnStarted());
   const outcome = await runLoop(subagentTurn(parent, store));
   parent.signal.throwIfAborted();
-  return resultOf(store.session, outcome, resultRoom(parent.model));
+  return resultOf(store.session, outcome, maxResultChars(parent.model));
 }
 
 function subagentTurn(parent: Turn, store: SessionStore): Turn {
@@ -31,41 +32,44 @@ function subagentTurn(parent: Turn, store: SessionStore): Turn {
   return {
     ...parent,
     store,
-    // Nobody is there to press Continue.
+    // Nobody is there to press Continue, or to answer.
     host: {
       ...host,
       settings: async () => ({ ...(await host.settings()), maxSteps: MAX_STEPS, onCutOff: 'continue' }),
+      ask: async () => ({ choice: 'reject', text: CANNOT_ASK }),
     },
-    system: explorerPrompt(host.roots),
-    tools: builtInTools.filter(({ face }) => face.explores),
-    instructions: [],
-    decision: async () => ({ accepted: false, reason: CANNOT_ASK }),
+    prompt: {
+      ...parent.prompt,
+      system: explorerPrompt(host.roots),
+      tools: builtInTools.filter(({ traits }) => traits.explores),
+      instructions: [],
+    },
+    async current() {
+      const now = await parent.current();
+      return now && subagentTurn(now, store);
+    },
   };
 }
 
 /** Its steps go on the card of the call, and its cost on the conversation's bill. */
-function report({ store }: Turn, callId: string, action: SessionAction, session: Session): void {
+function report({ store }: Scope, callId: string, action: SessionAction, session: Session): void {
   if (actions.replyEnded.match(action) || actions.spentAside.match(action)) {
     store.dispatch(actions.spentAside({ usage: action.payload.usage, cost: action.payload.cost }));
   }
   const call = actions.toolEnded.match(action) && findCall(session, action.payload.id);
   if (!call) return;
-  const { name, args, status, result } = call;
-  const step = { name, args: args.slice(0, ARGS_SHOWN), summary: result?.summary ?? '', failed: status !== 'done' };
+  const { name, args, description, status, result } = call;
+  const outcome = { summary: result?.summary ?? '', failed: status !== 'done' };
+  const step = { name, args: args.slice(0, ARGS_SHOWN), description, ...outcome };
   store.dispatch(actions.subagentStepped({ id: callId, step }));
 }
 
-function resultOf(session: Session, outcome: TurnOutcome, room: number): ToolResult {
+function resultOf(session: Session, outcome: TurnOutcome, maxChars: number): ToolResult {
   const replies = session.history.filter((entry) => entry.kind === 'reply');
   // An answer that was cut goes on in the replies after it.
   const closing = replies.slice(replies.findLastIndex(({ calls }) => calls.length > 0) + 1);
-  const answer = clip(
-    closing
-      .map(({ text }) => text)
-      .join('')
-      .trim(),
-    room,
-  );
+  const said = closing.map(({ text }) => text).join('');
+  const answer = clip(said.trim(), maxChars);
   if (outcome === 'finished') return { text: answer, summary: 'Answer' };
   const why = session.history.findLast((entry) => entry.kind === 'note')?.forUser ?? '';
   throw new Error(`The subagent did not finish. ${why}${answer && `\nWhat it had said so far:\n${answer}`}`);

@@ -2,6 +2,7 @@ import { expect, vi } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
+import { connect, DEFAULT_TIMEOUTS } from '../models/connect';
 
 const write = (path = 'a') => call('write_file', { path, content: 'x' });
 const broken = () => Promise.reject(new Error('broken'));
@@ -33,7 +34,7 @@ test.for([
     const turns = await box.serve(inOrder([reply]));
     const { open, editor } = editorSpy();
     const host = { editor, write: async () => ({ ok: false, error: 'the file system is read-only (EROFS)' }) as const };
-    const user = startAgent(box, { settings: { approve: 'ask' }, host, answer: (callId) => ({ type, callId }) });
+    const user = startAgent(box, { settings: { approve: 'ask' }, host, answer: () => ({ choice: type }) });
     expect(await user.send()).toBe('finished');
     expect(turns[1].told).toMatch(told);
     expect([user.calls().map((ended) => ended.status), user.notes(), open.size, box.list()]).toEqual([
@@ -52,7 +53,7 @@ test('a broken diff editor and a broken listener do not keep a write from landin
   const user = startAgent(box, {
     settings: { approve: 'ask' },
     host: { editor },
-    answer: (callId) => ({ type: 'accept', callId }),
+    answer: () => ({ choice: 'accept' }),
   });
   user.conversation.store.subscribe(() => {
     throw new Error('the view is gone');
@@ -78,7 +79,8 @@ test('a host that fails in the middle of a turn ends it with the reason, and the
 
 test('a refused call does not cancel its siblings', async ({ box }) => {
   await box.serve(inOrder([{ calls: ['.vscode/tasks.json', 'b'].flatMap((path) => write(path).calls) }]));
-  await startAgent(box, { settings: { approve: 'edits' } }).send();
+  const answers = [{ choice: 'reject' }, { choice: 'accept' }];
+  await startAgent(box, { settings: { approve: 'edits' }, answer: () => answers.shift() }).send();
   expect(box.list()).toEqual(['b']);
 });
 
@@ -86,7 +88,7 @@ test('rejections and non-zero exits are not failures, so only the step limit end
   const turns = await box.serve(({ index }) =>
     index < 6 ? write(`a${index}`) : call('run_command', { command: `exit ${index}` }),
   );
-  const answer = (callId: string) => ({ type: turns.length > 6 ? 'accept' : 'reject', callId }) as const;
+  const answer = () => ({ choice: turns.length > 6 ? 'accept' : 'reject' });
   const user = startAgent(box, { settings: { approve: 'ask', maxSteps: 12 }, answer });
   await user.send();
   expect([turns.length, user.notes()]).toEqual([12, ['Paused after 12 steps in one turn.']]);
@@ -104,22 +106,21 @@ test('Stop while a call awaits approval closes its diff, and a late Accept does 
   const { open, editor } = editorSpy();
   const user = startAgent(box, { settings: { approve: 'ask' }, host: { editor }, answer: () => ({ type: 'stop' }) });
   expect(await user.send()).toBe('stopped');
-  await user.conversation.handle({ type: 'accept', callId: user.calls()[0].id });
+  await user.conversation.handle({ type: 'answer', requestId: user.requests[0].id, choice: 'accept' });
   expect([user.calls()[0].status, user.notes(), open.size, box.list()]).toEqual(['canceled', [], 0, []]);
 });
 
 test('Stop keeps the text that arrived in the same frame', async ({ box }) => {
   await box.serve(inOrder([{ text: 'Last words', end: 'hang' }]));
-  const user = startAgent(box);
-  const model = await user.conversation.host.model(new AbortController().signal);
   const stopAtText = (emit) => (event) => {
     emit(event);
     if (event.type === 'text') void user.conversation.handle({ type: 'stop' });
   };
-  user.conversation.host.model = async () => ({
-    ...model,
-    stream: (request, emit, signal) => model.stream(request, stopAtText(emit), signal),
-  });
+  const stopping = async (config, connecting) => {
+    const model = await connect({ config, timeouts: DEFAULT_TIMEOUTS }, connecting);
+    return { ...model, stream: (request, emit, signal) => model.stream(request, stopAtText(emit), signal) };
+  };
+  const user = startAgent(box, { host: { connect: stopping } });
   expect(await user.send()).toBe('stopped');
   expect(user.session().history.at(-1)).toMatchObject({ text: 'Last words', ending: { kind: 'stopped' } });
 });

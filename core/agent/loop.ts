@@ -1,9 +1,8 @@
 // The loop: ask, settle the calls, and decide whether to go on. It always ends, and with a reason.
 
-import type { Draft } from '../salvage/types';
 import { findDraft, isCutEnding, MAX_FAILURES_IN_A_ROW } from '../session/selectors';
 import { actions } from '../session/slice';
-import type { Ending, Note, Reply } from '../session/types';
+import type { Draft, Ending, Note, Reply } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { askModel } from './ask';
 import { settleCalls } from './calls';
@@ -13,17 +12,24 @@ import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './dr
 import { turnToPrefill } from './drafts/prefill';
 import { offerWholeDraft } from './drafts/resume';
 import { askOn, MAX_REPEATS, Repeats } from './stalls';
+import type { Scope } from './turn';
 import { deliverQueued, type Next, note, type Step, type Turn, type TurnOutcome } from './turn';
 
-export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome> {
-  const { maxSteps } = await turn.host.settings();
+export async function runLoop(first: Turn, firstStep: Step = { kind: 'ask' }): Promise<TurnOutcome> {
+  const { maxSteps } = await first.host.settings();
   const repeats = new Repeats();
-  let next: Next = first;
-  for (let step = 0; typeof next !== 'string'; step++) {
-    if (turn.signal.aborted) return 'stopped';
-    if (step === maxSteps) return fail(turn, `Paused after ${maxSteps} steps in one turn.`, 'goOn');
-    if (!next.reviewing) deliverQueued(turn);
-    const end = next.reviewing ? offerWholeDraft(turn, next.reviewing) : await askModel(turn, next);
+  let [turn, next]: [Turn | undefined, Next] = [first, firstStep];
+  for (let steps = 0; typeof next !== 'string'; ) {
+    if (first.signal.aborted) return 'stopped';
+    if (steps === maxSteps) return fail(first, `Paused after ${maxSteps} steps in one turn.`, 'goOn');
+    turn = await turn.current();
+    if (!turn) return 'failed';
+    if (next.kind !== 'review') deliverQueued(turn);
+    const end: Concluded | undefined =
+      next.kind === 'review' ? offerWholeDraft(turn, next.draft) : await askModel(turn, next);
+    // The user picked another model, which gets the same step.
+    if (!end) continue;
+    steps++;
     await settleCalls(turn);
     if (end.ending.kind !== 'failed') measureTurn(turn, end.usage);
     next = await decide(turn, end, next, repeats);
@@ -34,7 +40,7 @@ export async function runLoop(turn: Turn, first: Step = {}): Promise<TurnOutcome
 async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats): Promise<Next> {
   const { store } = turn;
   const { ending, withheld } = end;
-  const { resuming, prefilled } = step;
+  const resuming = step.kind === 'resume' || step.kind === 'prefill' ? step.draft : undefined;
   const reply = store.session.history.at(-1);
   if (reply?.kind !== 'reply') throw new Error('A reply was left unsettled.');
   if (turn.signal.aborted) {
@@ -42,14 +48,15 @@ async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats):
     return 'stopped';
   }
   if (ending.kind === 'failed' || ending.kind === 'refused') return failReply(turn, ending);
-  if (resuming && !prefilled && (await turnToPrefill(turn, reply, resuming))) return { resuming, prefilled: true };
+  if (step.kind === 'resume' && (await turnToPrefill(turn, reply, step.draft)))
+    return { kind: 'prefill', draft: step.draft };
   const refused = ending.kind === 'normal' ? draftOfWrongPiece(turn, reply) : undefined;
   if (refused) return afterWrongPiece(turn, refused);
   if (resuming && addedNothing(turn, reply, resuming)) store.dispatch(actions.resumeAddedNothing());
 
   if (ending.kind === 'normal' && reply.calls.length === 0 && (end.quotesCall || !askAgainForCall(turn, reply))) {
-    const asksOn = !step.askedOn && (askAboutShownCall(turn, reply, end) || (await askOn(turn, reply)));
-    if (asksOn) return { resuming, askedOn: true };
+    const asksOn = !('nudged' in step) && (askAboutShownCall(turn, reply, end) || (await askOn(turn, reply)));
+    if (asksOn) return resuming ? { kind: 'resume', draft: resuming, nudged: true } : { kind: 'ask', nudged: true };
     explainDraft(turn, reply, resuming, 'The model answered without sending the rest.');
     return reply.text.trim() ? 'finished' : fail(turn, 'The model sent an empty reply.', 'retry');
   }
@@ -58,15 +65,17 @@ async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats):
   }
   if (!isCutEnding(ending)) {
     const stuck = `Stopped, because the model made the same calls ${MAX_REPEATS} times with the same results.`;
-    return repeats.goesRound(turn, reply) ? fail(turn, stuck, 'goOn') : {};
+    return repeats.goesRound(turn, reply) ? fail(turn, stuck, 'goOn') : { kind: 'ask' };
   }
   const next = await afterCut(turn, reply, { cause: describeEnding(ending), resuming, withheld });
   // A model that needed a prefill for this piece needs one for the next.
-  return typeof next === 'string' ? next : { ...next, prefilled };
+  return step.kind === 'prefill' && typeof next !== 'string' && next.kind === 'resume'
+    ? { ...next, kind: 'prefill' }
+    : next;
 }
 
 /** A whole call, such as a read, may be on its way to the rest, so it is not held against the resume. */
-function addedNothing({ store }: Turn, reply: Reply, resuming: Draft): boolean {
+function addedNothing({ store }: Scope, reply: Reply, resuming: Draft): boolean {
   const now = findDraft(store.session, resuming.id);
   const gaveUp = isCutEnding(reply.ending) || reply.calls.length === 0;
   return gaveUp && now !== undefined && now.text.length <= resuming.text.length;

@@ -32,9 +32,9 @@ test.for([
   'turning plan mode on holds for a call that was already awaiting approval: %#',
   async ([reply, outcome], { box }) => {
     await box.serve(inOrder([reply]));
-    const answer = (callId: string) => {
+    const answer = () => {
       user.settings.readOnly = 'plan';
-      return { type: 'accept', callId } as const;
+      return { choice: 'accept' };
     };
     const user = startAgent(box, { settings: { approve: 'ask' }, answer });
     await user.send();
@@ -46,7 +46,7 @@ test('a reason for rejecting reaches the model', async ({ box }) => {
   const turns = await box.serve(inOrder([write]));
   await startAgent(box, {
     settings: { approve: 'ask' },
-    answer: (callId) => ({ type: 'reject', callId, reason: 'Use b.' }),
+    answer: () => ({ choice: 'reject', text: 'Use b.' }),
   }).send();
   expect(turns[1].told).toContain('Reason: Use b.');
 });

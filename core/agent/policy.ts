@@ -1,7 +1,7 @@
 // The one place that decides what may happen unasked, what needs the user's word, and what may not happen at all.
+
 import type { Settings } from '../protocol/settings';
-import type { ToolKind } from '../protocol/tools';
-import type { Sandboxing } from '../session/types';
+import type { Sandboxing, ToolKind } from '../session/types';
 import type { Effect } from '../tools/tool';
 import { judgeCommand } from '../workspace/exec/allowed';
 
@@ -11,6 +11,7 @@ const REFUSALS = {
   plan: 'Plan mode is on, so nothing can be changed, or run outside a sandbox, until the user leaves it.',
   untrusted: 'This workspace is not trusted, so nothing can be changed or run.',
 };
+const AFTER_REJECTION = 'An earlier call of this reply was rejected, and this one may depend on it.';
 const LEAVES_SANDBOX = 'It would run outside the sandbox, with the network and all of your files.';
 
 export type Ruling =
@@ -23,6 +24,8 @@ export type Ruling =
 interface Circumstances {
   /** The user chose Accept all on an earlier call of the same reply. That covers ordinary writes only. */
   replyAccepted?: boolean;
+  /** The user rejected an earlier call of the same reply. */
+  replyRejected?: boolean;
   /** Why commands cannot be sandboxed here. */
   sandboxProblem?: string;
   /** The hosts that the user has already let this conversation reach. */
@@ -44,6 +47,7 @@ export function rule(effects: Effect[], settings: Settings, circumstances: Circu
   const reason = effects.map(({ kind }) => refusalOf(kind, settings, sandbox === 'readOnly')).find(Boolean);
   if (reason) return { verdict: 'refuse', reason };
   const cautions = effects.flatMap((effect) => ('cautions' in effect ? effect.cautions : []));
+  if (circumstances.replyRejected && effects.some(({ kind }) => kind !== 'read')) cautions.push(AFTER_REJECTION);
   if (settings.approve === 'all') return { verdict: 'allow', cautions, sandbox };
   if (cautions.length === 0 && needs.every(({ covered }) => covered)) return { verdict: 'allow', cautions, sandbox };
 

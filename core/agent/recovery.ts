@@ -6,10 +6,9 @@ import { actions, type CallOutcome } from '../session/slice';
 import type { Change, Ending, Reply, ToolCall } from '../session/types';
 import { describeEnding } from '../session/wording';
 import { pieceOf } from '../tools/toolbox';
-import { beforeImageFile } from '../workspace/files/beforeImages';
 import { hashOnDisk } from '../workspace/files/contents';
-import { holdWholeCall } from './drafts/hold';
-import { salvage } from './drafts/salvage';
+import { updateDescription } from './deltas';
+import { holdWholeCall, salvage } from './drafts/salvage';
 import { note, type Scope } from './turn';
 import { abandonRestore } from './undo/restore';
 import { settleWrite } from './writes/commit';
@@ -50,6 +49,7 @@ function describeInterruption(interruption: Ending): string {
 async function settleOpenCalls(scope: Scope, reply: Reply, cause: string): Promise<CallOutcome[]> {
   const ends: CallOutcome[] = [];
   for (const call of reply.calls.filter((call) => !hasEnded(call))) {
+    updateDescription(scope.store, call.id);
     const end = await settleOpenCall(scope, reply, call, cause);
     scope.store.dispatch(actions.toolEnded({ id: call.id, ...end }));
     ends.push(end);
@@ -61,9 +61,9 @@ async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause:
   const changes = scope.store.session.changes.filter(({ callId, watched }) => callId === call.id && !watched);
   const [change] = changes;
   if (change) {
-    const saw = change.after ? { file: change.file, hash: change.after } : undefined;
+    const fileSeen = change.after ? { file: change.file, hash: change.after } : undefined;
     const text = `Wrote ${changes.map(({ path }) => path).join(', ')}.`;
-    return { status: 'done', result: { text, summary: 'Written', saw } };
+    return { status: 'done', result: { text, summary: 'Written', fileSeen } };
   }
   const piece = pieceOf(call);
   // A write that did not land is known not to have happened, so its text is salvaged like any other.
@@ -87,7 +87,7 @@ async function settleOpenCall(scope: Scope, reply: Reply, call: ToolCall, cause:
 async function reportIfTorn(scope: Scope, { file, path, before }: Change): Promise<void> {
   const now = await hashOnDisk(file).catch(describeError);
   if (before === null || now === before) return;
-  const image = beforeImageFile(scope.host.home, before);
+  const image = scope.host.images.fileOf(before);
   const text = `After an interrupted write, ${path} holds neither its old nor its new content. The old content is in ${image}.`;
   scope.store.dispatch(actions.warned({ warning: text }));
 }

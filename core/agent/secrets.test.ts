@@ -49,9 +49,9 @@ test.for([
   fs.mkdirSync(box.path('.holdfast/prompts'), { recursive: true });
   fs.symlinkSync(box.path('../private'), box.path(name));
   const turns = await box.serve(() => DONE);
-  const confirm = vi.fn(async () => agreed);
-  await Promise.allSettled([startAgent(box, { host: { confirm } }).send(text)]);
-  expect(confirm).toHaveBeenCalledOnce();
+  const user = startAgent(box, { answer: () => ({ choice: agreed ? 'accept' : 'reject' }) });
+  await user.send(text);
+  expect(user.requests).toMatchObject([{ kind: 'file' }]);
   expect(JSON.stringify(turns.map(({ body }) => body)).includes('hunter2')).toBe(agreed);
 });
 

@@ -1,6 +1,5 @@
 // Noticing a model that gets nowhere: it goes round in circles, says nothing, or only says what it will do.
 import type { Reply } from '../session/types';
-import { builtInFaces } from '../tools/toolbox';
 import { refusalOf } from './policy';
 import { note, type Turn } from './turn';
 
@@ -20,7 +19,7 @@ export class Repeats {
 
   /** Remarks on the third time. True once the turn should end. */
   goesRound(turn: Turn, { calls }: Reply): boolean {
-    if (calls.every(({ name }) => builtInFaces[name]?.waits)) return false;
+    if (calls.every(({ name }) => turn.prompt.tools.find((tool) => tool.name === name)?.traits.waits)) return false;
     const texts = calls.flatMap(({ name, args, result }) => [name, args, result?.text]);
     for (const text of texts) if (!this.numbers.has(text)) this.numbers.set(text, this.numbers.size);
     const step = texts.map((text) => this.numbers.get(text)).join();

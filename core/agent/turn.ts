@@ -2,11 +2,9 @@ import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
 import type { Model } from '../models/types';
-import type { Draft } from '../salvage/types';
 import { actions } from '../session/slice';
-import type { Note, ToolResult } from '../session/types';
+import type { Draft, Note, ToolResult } from '../session/types';
 import type { Tool } from '../tools/tool';
-import type { BackgroundCommands } from '../workspace/exec/background';
 import type { ConversationHost } from '../workspace/host';
 
 /** What all work on one conversation needs: the program that it runs in, and its session. */
@@ -20,27 +18,26 @@ export interface CallScope extends Scope {
   callId: string;
   signal: AbortSignal;
   /** How many characters of result the model's window can afford. */
-  room: number;
+  maxChars: number;
 }
 
-/** `all`: the user accepts the rest of the reply too, as far as the policy lets one answer cover it. */
-export type Decision = { accepted: true; all?: boolean } | { accepted: false; reason?: string };
-
-/** Everything that stays the same from a user's message to the model's last word. */
-export interface Turn extends Scope {
-  model: Model;
+/** What the model is given besides the conversation. It stays the same, so that caches and signed reasoning hold. */
+export interface Prompt {
   system: string;
   tools: Tool[];
-  /** A hash of `system` and `tools`. */
-  setting: string;
+  /** Of `system` and `tools`. */
+  hash: string;
   /** The paths of the instruction files in `system`. */
   instructions: string[];
-  background: BackgroundCommands;
-  /** The hosts that the user has let this conversation reach. */
-  allowedHosts: Set<string>;
+}
+
+/** The work from a user's message to the model's last word. */
+export interface Turn extends Scope {
+  model: Model;
+  prompt: Prompt;
   signal: AbortSignal;
-  /** Resolves with the user's answer, or as a rejection when the turn is stopped. */
-  decision(callId: string): Promise<Decision>;
+  /** This turn, or its like with what the user has picked since. Undefined if that model cannot be had. */
+  current(): Promise<Turn | undefined>;
   /** Runs a subagent on behalf of a call of `turn`. It is given here, since the loop must not import itself. */
   explore(turn: Turn, callId: string, question: string): Promise<ToolResult>;
 }
@@ -50,16 +47,13 @@ export type TurnOutcome = 'finished' | 'failed' | 'cut' | 'stopped';
 /** The turn's outcome, or one more step. */
 export type Next = TurnOutcome | Step;
 
-export interface Step {
-  /** The draft whose rest the model has been asked for. */
-  resuming?: Draft;
-  /** The reply is to begin with the draft. */
-  prefilled?: boolean;
-  /** The last reply did nothing, and the model has been asked on. That is not done twice in a row. */
-  askedOn?: boolean;
+/** `nudged`: the last reply did nothing, and the model has been asked on. That is not done twice in a row. */
+export type Step =
+  | { kind: 'ask'; nudged?: boolean }
+  /** The model has been asked for the rest of a draft. With `prefill`, its reply is begun for it. */
+  | { kind: 'resume' | 'prefill'; draft: Draft; nudged?: boolean }
   /** The draft is whole, so it is offered for approval without asking the model. */
-  reviewing?: Draft;
-}
+  | { kind: 'review'; draft: Draft };
 
 export function note({ store }: Pick<Scope, 'store'>, fields: Omit<Note, 'kind' | 'id'>): void {
   store.dispatch(actions.noted({ kind: 'note', id: newId(), ...fields }));

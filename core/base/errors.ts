@@ -40,3 +40,8 @@ export function ifMissing(error: unknown): undefined {
   if (errorCode(error) !== 'ENOENT') throw error;
   return undefined;
 }
+
+/** For `.catch`, where nobody waits for the work and the user can do nothing about its failure. */
+export function logFailure(what: string): (error: unknown) => undefined {
+  return (error) => void console.error(`Could not ${what}: ${describeError(error)}`);
+}

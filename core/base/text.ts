@@ -1,6 +1,10 @@
 // Counting and cutting text.
 
 const BLOCK_LENGTH = 65_536;
+/** A pattern for the endings that mark a word as a file's name, which `user.name` and `console.log` are not. */
+export const FILE_ENDINGS =
+  '[cm]?[jt]sx?|jsonc?|py|rs|go|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|s?css|html|vue|svelte|md|txt|ya?ml|toml|ini|xml|sql|sh';
+const JOIN_EVERY = 64;
 
 export function countOf(part: string, text: string): number {
   let count = 0;
@@ -47,11 +51,66 @@ export function withoutHalfPair(text: string): string {
   return isHighSurrogate(text, text.length - 1) ? text.slice(0, -1) : text;
 }
 
-/** A pattern for the endings that mark a word as a file's name, which `user.name` and `console.log` are not. */
-export const FILE_ENDINGS =
-  '[cm]?[jt]sx?|jsonc?|py|rs|go|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|s?css|html|vue|svelte|md|txt|ya?ml|toml|ini|xml|sql|sh';
+export function fenced(text: string, language = ''): string {
+  const fence = fenceFor(text);
+  return `${fence}${language}\n${text.replace(/\n+$/, '')}\n${fence}`;
+}
 
 /** A fence that nothing in the text can close. */
 export function fenceFor(text: string, least = 3): string {
   return '`'.repeat((text.match(/`{3,}/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), least));
+}
+
+/** Collects any amount of output in bounded memory, keeping its start and its end. */
+export class HeadAndTail {
+  private head = '';
+  private tail = '';
+  private length = 0;
+
+  constructor(private readonly room: number) {}
+
+  add(text: string): this {
+    const half = Math.floor(this.room / 2);
+    const forHead = half - this.head.length;
+    this.head += text.slice(0, forHead);
+    this.tail = (this.tail + text.slice(forHead)).slice(-half);
+    this.length += text.length;
+    return this;
+  }
+
+  toString(): string {
+    if (this.length === this.head.length + this.tail.length) return this.head + this.tail;
+    // Strict servers refuse half a surrogate pair.
+    const [head, tail] = [withoutHalfPair(this.head), this.tail.replace(/^[\udc00-\udfff]/, '')];
+    return `${head}\n[${plural(this.length - head.length - tail.length, 'character')} left out]\n${tail}`;
+  }
+}
+
+/** At most `room` characters of a text, from its start and its end. */
+export function clip(text: string, room: number): string {
+  return text.length <= room ? text : new HeadAndTail(Math.max(2, room)).add(text).toString();
+}
+
+/**
+ * A text that arrives in many small pieces. Appending to a string keeps every piece alive, at several times the size
+ * of its text, so the pieces are joined now and then.
+ */
+export class GrowingText {
+  private joined: string;
+  private pieces: string[] = [];
+
+  constructor(private text = '') {
+    this.joined = text;
+  }
+
+  /** Gives all of the text. */
+  add(piece: string): string {
+    this.text += piece;
+    if (this.pieces.push(piece) === JOIN_EVERY) {
+      this.joined += this.pieces.join('');
+      this.text = this.joined;
+      this.pieces = [];
+    }
+    return this.text;
+  }
 }

@@ -1,6 +1,6 @@
 // The records of a journal. Each says what came to be, and none needs a decision to be read. See docs/storage.md.
 import * as z from 'zod/mini';
-import * as stored from './schemas';
+import * as stored from '../session/schemas';
 
 /** The fields of an object that have a new value, and the names of those that are gone. */
 const patch = <Shape extends z.core.$ZodShape>(object: z.ZodMiniObject<Shape>) => ({

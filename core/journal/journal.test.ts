@@ -27,7 +27,7 @@ async function cutAndFinish(box, text = sampleFile(3_000)) {
   await box.serve(writer('a.py', text, { room: once(2_000) }));
   const user = startAgent(box);
   const states = [];
-  user.conversation.store.subscribe(() => states.push({ ...user.session(), wait: undefined }));
+  user.conversation.store.subscribe(() => states.push(user.stored()));
   await user.send();
   await user.choose('continue');
   box.expectFile('a.py', text);
@@ -45,7 +45,7 @@ test('a stored conversation is read without the reducer, its gate or any parser'
   });
   await expect(import('../session/slice')).rejects.toThrow();
   const isolated = await import('./replay');
-  expect(isolated.replayJournal(file, user.session().id).session).toEqual(user.session());
+  expect(isolated.replayJournal(file, user.session().id).session).toEqual(user.stored());
 });
 
 test('a journal whose calls are marked as finished by the server opens whole', async ({ box }) => {
@@ -53,7 +53,7 @@ test('a journal whose calls are marked as finished by the server opens whole', a
   const marked = fs.readFileSync(file, 'utf8').replaceAll('"status":', '"finished":true,"status":');
   expect(marked).toContain('"finished":true');
   box.write('marked.jsonl', marked);
-  expect(replayJournal(box.path('marked.jsonl'), user.session().id).session).toEqual(user.session());
+  expect(replayJournal(box.path('marked.jsonl'), user.session().id).session).toEqual(user.stored());
 });
 
 test('a journal catches up with any state, however many steps the disk refused', async ({ box }) => {
@@ -142,7 +142,7 @@ test('conversations and kept files are found after roots are added and reordered
 
   const reordered = place(box, [box.path('other'), box.workspace]);
   renameStored(reordered, id, 'Renamed');
-  expect(listSessions(reordered)).toMatchObject([{ id, title: 'Renamed', draftWaits: false }]);
+  expect(listSessions(reordered)).toMatchObject([{ id, title: 'Renamed', status: 'idle' }]);
   expect(await keptFiles(reordered)).toEqual([kept]);
   await unmarkKept(reordered, kept.file);
   expect(await keptFiles(place(box))).toEqual([]);

@@ -5,11 +5,11 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { describeError } from '../base/errors';
+import { draft } from '../session/schemas';
 import { shortHash } from '../workspace/files/contents';
 import type { Workspace } from '../workspace/files/paths';
 import { storeWhole } from '../workspace/files/storeWhole';
 import { workspaceFolders } from './places';
-import { draft } from './schemas';
 
 const recordSchema = () =>
   z.object({

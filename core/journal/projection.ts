@@ -1,6 +1,5 @@
 // Puts facts together into a session. It decides nothing, and knows nothing of the reducer, its gate or any parser.
-import type { Draft } from '../salvage/types';
-import type { Change, Reply, Session } from '../session/types';
+import type { Change, Draft, Reply, Session } from '../session/types';
 import type { Fact } from './facts';
 
 /** The session of a journal with no facts. This is part of the format, so it is not taken from the slice. */

@@ -1,65 +1,20 @@
 // Turns what happened to a session into facts. They come from the state that the reducer arrived at, not from the
 // action that it was given, so reading them back never needs the reducer.
-import type { Draft } from '../salvage/types';
-import type { Delta, SessionAction } from '../session/slice';
-import type { Change, Entry, Reply, Session, ToolCall } from '../session/types';
-import type { Fact } from './facts';
-import { NOT_STORED } from './schemas';
 
-/** What is stored after each action: whatever it changed, or nothing, since that only matters on screen. */
-export const STORED_AFTER: Record<SessionAction['type'], 'changes' | 'nothing'> = {
-  'session/userSpoke': 'changes',
-  'session/messageQueued': 'changes',
-  'session/messageWithdrawn': 'changes',
-  'session/rewound': 'changes',
-  'session/titled': 'changes',
-  'session/noted': 'changes',
-  'session/turnStarted': 'changes',
-  'session/turnEnded': 'changes',
-  'session/resumed': 'changes',
-  'session/resumeAddedNothing': 'changes',
-  'session/replyStarted': 'changes',
-  'session/replyGrew': 'changes',
-  'session/callsRetracted': 'changes',
-  'session/argsDecoded': 'changes',
-  'session/callRespelt': 'changes',
-  'session/replyEnded': 'changes',
-  'session/setToolGenerated': 'changes',
-  'session/approvalRequested': 'changes',
-  'session/writeProposed': 'changes',
-  'session/proposalEdited': 'changes',
-  'session/hunkChosen': 'changes',
-  'session/previewChanged': 'changes',
-  'session/replyAccepted': 'changes',
-  'session/toolStarted': 'changes',
-  'session/toolPrinted': 'nothing',
-  'session/toolEnded': 'changes',
-  'session/callLeaked': 'changes',
-  'session/abortStream': 'changes',
-  'session/replySettled': 'changes',
-  'session/draftUpdated': 'changes',
-  'session/draftDiscarded': 'changes',
-  'session/writeStarted': 'changes',
-  'session/writeEnded': 'changes',
-  'session/writesLanded': 'changes',
-  'session/watchStarted': 'changes',
-  'session/watchEnded': 'changes',
-  'session/restoreStarted': 'changes',
-  'session/restoreAbandoned': 'changes',
-  'session/changesUndone': 'changes',
-  'session/droppedKept': 'changes',
-  'session/redone': 'changes',
-  'session/contextTrimmed': 'changes',
-  'session/entriesPaged': 'changes',
-  'session/factsGathered': 'changes',
-  'session/filesAttached': 'changes',
-  'session/meterRead': 'changes',
-  'session/spentAside': 'changes',
-  'session/subagentStepped': 'changes',
-  'session/waitChanged': 'nothing',
-  'session/backgroundChanged': 'nothing',
-  'session/warned': 'nothing',
+import type { Delta } from '../session/slice';
+import type { Change, Draft, Entry, Reply, Session, ToolCall, Unstored } from '../session/types';
+import type { Fact } from './facts';
+
+const UNSTORED: Record<keyof Unstored, 0> = {
+  id: 0,
+  inForce: 0,
+  requests: 0,
+  wait: 0,
+  background: 0,
+  warning: 0,
+  readOnly: 0,
 };
+const NOT_STORED = { session: Object.keys(UNSTORED) as (keyof Unstored)[], call: ['output'] } as const;
 
 /**
  * The facts that lead from one state of a session to any other. The reducer shares what it leaves alone, so parts are

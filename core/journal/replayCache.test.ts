@@ -1,14 +1,13 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../test/support/sandbox';
-import { replayJournal } from './replay';
-import { replayCacheFile } from './replayCache';
+import { replayCacheFile, replayJournal } from './replay';
 
 const line = (text: string) => `${JSON.stringify([{ type: 'delta', text }])}\n`;
 
 function cached(file: string): string {
   const reply = { kind: 'reply', id: 'r', model: 'm', reasoning: '', reasoningOpen: false, text: '', calls: [] };
-  writeFileSync(file, `{"version":2}\n${JSON.stringify([{ type: 'replyBegan', reply }])}\n`);
+  writeFileSync(file, `{"version":3}\n${JSON.stringify([{ type: 'replyBegan', reply }])}\n`);
   appendFileSync(file, line('a').repeat(3_000));
   replayJournal(file, 's');
   expect(existsSync(replayCacheFile(file))).toBe(true);
@@ -30,6 +29,6 @@ test.for([
 
 test('a cache does not hide that a newer version has taken the journal over', ({ box }) => {
   const file = cached(box.path('s.jsonl'));
-  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":2', '"version":3'));
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":3', '"version":4'));
   expect(() => replayJournal(file, 's')).toThrow('newer version');
 });

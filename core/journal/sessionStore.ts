@@ -1,10 +1,21 @@
+import { isAnyOf } from '@reduxjs/toolkit';
 import { describeError } from '../base/errors';
 import { actions, type SessionAction, sessionSlice } from '../session/slice';
 import type { Session } from '../session/types';
 import type { Journal } from './journal';
-import { STORED_AFTER } from './recording';
 
 type Listener = (action: SessionAction, seq: number) => void;
+
+const { toolPrinted, waitChanged, backgroundChanged, warned, cameIntoForce, requestRaised, requestEnded } = actions;
+const isOnlyForTheScreen = isAnyOf(
+  toolPrinted,
+  waitChanged,
+  backgroundChanged,
+  warned,
+  cameIntoForce,
+  requestRaised,
+  requestEnded,
+);
 
 /** The agent's copy of a session. Every action is reduced, journalled and passed on; none of that throws. */
 export class SessionStore {
@@ -34,7 +45,7 @@ export class SessionStore {
     if (this.session === before) return;
     const seq = this.seq++;
     for (const listener of this.listeners) this.notify(listener, action, seq);
-    if (STORED_AFTER[action.type] === 'nothing') return;
+    if (isOnlyForTheScreen(action)) return;
     const arrived = actions.replyGrew.match(action) ? action.payload : undefined;
     this.save((journal) => journal.save(this.session, arrived));
   }

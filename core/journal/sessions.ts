@@ -3,17 +3,19 @@ import { basename, join } from 'node:path';
 import { newId } from '../base/ids';
 import { emptySession } from '../session/slice';
 import type { Session } from '../session/types';
-import { restoreBeforeImages } from '../workspace/files/beforeImages';
+import type { BeforeImages } from '../workspace/files/beforeImages';
 import type { Workspace } from '../workspace/files/paths';
+import { keepOriginal } from './earlierVersions';
 import { Journal } from './journal';
 import { Ownership } from './lock';
 import { journalFile, workspaceFolders } from './places';
 import { JOURNAL_VERSION, type Replayed, replayJournal } from './replay';
 import { notSavedWarning, SessionStore } from './sessionStore';
-import { keepOriginal } from './version1/files';
 
 const IN_USE = 'This conversation is open in another window or terminal, so it is read-only here.';
 const COPIED = 'That file is left as it is; this is a copy of what came before.';
+
+type Storage = Workspace & { images?: BeforeImages };
 
 export interface StoredSession {
   id: string;
@@ -36,12 +38,12 @@ export function storedSessions(workspace: Workspace): StoredSession[] {
 }
 
 /** Its journal appears with the first action, so an unused conversation leaves nothing behind. */
-export function createSession(workspace: Workspace, session = emptySession(newId())): SessionStore {
+export function createSession(workspace: Storage, session = emptySession(newId())): SessionStore {
   return ownedStore(workspace, new Ownership(journalFile(workspace, session.id)), { session, length: 0 });
 }
 
 /** Throws if the journal is missing, unreadable or from a newer version. */
-export function openSession(workspace: Workspace, id: string): SessionStore {
+export function openSession(workspace: Storage, id: string): SessionStore {
   const file = journalFile(workspace, id);
   if (!existsSync(file)) throw new Error(`this folder has no session "${id}"`);
   const ownership = new Ownership(file);
@@ -60,7 +62,7 @@ export function openSession(workspace: Workspace, id: string): SessionStore {
     }
     const store = ownedStore(workspace, ownership, replayed);
     // A journal of an older version is written afresh, in the current one.
-    if (version === 1) keepingItsTime(file, () => store.flush());
+    if (version && version < JOURNAL_VERSION) keepingItsTime(file, () => store.flush());
     return store;
   } catch (error) {
     ownership.release();
@@ -70,9 +72,10 @@ export function openSession(workspace: Workspace, id: string): SessionStore {
 
 /** The latest conversation is the one that reopens, so a change that is not work on it must not make it the latest. */
 export function keepingItsTime(file: string, change: () => void): void {
-  const { atimeMs, mtimeMs } = statSync(file);
+  const before = statSync(file, { throwIfNoEntry: false });
   change();
-  if (statSync(file).mtimeMs !== mtimeMs) utimesSync(file, atimeMs / 1_000, mtimeMs / 1_000);
+  if (before && statSync(file).mtimeMs !== before.mtimeMs)
+    utimesSync(file, before.atimeMs / 1_000, before.mtimeMs / 1_000);
 }
 
 /** If the lock cannot be had, says how the session is to be shown. Writing it could collide with an owner. */
@@ -84,18 +87,15 @@ function tryToOwn(ownership: Ownership): Partial<Session> | undefined {
   }
 }
 
-function ownedStore(workspace: Workspace, ownership: Ownership, { session, version, length }: Replayed): SessionStore {
+function ownedStore(workspace: Storage, ownership: Ownership, { session, version, length }: Replayed): SessionStore {
   const { file } = ownership;
-  let originalToKeep = version === 1;
+  let originalVersion = version === JOURNAL_VERSION ? undefined : version;
   // The journal is new, in an older format, or gone. If it is gone, the lock and the before-images may be too.
   const prepare = ({ changes, writing }: Session): void => {
     if (!ownership.take()) throw new Error('another window or terminal has taken it over');
-    if (originalToKeep && existsSync(file)) keepOriginal(file);
-    originalToKeep = false;
-    restoreBeforeImages(
-      workspace.home,
-      [...changes, writing].flatMap((change) => change?.before ?? []),
-    );
+    if (originalVersion && existsSync(file)) keepOriginal(file, originalVersion);
+    originalVersion = undefined;
+    workspace.images?.saveLost([...changes, writing].flatMap((change) => change?.before ?? []));
   };
   const saved = version === JOURNAL_VERSION ? { session, length } : undefined;
   return new SessionStore(session, new Journal(file, prepare, saved), () => ownership.release());

@@ -8,8 +8,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import tls from 'node:tls';
 import { afterAll, afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { authorities } from './certificates';
-import { proxyFor } from './proxy';
+import { authorities } from './net/certificates';
+import { proxyFor } from './net/proxy';
 import { connectTo, finish, gather, KEY, text } from './wire.test-support.mjs';
 
 const PASSWORD = 'dummy%40pass';

@@ -1,8 +1,8 @@
-import { isObject } from '../base/isObject';
+import { isObject } from '../base/values';
 import { EFFORTS } from '../session/choices';
-import type { Provider } from './adapter';
 import { fieldsOf, isCount } from './json';
-import { DEFAULT_PROVIDER, PROVIDERS } from './providers';
+import type { Provider } from './providers/adapter';
+import { DEFAULT_PROVIDER, PROVIDERS } from './providers/list';
 import type { ModelConfig } from './types';
 
 const EXAMPLE_URL = 'http://127.0.0.1:8080/v1';

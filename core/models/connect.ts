@@ -1,13 +1,12 @@
-import { givenUp, usualAbilities } from './abilities';
-import type { Adapter } from './adapter';
-import { type KnownModel, lookUp } from './catalogue/catalogue';
 import { checkConfig, checkKey, checkServer, providerNamed } from './config';
-import { costOf } from './cost';
 import { asFailure, explain, Failure } from './failure';
-import { recallLessons } from './lessons';
-import { askServer, findLimits, isLean } from './limits';
-import { streamReply } from './stream';
-import type { Model, ModelAccess, ModelConfig, ModelMemory } from './types';
+import { type KnownModel, lookUp } from './limits/catalogue/catalogue';
+import { askServer, costOf, findLimits, isLean } from './limits/limits';
+import { givenUp, usualAbilities } from './providers/abilities';
+import type { Adapter } from './providers/adapter';
+import { recallLessons } from './providers/lessons';
+import { streamReply } from './reply/stream';
+import type { Model, ModelAccess, ModelConfig, ModelMemory, Timeouts } from './types';
 import { rememberKey } from './usedKeys';
 
 export { checkConfig };
@@ -15,6 +14,8 @@ export { checkConfig };
 const LIST_PATIENCE_SECONDS = 20;
 
 /** Throws only for a bad configuration. A server that is down shows as the ending of the first reply. */
+export const DEFAULT_TIMEOUTS: Timeouts = { firstTokenSeconds: 900, idleSeconds: 300 };
+
 export async function connect(given: ModelAccess, signal: AbortSignal, memory?: ModelMemory): Promise<Model> {
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };

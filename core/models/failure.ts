@@ -1,6 +1,6 @@
 import { describeError } from '../base/errors';
 import type { Problem } from '../session/types';
-import type { ReportedLimits } from './adapter';
+import type { ReportedLimits } from './providers/adapter';
 
 const MAX_QUOTE_LENGTH = 300;
 const MIN_SECRET_LENGTH = 6;

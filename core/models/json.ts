@@ -1,5 +1,5 @@
 // Servers send any shape at all, so every field is checked where it is read.
-import { isObject } from '../base/isObject';
+import { isObject } from '../base/values';
 
 export type Fields = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 // The model keys that this process knows of, so that none reaches a command, the model or the journal.
 import { HIDDEN } from '../base/keyShapes';
-import { PROVIDERS } from './providers';
+import { PROVIDERS } from './providers/list';
 import { usedKeys } from './usedKeys';
 
 /** Local servers take a word such as "ollama" for a key. Hiding that would garble ordinary text. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { done, says } from './ollama/wire.test-support.mjs';
+import { done, says } from './providers/ollama/wire.test-support.mjs';
 import { ask, connectTo, finish, gather, refuses, sends, serve, text } from './wire.test-support.mjs';
 
 const HELLO = sends(text('Hi'), finish('stop'));

@@ -1,7 +1,7 @@
 // What the loop knows of a model: a request goes in, and events and one ending come out.
 import type { Effort } from '../session/choices';
 import type { Ending, Image, Limit, Usage, Wait } from '../session/types';
-import type { EditorModels } from './vscode/bridge';
+import type { EditorModels } from './providers/vscode/bridge';
 
 export type { Limit };
 
@@ -161,6 +161,8 @@ export interface Network {
   systemCertificates?: boolean;
   /** Where the editor passes requests on, by way of the system's proxy. The address holds a secret. */
   relay?: string;
+  /** The servers that only the relay could reach. */
+  relayed?: Set<string>;
 }
 
 export interface PullProgress {

@@ -1,15 +1,13 @@
 // Every message between the extension host and the agent process.
 
-import type { ModelAccess, Network, PullProgress } from '../models/types';
-import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from '../models/vscode/bridge';
-import type { Revision, Span } from '../session/types';
-import type { Completion } from './completions';
-import type { Activity, InConversation, Listed } from './conversations';
-import type { Intent, TextRef } from './intents';
-import type { McpStatus, McpSwitch } from './mcp';
-import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
+import type { EditorFailure, EditorModel, EditorPart, EditorRequest } from '../models/providers/vscode/bridge';
+import type { ModelAccess, ModelConfig, Network, PullProgress } from '../models/types';
+import type { Choices, Composed, Revision, Span } from '../session/types';
+import type { Completion } from './composer';
+import type { ActionBatch, Activity, HistoryPage, InConversation, Listed, Snapshot } from './conversations';
+import type { Intent, Picked, TextRef } from './intents';
 import type { Settings } from './settings';
-import type { ModelList, ProviderInfo, ServerAddress } from './setUp';
+import type { McpStatus, McpSwitch, ModelList, ProviderInfo, ServerAddress } from './setUp';
 import type { WriteRequest, WriteResult } from './writes';
 
 export interface AgentOptions {
@@ -56,17 +54,31 @@ export interface ChangedFile {
   after?: string;
 }
 
+/** A conversation's model and mode, as the editor's workspace state held them before the journal did. */
+export type EarlierChoices = Omit<Choices, 'model'> & Pick<Picked, 'model'>;
+
+/** What a slash command opens. */
+export interface EditorPage {
+  page: 'models' | 'export' | 'mcp' | 'history';
+  search: string;
+}
+
 /** Requests that the agent process answers. Each goes over the wire as `holdfast/<name>`. */
-export interface AgentApi {
-  /** The id of the workspace's most recently written conversation. */
-  latest(): string | null;
-  /** Settles what the last agent left open. `stopped`: it did not confirm the user's Stop. */
-  recover(target: InConversation & { stopped: boolean }): void;
+export interface AgentApi extends ServiceApi {
   /**
    * Subscribes to one conversation in place of the last: a `snapshot`, which keeps its place among the actions as a
    * response would not, and then its `actions`. Gives its id, which is another one if its journal was damaged.
    */
   show(target: InConversation): string;
+  editorModelPart(message: { id: string; part: EditorPart }): void;
+}
+
+/** The service by conversation id, in plain data. */
+export interface ServiceApi {
+  /** The id of the workspace's most recently written conversation. */
+  latest(): string | null;
+  /** Settles what the last agent left open. `stopped`: it did not confirm the user's Stop. */
+  recover(target: InConversation & { stopped: boolean }): void;
   page(query: InConversation & { before: number }): HistoryPage;
   /** Returns once the intent is taken, not once its work is done. An unknown id names a new conversation. */
   intent(message: InConversation & { intent: Intent }): void;
@@ -82,15 +94,16 @@ export interface AgentApi {
   delete(target: InConversation): void;
   markdown(target: InConversation): string;
   complete(query: InConversation & { word: string }): Completion[];
-  /** The user's own slash commands, without the slash. */
-  promptNames(target: InConversation): string[];
+  /** The place of the conversation's model among the user's, or -1. */
+  modelOf(target: InConversation): number | 'tour';
+  /** The conversations that had the entry stay with it. */
+  modelEdited(change: { from: ModelConfig; to: ModelConfig }): void;
+  settingsChanged(): void;
   /** A running turn keeps the roots that it began with. */
   setRoots(message: { roots: string[] }): void;
-  /** Starts a server again. For a workspace's server, this is also the user's consent. */
-  startMcpServer(query: { name: string }): void;
   switchMcp(change: McpSwitch): void;
   /** Reads the MCP configuration again. A server that has failed stays as it is. */
-  refreshMcp(workspace: { trusted: boolean }): void;
+  refreshMcp(): void;
   providers(): ProviderInfo[];
   /** The same text for every way to spell one provider's address. */
   endpointOf(server: ServerAddress): { endpoint: string } | { mistake: string };
@@ -103,7 +116,6 @@ export interface AgentApi {
   /** False if it was canceled. */
   pullModel(access: ModelAccess): boolean;
   cancelPull(): void;
-  editorModelPart(message: { id: string; part: EditorPart }): void;
 }
 
 /** Requests that the extension host answers. */
@@ -111,9 +123,14 @@ export interface EditorApi {
   actions(batch: ActionBatch): void;
   snapshot(snapshot: Snapshot): void;
   activity(activity: Activity): void;
-  confirm(query: { question: string }): boolean;
-  settings(query: InConversation): Settings;
-  modelAccess(query: InConversation): ModelAccess | 'tour' | null;
+  settings(): Settings;
+  saveSettings(changed: Partial<Settings>): void;
+  models(): ModelConfig[];
+  modelAccess(query: { config: ModelConfig }): ModelAccess;
+  earlierChoices(query: InConversation): EarlierChoices | null;
+  show(target: InConversation): void;
+  openPage(request: InConversation & EditorPage): void;
+  giveBack(unsent: InConversation & Composed): void;
   network(): Network;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
@@ -125,7 +142,7 @@ export interface EditorApi {
   /** For a patch of several files. It is shown when the user asks for it. */
   openOverview(message: { callId: string; files: ChangedFile[] }): void;
   markLeftOut(message: { callId: string; leftOut: Span[] }): void;
-  closeReview(query: InConversation & { callId: string }): void;
+  closeReview(query: { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */
   diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];
   showKeptFile(query: { file: string }): void;

@@ -1,20 +1,29 @@
 // What the user asks of a conversation.
-import type { Composed, Span } from '../session/types';
 
-export interface DraftRef {
-  draftId: string;
-  revision: number;
-}
+import type { ModelConfig } from '../models/types';
+import type { Effort, Mode } from '../session/choices';
+import type { Answer } from '../session/requests';
+import type { Composed, Span } from '../session/types';
 
 /** Generated text that can be opened or saved: a draft, a call's content, or another `version` of that. */
 export type TextRef = { draftId: string } | { callId: string; version?: 'replaced' | 'edited' };
 
 export type SendIntent = { type: 'send'; replaces?: string } & Composed;
 
+export type AnswerIntent = { type: 'answer'; requestId: string } & Answer;
+
+/** What is not named stays as it is. */
+export interface Picked {
+  model?: ModelConfig | 'tour';
+  mode?: Mode | 'togglePlan';
+  effort?: Effort | 'default';
+}
+
 /** What the user wants of the agent. A stale or repeated intent is ignored. */
 export type Intent =
   /** During a run it is queued. `replaces` first rewinds to that message, and defaults to its attachments. */
   | SendIntent
+  | { type: 'sendQueued' }
   | { type: 'withdraw'; messageId: string }
   /** Goes back to just before a user's message. With `files`, the changes since then are undone too. */
   | { type: 'rewind'; messageId: string; files: boolean }
@@ -23,24 +32,26 @@ export type Intent =
   /** The conversation has another model, so its meter is out of date. */
   | { type: 'measure' }
   | { type: 'stop' }
-  /** `acceptAll` also covers the ordinary writes in the rest of that reply. */
-  | { type: 'accept' | 'acceptAll'; callId: string }
+  | AnswerIntent
+  /** It holds from the next request or call on, in a running turn too. */
+  | ({ type: 'choose' } & Picked)
+  /** Starts a server again, or asks for consent to a workspace's. */
+  | { type: 'startMcpServer'; name: string }
   /** Without `edited`, the proposal is the model's own again. */
   | { type: 'editProposal'; callId: string; edited?: string }
   | { type: 'chooseHunk'; callId: string; before: Span; taken: boolean }
   /** Stops waiting for the call's command, and leaves it running. */
   | { type: 'sendToBackground'; callId: string }
   | { type: 'stopCommand'; backgroundId: string }
-  | { type: 'reject'; callId: string; reason?: string }
-  | ({ type: 'continue' | 'discard' | 'keep' } & DraftRef)
   /** Puts a waiting draft in front, where the dialog shows it. */
-  | ({ type: 'showDraft' } & DraftRef)
+  | { type: 'showDraft'; draftId: string }
   | { type: 'undoDiscard'; draftId: string }
   /** Finishes a kept file, from what it holds now. */
   | { type: 'continueKept'; file: string }
   /** Takes up the `goOn` or `retry` offer of the latest note. */
   | { type: 'goOn'; noteId: string }
   | { type: 'saveText'; source: TextRef; file: string }
-  | { type: 'undo'; changeIds: string[] }
-  /** Takes back the Undo or the rewind that a note tells of. */
-  | { type: 'redo'; noteId: string };
+  /** By default, the latest turn that changed files. */
+  | { type: 'undo'; changeIds?: string[] }
+  /** Takes back the Undo or the rewind that a note tells of, by default the latest. */
+  | { type: 'redo'; noteId?: string };

@@ -1,5 +1,6 @@
 // Finding and setting up models.
-import type { PullProgress } from '../models/types';
+import { maskTokens } from '../base/keyShapes';
+import type { ModelConfig, PullProgress } from '../models/types';
 import type { Problem } from '../session/types';
 
 export interface FoundServer {
@@ -88,3 +89,32 @@ export type SetUpNews =
   | { type: 'overview'; providers: ProviderInfo[]; models: ListedModel[] }
   | { type: 'keyState'; server: ServerAddress; stored: boolean }
   | { type: 'outcome'; ticket: string; outcome: Outcome };
+
+/** The model's name, numbered where several entries have it. */
+export function labelOf(entry: ModelConfig, list: ModelConfig[]): string {
+  const number = list.filter(({ model }) => model === entry.model).indexOf(entry) + 1;
+  return maskTokens(String(entry.model)) + (number > 1 ? ` (${number})` : '');
+}
+
+/** Without the query, which may hold a secret. */
+export function placeOf({ provider, baseUrl }: Omit<ModelConfig, 'model'>): string {
+  return maskTokens([provider, baseUrl && String(baseUrl).replace(/\?.*/s, '')].filter(Boolean).join(' · '));
+}
+
+export interface McpStatus {
+  name: string;
+  origin: 'user' | 'workspace';
+  state: 'off' | 'needsConsent' | 'needsSignIn' | 'starting' | 'ready' | 'failed';
+  /** What it runs or connects to, without secrets. */
+  target: string;
+  /** The number of its tools, or why it failed. */
+  detail: string;
+  tools?: { name: string; on: boolean }[];
+}
+
+/** Without a `tool`, it switches the whole server. */
+export interface McpSwitch {
+  name: string;
+  tool?: string;
+  on: boolean;
+}

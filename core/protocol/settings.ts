@@ -1,9 +1,5 @@
 // What the user has chosen about approval and limits.
-
-export type ApprovalMode = 'ask' | 'edits' | 'auto' | 'all';
-
-/** Plan mode lets nothing be changed. */
-export type Mode = ApprovalMode | 'plan';
+import type { ApprovalMode } from '../session/choices';
 
 export interface Settings {
   approve: ApprovalMode;
@@ -14,7 +10,17 @@ export interface Settings {
   allowedCommands: string[];
   /** Why nothing may be changed, if that is so. */
   readOnly?: 'plan' | 'untrusted';
+  /** The user has not yet said which mode conversations start in. */
+  offersAuto?: boolean;
 }
+
+export const DEFAULT_SETTINGS: Settings = {
+  approve: 'ask',
+  onCutOff: 'ask',
+  maxResumes: 8,
+  maxSteps: 200,
+  allowedCommands: [],
+};
 
 export const EXACT_MARK = ' $';
 
@@ -24,3 +30,5 @@ export function describeRules(rules: string[]): string {
     .map((rule) => (rule.endsWith(EXACT_MARK) ? `exactly “${rule.slice(0, -EXACT_MARK.length)}”` : `“${rule}”`))
     .join(', ');
 }
+
+export const ABOUT_AUTO = 'In Auto mode, edits and sandboxed commands run without asking, and you can undo them.';

@@ -1,23 +1,16 @@
 // Every message between the sidebar and the extension host.
 
-import type { Effort } from '../session/choices';
+import type { ApprovalMode } from '../session/choices';
 import type { Attachment, Composed } from '../session/types';
-import type { Completion } from './completions';
-import type { InConversation, Listed } from './conversations';
+import type { Completion } from './composer';
+import type { ActionBatch, HistoryPage, InConversation, Listed, Snapshot } from './conversations';
 import type { Intent, TextRef } from './intents';
-import type { McpStatus, McpSwitch } from './mcp';
-import type { ActionBatch, HistoryPage, Snapshot } from './mirror';
-import type { ApprovalMode, Mode } from './settings';
-import type { Discovered, PageRequest, SetUpNews, SetUpRequest } from './setUp';
+import type { Discovered, McpStatus, McpSwitch, PageRequest, SetUpNews, SetUpRequest } from './setUp';
 
 /** What the extension host knows and the session does not. It names the conversation that is to be shown. */
 export interface HostState extends InConversation {
   agent: { state: 'starting' | 'ready' } | { state: 'dead'; reason: string };
-  /** That conversation's model; absent when none is set up. */
-  model?: { label: string; name?: string; scripted: boolean; effort?: Effort };
-  maxResumes: number;
   discovered: Discovered;
-  mode: Mode;
   /** The user has not yet said which mode conversations start in. */
   offersAuto: boolean;
   trusted: boolean;
@@ -75,16 +68,10 @@ export type ConversationRequest =
   | { type: 'pullModel'; serverId: number }
   | { type: 'cancelPull' }
   | { type: 'setUp'; request: SetUpRequest }
-  | { type: 'startMcpServer'; name: string }
   | { type: 'switchMcp'; change: McpSwitch }
   | { type: 'editMcpServers' }
-  | { type: 'setMode'; mode: Mode }
-  /** Without `effort`, the model's entry decides again. */
-  | { type: 'setEffort'; effort?: Effort }
   /** Saves it as `holdfast.approve`, and switches this conversation to it. */
   | { type: 'setUsualMode'; mode: ApprovalMode }
-  /** Adds the prefixes to `holdfast.allowedCommands`. The sidebar sends the `accept` itself. */
-  | { type: 'allowCommands'; prefixes: string[] }
   /** `word` starts with "@", or with "/" at the start of the message. */
   | { type: 'complete'; word: string }
   | { type: 'command'; command: SidebarCommand };

@@ -1,4 +1,4 @@
-import { isObject } from '../base/isObject';
+import { isObject } from '../base/values';
 import { pieceOfPatch } from './patch';
 import type { Scanner } from './scanner';
 import type { Edit, Piece, TextKind } from './types';

@@ -6,7 +6,6 @@ import { plural } from '../base/text';
 import type { ChangedFile, ChangeFilter } from '../protocol/agent';
 import { MAX_FILES_SHOWN } from '../protocol/agent';
 import type { Change } from '../session/types';
-import { loadBeforeImage } from '../workspace/files/beforeImages';
 import { decode, encodingOf } from '../workspace/files/encoding';
 import { look } from '../workspace/files/versions';
 
@@ -38,7 +37,7 @@ async function standIn(file: string): Promise<string | undefined> {
 function textBefore({ host }: Scope, { file, path, before }: Change): Promise<string> {
   return attempting(`show the changes to ${path}`, async () => {
     if (!before) return '';
-    const bytes = await loadBeforeImage(host.home, before);
+    const bytes = await host.images.load(before);
     const decoded = await decode(bytes, await encodingOf(host, file));
     return decoded ? decoded.text.toWellFormed() : `[A binary file of ${plural(bytes.length, 'byte')}]`;
   });

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { bareName, type Completion } from '../protocol/completions';
-import { SLASH_COMMANDS } from '../protocol/slashCommands';
+import { bareName, type Completion, SLASH_COMMANDS } from '../protocol/composer';
 import type { McpServers } from '../tools/mcp/servers';
 import type { ConversationHost } from '../workspace/host';
 import { listPaths } from './knownPaths';
@@ -19,7 +18,7 @@ const SPECIAL: Completion[] = [
 export class Completions {
   private listed: { at: number; paths: Promise<string[]> } | undefined;
 
-  constructor(private readonly mcp?: McpServers) {}
+  constructor(private readonly mcp: McpServers) {}
 
   async for(host: ConversationHost, word: string): Promise<Completion[]> {
     const typed = bareName(word);

@@ -8,9 +8,14 @@ import { test } from '../../test/support/sandbox';
 import { deleteStored, listSessions, renameStored } from '../journal/history';
 import { Completions } from './completions';
 import { toMarkdown } from './markdown';
+import { Shared } from './shared';
 
 const write = (path: string, content = 'x') => call('write_file', { path, content });
-const labels = (user) => user.session().history[0].attachments?.map(({ label }) => label);
+const labels = (user) =>
+  user
+    .session()
+    .history.find(({ kind }) => kind === 'user')
+    .attachments?.map(({ label }) => label);
 
 test('a mentioned file is attached and counts as read; a folder is listed; other @ words stay words', async ({
   box,
@@ -61,8 +66,8 @@ test("a prompt file expands with its arguments, but not an untrusted workspace's
 test('completion puts matching names first, and goes on inside a folder', async ({ box }) => {
   for (const name of ['src/parser.ts', 'docs/a parser note.md', 'parse/x.ts', '.holdfast/prompts/fix.md'])
     box.write(name, '');
-  const completions = new Completions();
-  const { host } = sandboxHost(box);
+  const completions = new Completions(new Shared(sandboxHost(box).host).mcp);
+  const { host } = startAgent(box).conversation;
   const inserts = async (word: string) => (await completions.for(host, word)).map(({ insert }) => insert);
   expect(await inserts('@parse')).toEqual(['@parse/', '@src/parser.ts', '@parse/x.ts', '@"docs/a parser note.md"']);
   expect(await inserts('@"docs/a "par')).toEqual(['@"docs/a parser note.md"']);
@@ -147,15 +152,12 @@ test('a selection is kept for a retry whatever its file is called, and a mention
 });
 
 test('the focus of /compact is in the request for the summary', async ({ box }) => {
-  await box.serve(() => DONE);
+  const summaries = vi.fn(() => ({ text: 'Summary.' }));
+  await box.serve(() => DONE, { summaries });
   const user = startAgent(box);
   await user.send();
-  const { host } = user.conversation;
-  const model = await host.model(new AbortController().signal);
-  const stream = vi.spyOn(model, 'stream');
-  host.model = async () => model;
   await user.conversation.handle({ type: 'compact', focus: 'the API names' });
-  expect(stream.mock.calls[0][0].messages[0].text).toMatch(/The user adds: the API names$/);
+  expect(summaries.mock.calls[0][0].told).toMatch(/The user adds: the API names$/);
 });
 
 test('conversations are listed, searched, renamed without moving up, and deleted', async ({ box }) => {

@@ -1,55 +1,67 @@
-import { compact } from '../agent/context/compaction';
-import { summaryRoom } from '../agent/context/fitting';
-import { measureAgain, measureTurn } from '../agent/context/meter';
-import { attachNamedFiles } from '../agent/context/namedFiles';
-import { gatherFacts } from '../agent/context/projectFacts';
-import { turnSetting } from '../agent/context/setting';
+import { compactOnRequest } from '../agent/context/compaction';
+import { maxSummaryChars } from '../agent/context/fitting';
+import { measureAgain } from '../agent/context/meter';
+import { attachNamedFiles, gatherFacts } from '../agent/context/projectFacts';
+import { buildPrompt } from '../agent/context/systemPrompt';
 import { discardDraft, keepDraft, saveText, showDraft, undoDiscard } from '../agent/drafts/choices';
 import { draftFromKept } from '../agent/drafts/kept';
 import { resumeDraft, resumeReply } from '../agent/drafts/resume';
 import { explore } from '../agent/explore';
 import { runLoop } from '../agent/loop';
 import { CRASH, recover } from '../agent/recovery';
-import { type Decision, deliverQueued, note, type Scope, type Step, type Turn, type TurnOutcome } from '../agent/turn';
-import { describeError } from '../base/errors';
+import type { Scope, Step, Turn, TurnOutcome } from '../agent/turn';
+import { deliverQueued, note } from '../agent/turn';
+import { KeyedQueue } from '../base/async';
+import { describeError, logFailure } from '../base/errors';
 import type { SessionStore } from '../journal/sessionStore';
-import type { DraftRef, Intent, SendIntent } from '../protocol/intents';
-import type { Draft } from '../salvage/types';
-import { findCall, findDraft, handAttached, hasContent, resumeBlock } from '../session/selectors';
+import { findSlashCommand } from '../protocol/composer';
+import type { AnswerIntent, Intent, SendIntent } from '../protocol/intents';
+import { requestFor } from '../session/requests';
+import { asTyped, findCall, hasContent, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
-import { describeEnding } from '../session/wording';
-import type { McpServers } from '../tools/mcp/servers';
-import { BackgroundCommands } from '../workspace/exec/background';
+import type { Composed, Draft, UserMessage } from '../session/types';
 import type { ConversationHost } from '../workspace/host';
-import { composeMessage } from './compose';
-import { replaceMessage, rewind } from './rewind';
-import { redo, undoChanges } from './undo';
+import { ConversationChoices } from './choices';
+import { mayNameMcpServer } from './mcpLibrary';
+import { composeMessage } from './prompts';
+import { askAboutServers, Requests, startServer } from './requests';
+import type { Shared } from './shared';
+import { runSlashCommand } from './slashCommands';
+import { redo, replaceMessage, rewind, undoChanges } from './undo';
 
 /** Undefined when there was nothing to do, or no turn was run. */
-type Done = Promise<TurnOutcome | undefined>;
+export type Done = Promise<TurnOutcome | undefined>;
 
-/** Takes the user's intents for one session. Stop and answers act at once; all else takes its turn. */
+/** Takes the user's intents for one session. Stop, answers and choices act at once; all else takes its turn. */
 export class Conversation implements Scope {
-  readonly background = new BackgroundCommands((commands) =>
-    this.store.dispatch(actions.backgroundChanged({ commands })),
-  );
+  readonly host: ConversationHost;
+  readonly choices: ConversationChoices;
+  private readonly requests: Requests;
   private work: Promise<unknown> = Promise.resolve();
+  /** Messages are read one after another, so that one with a large attachment is not overtaken. */
+  private readonly typing = new KeyedQueue();
   /** How the latest work that did anything ended. A stale intent leaves it as it is. */
   private lastOutcome: TurnOutcome | undefined;
   private readonly continuing = new Set<string>();
-  private readonly allowedHosts = new Set<string>();
   private measurings = 0;
   private stopper = new AbortController();
-  private asking: { callId: string; answer(decision: Decision): void } | undefined;
 
+  /** `sendTo` hands a message to another conversation. */
   constructor(
-    readonly host: ConversationHost,
+    private readonly shared: Shared,
     readonly store: SessionStore,
-    private readonly mcp?: McpServers,
-  ) {}
+    private readonly sendTo: (sessionId: string, message: SendIntent) => Promise<void>,
+  ) {
+    this.choices = new ConversationChoices(shared, store);
+    this.requests = new Requests(store);
+    this.host = shared.hostFor(store, this.choices, (question, until) =>
+      this.requests.ask(question, AbortSignal.any([this.stopper.signal, ...(until ? [until] : [])])),
+    );
+  }
 
   /** Settles what an earlier process left open. `stopped`: it was ended for not answering Stop. */
-  recover(stopped = false): Done {
+  async recover(stopped = false): Done {
+    await this.choices.load();
     return this.inOrder(async () => {
       if (stopped) this.store.dispatch(actions.abortStream());
       await recover(this, CRASH);
@@ -57,32 +69,52 @@ export class Conversation implements Scope {
   }
 
   /** Resolves when the intent's work is done, and never rejects. */
-  async handle(intent: Intent): Done {
+  handle(intent: Intent): Done {
+    return this.act(intent).catch((error: unknown) => {
+      this.store.dispatch(actions.warned({ warning: describeError(error) }));
+      return 'failed';
+    });
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    await this.work;
+    await this.host.background.endAll();
+    // A draft is only said to be waiting once it is known to be on disk.
+    if (this.store.session.drafts.length > 0 && !this.store.session.readOnly) this.store.flush();
+    this.store.close();
+  }
+
+  private async act(intent: Intent): Done {
+    const { store, host } = this;
     switch (intent.type) {
       case 'stop':
         return this.stop();
-      case 'accept':
-      case 'acceptAll':
-        return this.answer(intent.callId, { accepted: true, all: intent.type === 'acceptAll' });
+      case 'answer':
+        return this.requests.answer(intent.requestId, intent) ? undefined : this.settleDraft(intent);
+      case 'choose':
+        return void (await this.choices.pick(intent));
       case 'editProposal':
-        return void this.store.dispatch(actions.proposalEdited({ id: intent.callId, edited: intent.edited }));
-      case 'chooseHunk': {
-        const { callId: id, before, taken } = intent;
-        return void this.store.dispatch(actions.hunkChosen({ id, before, taken }));
-      }
-      case 'reject':
-        return this.answer(intent.callId, { accepted: false, reason: intent.reason });
+        return void store.dispatch(actions.proposalEdited({ id: intent.callId, edited: intent.edited }));
+      case 'chooseHunk':
+        return void store.dispatch(actions.hunkChosen({ id: intent.callId, ...intent }));
       case 'sendToBackground':
-        if (findCall(this.store.session, intent.callId)?.status === 'calling') this.background.foreground?.detach();
+        if (findCall(store.session, intent.callId)?.status === 'calling') host.background.foreground?.detach();
         return undefined;
       case 'stopCommand':
-        return void (await this.background.stopForUser(intent.backgroundId));
-      case 'send':
-        if (!hasContent(intent) && !intent.replaces) return undefined;
-        if (this.store.session.running && !intent.replaces) return this.queue(intent);
-        return this.inOrder((signal) => this.send(intent, signal));
+        return void (await host.background.stopForUser(intent.backgroundId));
+      case 'startMcpServer':
+        return void (await startServer(this.shared, host, intent.name));
+      case 'send': {
+        const slash = findSlashCommand(intent.text);
+        if (!slash) return this.say(intent);
+        const means = { conversation: this, ui: this.shared.host.ui, sendTo: this.sendTo };
+        return runSlashCommand(slash, intent, { ...means, say: (message) => this.say(message) });
+      }
+      case 'sendQueued':
+        return this.inOrder(async (signal) => (store.session.queued.length > 0 ? this.runTurn(signal) : undefined));
       case 'withdraw':
-        return void this.store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
+        return void store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
       case 'rewind':
         return this.thenMeasure(() => rewind(this, intent.messageId, intent.files));
       case 'compact':
@@ -91,14 +123,8 @@ export class Conversation implements Scope {
         return this.measure();
       case 'goOn':
         return this.inOrder((signal) => this.goOn(intent.noteId, signal));
-      case 'continue':
-        return this.withDraft(intent, (draft, signal) => this.continue(draft, signal));
-      case 'discard':
-        return this.withDraft(intent, async (draft) => discardDraft(this, draft));
-      case 'keep':
-        return this.withDraft(intent, (draft) => keepDraft(this, draft));
       case 'showDraft':
-        return this.withDraft(intent, async (draft) => void showDraft(this, draft));
+        return this.inOrder(async () => showDraft(this, intent.draftId));
       case 'undoDiscard':
         return this.inOrder(async () => undoDiscard(this, intent.draftId));
       case 'continueKept':
@@ -112,47 +138,51 @@ export class Conversation implements Scope {
     }
   }
 
-  async close(): Promise<void> {
-    this.stop();
-    await this.work;
-    await this.background.endAll();
-    this.store.close();
-  }
-
   private stop(): undefined {
-    // Abort first: that flushes the text which has arrived.
+    // Abort first: that flushes the text which has arrived, and answers every request with no.
     this.stopper.abort();
     this.stopper = new AbortController();
     if (this.store.session.running) this.store.dispatch(actions.abortStream());
-    this.asking?.answer({ accepted: false });
   }
 
-  private answer(callId: string, decision: Decision): undefined {
-    if (this.asking?.callId === callId) this.asking.answer(decision);
+  private settleDraft({ requestId, choice }: AnswerIntent): Done {
+    return this.inOrder(async (signal) => {
+      const { session } = this.store;
+      const draft = session.drafts.find((each) => requestFor(each, session).id === requestId);
+      if (draft && choice === 'continue') return this.continue(draft, signal);
+      if (draft && choice === 'discard') return discardDraft(this, draft);
+      return draft && choice === 'keep' ? keepDraft(this, draft) : undefined;
+    });
   }
 
-  private async send({ replaces, text, images, attachments }: SendIntent, signal: AbortSignal): Done {
-    const replaced = replaces ? replaceMessage(this, replaces) : undefined;
-    if (replaces && !replaced) return undefined;
-    const message = await composeMessage(
-      this.host,
-      {
-        text,
-        images: images ?? replaced?.images,
-        attachments: attachments ?? (replaced && handAttached(replaced)),
-      },
-      this.mcp,
-    );
-    // What waits in the queue was typed after the message that is replaced, so the turn delivers it after this one.
-    if (!replaced) deliverQueued(this);
-    this.store.dispatch(actions.userSpoke({ ...message, changesBefore: replaced?.changesBefore }));
-    return this.runTurn(signal);
+  private async say(intent: SendIntent): Done {
+    if (!hasContent(intent) && !intent.replaces) return undefined;
+    if (this.store.session.running && !intent.replaces) return this.queue(intent);
+    return this.inOrder(async (signal) => {
+      const replaced = intent.replaces ? replaceMessage(this, intent.replaces) : undefined;
+      if (intent.replaces && !replaced) return undefined;
+      const kept = replaced && asTyped(replaced);
+      const { text, images = kept?.images, attachments = kept?.attachments } = intent;
+      const message = await this.compose({ text, images, attachments });
+      // What waits in the queue was typed after the message that is replaced, so the turn delivers it after this one.
+      if (!replaced) deliverQueued(this);
+      this.store.dispatch(actions.userSpoke({ ...message, changesBefore: replaced?.changesBefore }));
+      return this.runTurn(signal);
+    });
+  }
+
+  private compose(typed: Composed): Promise<UserMessage> {
+    const { signal } = this.stopper;
+    return this.typing.run('messages', async () => {
+      if (mayNameMcpServer(typed.text)) await askAboutServers(this.shared, this.host, signal);
+      return composeMessage(this.host, typed, this.shared.mcp, () => this.choices.learnKey());
+    });
   }
 
   /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
   private async queue(typed: SendIntent): Done {
     const { stopper } = this;
-    this.store.dispatch(actions.messageQueued(await composeMessage(this.host, typed, this.mcp)));
+    this.store.dispatch(actions.messageQueued(await this.compose(typed)));
     // After Stop, a failure or a cut the user has something to look at first, so the message waits.
     if (stopper.signal.aborted) return undefined;
     return this.inOrder(async (signal) => {
@@ -162,30 +192,18 @@ export class Conversation implements Scope {
   }
 
   private compact(focus: string | undefined, signal: AbortSignal): Done {
-    const { history, trim } = this.store.session;
-    const upTo = history.length;
+    const upTo = this.store.session.history.length;
     // Noted first, so that the user's words stay in sight whatever becomes of the summary.
     if (focus) note(this, { tone: 'info', forUser: `For the summary: ${focus}` });
-    return this.inTurn(signal, async (turn) => {
-      if (history.slice(trim.summary?.upTo).every(({ kind }) => kind === 'note')) {
-        note(turn, { tone: 'info', forUser: 'There is nothing to compact.' });
-        return 'finished';
-      }
-      const failure = await compact(turn, { upTo, room: summaryRoom(turn), makeDo: 'never', focus });
-      if (!failure) measureTurn(turn);
-      else if (!signal.aborted)
-        note(turn, { tone: 'error', forUser: `No summary came, so nothing was changed. ${describeEnding(failure)}` });
-      return failure ? 'failed' : 'finished';
-    });
+    return this.inTurn(signal, (turn) => compactOnRequest(turn, upTo, maxSummaryChars(turn), focus));
   }
 
   /** It waits for no other work and holds none up, since it may have to ask a server that is slow. */
   private async measure(): Done {
     const asked = ++this.measurings;
-    const model = await this.host.model(this.stopper.signal).catch((error: unknown) => {
-      // The next message reports it where the user can act on it.
-      console.error(`Could not measure the window: ${describeError(error)}`);
-    });
+    // The next message reports a failure where the user can act on it.
+    const connecting = this.choices.connect(async () => ({ choice: 'reject' }), this.stopper.signal);
+    const model = (await connecting.catch(logFailure('measure the window')))?.model;
     const { running, readOnly } = this.store.session;
     if (model && asked === this.measurings && !running && !readOnly)
       measureAgain(this, { model: model.name, window: model.limits.window });
@@ -228,7 +246,7 @@ export class Conversation implements Scope {
 
   private runTurn(signal: AbortSignal, first?: Step): Promise<TurnOutcome> {
     return this.inTurn(signal, async (turn) => {
-      if (!first?.reviewing) deliverQueued(turn);
+      if (first?.kind !== 'review') deliverQueued(turn);
       // A small model takes the list of the project's files for part of its task.
       await (turn.model.lean ? attachNamedFiles(turn) : gatherFacts(turn));
       return runLoop(turn, first);
@@ -236,33 +254,27 @@ export class Conversation implements Scope {
   }
 
   private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
-    const { host, store, background, allowedHosts } = this;
     if (signal.aborted) return 'stopped';
-    store.dispatch(actions.turnStarted());
-    const model = await host.model(signal).catch((error: unknown) => {
-      if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
-    });
-    const decision = (callId: string): Promise<Decision> => this.decision(callId);
-    const setting = model && (await turnSetting(this, model, this.mcp, signal));
-    const means = { host, store, background, allowedHosts, signal, decision, explore };
-    const outcome = model && setting ? await act({ ...means, model, ...setting }) : 'failed';
-    store.dispatch(actions.turnEnded());
+    this.store.dispatch(actions.turnStarted());
+    await askAboutServers(this.shared, this.host, signal);
+    const turn = signal.aborted ? undefined : await this.turnFor(signal);
+    const outcome = turn ? await act(turn) : 'failed';
+    this.store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }
 
-  private decision(callId: string): Promise<Decision> {
-    return new Promise<Decision>((answer) => {
-      this.asking = { callId, answer };
-    }).finally(() => {
-      this.asking = undefined;
+  /** Undefined if there is no model to work with, which the user has then been told. */
+  private async turnFor(signal: AbortSignal): Promise<Turn | undefined> {
+    const { host, store, choices } = this;
+    const connected = await choices.connect(host.ask, signal).catch((error: unknown) => {
+      if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
     });
-  }
-
-  private withDraft({ draftId, revision }: DraftRef, act: (draft: Draft, signal: AbortSignal) => Done): Done {
-    return this.inOrder(async (signal) => {
-      const draft = findDraft(this.store.session, draftId);
-      return draft?.revision === revision ? act(draft, signal) : undefined;
-    });
+    if (!connected || signal.aborted) return undefined;
+    const { model, isCurrent } = connected;
+    const current = async (): Promise<Turn | undefined> => (isCurrent() ? turn : this.turnFor(signal));
+    const prompt = await buildPrompt(this, model, this.shared.mcp, signal);
+    const turn: Turn = { host, store, signal, model, prompt, current, explore };
+    return turn;
   }
 
   private inOrder(task: (signal: AbortSignal) => Done | Promise<void>): Done {

@@ -1,10 +1,12 @@
-// What the command reports. With --json these events are its output, so their shapes are a contract.
+// What a conversation reports. With --json these events are the command's output, so their shapes are a contract.
+
+import type { SessionStore } from '../journal/sessionStore';
 import { findCall } from '../session/selectors';
 import { actions, type SessionAction, STOPPED } from '../session/slice';
-import type { Ending, EndStatus, Note, Sandboxing, Session, Usage } from '../session/types';
+import type { CallDescription, Ending, EndStatus, Note, Sandboxing, Session, Usage } from '../session/types';
 import { notAttached } from '../session/wording';
 
-export type CliEvent =
+export type HoldfastEvent =
   | { type: 'session'; id: string }
   | { type: 'text' | 'reasoning'; text: string }
   | { type: 'reply'; ending: Ending; usage?: Usage }
@@ -16,6 +18,7 @@ export type CliEvent =
       status: EndStatus;
       summary: string;
       result: string;
+      description?: CallDescription;
       respelt?: boolean;
       sandbox?: Sandboxing;
     }
@@ -23,8 +26,14 @@ export type CliEvent =
   | { type: 'draft'; path: string; characters: number; reason: string }
   | { type: 'end'; exitCode: number };
 
+export function reportEvents(store: SessionStore, report: (event: HoldfastEvent) => void): void {
+  report({ type: 'session', id: store.session.id });
+  notice('warning', store.session.warning).forEach(report);
+  store.subscribe((action) => eventsOf(action, store.session).forEach(report));
+}
+
 /** The events for an action, given the session after it. */
-export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
+function eventsOf(action: SessionAction, session: Session): HoldfastEvent[] {
   if (actions.replyGrew.match(action)) {
     return (['reasoning', 'text'] as const).flatMap((type) => {
       const text = action.payload[type];
@@ -52,33 +61,22 @@ export function eventsOf(action: SessionAction, session: Session): CliEvent[] {
   return [];
 }
 
-export function notice(level: Note['tone'], text: string | undefined): CliEvent[] {
+function notice(level: Note['tone'], text: string | undefined): HoldfastEvent[] {
   return text ? [{ type: 'notice', level, text }] : [];
 }
 
 /** Said once, with a session's first reply. */
-function assumedWindow({ history, reply }: Session): CliEvent[] {
+function assumedWindow({ history, reply }: Session): HoldfastEvent[] {
   const isFirst = !history.some(({ kind }) => kind === 'reply');
   const news = reply?.window?.source === 'assumed' && reply.ending?.kind !== 'failed' && isFirst;
   const text = `The server does not tell its context window, so ${reply?.window?.tokens} tokens are assumed. See --context-length.`;
   return notice('info', news ? text : undefined);
 }
 
-function callEvent(session: Session, id: string): CliEvent[] {
+function callEvent(session: Session, id: string): HoldfastEvent[] {
   const call = findCall(session, id);
   if (!call?.result) return [];
-  const { summary, text } = call.result;
-  return [
-    {
-      type: 'call',
-      id,
-      name: call.name,
-      arguments: call.args,
-      status: call.status as EndStatus,
-      summary,
-      result: text,
-      respelt: call.respelt,
-      sandbox: call.sandbox,
-    },
-  ];
+  const { name, args, result, description, respelt, sandbox } = call;
+  const outcome = { status: call.status as EndStatus, summary: result.summary, result: result.text };
+  return [{ type: 'call', id, name, arguments: args, ...outcome, description, respelt, sandbox }];
 }

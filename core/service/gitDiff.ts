@@ -1,23 +1,22 @@
 import { basename } from 'node:path';
-import { clip } from '../base/headAndTail';
-import { firstFew } from '../base/text';
+import { clip, firstFew } from '../base/text';
 import { outputOf } from '../workspace/exec/output';
 import { ignoreRules } from '../workspace/files/ignoreRules';
+import { gitRoot } from '../workspace/files/paths';
 import { isSecretName } from '../workspace/files/secrets';
 import type { ConversationHost } from '../workspace/host';
-import { gitRoot } from '../workspace/search/gitRoot';
 
 const MAX_FILES = 200;
 
 /** The uncommitted changes of every root, without secret files and those that `.holdfastignore` lists. */
-export async function gitDiff(host: ConversationHost, room: number): Promise<string> {
+export async function gitDiff(host: ConversationHost, maxChars: number): Promise<string> {
   // A repository's own configuration can make git run programs.
   if ((await host.settings()).readOnly === 'untrusted') throw new Error('git does not run in an untrusted workspace');
   const results = await Promise.allSettled(host.roots.map(changesIn));
   const diffs = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
   if (diffs.length === 0)
     throw results.find((result) => result.status === 'rejected')?.reason ?? new Error('no folder is open');
-  return clip(diffs.join('\n').trim() || 'There are no uncommitted changes.', room);
+  return clip(diffs.join('\n').trim() || 'There are no uncommitted changes.', maxChars);
 }
 
 async function changesIn(root: string): Promise<string> {

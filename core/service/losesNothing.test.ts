@@ -117,7 +117,7 @@ async function play(box, sequence, seen) {
   }
   expect([box.model.faults, agent.session().warning]).toEqual([[], undefined]);
   await agent.conversation.close();
-  expect(startAgent(box, { sessionId: agent.session().id }).session()).toEqual(agent.session());
+  expect(startAgent(box, { sessionId: agent.session().id }).stored()).toEqual(agent.stored());
 }
 
 test('no sequence loses anything', { timeout: RUNS * 20_000 }, async () => {

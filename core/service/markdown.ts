@@ -1,3 +1,4 @@
+import { fenced } from '../base/text';
 import { allEntries, titleOf } from '../session/selectors';
 import type { Entry, Session, ToolCall } from '../session/types';
 
@@ -23,11 +24,4 @@ function paragraphsOf(entry: Entry): string[] {
 
 function callParagraphs({ name, status, args, result }: ToolCall): string[] {
   return [`**${name}** (${status})`, fenced(args, 'json'), result ? fenced(result.text, 'text') : ''];
-}
-
-/** The fence is longer than any run of backticks inside. */
-function fenced(text: string, language: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

@@ -1,19 +1,23 @@
 // MCP prompts as slash commands (`/server:prompt`), and resources as mentions (`@server:uri`).
 
 import { describeError } from '../base/errors';
-import { clip } from '../base/headAndTail';
-import type { Completion } from '../protocol/completions';
+import { clip } from '../base/text';
+import type { Completion } from '../protocol/composer';
 import type { Attachment } from '../session/types';
-import { readContent } from '../tools/mcp/content';
 import type { ContentBlock, Prompt } from '../tools/mcp/sdk';
 import type { McpServers } from '../tools/mcp/servers';
-import { MENTION_ROOM, type Mentioned } from './mentions';
+import { readContent } from '../tools/mcp/tools';
+import { MAX_MENTION_CHARS, type Mentioned } from './mentions';
 
 const PROMPT = /^\s*\/([^\s/:]+):(\S+)(?:\s+(.*))?$/s;
 const RESOURCE = /(?<=^|[\s([])@([^\s:@"]+):([a-z][\w+.-]*:\S*[^\s,.;:!?)\]])/gi;
 
-export function mcpCompletions(mcp: McpServers | undefined, sign: '/' | '@'): Completion[] {
-  return [...(mcp?.ready() ?? [])].flatMap(([server, { library }]) =>
+export function mayNameMcpServer(text: string): boolean {
+  return PROMPT.test(text) || text.search(RESOURCE) >= 0;
+}
+
+export function mcpCompletions(mcp: McpServers, sign: '/' | '@'): Completion[] {
+  return [...mcp.ready()].flatMap(([server, { library }]) =>
     sign === '/'
       ? library.prompts.map(({ name, description }) => ({
           insert: `/${server}:${name}`,
@@ -31,10 +35,10 @@ export function mcpCompletions(mcp: McpServers | undefined, sign: '/' | '@'): Co
 }
 
 /** The prompt and the resources that a message names. A word that names no server stays a word. */
-export async function fetchFromMcp(mcp: McpServers | undefined, text: string): Promise<Mentioned[]> {
+export async function fetchFromMcp(mcp: McpServers, text: string): Promise<Mentioned[]> {
   const [, promptServer, name, rest = ''] = PROMPT.exec(text) ?? [];
   const resources = [...text.matchAll(RESOURCE)];
-  if (!mcp || (!name && resources.length === 0)) return [];
+  if (!name && resources.length === 0) return [];
   await mcp.settled(new AbortController().signal);
   const isServer = (server: string | undefined): server is string => mcp.statuses().some((one) => one.name === server);
   const reach = (server: string) => {
@@ -74,7 +78,7 @@ async function attach(
 ): Promise<Mentioned> {
   try {
     const { text, images } = readContent(await fetch());
-    return { kind, label, text: clip(text, MENTION_ROOM), images };
+    return { kind, label, text: clip(text, MAX_MENTION_CHARS), images };
   } catch (error) {
     return { kind, label, text: '', problem: describeError(error) };
   }

@@ -7,7 +7,7 @@ import { readPage } from '../tools/readFile';
 import { absolutePath } from '../workspace/files/paths';
 import type { ConversationHost } from '../workspace/host';
 
-export const MENTION_ROOM = 40_000;
+export const MAX_MENTION_CHARS = 40_000;
 const FILES_LISTED = 200;
 const LINES_AROUND = 20;
 
@@ -25,7 +25,7 @@ interface Mention {
 }
 
 export type Mentioned = Attachment & { images?: Image[] };
-type Content = Pick<Mentioned, 'text' | 'saw' | 'problem' | 'images'>;
+type Content = Pick<Mentioned, 'text' | 'fileSeen' | 'problem' | 'images'>;
 
 export async function attachMentions(host: ConversationHost, text: string): Promise<Mentioned[]> {
   const found = [...text.matchAll(MENTION)].map(([, quoted, after = '', bare = '']) =>
@@ -47,8 +47,8 @@ export async function attachMentions(host: ConversationHost, text: string): Prom
     try {
       const content = (await contentOf(host, mention)) ?? (await missing(mention));
       if (!content) return [];
-      const { text, problem, saw, images } = content;
-      return [{ kind: 'mention', label, text, problem, saw, images }];
+      const { text, problem, fileSeen, images } = content;
+      return [{ kind: 'mention', label, text, problem, fileSeen, images }];
     } catch (error) {
       return [{ kind: 'mention', label, text: '', problem: describeError(error) }];
     }
@@ -87,16 +87,13 @@ function exists({ roots }: ConversationHost, path: string): boolean {
 /** Undefined if nothing has that name. */
 async function contentOf(host: ConversationHost, { path, page }: Mention): Promise<Content | undefined> {
   if (path === 'problems') return describeDiagnostics(host, undefined);
-  if (path === 'diff') return { text: await (await import('./gitDiff')).gitDiff(host, MENTION_ROOM) };
+  if (path === 'diff') return { text: await (await import('./gitDiff')).gitDiff(host, MAX_MENTION_CHARS) };
   if (!exists(host, path)) return undefined;
   if (!statSync(absolutePath(host.roots, path)).isDirectory()) {
-    return attempting(`read ${path}`, () => readPage(host, { path, ...page }, MENTION_ROOM));
+    return attempting(`read ${path}`, () => readPage(host, { path, ...page }, MAX_MENTION_CHARS));
   }
   const { workspaceFiles } = await import('../workspace/search/files');
-  const { paths, more } = await workspaceFiles(
-    host,
-    { folder: path, limit: FILES_LISTED },
-    AbortSignal.timeout(10_000),
-  );
+  const signal = AbortSignal.timeout(10_000);
+  const { paths, more } = await workspaceFiles(host, { folder: path, limit: FILES_LISTED }, signal);
   return { text: [...paths, ...(more ? ['[and more]'] : [])].join('\n') };
 }

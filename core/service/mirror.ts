@@ -1,23 +1,27 @@
 import { existsSync, statSync } from 'node:fs';
-import { describeError } from '../base/errors';
+import { logFailure } from '../base/errors';
 import { tryLock } from '../journal/lock';
 import { journalFile } from '../journal/places';
 import type { SessionStore } from '../journal/sessionStore';
-import type { EditorApi } from '../protocol/agent';
-import type { ActionBatch, HistoryPage } from '../protocol/mirror';
-import type { Remote } from '../protocol/rpc';
+import type { ActionBatch, HistoryPage, Snapshot } from '../protocol/conversations';
 import { tasksIn } from '../session/selectors';
 import type { SessionAction } from '../session/slice';
-import type { Session } from '../session/types';
-import { builtInFaces } from '../tools/toolbox';
+import type { Entry, Session } from '../session/types';
+import { describeCall } from '../tools/toolbox';
 import type { Workspace } from '../workspace/files/paths';
 import { othersMayWrite, type Registry } from './registry';
 
 const FOLLOW_EVERY_MS = 500;
 const PAGE_ENTRIES = 80;
+const report = logFailure('update the sidebar');
 
-/** Streams the actions of the conversation that the sidebar shows. Moving it to another stops nothing. */
-export class Subscription {
+export interface MirrorListener {
+  snapshot(snapshot: Snapshot): Promise<void>;
+  actions(batch: ActionBatch): Promise<void>;
+}
+
+/** Streams the actions of the conversation that is shown. Moving it to another stops nothing. */
+export class Mirror {
   private shown: { store: SessionStore; leave(): void } | undefined;
   private readonly heard = new WeakSet<SessionStore>();
   private requests = 0;
@@ -27,7 +31,7 @@ export class Subscription {
   constructor(
     private readonly registry: Registry,
     private readonly workspace: Workspace,
-    private readonly editor: Remote<EditorApi>,
+    private readonly copy: MirrorListener,
   ) {}
 
   /** Sends a snapshot and then every action. Gives the id of the conversation that was opened. */
@@ -74,7 +78,7 @@ export class Subscription {
   }
 
   private sendBatch(): void {
-    if (this.batch) this.editor('actions', this.batch).catch(report);
+    if (this.batch) this.copy.actions(this.batch).catch(report);
     this.batch = undefined;
   }
 
@@ -82,16 +86,22 @@ export class Subscription {
     this.sendBatch();
     const { entries: history, earlier, earlierTasks } = pageOf(store.session, store.session.history.length);
     const session = { ...store.session, history, dropped: undefined };
-    this.editor('snapshot', { seq: store.seq, session, earlier, earlierTasks, tools: builtInFaces }).catch(report);
+    this.copy.snapshot({ seq: store.seq, session, earlier, earlierTasks }).catch(report);
   }
 }
 
 export function pageOf({ id, history }: Session, before: number): HistoryPage {
   const earlier = Math.max(0, before - PAGE_ENTRIES);
   const earlierTasks = tasksIn(history.slice(0, earlier));
-  return { sessionId: id, before, entries: history.slice(earlier, before), earlier, earlierTasks };
+  return { sessionId: id, before, entries: history.slice(earlier, before).map(described), earlier, earlierTasks };
 }
 
-function report(error: unknown): void {
-  console.error(`Could not update the sidebar: ${describeError(error)}`);
+/** The calls of an older journal have no description. */
+function described(entry: Entry): Entry {
+  if (entry.kind !== 'reply' || entry.calls.every(({ description }) => description)) return entry;
+  const fill = <Call extends { name: string; args: string }>(call: Call): Call => ({
+    description: describeCall(call),
+    ...call,
+  });
+  return { ...entry, calls: entry.calls.map((call) => ({ ...fill(call), steps: call.steps?.map(fill) })) };
 }

@@ -1,28 +1,29 @@
 // What the first run asks of a server: its models, whether one answers, and a download.
+
 import { describeError } from '../base/errors';
-import type { ModelBridge } from '../hosts/editor/modelBridge';
 import { checkConfig, checkKey, checkServer } from '../models/config';
 import { connect, listModels } from '../models/connect';
 import { Failure } from '../models/failure';
-import { PROVIDERS } from '../models/providers';
+import { PROVIDERS } from '../models/providers/list';
 import type { ModelAccess } from '../models/types';
-import type { AgentApi, EditorApi } from '../protocol/agent';
-import type { Handlers, Remote } from '../protocol/rpc';
+import type { ServiceApi } from '../protocol/agent';
+import type { Handlers } from '../protocol/rpc';
 import type { ModelList } from '../protocol/setUp';
 import { describeEnding } from '../session/wording';
 import { readFile } from '../tools/readFile';
 import { toolSpec } from '../tools/toolbox';
+import type { Host } from './host';
 
 const LIST_SECONDS = 10;
 /** A local server may have to load the model first. */
 const TEST_MS = 120_000;
 
 type SetUpApi = Pick<
-  AgentApi,
+  ServiceApi,
   'providers' | 'endpointOf' | 'checkModel' | 'listModels' | 'testModel' | 'cancelTest' | 'pullModel' | 'cancelPull'
 >;
 
-export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge): Handlers<SetUpApi> {
+export function modelSetUp({ editorModels, onPullProgress }: Host): Handlers<SetUpApi> {
   let pulling: AbortController | undefined;
   let testing: AbortController | undefined;
   return {
@@ -58,9 +59,9 @@ export function modelSetUp(editor: Remote<EditorApi>, editorModels: ModelBridge)
     async pullModel(access) {
       pulling = new AbortController();
       const { signal } = pulling;
-      const { pullModel } = await import('../models/ollama/pull');
+      const { pullModel } = await import('../models/providers/ollama/pull');
       try {
-        await pullModel(access, (progress) => void editor('pullProgress', progress), signal);
+        await pullModel(access, (progress) => onPullProgress?.(progress), signal);
       } catch (error) {
         if (!signal.aborted) throw error;
       }

@@ -1,13 +1,19 @@
 // The user's own slash commands: Markdown files in a prompts folder, and skills.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FRONT_MATTER, findSkills } from '../agent/context/skills';
 import { describeError } from '../base/errors';
-import type { Attachment } from '../session/types';
+import { newId } from '../base/ids';
+import type { Attachment, Composed, UserMessage } from '../session/types';
+import type { McpServers } from '../tools/mcp/servers';
+import { withKeysHidden } from '../tools/tool';
 import { readText } from '../workspace/files/current';
 import { maySend } from '../workspace/files/linkedOut';
 import { shownPath } from '../workspace/files/paths';
 import type { ConversationHost } from '../workspace/host';
+import { fetchFromMcp } from './mcpLibrary';
+import { attachMentions } from './mentions';
 
 interface PromptFile {
   file: string;
@@ -28,7 +34,7 @@ export async function promptFiles(host: ConversationHost): Promise<Map<string, P
 }
 
 /** Undefined unless `text` starts with the name of a prompt file or a skill. */
-export async function expandPrompt(host: ConversationHost, text: string): Promise<Attachment | undefined> {
+async function expandPrompt(host: ConversationHost, text: string): Promise<Attachment | undefined> {
   const [, name, rest = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (!name) return undefined;
   try {
@@ -43,4 +49,31 @@ export async function expandPrompt(host: ConversationHost, text: string): Promis
   } catch (error) {
     return { kind: 'prompt', label: `/${name}`, text: '', problem: describeError(error) };
   }
+}
+
+// From what the user typed to a message: prompt files and @ mentions become attachments.
+
+export async function composeMessage(
+  host: ConversationHost,
+  typed: Composed,
+  mcp: McpServers,
+  learnKey: () => Promise<void>,
+): Promise<UserMessage> {
+  const { text, attachments = [] } = typed;
+  const prompt = await expandPrompt(host, text);
+  const fetched = await fetchFromMcp(mcp, text);
+  const rest = fetched.reduce((left, { label }) => left.replaceAll(label, ''), `${text}\n${prompt?.text ?? ''}`);
+  const mentioned = await attachMentions(host, rest);
+  const found = [...fetched, ...mentioned];
+  const all = [...(prompt ? [prompt] : []), ...attachments, ...found.map(({ images, ...one }) => one)];
+  if (all.length > 0) await learnKey();
+  const read = found.flatMap((one) => one.images ?? []).map((image) => ({ ...image, mentioned: true }));
+  const images = [...(typed.images ?? []).filter(({ data }) => !read.some((image) => image.data === data)), ...read];
+  return {
+    kind: 'user',
+    id: newId(),
+    text,
+    images: images.length ? images : undefined,
+    attachments: all.length ? all.map(withKeysHidden) : undefined,
+  };
 }

@@ -9,15 +9,13 @@ import { test } from '../../test/support/sandbox';
 import { journalFile } from '../journal/places';
 import { CHANGED_MEANWHILE, writeGuarded } from '../workspace/files/writer';
 import { Registry } from './registry';
+import { Shared } from './shared';
 
 function startRegistry(box, overrides = {}) {
   const { host } = sandboxHost(box, { host: overrides });
   const open = new Set();
-  const registry = new Registry({
-    workspace: host,
-    hostFor: () => host,
-    onActivity: (activity) => (activity.open ? open.add(activity.sessionId) : open.delete(activity.sessionId)),
-  });
+  const onActivity = (activity) => (activity.open ? open.add(activity.sessionId) : open.delete(activity.sessionId));
+  const registry = new Registry(new Shared({ ...host, onActivity }));
   const tell = (id, intent) => registry.use(id, (conversation) => conversation.handle(intent));
   const send = (id, text = id) => tell(id, { type: 'send', text });
   const locks = () => readdirSync(box.home, { recursive: true }).filter((name) => name.includes('@'));

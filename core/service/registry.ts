@@ -1,26 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeError } from '../base/errors';
-import { KeyedQueue } from '../base/keyedQueue';
+import { KeyedQueue } from '../base/async';
+import { describeError, logFailure } from '../base/errors';
+import type { Proses } from '../journal/digests';
 import { deleteStored, listSessions, renameStored } from '../journal/history';
 import type { SessionStore } from '../journal/sessionStore';
 import { createSession, openSession, storedSessions } from '../journal/sessions';
-import { type Activity, type Listed, statusOf } from '../protocol/conversations';
-import type { WriteRequest, WriteResult } from '../protocol/writes';
+import type { Activity, Listed } from '../protocol/conversations';
+import type { Intent } from '../protocol/intents';
+import { pendingRequests } from '../session/requests';
+import { isEmpty, statusOf, titleOf } from '../session/selectors';
 import { actions, emptySession } from '../session/slice';
-import type { McpServers } from '../tools/mcp/servers';
-import type { Workspace } from '../workspace/files/paths';
-import type { ConversationHost } from '../workspace/host';
-import { activityOf } from './activity';
+import type { Session } from '../session/types';
 import { Conversation } from './conversation';
-
-interface Setup {
-  /** Its roots may change at any time. */
-  workspace: Workspace;
-  /** Each conversation has a host of its own, which knows its model and its mode. */
-  hostFor(sessionId: string): ConversationHost;
-  onActivity(activity: Activity): void;
-  mcp?: McpServers;
-}
+import type { Shared } from './shared';
 
 interface Entry {
   conversation: Conversation;
@@ -38,13 +30,23 @@ export class Registry {
   private readonly entries = new Map<string, Entry>();
   /** Opening and closing take turns by id, which also keeps a conversation's intents in their order. */
   private readonly byId = new KeyedQueue();
-  private readonly byFile = new KeyedQueue();
+  private readonly proses: Proses = new Map();
 
-  constructor(private readonly setup: Setup) {}
+  constructor(private readonly shared: Shared) {}
 
-  /** Begins `work`, and does not wait for it. An id that has no journal yet names a new conversation. */
-  async start(id: string, work: (conversation: Conversation) => Promise<unknown>): Promise<void> {
-    await this.byId.run(id, async () => void this.track(await this.open(id), work).catch(report));
+  /** Hands over an intent, and does not wait for its work. An id that has no journal yet names a new conversation. */
+  async start(id: string, intent: Intent): Promise<void> {
+    await this.byId.run(id, async () => void this.track(await this.open(id), (each) => each.handle(intent)));
+  }
+
+  /** Opens a stored conversation, or without an id a new one, until `close`. `listen` hears all that recovery does. */
+  async hold(id: string | undefined, listen: (store: SessionStore) => void): Promise<Conversation> {
+    const store = id === undefined ? createSession(this.shared) : openSession(this.shared, id);
+    if (store.session.readOnly) throw new Error('it is in use in another window or terminal');
+    listen(store);
+    const entry = await this.adopt(store);
+    entry.viewers++;
+    return entry.conversation;
   }
 
   async use<Result>(id: string, work: (conversation: Conversation) => Result | Promise<Result>): Promise<Result> {
@@ -77,17 +79,16 @@ export class Registry {
   }
 
   list(search: string): Listed[] {
-    const stored = listSessions(this.setup.workspace, search).map(({ draftWaits, ...summary }): Listed => {
-      const activity = this.entries.get(summary.id)?.reported;
-      return { ...summary, status: activity ? statusOf(activity) : draftWaits ? 'draftWaiting' : 'idle' };
-    });
+    const stored = listSessions(this.shared, search, this.proses).map((listed) => ({
+      ...listed,
+      status: this.entries.get(listed.id)?.reported?.status ?? listed.status,
+    }));
     // One that cannot be saved, or whose root was removed, must stay within reach.
     const onlyInMemory = [...this.entries.values()]
       .map(({ conversation }) => conversation.store.session)
       .filter(({ id, history }) => history.length > 0 && !stored.some((listed) => listed.id === id))
-      .map(activityOf)
-      .filter(({ title }) => title.toLowerCase().includes(search.trim().toLowerCase()))
-      .map((activity) => ({ id: activity.sessionId, title: activity.title, status: statusOf(activity) }));
+      .map((session) => ({ id: session.id, title: titleOf(session), status: statusOf(session) }))
+      .filter(({ title }) => title.toLowerCase().includes(search.trim().toLowerCase()));
     return [...onlyInMemory, ...stored];
   }
 
@@ -95,7 +96,7 @@ export class Registry {
     return this.byId.run(id, () => {
       const store = this.entries.get(id)?.conversation.store;
       if (store && !store.session.readOnly) store.dispatch(actions.titled({ title }));
-      else renameStored(this.setup.workspace, id, title);
+      else renameStored(this.shared, id, title);
     });
   }
 
@@ -103,32 +104,41 @@ export class Registry {
   delete(id: string): Promise<void> {
     return this.byId.run(id, async () => {
       await this.close(id);
-      deleteStored(this.setup.workspace, id);
+      deleteStored(this.shared, id);
+      this.proses.clear();
+      this.shared.sandboxes.get(id)?.tempFolder.remove();
     });
   }
 
-  /** For a process that is about to end. Running turns are left as a crash leaves them, with their text to salvage. */
-  unlockAll(): void {
-    for (const { conversation } of this.entries.values()) conversation.store.close();
+  conversations(): Conversation[] {
+    return [...this.entries.values()].map(({ conversation }) => conversation);
+  }
+
+  async close(id: string): Promise<void> {
+    const conversation = this.entries.get(id)?.conversation;
+    if (!conversation) return;
+    await conversation.close();
+    this.entries.delete(id);
+    this.shared.host.onActivity?.({ ...activityOf(conversation.store.session), open: false });
   }
 
   private async open(id: string, stopped = false): Promise<Entry> {
-    const known = this.entries.get(id);
-    if (known) return known;
-    const store = this.openStore(id);
-    const own = this.setup.hostFor(store.session.id);
-    const host: ConversationHost = { ...own, write: (request) => this.write(own, store, request) };
-    const entry: Entry = { conversation: new Conversation(host, store, this.setup.mcp), tasks: 0, viewers: 0 };
-    await entry.conversation.recover(stopped);
+    return this.entries.get(id) ?? this.adopt(this.openStore(id), stopped);
+  }
+
+  private async adopt(store: SessionStore, stopped = false): Promise<Entry> {
+    const conversation = new Conversation(this.shared, store, (id, message) => this.start(id, message));
+    const entry: Entry = { conversation, tasks: 0, viewers: 0 };
+    await conversation.recover(stopped);
     this.entries.set(store.session.id, entry);
-    store.subscribe(() => this.reportActivity(entry));
+    if (this.shared.host.onActivity) store.subscribe(() => this.reportActivity(entry));
     this.reportActivity(entry);
     return entry;
   }
 
   /** A session that cannot be opened is left as it is, and the chat goes on in a new one. */
   private openStore(id: string): SessionStore {
-    const { workspace } = this.setup;
+    const workspace = this.shared;
     try {
       const isStored = storedSessions(workspace).some((stored) => stored.id === id);
       return isStored ? openSession(workspace, id) : createSession(workspace, emptySession(id));
@@ -139,17 +149,9 @@ export class Registry {
     }
   }
 
-  /** The writer checks a file and then replaces it. Taking turns, the later of two writes finds the file changed. */
-  private write(host: ConversationHost, store: SessionStore, request: WriteRequest): Promise<WriteResult> {
-    return this.byFile.run<WriteResult>(request.file, () => {
-      const stoppedMeanwhile = request.byModel && !store.session.running;
-      return stoppedMeanwhile ? { ok: false, error: 'the user pressed Stop' } : host.write(request);
-    });
-  }
-
   private async track<Result>(entry: Entry, work: (conversation: Conversation) => Result | Promise<Result>) {
     // Work in progress keeps the roots that it began with, since the model's paths are relative to them.
-    if (entry.tasks === 0) entry.conversation.host.roots = this.setup.workspace.roots;
+    if (entry.tasks === 0) entry.conversation.host.roots = this.shared.roots;
     entry.tasks++;
     try {
       return await work(entry.conversation);
@@ -162,35 +164,28 @@ export class Registry {
   private closeIfUnused(entry: Entry): void {
     const { id } = entry.conversation.store.session;
     const check = (): unknown => this.entries.get(id) === entry && isUnused(entry) && this.close(id);
-    this.byId.run(id, check).catch(report);
-  }
-
-  private async close(id: string): Promise<void> {
-    const conversation = this.entries.get(id)?.conversation;
-    if (!conversation) return;
-    await conversation.close();
-    this.entries.delete(id);
-    this.setup.onActivity({ ...activityOf(conversation.store.session), open: false });
+    this.byId.run(id, check).catch(logFailure('close a conversation'));
   }
 
   private reportActivity(entry: Entry): void {
     const activity = activityOf(entry.conversation.store.session);
     if (isDeepStrictEqual(activity, entry.reported)) return;
     entry.reported = activity;
-    this.setup.onActivity(activity);
+    this.shared.host.onActivity?.(activity);
   }
 }
 
-/** A new conversation takes its lock with its first message, and two windows on one workspace may both show it. */
-export function othersMayWrite({ session, seq }: SessionStore): boolean {
-  return session.readOnly === true || (seq === 0 && session.history.length === 0);
+function activityOf(session: Session): Activity {
+  const [request] = pendingRequests(session);
+  return { sessionId: session.id, title: titleOf(session), open: true, status: statusOf(session), request };
 }
 
-function isUnused({ conversation: { background, store }, tasks, viewers }: Entry): boolean {
+/** A new conversation takes its lock when it is first used, and two windows on one workspace may both show it. */
+export function othersMayWrite({ session }: SessionStore): boolean {
+  return session.readOnly === true || (isEmpty(session) && !session.choices && !session.title);
+}
+
+function isUnused({ conversation: { host, store }, tasks, viewers }: Entry): boolean {
   const isOnlyCopy = !store.isSaved && !store.session.readOnly && store.session.history.length > 0;
-  return tasks === 0 && viewers === 0 && background.isEmpty && !isOnlyCopy;
-}
-
-function report(error: unknown): void {
-  console.error(`A conversation failed: ${describeError(error)}`);
+  return tasks === 0 && viewers === 0 && host.background.isEmpty && !isOnlyCopy;
 }

@@ -1,4 +1,25 @@
+// The model and the mode of a conversation.
+
 /** How hard a model reasons, from least to most. */
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 export type Effort = (typeof EFFORTS)[number];
+
+export type ApprovalMode = 'ask' | 'edits' | 'auto' | 'all';
+
+/** Plan mode lets nothing be changed. */
+export type Mode = ApprovalMode | 'plan';
+
+/** What the choices and the settings come to. */
+export interface InForce {
+  mode: Mode;
+  /** Absent if no model is set up. */
+  model?: {
+    label: string;
+    name?: string;
+    effort?: Effort;
+    /** `missing`: it is no longer in the user's list. */
+    state: 'listed' | 'missing' | 'scripted';
+  };
+  maxResumes: number;
+}

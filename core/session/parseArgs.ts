@@ -1,5 +1,5 @@
 import { lruMemoize } from '@reduxjs/toolkit';
-import { isObject } from '../base/isObject';
+import { isObject } from '../base/values';
 import { MAX_NESTING, scan } from '../salvage/scanner';
 
 export const MAX_ARGS_LENGTH = 32 * 1024 * 1024;

@@ -1,6 +1,5 @@
-import type { Draft } from '../salvage/types';
 import { parseArgs } from './parseArgs';
-import type { Attachment, Change, Composed, Ending, Entry, Reply, Session, Task, ToolCall, UserMessage } from './types';
+import type { Change, Composed, Draft, Ending, Entry, Reply, Session, Task, ToolCall, UserMessage } from './types';
 
 export const MAX_FAILURES_IN_A_ROW = 5;
 const MAX_IDLE_RESUMES = 2;
@@ -9,11 +8,6 @@ const TITLE_LENGTH = 80;
 /** A call of the current reply. Calls in the history have ended. */
 export function findCall(session: Session, id: string): ToolCall | undefined {
   return session.reply?.calls.find((call) => call.id === id);
-}
-
-/** The call that waits for the user's approval. */
-export function askingCall({ reply }: Session): ToolCall | undefined {
-  return reply?.calls.find(({ approval }) => approval);
 }
 
 export function findDraft({ drafts }: Session, id: string | undefined): Draft | undefined {
@@ -83,9 +77,29 @@ export function titleOf({ title, history }: Session): string {
   return title || (first && gistOf(first).split('\n', 1)[0]?.slice(0, TITLE_LENGTH)) || 'New conversation';
 }
 
-/** The selections and the open file. Mentions and prompt files are left out, since a resend reads them again. */
-export function handAttached({ attachments = [] }: UserMessage): Attachment[] {
-  return attachments.filter(({ kind = 'selection' }) => kind === 'selection' || kind === 'open');
+/** A message without what its mentions and prompt files brought, since a resend reads them again. */
+export function asTyped({ text, images = [], attachments = [] }: UserMessage): Required<Composed> {
+  return {
+    text,
+    images: images.filter(({ mentioned }) => !mentioned),
+    attachments: attachments.filter(({ kind = 'selection' }) => kind === 'selection' || kind === 'open'),
+  };
+}
+
+export function isEmpty({ history, reply, queued, drafts }: Session): boolean {
+  return !reply && history.length + queued.length + drafts.length === 0;
+}
+
+export type Status = 'running' | 'needsYou' | 'draftWaiting' | 'failed' | 'idle';
+
+/** What waits in a read-only conversation waits for the window that owns it. */
+export function statusOf({ readOnly, requests, running, drafts, history }: Session): Status {
+  if (readOnly) return 'idle';
+  if (requests?.length) return 'needsYou';
+  if (running) return 'running';
+  if (drafts.length > 0) return 'draftWaiting';
+  const last = history.at(-1);
+  return last?.kind === 'note' && last.tone === 'error' ? 'failed' : 'idle';
 }
 
 export function hasContent({ text, images, attachments }: Composed): boolean {

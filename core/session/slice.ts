@@ -1,16 +1,19 @@
 // The session's state machine. The agent dispatches these actions, and the sidebar reduces the same ones.
 
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
-import type { DraftUpdate } from '../salvage/types';
+import type { InForce } from './choices';
+import { markDropped } from './filesSeen';
+import type { PendingRequest } from './requests';
 import { overlap } from './revision';
 import { allCalls, arrivedWhole, findCall, findDraft, hasEnded, mayRun } from './selectors';
-import { markDropped } from './sightings';
 import { keepDropped, markRedone, putBack } from './takingBack';
 import type {
   Approval,
   Attachment,
   BackgroundCommand,
   Change,
+  Choices,
+  DraftUpdate,
   Dropped,
   Ending,
   EndStatus,
@@ -102,6 +105,22 @@ export const sessionSlice = createSlice({
       session.title = payload.title;
     },
 
+    chosen(session, { payload: choices }: PayloadAction<Choices>) {
+      session.choices = choices;
+    },
+
+    cameIntoForce(session, { payload: inForce }: PayloadAction<InForce>) {
+      session.inForce = inForce;
+    },
+
+    requestRaised(session, { payload: request }: PayloadAction<PendingRequest>) {
+      session.requests = [...(session.requests ?? []), request];
+    },
+
+    requestEnded(session, { payload }: PayloadAction<{ id: string }>) {
+      session.requests = session.requests?.filter(({ id }) => id !== payload.id);
+    },
+
     noted(session, { payload: note }: PayloadAction<Note>) {
       session.history.push(note);
     },
@@ -125,7 +144,7 @@ export const sessionSlice = createSlice({
       session.counts.idleResumes++;
     },
 
-    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model' | 'setting'>>) {
+    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model' | 'promptHash'>>) {
       session.reply ??= { kind: 'reply', ...payload, reasoning: '', reasoningOpen: false, text: '', calls: [] };
     },
 
@@ -141,6 +160,17 @@ export const sessionSlice = createSlice({
         if (!call) reply.calls.push({ ...arrived, status: 'generating' });
         else if (call.status === 'generating') Object.assign(call, arrived, { args: call.args + arrived.args });
       }
+    },
+
+    /** Another model was picked before anything had arrived. */
+    replyDropped(session) {
+      session.reply = undefined;
+      session.wait = undefined;
+    },
+
+    callDescribed(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'description'>>) {
+      const call = findCall(session, payload.id);
+      if (call) call.description = payload.description;
     },
 
     /** What looked like calls in the reply's text has turned out to be text, and has been added as such. */
@@ -210,7 +240,11 @@ export const sessionSlice = createSlice({
     },
 
     replyAccepted(session) {
-      if (session.reply) session.reply.accepted = true;
+      if (session.reply) Object.assign(session.reply, { accepted: true, rejected: undefined });
+    },
+
+    callRejected(session) {
+      if (session.reply) session.reply.rejected = true;
     },
 
     toolStarted(session, { payload }: PayloadAction<Pick<ToolCall, 'id' | 'warning' | 'sandbox'>>) {
@@ -246,6 +280,7 @@ export const sessionSlice = createSlice({
 
     /** Stop. A call that is already running is left to report what really happened. */
     abortStream(session) {
+      session.requests = undefined;
       session.running = false;
       session.wait = undefined;
       if (!session.reply) return;
@@ -335,10 +370,10 @@ export const sessionSlice = createSlice({
       markDropped(session.history, trim);
     },
 
-    entriesPaged(session, { payload: { ids, room } }: PayloadAction<{ ids: string[]; room: number }>) {
+    entriesPaged(session, { payload: { ids, maxChars } }: PayloadAction<{ ids: string[]; maxChars: number }>) {
       for (const id of ids) {
         const entry = session.history.findLast((candidate) => candidate.id === id);
-        if (entry && entry.kind !== 'note') entry.room = room;
+        if (entry && entry.kind !== 'note') entry.maxChars = maxChars;
       }
     },
 

@@ -1,7 +1,8 @@
 // Phrases that the user and the model are both given, so that the two are told the same.
 
-import type { Ending, Task, UserMessage, Wait } from './types';
+import type { Ending, Task, ToolCall, UserMessage, Wait } from './types';
 
+const SUBJECT_LENGTH = 200;
 const CAUSES = {
   output: 'The reply reached the output limit.',
   window: 'The context window filled up.',
@@ -57,4 +58,10 @@ export function describeWait(wait: Wait): string {
 /** `line` counts from 0. */
 export function describeDoubt(path: string, line: number): string {
   return `Check line ${line + 1} of ${path}: the reply was cut off, and nothing proves that the text is right there.`;
+}
+
+/** What a call is about, in a few words. */
+export function subjectOf({ description }: Pick<ToolCall, 'description'>): string {
+  const { command, subject, locations = [] } = description ?? {};
+  return (command ?? (locations.length > 1 ? undefined : subject) ?? locations.join(', ')).slice(0, SUBJECT_LENGTH);
 }

@@ -5,6 +5,7 @@ import { call, inOrder, sampleFile } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 import { createSession } from '../journal/sessions';
 import { Conversation } from '../service/conversation';
+import { Shared } from '../service/shared';
 import { writeGuarded } from '../workspace/files/writer';
 
 const patch = (...sections: string[]) =>
@@ -37,7 +38,7 @@ function lay(box) {
 test('a patch is one approval, keeps the mode of what it moves, and is undone in full', async ({ box }) => {
   lay(box);
   await box.serve(inOrder([ALL]));
-  const user = startAgent(box, { settings: { approve: 'ask' }, answer: (callId) => ({ type: 'accept', callId }) });
+  const user = startAgent(box, { settings: { approve: 'ask' }, answer: () => ({ choice: 'accept' }) });
   await user.send();
   expect(user.asked.map(({ diff }) => diff.lines.filter(({ kind }) => kind === 'gap').map(({ text }) => text))).toEqual(
     [['new.txt', 'a.py', 'go.sh', 'gone.txt is deleted', 'run.sh is deleted']],
@@ -62,8 +63,8 @@ test('a crash between two files is rolled back when the conversation opens', asy
   await box.serve(inOrder([ALL]));
   let count = 0;
   const write = (request) => (count++ < 3 ? writeGuarded(request) : new Promise(() => undefined));
-  const host = sandboxHost(box, { host: { write } }).host;
-  const dying = new Conversation(host, createSession(host));
+  const shared = new Shared(sandboxHost(box, { host: { write } }).host);
+  const dying = new Conversation(shared, createSession(shared));
   void dying.handle({ type: 'send', text: 'Go.' });
   await expect.poll(() => count).toBe(4);
   dying.store.close();

@@ -1,18 +1,17 @@
 // Whether a call's arguments fit its tool, and what the model is told if they do not.
-
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
-import { isObject } from '../base/isObject';
-import { remembered } from '../base/remembered';
+import { isObject, remembered } from '../base/values';
 import type { Args } from '../session/parseArgs';
 import type { Shape } from './respell';
 import type { Tool } from './tool';
 import { shownSpec, toolSpec } from './toolbox';
-import { unknownArguments } from './unknownArguments';
 
 z.config(english());
 
 const MISTAKES_NAMED = 5;
+/** These only say why a call is made, so ignoring them changes nothing. */
+const DESCRIPTIVE = /^(?:description|explanation|justification|purpose|rationale|reason|reasoning|thoughts?)$/i;
 
 const schemaOf = remembered((tool: Tool) => tool.schema());
 
@@ -65,7 +64,22 @@ export function judgeUnknownArgs(tool: Tool, given: Args): string | undefined {
   const names = unknown.slice(0, MISTAKES_NAMED).map((name) => JSON.stringify(name));
   const mistake = `${tool.name} has no argument ${names.join(' or ')}`;
   const known = `Its arguments are: ${Object.keys(shownSpec(tool).parameters.properties ?? {}).join(', ')}.`;
-  if (tool.face.kind !== 'read' && tool.face.kind !== 'web')
+  if (tool.traits.kind !== 'read' && tool.traits.kind !== 'web')
     throw new Error(`${mistake}, so it did not run.\n${known}`);
   return `[${mistake}, so that was ignored. ${known}]`;
+}
+
+// An argument that a tool does not have is never dropped in silence: "append: true" must not overwrite.
+
+/** The paths, such as `edits[0].regex`, that `given` has and `shape` does not list. Null is absent. */
+export function unknownArguments(given: unknown, { items, properties }: Shape, path = ''): string[] {
+  if (Array.isArray(given) && items) {
+    return given.flatMap((item, index) => unknownArguments(item, items, `${path}[${index}]`));
+  }
+  if (!isObject(given) || !properties) return [];
+  return Object.entries(given).flatMap(([name, value]) => {
+    const place = path ? `${path}.${name}` : name;
+    if (Object.hasOwn(properties, name)) return unknownArguments(value, properties[name] ?? {}, place);
+    return value === null || DESCRIPTIVE.test(name) ? [] : [place];
+  });
 }

@@ -45,7 +45,7 @@ test('an allowed prefix runs unasked, but neither with more behind it nor outsid
   const replies = [run('echo a'), run('echo a && touch x'), run('echo a', { cwd: '..' })];
   const { results, asked } = await play(box, replies, { settings: { approve: 'ask', allowedCommands: ['echo'] } });
   expect(results[0]).toBe('a\n[Exit code 0]');
-  expect(asked).toEqual([{ cautions: [], prefixes: ['touch'] }, { cautions: [expect.stringContaining('outside')] }]);
+  expect(asked).toEqual([{ cautions: [] }, { cautions: [expect.stringContaining('outside')] }]);
   expect(box.list()).toEqual([]);
 });
 

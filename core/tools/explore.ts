@@ -3,7 +3,7 @@ import { defineTool } from './tool';
 
 export const explore = defineTool({
   name: 'explore',
-  face: { kind: 'read', verb: 'Explore', subject: 'question', sideBySide: true },
+  traits: { kind: 'read', title: 'Explore', subject: 'question', sideBySide: true },
   description: 'Have a read-only subagent answer a broad question about the code. It sees only the question.',
   schema: () => z.object({ question: z.string().check(z.trim(), z.minLength(1)) }),
   plan: async ({ question }, context) => ({

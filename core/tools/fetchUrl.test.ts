@@ -6,7 +6,7 @@ import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 
 const fetching = (url, place = {}) => call('fetch_url', { url, ...place });
-const accept = (callId) => ({ type: 'accept', callId });
+const accept = () => ({ choice: 'accept' });
 const page =
   (body, type = 'text/html') =>
   (response) =>
@@ -52,10 +52,10 @@ test.for([
   const other = await site(page('Arrived.'));
   const { url } = await site(movedTo(`${other.url}/there`));
   await box.serve(inOrder([fetching(url)]));
-  const answers = ['accept', type];
+  const answers = [{ choice: 'accept' }, type === 'stop' ? { type } : { choice: type }];
   const user = startAgent(box, {
     settings: { approve: 'ask' },
-    answer: (callId) => ({ type: answers.shift(), callId }),
+    answer: () => answers.shift(),
   });
   await user.send();
   expect(user.asked[1].cautions[0]).toContain(`${other.url}/there`);
@@ -90,7 +90,8 @@ test('Stop ends a page that never comes', async ({ box }) => {
 test('a page comes through the proxy, and not at all in an untrusted workspace', async ({ box }) => {
   const [proxy, direct] = [await site(page('By proxy.')), await site(page('Direct.'))];
   const turns = await box.serve(({ index }) => (index % 2 ? { text: 'Done.' } : fetching(direct.url)));
-  const user = startAgent(box, { host: { network: async () => ({ proxy: proxy.url, noProxy: ['<-loopback>'] }) } });
+  const network = async () => ({ proxy: proxy.url, noProxy: ['<-loopback>', new URL(box.model.url).host] });
+  const user = startAgent(box, { host: { network } });
   await user.send();
   user.settings.readOnly = 'untrusted';
   await user.send();

@@ -12,7 +12,7 @@ const schema = () => z.object({ url: z.string().check(z.trim(), z.minLength(1)),
 
 export const fetchUrl = defineTool({
   name: 'fetch_url',
-  face: { kind: 'web', verb: 'Fetch', subject: 'url' },
+  traits: { kind: 'web', title: 'Fetch', subject: 'url' },
   description: 'Fetch a web page as Markdown, in pages as read_file does.',
   schema,
   async plan({ url: address, ...place }, context) {
@@ -20,7 +20,9 @@ export const fetchUrl = defineTool({
     const url = await attempting(what, () => webAddress(address));
     const run = async (): Promise<ToolResult> => {
       const page = await follow(url, context);
-      const { text, summary } = new Paginator(place, Math.min(context.room, MAX_PAGE_CHARACTERS)).add(page.text).page();
+      const { text, summary } = new Paginator(place, Math.min(context.maxChars, MAX_PAGE_CHARACTERS))
+        .add(page.text)
+        .page();
       // The page must not be able to end its own quotation, or to pass for the project's instructions.
       const quoted = text.replace(/<(?=\s*\/?\s*(?:page|instructions|resume_from)\b)/gi, '&lt;');
       return { text: `<page url="${page.url.href}">\n${quoted}\n</page>\n${DATA_ONLY}`, summary };

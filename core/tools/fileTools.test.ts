@@ -55,9 +55,9 @@ test.for([
 
 test('a file that changes while approval is awaited is not overwritten', async ({ box }) => {
   box.write('a', 'one');
-  const answer = (callId: string) => {
+  const answer = () => {
     box.write('a', 'theirs');
-    return { type: 'accept', callId };
+    return { choice: 'accept' };
   };
   const { results } = await play(box, [read(), write('two')], { settings: { approve: 'ask' }, answer });
   expect([results[1], box.read('a')]).toEqual([expect.stringContaining('changed'), 'theirs']);

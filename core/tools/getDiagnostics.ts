@@ -12,7 +12,7 @@ const MESSAGE_LENGTH = 300;
 
 export const getDiagnostics = defineTool({
   name: 'get_diagnostics',
-  face: { kind: 'read', verb: 'Problems', verbWith: { path: 'Problems in' }, compact: true, explores: true },
+  traits: { kind: 'read', title: 'Problems', titleWith: { path: 'Problems in' }, compact: true, explores: true },
   description: "The editor's current errors and warnings, for one file or for all.",
   schema: () => z.object({ path: z.optional(z.string()) }),
   plan: async ({ path }, { machine }) => ({

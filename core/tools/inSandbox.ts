@@ -3,8 +3,7 @@ import { attempting } from '../base/errors';
 import type { Sandboxing, ToolResult } from '../session/types';
 import type { Wrapper } from '../workspace/exec/shell';
 import { contains, shownPath } from '../workspace/files/paths';
-import { type Confinement, confine } from '../workspace/sandbox/confinement';
-import { watchForNewcomers } from '../workspace/sandbox/newcomers';
+import { type Confinement, confine, watchProtectedPaths } from '../workspace/sandbox/confinement';
 import { sandboxWrapper } from '../workspace/sandbox/sandbox';
 import type { ToolContext } from './tool';
 
@@ -21,26 +20,28 @@ const BLOCKED =
 export async function inSandbox(
   sandboxing: Sandboxing,
   cwd: string,
-  { machine, signal }: ToolContext,
+  { machine, tempFolder, signal }: ToolContext,
   run: (wrapper: Wrapper) => Promise<ToolResult>,
 ): Promise<ToolResult> {
-  const confinement = await attempting('set up the sandbox', () => confine(machine, sandboxing, signal));
+  const confinement = await attempting('set up the sandbox', () =>
+    confine(machine, sandboxing, tempFolder.path(), signal),
+  );
   const { roots, writable } = confinement;
-  const setNewcomersAside = watchForNewcomers(writable ? roots : []);
+  const setNewProtectedAside = watchProtectedPaths(writable ? roots : []);
   const result = await run(sandboxWrapper(confinement, cwd));
-  const newcomers = setNewcomersAside().map((place) => shownPath(roots, place));
+  const newProtected = setNewProtectedAside().map((place) => shownPath(roots, place));
   const hidden = hiddenPathsIn(result.text, confinement);
   const remarks = [
     (result.unsuccessful || BLOCKED.test(result.text)) && LIMITS[sandboxing],
     hidden.length > 0 && `The sandbox hides ${hidden.join(', ')}. Git takes that for a change, so do not stage it.`,
-    newcomers.length > 0 &&
-      `The sandbox may not create ${newcomers.join(', ')}, so ".blocked" was added to the name. If it is needed, ${WAY_OUT}.`,
+    newProtected.length > 0 &&
+      `The sandbox may not create ${newProtected.join(', ')}, so ".blocked" was added to the name. If it is needed, ${WAY_OUT}.`,
     result.backgroundId && `Nothing outside this command's sandbox can connect to it. For a server, ${WAY_OUT}.`,
   ].filter(Boolean);
   return {
     ...result,
     text: [result.text, ...remarks.map((remark) => `[${remark}]`)].join('\n'),
-    summary: newcomers.length > 0 ? `${result.summary}; renamed the new ${newcomers.join(', ')}` : result.summary,
+    summary: newProtected.length > 0 ? `${result.summary}; renamed the new ${newProtected.join(', ')}` : result.summary,
   };
 }
 

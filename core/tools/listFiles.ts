@@ -6,48 +6,49 @@ import { defineTool, planRead } from './tool';
 
 const MAX_FILES = 50_000;
 const MAX_CHARACTERS = 12_000;
-const NOTES_ROOM = 200;
+const CHARS_FOR_NOTES = 200;
 
 export const listFiles = defineTool({
   name: 'list_files',
-  face: {
+  traits: {
     kind: 'read',
-    verb: 'List files',
-    verbWith: { path: 'List', glob: 'List' },
+    title: 'List files',
+    titleWith: { path: 'List', glob: 'List' },
     subject: 'glob',
     compact: true,
     explores: true,
   },
   description: 'List the files under a folder (default: all roots), without ignored ones. glob: like *.{ts,tsx}.',
   schema: () => z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
-  plan: ({ path, glob }, { machine, signal, room }) =>
+  plan: ({ path, glob }, { machine, signal, maxChars }) =>
     planRead(machine, path, `list ${path || 'the files'}`, async () => {
       const { ignoredMatches, workspaceFiles } = await import('../workspace/search/files');
       const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
-      const { text, summary } = describeFiles(found, Math.min(room, MAX_CHARACTERS) - NOTES_ROOM);
+      const { text, summary } = describeFiles(found, Math.min(maxChars, MAX_CHARACTERS) - CHARS_FOR_NOTES);
       const ignored = found.paths.length === 0 ? await ignoredMatches(machine, { path, glob }, signal) : '';
       return { text: text + ignored, summary };
     }),
 });
 
-function describeFiles({ paths, more, unreadable }: FileList, room: number): ToolResult {
+function describeFiles({ paths, more, unreadable }: FileList, maxChars: number): ToolResult {
   const summary = `${more ? 'More than ' : ''}${plural(paths.length, 'file')}`;
   const whole = paths.join('\n');
-  const lines = [whole.length > room ? overview(paths, room) : whole || '[No files.]'];
-  if (more || whole.length > room) lines.push(`[${summary}, not all shown. For more, give a narrower path or glob.]`);
+  const lines = [whole.length > maxChars ? overview(paths, maxChars) : whole || '[No files.]'];
+  if (more || whole.length > maxChars)
+    lines.push(`[${summary}, not all shown. For more, give a narrower path or glob.]`);
   if (unreadable) lines.push('[Some folders could not be read.]');
   return { text: lines.join('\n'), summary };
 }
 
 /** The shape of a large tree tells more than its first few folders: as many levels as fit, and counts below them. */
-function overview(paths: string[], room: number): string {
+function overview(paths: string[], maxChars: number): string {
   let fitting = '';
   for (let depth = 1; ; depth++) {
     const lines = foldedAt(paths, depth);
     const text = lines.join('\n');
-    if (text.length <= room) fitting = text;
+    if (text.length <= maxChars) fitting = text;
     // A single folded line would say nothing about the folder that was asked for.
-    else return fitting.includes('\n') ? fitting : text.slice(0, Math.max(0, text.lastIndexOf('\n', room)));
+    else return fitting.includes('\n') ? fitting : text.slice(0, Math.max(0, text.lastIndexOf('\n', maxChars)));
   }
 }
 

@@ -24,7 +24,7 @@ export class Paginator {
 
   constructor(
     private readonly place: Place,
-    private readonly room: number,
+    private readonly maxChars: number,
   ) {
     this.first = place.offset || 1;
     if (this.first === 1) this.from = place.column ?? 0;
@@ -36,7 +36,7 @@ export class Paginator {
     }
     if (this.from !== undefined) {
       const start = Math.max(0, this.from - this.length);
-      this.held += text.slice(start, start + this.room + 1 - this.held.length);
+      this.held += text.slice(start, start + this.maxChars + 1 - this.held.length);
     }
     this.length += text.length;
     if (text !== '') this.endsInBreak = text.endsWith('\n');
@@ -44,19 +44,19 @@ export class Paginator {
   }
 
   page(): ToolResult & { span: Span } {
-    const { first, from = 0, room, length } = this;
+    const { first, from = 0, maxChars, length } = this;
     if (length === 0) return { text: '[The file is empty.]', summary: 'Empty', span: { from: 0, to: 0 } };
     const lines = this.breaks + (this.endsInBreak ? 0 : 1);
     if (first > lines) throw new Error(`offset ${first} is past its end; it has ${plural(lines, 'line')}`);
 
-    const wanted = this.held.split(/(?<=\n)/, Math.min(this.place.limit || PAGE_LINES, room)).join('');
-    const fitting = wanted.length <= room ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', room - 1) + 1);
+    const wanted = this.held.split(/(?<=\n)/, Math.min(this.place.limit || PAGE_LINES, maxChars)).join('');
+    const fitting = wanted.length <= maxChars ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', maxChars - 1) + 1);
     if (fitting === '' && wanted !== '') {
-      const next = `offset ${first} and column ${(this.place.column ?? 0) + room}`;
+      const next = `offset ${first} and column ${(this.place.column ?? 0) + maxChars}`;
       return {
-        text: `${wanted.slice(0, room)}\n[Line ${first} goes on. Read on with ${next}.]`,
+        text: `${wanted.slice(0, maxChars)}\n[Line ${first} goes on. Read on with ${next}.]`,
         summary: `Part of line ${first}`,
-        span: { from, to: from + room },
+        span: { from, to: from + maxChars },
       };
     }
 

@@ -22,31 +22,31 @@ type Page = z.infer<ReturnType<typeof schema>>;
 
 export const readFile = defineTool({
   name: 'read_file',
-  face: { kind: 'read', verb: 'Read', compact: true, explores: true },
+  traits: { kind: 'read', title: 'Read', compact: true, explores: true },
   description:
     'Read a text file, an image or a notebook. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
   schema,
-  plan: (page, { machine, room }) =>
-    planRead(machine, page.path, `read ${page.path}`, () => readPage(machine, page, room)),
+  plan: (page, { machine, maxChars }) =>
+    planRead(machine, page.path, `read ${page.path}`, () => readPage(machine, page, maxChars)),
 });
 
-export async function readPage(machine: Machine, page: Page, room: number): Promise<ToolResult> {
+export async function readPage(machine: Machine, page: Page, maxChars: number): Promise<ToolResult> {
   const target = await locateAllowed(machine, page.path);
   await refuseFolder(machine, target);
   const { file } = target;
   const image = await readImage(file);
   if (image) return image;
-  const paginator = new Paginator(page, room);
+  const paginator = new Paginator(page, maxChars);
   const read = await readInParts(machine, file, (part) => paginator.add(part));
   if (!read)
     throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? 'Find it with list_files.'}`);
   const cells = isNotebook(file) ? await readCells(machine, file) : undefined;
-  const { text, summary, span } = (cells ? new Paginator(page, room).add(cells) : paginator).page();
+  const { text, summary, span } = (cells ? new Paginator(page, maxChars).add(cells) : paginator).page();
   const { strays, encoding } = read.format;
   const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
   // Cells are not the file's own text, so they give no right to replace it.
   const shown = { ...(cells ? NOTHING : { ...span, line: page.offset || 1 }), length: paginator.length, encoding };
-  return { text: text + remark, summary, saw: { file, hash: read.hash, shown } };
+  return { text: text + remark, summary, fileSeen: { file, hash: read.hash, shown } };
 }
 
 async function readCells(machine: Machine, file: string): Promise<string | undefined> {

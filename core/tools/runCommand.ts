@@ -17,6 +17,8 @@ const START_UP_SECONDS = 10;
 const JOBS_SECONDS = 3;
 const MAX_SECONDS = 3_600;
 const MAX_OUTPUT = 30_000;
+/** Waiting a little for news keeps a polling model from spinning through its steps. */
+const WAIT_SECONDS = 3;
 
 interface Patience {
   seconds: number;
@@ -25,7 +27,7 @@ interface Patience {
 
 export const runCommand = defineTool({
   name: 'run_command',
-  face: { kind: 'command', verb: 'Run', verbWith: { cwd: 'Run in' }, subject: 'cwd' },
+  traits: { kind: 'command', title: 'Run', titleWith: { cwd: 'Run in' }, subject: 'cwd' },
   description:
     'Run a shell command, with no input, in the workspace root or in cwd (prefer it to cd). ' +
     `The default time limit is ${DEFAULT_SECONDS} seconds. ` +
@@ -76,17 +78,21 @@ async function workingFolder(machine: Machine, path: string): Promise<{ cwd: str
 }
 
 async function runJob(command: Command, { seconds, background }: Patience, context: ToolContext): Promise<ToolResult> {
-  const { signal, room, background: commands, progress: show } = context;
+  const { signal, maxChars, background: commands, progress: show } = context;
   const { Job } = await import('../workspace/exec/job');
   signal.throwIfAborted();
-  const job = new Job(command, Math.min(room, MAX_OUTPUT));
+  const job = new Job(command, Math.min(maxChars, MAX_OUTPUT), context.tempFolder);
   // Even a shell that has exited may have left a server behind.
   if (background) job.hold();
-  const result = (summary: string, told = summary): ToolResult => ({
-    text: `${job.read() || '[No output]'}\n[${told}]`,
-    summary,
-    unsuccessful: job.failed,
-  });
+  const result = (summary: string, told = summary): ToolResult => {
+    const output = job.read();
+    return {
+      text: `${output || '[No output]'}\n[${told}]`,
+      summary,
+      unsuccessful: job.failed,
+      command: job.details(output),
+    };
+  };
 
   commands.foreground = job;
   try {
@@ -111,3 +117,31 @@ async function runJob(command: Command, { seconds, background }: Patience, conte
     commands.foreground = undefined;
   }
 }
+
+export const commandOutput = defineTool({
+  name: 'command_output',
+  // It can end only what the agent itself started, which plan mode need not prevent.
+  traits: { kind: 'read', title: 'Output of command', titleWith: { stop: 'End command' }, subject: 'id', waits: true },
+  description: 'Read the new output of a background command. Set stop to end it.',
+  schema: () => z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
+  async plan({ id, stop }, { signal, background, progress }) {
+    const job = background.get(id);
+    return {
+      effects: [],
+      async run() {
+        if (stop) await job.kill();
+        else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show: progress });
+        const output = job.read();
+        return {
+          result: {
+            text: `${output || '[No new output]'}\n[${job.ending ?? 'Still running'}]`,
+            // The card stays long after the command has ended.
+            summary: job.ending ?? 'It had not ended yet',
+            command: job.details(output),
+            unsuccessful: job.failed && !stop,
+          },
+        };
+      },
+    };
+  },
+});

@@ -4,11 +4,11 @@ import type { ToolResult } from '../session/types';
 import { encodingOf, formatNamed } from '../workspace/files/encoding';
 import { absolutePath } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
-import { ripgrepLabel } from '../workspace/search/encodingLabel';
+import { ripgrepLabel } from '../workspace/search/searchLines';
 import { count, defineTool, planRead, type ToolContext } from './tool';
 
 const MAX_CHARACTERS = 20_000;
-const NOTES_ROOM = 200;
+const CHARS_FOR_NOTES = 200;
 const MAX_COLUMNS = 300;
 const MAX_CONTEXT_LINES = 10;
 const FORMAT = ['--null', '--with-filename', '--line-number', '--crlf', '--max-columns-preview'];
@@ -27,17 +27,17 @@ type Query = z.infer<ReturnType<typeof schema>>;
 
 export const searchFiles = defineTool({
   name: 'search_files',
-  face: { kind: 'read', verb: 'Search', subject: 'pattern', compact: true, explores: true },
+  traits: { kind: 'read', title: 'Search', subject: 'pattern', compact: true, explores: true },
   description: 'Search the lines of saved files for a ripgrep regex, or literal text. context: lines round each match.',
   schema,
   plan: (query, context) =>
     planRead(context.machine, query.path, `search ${query.path || 'the files'}`, () => search(query, context)),
 });
 
-async function search(query: Query, { machine, signal, room }: ToolContext): Promise<ToolResult> {
+async function search(query: Query, { machine, signal, maxChars }: ToolContext): Promise<ToolResult> {
   const { searchLines } = await import('../workspace/search/searchLines');
   const lines: string[] = [];
-  let left = Math.min(room, MAX_CHARACTERS) - NOTES_ROOM;
+  let left = Math.min(maxChars, MAX_CHARACTERS) - CHARS_FOR_NOTES;
   let matches = 0;
   const args = [...(await encodingArgs(machine, query)), ...toArgs(query)];
   const end = await searchLines(machine, query, args, signal, (path, numbered, isSecret) => {

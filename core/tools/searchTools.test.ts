@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { test } from '../../test/support/sandbox';
 import { workspaceFiles } from '../workspace/search/files';
-import { findRipgrep } from '../workspace/search/ripgrep';
+import { findRipgrep } from '../workspace/search/searchLines';
 import { listFiles } from './listFiles';
 import { searchFiles } from './searchFiles';
 
@@ -12,7 +12,7 @@ const machineOf = (box, roots = [box.workspace]) => ({ home: box.home, roots });
 
 /** What the model would be told. */
 async function use(tool, box, args, context = {}) {
-  const planning = tool.plan(args, { machine: machineOf(box), signal, room: 60_000, ...context });
+  const planning = tool.plan(args, { machine: machineOf(box), signal, maxChars: 60_000, ...context });
   return planning
     .then((plan) => plan.run())
     .then(
@@ -90,13 +90,13 @@ test('a flood of matches or files fits the room, and says that there is more', a
   box.write('a', `${'needle '.repeat(10_000)}\n${'needle\n'.repeat(100_000)}`);
   fill(box, ...Array.from({ length: 300 }, (_, n) => `many/file${n}`), 'z');
   const [found, flat] = [
-    await search(box, { pattern: 'needle' }, { room: 1_000 }),
-    await list(box, { path: 'many' }, { room: 1_000 }),
+    await search(box, { pattern: 'needle' }, { maxChars: 1_000 }),
+    await list(box, { path: 'many' }, { maxChars: 1_000 }),
   ];
   expect(found).toMatch(/^a:1:needle.*\na:2:needle\n.*There is more/s);
   expect(flat).toMatch(/^many\/file0\n.*300 files, not all shown/s);
   expect(Math.max(found.length, flat.length)).toBeLessThanOrEqual(1_000);
-  expect(await list(box, {}, { room: 1_000 })).toMatch(/^a\nmany\/ \(300 files\)\nz\n\[302 files/);
+  expect(await list(box, {}, { maxChars: 1_000 })).toMatch(/^a\nmany\/ \(300 files\)\nz\n\[302 files/);
 });
 
 test('with no folder open, the model is told so', async ({ box }) => {

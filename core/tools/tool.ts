@@ -1,13 +1,14 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
+import { withoutKeys } from '../models/knownKeys';
 import type { ToolSpec } from '../models/types';
 import type { ChangedFile, Review } from '../protocol/agent';
-import type { ToolFace } from '../protocol/tools';
-import type { DraftUpdate, Edit } from '../salvage/types';
-import type { DiffSummary, Revision, Sandboxing, ToolResult } from '../session/types';
+import type { Edit } from '../salvage/types';
+import type { CallDescription, DiffSummary, DraftUpdate, Revision, Sandboxing, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
 import { locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
+import type { TempFolder } from '../workspace/sandbox/sandbox';
 
 /** A change to files, as the model asked for it. */
 export type FileChange =
@@ -20,9 +21,10 @@ export type FileChange =
 export interface ToolContext {
   machine: Machine;
   background: BackgroundCommands;
+  tempFolder: TempFolder;
   signal: AbortSignal;
   /** How many characters of result the model's window can afford. */
-  room: number;
+  maxChars: number;
   /** Shows output on the call's card while it runs. */
   progress(text: string): void;
   /** Plans a change behind the guards, with drafts, review and Undo. */
@@ -64,13 +66,27 @@ export interface Terms {
   sandbox?: Sandboxing;
 }
 
+/** What a tool says of itself, so that no other code has to know it by its name. */
+export interface ToolTraits extends Pick<CallDescription, 'kind' | 'title' | 'compact' | 'text'> {
+  /** Another title, for a call that has the argument named. */
+  titleWith?: Record<string, string>;
+  /** The argument that says what a call is about, besides its path. */
+  subject?: string;
+  /** It waits for something, so calling it again with the same result is no loop. */
+  waits?: boolean;
+  /** A subagent has it too. */
+  explores?: boolean;
+  /** Calls that follow each other may run at once, if the model's server can answer several requests. */
+  sideBySide?: boolean;
+}
+
 export interface Tool<Args = unknown> {
   name: string;
   description: string;
-  face: ToolFace;
+  traits: ToolTraits;
   /** Built when the tool is first called, since a run calls few of them. */
   schema(): z.ZodMiniType<Args>;
-  /** The JSON Schema to show the model. A built-in tool has its own in parameters.json. */
+  /** The JSON Schema to show the model. That of a built-in tool is made from `schema`. */
   parameters?: Record<string, unknown>;
   /** A simpler form to show the model instead. A call is still read by the whole schema. */
   shown?: Omit<ToolSpec, 'name'>;
@@ -101,4 +117,10 @@ export async function planRead(
     effects: [{ kind: 'read', path: path || '.', cautions }],
     run: async () => ({ result: await attempting(what, read) }),
   };
+}
+
+/** A file that was shown with a key hidden does not count as seen, since a rewrite of it would lose the key. */
+export function withKeysHidden<Shown extends Pick<ToolResult, 'text' | 'fileSeen'>>(shown: Shown): Shown {
+  const text = withoutKeys(shown.text);
+  return text === shown.text ? shown : { ...shown, text, fileSeen: undefined };
 }

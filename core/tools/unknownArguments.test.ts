@@ -1,12 +1,11 @@
 import { expect } from 'vitest';
-import { callTitle } from '../../gui/text/callTitle';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 import { judgeUnknownArgs } from './checkArgs';
 import { fetchUrl } from './fetchUrl';
 import { argumentCalled } from './respell';
-import { builtInFaces, builtInTools, toolSpec } from './toolbox';
+import { builtInTools, describeCall, toolSpec } from './toolbox';
 
 const EDIT = { old_text: 'one', new_text: 'two' };
 
@@ -40,14 +39,17 @@ test('a call that reads runs, and names what it ignored', async ({ box }) => {
 });
 
 test('a tool with a JSON Schema of its own decides for itself', () => {
-  expect(judgeUnknownArgs({ face: { kind: 'remote' }, parameters: {} }, { anything: 1 })).toBeUndefined();
+  expect(judgeUnknownArgs({ traits: { kind: 'remote' }, parameters: {} }, { anything: 1 })).toBeUndefined();
 });
 
 test('a command runs in cwd, which its card names', async ({ box }) => {
   const args = { command: 'rm a', cwd: 'build' };
   await told(box, 'run_command', args);
   expect(box.list()).toEqual(['a', 'build']);
-  expect(callTitle('run_command', builtInFaces.run_command, args)).toEqual({ verb: 'Run in', subject: 'build' });
+  expect(describeCall({ name: 'run_command', args: JSON.stringify(args) })).toMatchObject({
+    title: 'Run in',
+    subject: 'build',
+  });
 });
 
 test.for([

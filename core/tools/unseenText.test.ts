@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
-import { knowledgeOf } from '../session/sightings';
+import { knowledgeOf } from '../session/filesSeen';
 import { actions } from '../session/slice';
 
 const FILE = Array.from({ length: 538 }, (_, n) => `line ${n + 1}\r\n`).join('');
@@ -95,7 +95,7 @@ test.for([
   ['one\n\n[Lines 1–1 of 2. Read on with offset 2.]', false],
   ['on\n[Line 1 goes on. Read on with offset 1 and column 2.]', false],
 ] as const)('a stored read without a span, %j, is whole: %s', ([text, whole]) => {
-  const history = [{ kind: 'reply', calls: [{ id: 'c', result: { text, saw: { file: 'a', hash: 'h' } } }] }];
+  const history = [{ kind: 'reply', calls: [{ id: 'c', result: { text, fileSeen: { file: 'a', hash: 'h' } } }] }];
   expect(knowledgeOf({ history, changes: [] }, 'a')).toMatchObject({ hash: 'h', whole });
 });
 

@@ -7,7 +7,7 @@ const MAX_TASK_LENGTH = 300;
 
 export const updateTasks = defineTool({
   name: 'update_tasks',
-  face: { kind: 'read', verb: 'Update tasks', compact: true },
+  traits: { kind: 'read', title: 'Update tasks', compact: true },
   description: 'Replace your task list. Use it for work of three steps or more.',
   schema: () =>
     z.object({

@@ -1,9 +1,15 @@
-import type { Model, Network } from '../models/types';
+import type { Network } from '../models/types';
 import type { ChangedFile, Diagnostic, Review } from '../protocol/agent';
+import type { InConversation } from '../protocol/conversations';
 import type { Settings } from '../protocol/settings';
 import type { WriteRequest, WriteResult } from '../protocol/writes';
+import type { Answer, Question } from '../session/requests';
 import type { Span } from '../session/types';
+import type { Checkouts } from './checkout/checkout';
+import type { BackgroundCommands } from './exec/background';
+import type { BeforeImages } from './files/beforeImages';
 import type { Workspace } from './files/paths';
+import type { Sandbox } from './sandbox/sandbox';
 
 /** What is needed to look at the workspace as the user sees it. Tools get no more than this. */
 export interface Machine extends Workspace {
@@ -11,34 +17,38 @@ export interface Machine extends Workspace {
   encodingOf?(file: string): Promise<string>;
   /** The editor's proxy settings. */
   network?(): Promise<Network>;
-  editor?: EditorView;
+  editor?: Pick<Editor, 'root' | 'diagnostics' | 'unsavedText'>;
 }
 
-interface EditorView {
+/** What only an editor can do. */
+export interface Editor {
   /** Where the editor is installed, with its own ripgrep. */
   root: string;
   diagnostics(query: { file?: string; settle?: boolean }): Promise<Diagnostic[]>;
   unsavedText(file: string): Promise<string | null>;
+  openReview(review: Review & InConversation): Promise<void>;
+  openOverview(callId: string, files: ChangedFile[]): Promise<void>;
+  markLeftOut(callId: string, leftOut: Span[]): Promise<void>;
+  closeReview(callId: string): Promise<void>;
+  showKeptFile(file: string): Promise<void>;
+  keptFilesChanged(): void;
+  /** The files that the user or any conversation has saved since then. */
+  savedSince(time: number): Promise<string[]>;
 }
 
-/** What core needs from the program it runs in: the editor, or the command. */
+/** The host as one conversation sees it, with all that this conversation owns. */
 export interface ConversationHost extends Machine {
+  editor?: Editor;
+  images: BeforeImages;
+  checkouts: Checkouts;
+  background: BackgroundCommands;
+  sandbox: Sandbox;
+  /** What the user has answered for this conversation: the hosts it may reach, and the links it may send. */
+  granted: { hosts: Set<string>; links: Map<string, Promise<boolean>> };
+  /** With this conversation's mode. */
   settings(): Promise<Settings>;
-  /** Throws if no model is set up, or its configuration is wrong. */
-  model(signal: AbortSignal): Promise<Model>;
-  /** Finds out the model's key before any request is sent, so that it can be hidden in a message. Never rejects. */
-  learnKey?(): Promise<void>;
+  saveSettings(changed: Partial<Settings>): Promise<void>;
   write(request: WriteRequest): Promise<WriteResult>;
-  /** False when there is nobody to ask. */
-  confirm(question: string): Promise<boolean>;
-  editor?: EditorView & {
-    openReview(review: Review): Promise<void>;
-    openOverview(callId: string, files: ChangedFile[]): Promise<void>;
-    markLeftOut(callId: string, leftOut: Span[]): Promise<void>;
-    closeReview(callId: string): Promise<void>;
-    showKeptFile(file: string): Promise<void>;
-    keptFilesChanged(): void;
-    /** The files that the user or any conversation has saved since then. */
-    savedSince(time: number): Promise<string[]>;
-  };
+  /** Stop answers with `reject`, and so does `until`, which withdraws the question. */
+  ask(question: Question, until?: AbortSignal): Promise<Answer>;
 }

@@ -5,8 +5,7 @@ import type { AgentApi } from '../../core/protocol/agent';
 import type { Remote } from '../../core/protocol/rpc';
 import type { Discovered, FoundServer } from '../../core/protocol/setUp';
 import { userSetting } from '../settings';
-import { isEntry } from './entries';
-import { formOf } from './modelForm';
+import { formOf, isEntry } from './entries';
 import type { Models } from './models';
 
 /** Calls tools well, and fits a laptop with 8 GB. */

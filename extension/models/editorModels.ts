@@ -1,8 +1,8 @@
 // The extension's end of the bridge to `vscode.lm`.
 import * as vscode from 'vscode';
 import { describeError, errorCode } from '../../core/base/errors';
+import type { EditorFailure, EditorPart, EditorRequest } from '../../core/models/providers/vscode/bridge';
 import type { Message } from '../../core/models/types';
-import type { EditorFailure, EditorPart, EditorRequest } from '../../core/models/vscode/bridge';
 import type { AgentApi, EditorApi } from '../../core/protocol/agent';
 import type { Handlers, Remote } from '../../core/protocol/rpc';
 

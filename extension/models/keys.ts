@@ -1,11 +1,12 @@
 import type * as vscode from 'vscode';
+import { KeyedQueue } from '../../core/base/async';
 import type { AgentApi } from '../../core/protocol/agent';
 import type { Remote } from '../../core/protocol/rpc';
 import type { ServerAddress } from '../../core/protocol/setUp';
 
 /** The API keys, one for each endpoint. A key goes from SecretStorage to the agent process, and nowhere else. */
 export class Keys {
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly queue = new KeyedQueue();
 
   constructor(
     private readonly secrets: vscode.SecretStorage,
@@ -44,9 +45,7 @@ export class Keys {
 
   /** One at a time, so that a key that is being moved does not come back after it was removed. */
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.turn.then(() => this.moveKeysByHost()).then(work);
-    this.turn = Promise.allSettled([result]);
-    return result;
+    return this.queue.run('keys', () => this.moveKeysByHost().then(work));
   }
 
   /** Version 0.1 kept one key for a host. It goes to that host's endpoints in the settings, and to none added later. */

@@ -25,11 +25,8 @@ export class Relay {
   }
 
   private passOn(request: http.IncomingMessage, response: http.ServerResponse): void {
-    const {
-      url = '',
-      method,
-      headers: { host, connection, ...headers },
-    } = request;
+    const { url = '', method } = request;
+    const { host, connection, ...headers } = request.headers;
     if (!url.startsWith(this.path)) return void response.writeHead(404).end();
     const target = decodeURIComponent(url.slice(this.path.length));
     const onward = (target.startsWith('https:') ? https : http).request(target, { method, headers });

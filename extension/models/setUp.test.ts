@@ -1,7 +1,6 @@
 // The set-up page from the sidebar's store to a real server, through the extension and the agent.
 import { expect, vi } from 'vitest';
-import { askSetUp, cancelTask, changeFields, startTask } from '../../gui/store/settingUp';
-import { openPage } from '../../gui/store/thunks';
+import { askSetUp, cancelTask, changeFields, openPage, startTask } from '../../gui/store/thunks';
 import { editor } from '../../test/support/fakeVscode';
 import { test } from '../../test/support/fakeWindow';
 import { serveForKeys } from '../../test/support/keyedServer';
@@ -174,12 +173,12 @@ test('two entries for one model can each be picked, edited and removed', async (
     await answerOf(window, index);
     expect(server.requests.at(-1).body.max_tokens).toBe(maxOutputTokens);
   }
-  expect(window.host().model.label).toBe('coder (2)');
+  await expect.poll(() => window.session().inForce.model.label).toBe('coder (2)');
 
   fillIn(window, { model: 'newer' }, { page: 'edit', form: (await listed(window))[1].form });
   await press(window, 'save');
   expect(savedModels()).toEqual([models[0], { ...models[1], model: 'newer' }]);
-  expect(window.host().model.label).toBe('newer');
+  await expect.poll(() => window.session().inForce.model.label).toBe('newer');
 
   editor.answer = 'Remove';
   for (const left of [1, 0]) {

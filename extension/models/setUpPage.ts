@@ -6,11 +6,11 @@ import type { ModelConfig } from '../../core/models/types';
 import type { AgentApi } from '../../core/protocol/agent';
 import type { Remote } from '../../core/protocol/rpc';
 import type { FormTask, ModelForm, Outcome, ServerAddress, SetUpNews, SetUpRequest } from '../../core/protocol/setUp';
-import { confirm } from '../messages';
-import type { Sidebar } from '../sidebar';
+import { placeOf } from '../../core/protocol/setUp';
+import { confirm, plain } from '../messages';
+import type { Sidebar } from '../sidebar/sidebar';
 import type { Discovery } from './discovery';
-import { extrasOf, labelOf, type ModelEntry, placeOf } from './entries';
-import { configOf, formOf, refuseMisplacedKey } from './modelForm';
+import { configOf, extrasOf, formOf, type ModelEntry, refuseMisplacedKey } from './entries';
 import type { Models } from './models';
 
 export class SetUpPage {
@@ -37,8 +37,8 @@ export class SetUpPage {
     return this.sidebar.openPage({ page: 'newModel' });
   }
 
-  changeKey(sessionId: string): Promise<void> {
-    const entry = this.models.current(sessionId);
+  async changeKey(sessionId: string): Promise<void> {
+    const entry = (await this.models.current(sessionId)) ?? this.models.configured()[0];
     return entry ? this.askForKey(formOf(entry.config, entry.id)) : this.addModel();
   }
 
@@ -54,7 +54,7 @@ export class SetUpPage {
         this.awaited = undefined;
         return this.agent('cancelTest');
       case 'pick':
-        return this.models.pick(sessionId, request.id);
+        return this.models.pick(sessionId, this.entry(request.id).config);
       case 'remove':
         return this.removeModel(this.entry(request.id));
       case 'removeKey':
@@ -76,13 +76,14 @@ export class SetUpPage {
 
   private async postOverview(sessionId: string): Promise<void> {
     const { models } = this;
+    const current = await models.current(sessionId);
     const listed = models.configured().map(async (entry) => ({
       id: entry.id,
       form: formOf(entry.config, entry.id),
-      label: labelOf(entry),
+      label: entry.label,
       place: placeOf(entry.config),
       extras: extrasOf(entry.config),
-      inUse: entry.id === models.current(sessionId)?.id,
+      inUse: entry.id === current?.id,
       hasKey: Boolean(await models.keys.get(entry.config)),
     }));
     const [providers, ...rows] = await Promise.all([this.agent('providers'), ...listed]);
@@ -109,11 +110,8 @@ export class SetUpPage {
     const config = configOf(form, edited?.config);
     const servers = [config, ...models.configured().map((entry) => entry.config)];
     const stored = await Promise.all(servers.map((server) => models.keys.get(server)));
-    refuseMisplacedKey(
-      config,
-      edited?.config,
-      [key, ...stored].flatMap((known) => known || []),
-    );
+    const keys = [key, ...stored].flatMap((known) => known || []);
+    refuseMisplacedKey(config, edited?.config, keys);
     if (kind === 'save') return this.save(sessionId, config, key, edited);
 
     const access = await models.accessTo(config, key);
@@ -153,7 +151,7 @@ export class SetUpPage {
     const takesKey = !inUse.includes(own) && Boolean(await keys.get(entry.config));
     const detail =
       placeOf(entry.config) + (takesKey ? '\n\nNo other model uses its API key, which is removed too.' : '');
-    if (!(await confirm(`Remove ${labelOf(entry)} from the list?`, detail, 'Remove'))) return;
+    if (!(await confirm(`Remove ${entry.label} from the list?`, detail, 'Remove'))) return;
     await models.replace(entry);
     if (takesKey) await keys.remove(entry.config);
     if (others.length === 0) await this.discovery.search();
@@ -164,4 +162,21 @@ export class SetUpPage {
     if (!entry) throw new Error('That model is no longer in the list.');
     return entry;
   }
+}
+
+/** Switches a conversation's model in the editor's own picker, which also leads to the set-up page. */
+export async function pickModel(models: Models, page: SetUpPage, sessionId: string): Promise<void> {
+  if (models.configured().length === 0) return page.addModel();
+  const current = await models.current(sessionId);
+  const choices = models.configured().map((entry) => ({
+    label: `$(${entry.id === current?.id ? 'check' : 'blank'}) ${plain(entry.label)}`,
+    description: plain([placeOf(entry.config), extrasOf(entry.config)].filter(Boolean).join(' · ')),
+    run: () => models.pick(sessionId, entry.config),
+  }));
+  const others = [
+    { label: '$(add) Add a model…', run: () => page.addModel() },
+    { label: '$(key) Set the API key…', run: () => page.changeKey(sessionId) },
+    { label: '$(gear) Edit the list…', run: () => page.showList() },
+  ];
+  await (await vscode.window.showQuickPick([...choices, ...others], { title: 'Holdfast: model' }))?.run();
 }

@@ -2,9 +2,8 @@ import type { ReactNode } from 'react';
 import { plural } from '../../core/base/text';
 import { useAppSelector } from '../store/store';
 import { askAgent } from '../store/thunks';
-import { Tail } from './calls/Tail';
-import { IconButton } from './controls';
-import { Disclosure } from './Disclosure';
+import { Tail } from './calls/excerpts';
+import { Disclosure, IconButton } from './controls';
 
 export function BackgroundCommands(): ReactNode {
   const commands = useAppSelector((state) => state.session.background);

@@ -1,20 +1,21 @@
 import type { ReactNode } from 'react';
-import { selectRows } from '../store/selectors';
+import { selectNeedsModel, selectRows } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { runCommand } from '../store/thunks';
-import { Button } from './controls';
-import { Notice } from './Notice';
-import { FoundModels } from './transcript/FoundModels';
+import { Button, Notice } from './controls';
+import { FoundModels } from './transcript/Welcome';
 
 /** Standing conditions, above the conversation. */
 export function Banners(): ReactNode {
-  const { heard, model, trusted } = useAppSelector((state) => state.host);
+  const trusted = useAppSelector((state) => state.host.trusted);
+  const scripted = useAppSelector((state) => state.session.inForce?.model?.state === 'scripted');
+  const needsModel = useAppSelector(selectNeedsModel);
   const warning = useAppSelector((state) => state.session.warning);
   const readOnly = useAppSelector((state) => state.session.readOnly);
   const pastWelcome = useAppSelector((state) => selectRows(state).length > 0);
   return (
     <div className="banners" aria-live="polite">
-      {model?.scripted && (
+      {scripted && (
         <Notice tone="info" text="This is a scripted model. Its replies are fixed; everything else is real.">
           <Button look="link" action={runCommand('endTour')}>
             End the tour
@@ -34,7 +35,7 @@ export function Banners(): ReactNode {
         </Notice>
       )}
       <AgentBanner />
-      {heard && !model && pastWelcome && (
+      {needsModel && pastWelcome && (
         <div className="model-offer">
           <FoundModels />
         </div>

@@ -4,8 +4,7 @@ import { MAX_FILES_SHOWN } from '../../core/protocol/agent';
 import { type ChangeGroup, selectChangesByFile, selectChangesByTurn, selectIsIdle } from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { askAgent, askEditor } from '../store/thunks';
-import { Button, DiffCounts, FileName, IconButton } from './controls';
-import { Disclosure } from './Disclosure';
+import { Button, DiffCounts, Disclosure, FileName, IconButton } from './controls';
 
 export function ChangedFiles(): ReactNode {
   const files = useAppSelector(selectChangesByFile);

@@ -50,7 +50,7 @@ export function ContextMeter(): ReactNode {
 function useMeasureOnSwitch(measured: string | undefined): void {
   const dispatch = useAppDispatch();
   const idle = useAppSelector(selectIsIdle);
-  const name = useAppSelector(({ host }) => host.model?.name);
+  const name = useAppSelector(({ session }) => session.inForce?.model?.name);
   useEffect(() => {
     if (idle && measured && name && name !== measured) dispatch(askAgent({ type: 'measure' }));
   }, [dispatch, idle, measured, name]);

@@ -29,18 +29,8 @@ function focusAndSelect(box: HTMLTextAreaElement | null): void {
 }
 
 /** A text box that the user opened in place. Enter submits and Escape cancels. */
-export function InlineEditor({
-  label,
-  initial = '',
-  selected,
-  hint,
-  submitLabel,
-  disabled,
-  optional,
-  children,
-  onSubmit,
-  onCancel,
-}: Props): ReactNode {
+export function InlineEditor(props: Props): ReactNode {
+  const { label, initial = '', selected, hint, submitLabel, disabled, optional, children, onSubmit, onCancel } = props;
   const [text, setText] = useState(initial);
   const canSubmit = !disabled && (optional || text.trim() !== '');
 

@@ -1,5 +1,10 @@
 import type { ComponentProps, MouseEvent, ReactNode } from 'react';
+import { useEffect, useState } from 'react';
+import type { Note } from '../../core/session/types';
 import { type Thunk, useAppDispatch } from '../store/store';
+import { askEditor } from '../store/thunks';
+
+const TICK_MS = 1200;
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }): ReactNode {
   return <span className={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
@@ -57,5 +62,59 @@ export function FileName({ path }: { path: string }): ReactNode {
       <span className="ellipsis quiet">{path.slice(0, nameStart)}</span>
       <span className="ellipsis">{path.slice(nameStart)}</span>
     </span>
+  );
+}
+
+/** Copies `text`, and wears a tick for a moment. */
+export function CopyButton({ label, text }: { label: string; text: string }): ReactNode {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    if (!copied) return;
+    const timer = setTimeout(() => setCopied(false), TICK_MS);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  const copy: Thunk = (dispatch) => {
+    dispatch(askEditor({ type: 'copy', text }));
+    setCopied(true);
+  };
+  return <IconButton icon={copied ? 'check' : 'copy'} label={label} action={copy} />;
+}
+
+/** A line that unfolds. What it hides is not drawn until then. */
+export function Disclosure({ label, children }: { label: ReactNode; children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" className="disclosure" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+        {label}
+      </button>
+      {open && children}
+    </>
+  );
+}
+
+type NoticeProps = { tone: Note['tone']; text: string; children?: ReactNode };
+
+/** Something that Holdfast itself says, with the next step if there is one. */
+export function Notice({ tone, text, children }: NoticeProps): ReactNode {
+  return (
+    <div className={`notice ${tone}`}>
+      <Icon name={tone} />
+      <div className="notice-body">
+        <p>{text}</p>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+/** Code that may overflow its box. It takes focus, so that the keyboard can scroll it. */
+export function Scrollable({ className = '', children }: { className?: string; children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
+    <pre className={`code ${className}`} tabIndex={0}>
+      {children}
+    </pre>
   );
 }

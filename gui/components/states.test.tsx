@@ -12,12 +12,13 @@ import { Markdown } from './transcript/Markdown';
 const markupOf = (element, store = createStore(() => {})) =>
   renderToStaticMarkup(<Provider store={store}>{element}</Provider>);
 
-function draw({ host = {}, session = {} }) {
+function draw({ host = {}, session = {}, page }) {
   const store = createStore(() => {});
   store.dispatch(
     receive({ type: 'host', host: { ...store.getState().host, sessionId: 's', agent: { state: 'ready' }, ...host } }),
   );
   store.dispatch(receive({ type: 'snapshot', seq: 0, earlier: 0, session: { ...emptySession('s'), ...session } }));
+  if (page) store.dispatch(receive({ type: 'openPage', request: { page } }));
   return markupOf(<App />, store);
 }
 
@@ -38,13 +39,20 @@ test.each([
   expect(markup.length).toBeLessThan(50_000);
 });
 
-test.each([
-  ['in the foreground', '[Exit code 1]'],
-  ['in the background', '[Exit code 1. Use command_output with id "1" to read more or to stop it.]'],
-])('a command that fails %s shows its output, without the line for the model', (_, told) => {
-  const result = { text: `port in use\n${told}`, summary: 'Exit code 1', unsuccessful: true };
-  const markup = markupOf(
-    <CallCard call={{ id: 'c', name: 'run_command', args: '{"command":"serve"}', status: 'done', result }} />,
-  );
+test('a command that fails shows its output, without the line for the model', () => {
+  const result = {
+    text: 'port in use\n[Exit code 1]',
+    summary: 'Exit code 1',
+    unsuccessful: true,
+    command: { output: 'port in use' },
+  };
+  const markup = markupOf(<CallCard call={{ id: 'c', name: 'run_command', args: '{}', status: 'done', result }} />);
   expect(markup).toContain('<span>port in use</span>');
+});
+
+test('an approval behind a page is announced on that page', () => {
+  const requests = [{ id: 'q', kind: 'call', callId: 'c', title: 'Approval needed: Run', choices: [] }];
+  const alert = /role="alert".*Approval needed: Run.*Show it/s;
+  expect(draw({ session: { running: true, requests }, page: 'models' })).toMatch(alert);
+  expect(draw({ session: { running: true, requests } })).not.toMatch(alert);
 });

@@ -1,6 +1,6 @@
 // The message being written in each conversation. It is in the store because the editor, the queue and Rewind all add to it.
 import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
-import type { Completion } from '../../core/protocol/completions';
+import type { Completion } from '../../core/protocol/composer';
 import { hasContent } from '../../core/session/selectors';
 import type { Attachment, Composed, Image } from '../../core/session/types';
 import { switched } from './hostSlice';
@@ -133,3 +133,23 @@ function add(unsent: Unsent, { text, images = [], attachments = [] }: Partial<Un
     if (!isThere) unsent.attachments.push(added);
   }
 }
+
+// The file in the active editor, which goes with the next message unless the user removes its chip.
+
+export const openFileSlice = createSlice({
+  name: 'openFile',
+  initialState: { removed: false } as { attachment?: Attachment; removed: boolean },
+  reducers: {
+    /** A chip that was removed stays away until there is another file or selection to show. */
+    changed(open, { payload: attachment }: PayloadAction<Attachment | undefined>) {
+      if (attachment?.label !== open.attachment?.label) open.removed = false;
+      open.attachment = attachment;
+    },
+
+    removed(open) {
+      open.removed = true;
+    },
+  },
+});
+
+export const openFileActions = openFileSlice.actions;

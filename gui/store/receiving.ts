@@ -1,14 +1,12 @@
 // What the sidebar does with a message from the extension host.
 
-import type { ActionBatch, HistoryPage } from '../../core/protocol/mirror';
+import type { ActionBatch, HistoryPage } from '../../core/protocol/conversations';
 import type { HostState, ToSidebar } from '../../core/protocol/sidebar';
 import { actions } from '../../core/session/slice';
-import { composerActions } from './composerSlice';
+import { composerActions, openFileActions } from './composerSlice';
 import { hostChanged, switched } from './hostSlice';
 import { listActions } from './listSlice';
-import { actionsReceived, pageReceived, snapshotReceived } from './mirror';
-import { openFileActions } from './openFileSlice';
-import { keepHeldEntries } from './paging';
+import { actionsReceived, keepHeldEntries, pageReceived, snapshotReceived } from './mirror';
 import { setUpActions } from './setUpSlice';
 import type { State, Thunk } from './store';
 import { askEditor, focusComposer, openPage, sync } from './thunks';

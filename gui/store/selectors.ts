@@ -1,7 +1,10 @@
 import { createSelector } from '@reduxjs/toolkit';
-import { bareName } from '../../core/protocol/completions';
-import { draftsBegunFrom, gistOf, hasContent, resumeBlock, standingSince, tasksIn } from '../../core/session/selectors';
-import type { Attachment, Change, Entry, UserMessage } from '../../core/session/types';
+import { bareName } from '../../core/protocol/composer';
+import type { PendingRequest } from '../../core/session/requests';
+import { pendingRequests } from '../../core/session/requests';
+import { draftsBegunFrom, gistOf, hasContent, standingSince, tasksIn } from '../../core/session/selectors';
+import type { Attachment, Change, Entry, Reply, Session, ToolCall, UserMessage } from '../../core/session/types';
+import { describeWait } from '../../core/session/wording';
 import type { State } from './store';
 
 /** Whether an agent is there to take intents. If not, nothing may look as if it were in progress. */
@@ -77,8 +80,34 @@ export const selectDraftsDroppedBy = createSelector(
   },
 );
 
-export function selectResumeBlock({ session, host }: State): string | undefined {
-  return host.heard && !session.drafts.at(-1)?.whole ? resumeBlock(session, host.maxResumes) : undefined;
+/** What the user is asked first. */
+export const selectRequest = createSelector(
+  [
+    ({ session }: State) => session.requests,
+    ({ session }: State) => session.drafts,
+    ({ session }: State) => session.counts,
+    ({ session }: State) => session.inForce,
+    ({ session }: State) => session.running,
+    ({ session }: State) => session.readOnly,
+  ],
+  (requests, drafts, counts, inForce, running, readOnly): PendingRequest | undefined =>
+    pendingRequests({ requests, drafts, counts, inForce, running, readOnly })[0],
+);
+
+export function selectNeedsModel({ session }: State): boolean {
+  return session.inForce !== undefined && !session.inForce.model;
+}
+
+const selectModelSwitches = createSelector([selectHistory], (history) => {
+  const replies = history.filter((entry) => entry.kind === 'reply');
+  const firsts = replies.filter(({ model }, index) => model !== replies[index - 1]?.model);
+  return { ids: new Set(firsts.map(({ id }) => id)), latest: replies.at(-1)?.model };
+});
+
+/** Whether another model answered before this reply, or none. */
+export function selectBeginsModel(state: State, { id, model }: Reply): boolean {
+  const { ids, latest } = selectModelSwitches(state);
+  return id === state.session.reply?.id ? model !== latest : ids.has(id);
 }
 
 /** Changes that have not been undone and share a file or a turn. */
@@ -135,3 +164,27 @@ export const selectUndoneCalls = createSelector([selectChanges], (changes) => {
   const undone = changes.filter((change) => change.undone);
   return new Map(undone.map(({ callId }) => [callId, standing.has(callId) ? 'some' : 'all'] as const));
 });
+
+/** The state in one sentence for a screen reader. Deltas and ordinary steps leave it as it is. */
+export function selectAnnouncement(state: State): string {
+  const { reply, wait } = state.session;
+  if (!selectIsWorking(state)) return describeRest(state.session);
+  const request = selectRequest(state);
+  if (request) return request.title + (request.kind === 'call' ? positionOf(request.callId, reply?.calls ?? []) : '');
+  return wait && wait.kind !== 'firstToken' ? describeWait(wait) : 'Holdfast is working';
+}
+
+/** It tells two like calls in a row apart, so that both are announced. */
+function positionOf(callId: string, calls: ToolCall[]): string {
+  return calls.length > 1 ? `, ${calls.findIndex(({ id }) => id === callId) + 1} of ${calls.length}` : '';
+}
+
+function describeRest({ drafts, history, reply }: Session): string {
+  const draft = drafts.at(-1);
+  const latest = reply ?? history.at(-1);
+  if (draft) return `A draft of ${draft.path} is waiting for your decision`;
+  if (latest?.kind === 'note') return latest.forUser ?? '';
+  if (latest?.kind !== 'reply' || !latest.ending) return '';
+  const stopped = latest.ending.kind === 'stopped' || latest.calls.at(-1)?.status === 'canceled';
+  return stopped ? 'Holdfast has stopped' : 'Holdfast has replied';
+}

@@ -1,15 +1,11 @@
 import { combineReducers, configureStore, type ThunkAction, type UnknownAction } from '@reduxjs/toolkit';
 import { useDispatch, useSelector } from 'react-redux';
 import type { FromSidebar } from '../../core/protocol/sidebar';
-import { composerSlice } from './composerSlice';
-import { hostSlice } from './hostSlice';
+import { composerSlice, openFileSlice } from './composerSlice';
+import { hostSlice, postponedSlice } from './hostSlice';
 import { listSlice } from './listSlice';
-import { mirrorSession, nextSeqSlice } from './mirror';
-import { openFileSlice } from './openFileSlice';
-import { pagingSlice } from './paging';
-import { postponedSlice } from './postponed';
+import { mirrorSession, nextSeqSlice, pagingSlice } from './mirror';
 import { setUpSlice } from './setUpSlice';
-import { toolsSlice } from './toolsSlice';
 
 type Post = (message: FromSidebar) => void;
 
@@ -17,7 +13,6 @@ const reducer = combineReducers({
   session: mirrorSession,
   nextSeq: nextSeqSlice.reducer,
   paging: pagingSlice.reducer,
-  tools: toolsSlice.reducer,
   host: hostSlice.reducer,
   composer: composerSlice.reducer,
   openFile: openFileSlice.reducer,

@@ -1,13 +1,13 @@
 import { expect, test, vi } from 'vitest';
 import { Scanner } from '../../core/salvage/scanner';
-import { builtInFaces } from '../../core/tools/toolbox';
+import { describeCall } from '../../core/tools/toolbox';
 import { BlockSplitter, leadingCode } from './blocks';
 import { CallReader } from './callPreview';
 import { lastLines, revealHidden } from './excerpts';
-import { fileReference } from './fileReference';
+import { fileReference } from './markdownTree';
 import { replaceWord, wordAt } from './words';
 
-const read = (reader: CallReader, call) => reader.read(call, builtInFaces[call.name]);
+const read = (reader: CallReader, call) => reader.read({ ...call, description: describeCall({ ...call, args: '{}' }) });
 
 test.each([
   ['paragraphs', ['one\n\n', 'two\n\n\n', '# three\n']],
@@ -33,7 +33,7 @@ test('text that a snapshot replaced leaves no stale block or preview', () => {
   expect(splitter.split('other').blocks).toEqual([{ start: 0, text: 'other' }]);
   const reader = new CallReader();
   read(reader, { name: 'run_command', args: JSON.stringify('{"command":"ls"}') });
-  expect(read(reader, { name: 'run_command', args: '{"command":"ls"}' }).command).toBe('ls');
+  expect(read(reader, { name: 'run_command', args: '{"command":"ls"}' }).shown).toBe('ls');
 });
 
 test('a preview scans each character once and never shows half a path', () => {
@@ -43,7 +43,9 @@ test('a preview scans each character once and never shows half a path', () => {
   const previews = [...args].map((_, at) => read(reader, { name: 'write_file', args: args.slice(0, at + 1) }));
   expect(push.mock.calls.join('')).toBe(args);
   push.mockRestore();
-  expect(new Set(previews.map(({ path }) => path))).toEqual(new Set([undefined, 'src/a.ts']));
+  expect(
+    new Set([...args].map((_, at) => describeCall({ name: 'write_file', args: args.slice(0, at + 1) }).locations[0])),
+  ).toEqual(new Set([undefined, 'src/a.ts']));
   expect(previews.at(-1).copyable).toBe('a\n"b"');
 });
 

@@ -2,8 +2,7 @@
 
 import { rmSync } from 'node:fs';
 import { journalFile } from '../../core/journal/places';
-import { replayJournal } from '../../core/journal/replay';
-import { replayCacheFile } from '../../core/journal/replayCache';
+import { replayCacheFile, replayJournal } from '../../core/journal/replay';
 import { PARSERS } from '../fuzz/parsers';
 import { Random } from '../simulation/random';
 import { test } from '../support/sandbox';

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openRepository } from '../../core/workspace/snapshots/repository';
-import { takeSnapshot } from '../../core/workspace/snapshots/snapshot';
+import { openRepository } from '../../core/workspace/checkout/repository';
+import { takeSnapshot } from '../../core/workspace/checkout/snapshot';
 import { test } from '../support/sandbox';
 import { inTurn, ratio, report } from './support/figures';
 

@@ -124,7 +124,7 @@ test.skipIf(UNDER_WINE)(
     );
     const user = startAgent(box);
     await user.send();
-    expect(replayJournal(journalOf(box), user.session().id).session).toEqual(user.session());
+    expect(replayJournal(journalOf(box), user.session().id).session).toEqual(user.stored());
     expect(fs.readdirSync(join(dirname(journalOf(box)), 'locks'))).toHaveLength(1);
     expect(fs.readFileSync(join(box.home, 'before', hashOf('old')), 'utf8')).toBe('old');
     expect(await box.run({ last: true, exit: 1 })).toContain('in use');

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { delta, event, exception, startCall, stop } from '../../core/models/bedrock/frames.test-support.mjs';
+import { delta, event, exception, startCall, stop } from '../../core/models/providers/bedrock/frames.test-support.mjs';
 import { conformance, KEY, pieces } from './suite';
 
 const CLAUDE = 'us.anthropic.claude-sonnet-4-5-20250929-v1:0';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { calls, done, line, says, thinks, withholds } from '../../core/models/ollama/wire.test-support.mjs';
+import { calls, done, line, says, thinks, withholds } from '../../core/models/providers/ollama/wire.test-support.mjs';
 import { conformance, KEY, LIMITS, pieces } from './suite';
 
 const DONE_REASONS = { normal: 'stop', length: 'length', unknown: 'unload' };
@@ -13,7 +13,7 @@ function ending({ finish, usage }) {
 conformance({
   provider: 'ollama',
   contentType: 'application/x-ndjson',
-  // What is recovered of a cut call is tested in core/models/ollama/withheldCall.test.ts.
+  // What is recovered of a cut call is tested in core/models/providers/ollama/withheldCall.test.ts.
   lacks: ['partialArguments', 'cachedUsage', 'filtered'],
   tooLarge: { status: 400, body: { error: 'the input length exceeds the context length' } },
   badHistory: { status: 400, body: { error: 'invalid tool call arguments' } },

@@ -62,7 +62,7 @@ test('a doubtful seam asks even when edits are approved', async ({ editor, box }
   await editor.ask(cutOnce({ resume: () => ({ content: rest }) }), { 'holdfast.approve': 'edits' });
   await editor.button('Continue').click();
   await editor.button('Accept').waitFor();
-  expect(await editor.cards('generated').innerText()).toMatch(/seam|join/i);
+  expect(await editor.cards('generated').innerText()).toMatch(/Check line \d+ of calc.py/);
   expect(box.list()).toEqual([]);
   await editor.button('Accept').click();
   await editor.says('All done.');

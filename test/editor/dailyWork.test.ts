@@ -95,11 +95,12 @@ test("a workspace's MCP server starts only after consent, and its tool goes thro
   const turns = await editor.ask(
     inOrder([DONE, (turn) => call(offered(turn), { a: 20, b: 22 }), { text: 'Finished.' }]),
   );
+  await editor.button('Not now').click();
   await editor.says('All done.');
   expect([offered(turns[0]), serverLog(box)]).toEqual([undefined, []]);
   await editor.send('/mcp');
   await editor.button('Allow local').click();
-  await editor.confirm('Allow');
+  await editor.button('Allow').click();
   await editor.button('Back to the conversation').click();
   await editor.says('MCP: 1 ready');
   await editor.send('Use it.');

@@ -62,7 +62,7 @@ test('a long conversation is carried on, and read to its start, by keyboard alon
   await tabBackTo(editor.button('Reject with a reason…'));
   await keyboard.press('Enter');
   await keyboard.press('Escape');
-  await editor.button('Reject').waitFor();
+  await editor.takesAnswer('Reject');
   expect(await hasFocus(editor.composer)).toBe(true);
   await keyboard.press(KEYS.reject);
   await editor.says('Thinking aloud');
@@ -72,9 +72,10 @@ test('a long conversation is carried on, and read to its start, by keyboard alon
   await say('Write it.');
   await announces('A draft of calc.py is waiting');
   expect(await hasFocus(editor.composer)).toBe(true);
+  await editor.takesAnswer('Continue');
   await keyboard.press(KEYS.accept);
   await keyboard.press(KEYS.continue);
-  await editor.button('Accept').waitFor();
+  await editor.takesAnswer('Accept');
   expect(box.list()).toEqual([]);
   await keyboard.press(KEYS.accept);
   await editor.says('All done.');

@@ -34,6 +34,10 @@ test('MCP servers show their state, and their calls show readable arguments', as
   const line = editor.button('MCP: 1 failed, 1 awaiting consent, 1 ready');
   await line.waitFor();
   await editor.send('Take a note.');
+  await editor.says('This folder wants to start the MCP server local.');
+  await expectNoOverhang(editor);
+  await editor.screenshot('mcp-question');
+  await editor.button('Not now').click();
   await editor.button('Accept').waitFor();
   expect(await editor.cards('generated').getByRole('definition').first().textContent()).toBe(body);
   await editor.says('notes · add note');
@@ -46,6 +50,6 @@ test('MCP servers show their state, and their calls show readable arguments', as
   await editor.button('Restart broken').waitFor();
   await inspectInEach(editor, 'mcp-page', EVERY_LOOK);
   await editor.button('Allow local').click();
-  await editor.confirm('Allow');
+  await editor.button('Allow').click();
   await editor.button('Restart local').waitFor();
 });

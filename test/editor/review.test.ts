@@ -108,7 +108,7 @@ test("the tour's proposal leaves the walkthrough in view", async ({ editor }) =>
   await walkthrough.waitFor();
   await editor.button('Take the tour').click();
   await editor.button('Continue').click();
-  await editor.diffs.getByText('Predicts the tide').waitFor();
+  await editor.diffs.getByText('turning_points').first().waitFor();
   expect(await walkthrough.isVisible()).toBe(true);
 });
 
@@ -129,6 +129,7 @@ test('each card that asks comes into view, and the calls behind it wait without 
   await transcript.hover({ position: { x: 4, y: 4 } });
   await editor.page.mouse.wheel(0, 10_000);
   await expect.poll(() => isInView(editor.cards('generating').last())).toBe(true);
+  await editor.takesAnswer('Accept');
   await editor.composer.press('Control+Alt+Y');
   await expect.poll(() => isInView(asking('2.txt'))).toBe(true);
 });

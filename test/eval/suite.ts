@@ -2,13 +2,11 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createSession } from '../../core/journal/sessions';
+import { createHoldfast } from '../../core/index';
 import type { Model } from '../../core/models/types';
 import type { Settings } from '../../core/protocol/settings';
-import { Conversation } from '../../core/service/conversation';
-import { actions } from '../../core/session/slice';
+import { findCall } from '../../core/session/selectors';
 import type { Session } from '../../core/session/types';
-import { writeGuarded } from '../../core/workspace/files/writer';
 
 export interface Subject {
   connect(): Promise<Model>;
@@ -50,31 +48,28 @@ export async function work(
   const workspace = join(folder, 'workspace');
   rmSync(workspace, { recursive: true, force: true });
   mkdirSync(workspace);
-  const host = {
+  const holdfast = createHoldfast({
     home: join(folder, 'data'),
     roots: [workspace],
-    settings: async () => ({ ...settings, approve: 'edits', onCutOff: 'continue', allowedCommands: [] }),
-    model: async () => model,
-    write: writeGuarded,
-    confirm: async () => false,
-  };
-  const store = createSession(host);
-  const conversation = new Conversation(host, store);
+    settings: () => ({ ...settings, approve: 'edits', onCutOff: 'continue', allowedCommands: [] }),
+    models: () => [{ provider: 'openai-compatible', model: model.name }],
+    connect: async () => model,
+  });
   const warnings: string[] = [];
-  store.subscribe((action) => {
-    if (!actions.approvalRequested.match(action)) return;
-    const { id: callId, approval } = action.payload;
-    const call = store.session.reply.calls.find(({ id }) => id === callId);
-    const accepted = approval.diff !== undefined && [path, join(workspace, path)].includes(JSON.parse(call.args).path);
-    if (accepted) warnings.push(...approval.cautions);
-    queueMicrotask(() => conversation.handle({ type: accepted ? 'accept' : 'reject', callId }));
+  const conversation = await holdfast.open({
+    onRequest({ id, callId }) {
+      const { approval, description } = findCall(conversation.session, callId);
+      const accepted = approval.diff !== undefined && [path, join(workspace, path)].includes(description.locations[0]);
+      if (accepted) warnings.push(...approval.cautions);
+      conversation.send({ type: 'answer', requestId: id, choice: accepted ? 'accept' : 'reject' });
+    },
   });
 
-  const stop = () => conversation.handle({ type: 'stop' });
+  const stop = () => conversation.send({ type: 'stop' });
   signal.addEventListener('abort', stop);
-  await conversation.handle({ type: 'send', text: task });
+  await conversation.send({ type: 'send', text: task });
   signal.removeEventListener('abort', stop);
-  await conversation.close();
+  await holdfast.close();
   signal.throwIfAborted();
-  return { session: store.session, workspace, warnings };
+  return { session: conversation.session, workspace, warnings };
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { createAdapter } from '../../core/models/ollama/adapter';
+import { createAdapter } from '../../core/models/providers/ollama/adapter';
 import { gather } from '../../core/models/wire.test-support.mjs';
 import { test } from '../support/sandbox';
 import { agentOn, CUT_AT_TOKENS, connectTo, keepsItsPromises } from './promises';

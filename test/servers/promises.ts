@@ -18,7 +18,7 @@ export function connectTo(config: ModelConfig) {
 
 /** The tiny model repeats its call for ever, so a turn gets one step. */
 export function agentOn(box: Sandbox, config: ModelConfig) {
-  const run = startAgent(box, { settings: { maxSteps: 1 }, host: { model: () => connectTo(config) } });
+  const run = startAgent(box, { settings: { maxSteps: 1 }, config, host: { connect: () => connectTo(config) } });
   const endings = () => allEntries(run.session()).flatMap((entry) => (entry.kind === 'reply' ? [entry.ending] : []));
   return { ...run, endings };
 }

@@ -46,6 +46,6 @@ export function checkRequest({ messages, maxOutputTokens }: ModelRequest): void 
 }
 
 export function checkSameStory(replayed: Session, live: Session): void {
-  const stored = ({ wait, warning, readOnly, ...rest }: Session) => JSON.parse(JSON.stringify(rest));
+  const stored = ({ inForce, requests, wait, warning, readOnly, ...rest }: Session) => JSON.parse(JSON.stringify(rest));
   assert.deepEqual(stored(replayed), stored(live), '5: the journal tells another story');
 }

@@ -11,11 +11,13 @@ import type { Intent } from '../../core/protocol/intents';
 import type { Settings } from '../../core/protocol/settings';
 import type { WriteRequest, WriteResult } from '../../core/protocol/writes';
 import { Conversation } from '../../core/service/conversation';
+import type { Host } from '../../core/service/host';
+import { Shared } from '../../core/service/shared';
+import { requestFor } from '../../core/session/requests';
 import { findCall } from '../../core/session/selectors';
 import { actions, type SessionAction } from '../../core/session/slice';
 import type { Session } from '../../core/session/types';
 import { writeGuarded } from '../../core/workspace/files/writer';
-import type { ConversationHost } from '../../core/workspace/host';
 import { callsOf, checkAllSettled, checkRequest, checkSameStory, readTree } from './invariants';
 import { Random } from './random';
 import { BLOCK, BLOCK_EDIT, MARKER, TWINS } from './spellings';
@@ -86,9 +88,9 @@ export class World {
     if (last?.kind === 'note' && last.keptFile && this.random.chance(70))
       return { type: 'continueKept', file: last.keptFile };
     if (drafts.length > 0 && this.random.chance(80)) {
-      const { id, revision } = this.random.pick(drafts);
-      const type = this.random.pick(['continue', 'continue', 'continue', 'keep', 'discard'] as const);
-      return { type, draftId: id, revision };
+      const { id } = requestFor(this.random.pick(drafts), this.conversation.store.session);
+      const choice = this.random.pick(['continue', 'continue', 'continue', 'keep', 'discard'] as const);
+      return { type: 'answer', requestId: id, choice };
     }
     return last?.kind === 'note' && last.offer ? { type: 'goOn', noteId: last.id } : { type: 'send', text: 'Work.' };
   }
@@ -96,7 +98,8 @@ export class World {
   private async step(intent: Intent): Promise<void> {
     this.requests = 0;
     this.sent = [];
-    this.count(intent.type);
+    const wanted = intent.type === 'answer' ? intent.choice : intent.type;
+    this.count(wanted);
     const draftsBefore = this.conversation.store.session.drafts;
     await new Promise((done, fail) => {
       this.interrupt = (violation) => (violation ? fail(violation) : done(undefined));
@@ -109,7 +112,7 @@ export class World {
     assert.deepEqual(readTree(this.place.roots[0]), this.disk, '2, 6: the workspace changed behind the writer');
     const journal = journalFile(this.place, session.id);
     if (existsSync(journal)) checkSameStory(replayJournal(journal, session.id).session, session);
-    for (const { id } of intent.type === 'discard' ? [] : draftsBefore) {
+    for (const { id } of wanted === 'discard' ? [] : draftsBefore) {
       const accountedFor =
         session.drafts.some((draft) => draft.id === id) || session.changes.some(({ draftId }) => draftId === id);
       assert.ok(accountedFor, '5: a draft vanished');
@@ -130,14 +133,14 @@ export class World {
       output: { tokens: 2_000, source: 'user' },
     };
     const model: Model = { name: 'unreliable', limits, stream: (...args) => alive(() => this.stream(...args)) };
-    const host: ConversationHost = {
+    const host: Host = {
       ...this.place,
       settings: () => alive(async () => this.settings),
-      model: () => alive(async () => model),
-      confirm: async () => false,
+      models: () => [{ provider: 'openai-compatible', model: model.name }],
+      connect: () => alive(async () => model),
       write: (request) => alive(() => this.write(request)),
     };
-    this.conversation = new Conversation(host, store);
+    this.conversation = new Conversation(new Shared(host), store, async () => undefined);
     store.subscribe((action) => void alive(async () => this.observe(action)));
   }
 
@@ -232,8 +235,9 @@ export class World {
       if (sent?.markup && action.payload.status === 'incomplete') this.count('draft from text');
       if (action.payload.draft?.slip) this.count('wrong piece');
     }
-    if (!actions.approvalRequested.match(action)) return;
-    this.cautions.set(action.payload.id, action.payload.approval.cautions.join(' '));
+    if (actions.approvalRequested.match(action))
+      this.cautions.set(action.payload.id, action.payload.approval.cautions.join(' '));
+    if (!actions.requestRaised.match(action)) return;
     await Promise.resolve();
     const choice = this.random.pick([
       'accept',
@@ -245,10 +249,10 @@ export class World {
       'stop',
       'crash',
     ] as const);
-    if (choice === 'accept') this.approved.add(action.payload.id);
+    if (choice === 'accept') this.approved.add(action.payload.callId);
     if (choice === 'crash') await this.crash();
     else if (choice === 'stop') this.stop();
-    else await this.conversation.handle({ type: choice, callId: action.payload.id });
+    else await this.conversation.handle({ type: 'answer', requestId: action.payload.id, choice });
   }
 
   private async write(request: WriteRequest): Promise<WriteResult> {

@@ -18,6 +18,7 @@ export class EventEmitter {
 const freshState = () => ({
   folders: [],
   foldersChanged: new EventEmitter(),
+  configurationChanged: new EventEmitter(),
   userSettings: {},
   workspaceSettings: {},
   commands: new Map(),
@@ -119,6 +120,7 @@ export const workspace = {
     get: (_name, fallback) => fallback,
     async update(name, value) {
       editor.userSettings[`${section}.${name}`] = value;
+      editor.configurationChanged.fire({ affectsConfiguration: (asked) => asked === section });
     },
     inspect: (name) => ({
       defaultValue: manifest.contributes.configuration.properties[`${section}.${name}`]?.default,
@@ -127,7 +129,7 @@ export const workspace = {
     }),
   }),
   onDidChangeWorkspaceFolders: (listener) => editor.foldersChanged.event(listener),
-  onDidChangeConfiguration: never,
+  onDidChangeConfiguration: (listener) => editor.configurationChanged.event(listener),
   onDidGrantWorkspaceTrust: never,
   onDidSaveTextDocument: never,
   onDidCloseTextDocument: never,

@@ -4,8 +4,9 @@ import { expect, vi } from 'vitest';
 import { COMMAND_NAMES } from '../../extension/commandNames';
 import { start } from '../../extension/main';
 import { receive } from '../../gui/store/receiving';
+import { selectRequest } from '../../gui/store/selectors';
 import { createStore } from '../../gui/store/store';
-import { askAgent, askEditor, askForList, sync } from '../../gui/store/thunks';
+import { answer, askAgent, askEditor, askForList, sync } from '../../gui/store/thunks';
 import { agentProcesses } from './fakeLanguageClient';
 import { EventEmitter, editor, resetEditor, Uri } from './fakeVscode';
 import { holdfastBin, type Sandbox, test as sandboxTest } from './sandbox';
@@ -97,6 +98,13 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
       return store.getState().host.sessionId;
     },
     ask: (request, sessionId?) => store.dispatch(askEditor(request, sessionId)),
+    tell: (intent) => store.dispatch(askAgent(intent)),
+    /** Waits for a request, and answers it. */
+    async answer(choice) {
+      const request = await vi.waitUntil(() => selectRequest(store.getState()), { timeout: 20_000 });
+      store.dispatch(answer(request, choice));
+      await expect.poll(() => selectRequest(store.getState())?.id).not.toBe(request.id);
+    },
     async show(sessionId) {
       store.dispatch(askEditor({ type: 'show' }, sessionId));
       await expect.poll(() => session().id).toBe(sessionId);

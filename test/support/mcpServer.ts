@@ -57,9 +57,13 @@ export function startMcp(box: Sandbox, keychain?) {
       mcp.restartFailed();
       return tools();
     },
-    async use(name: string, args = {}, { signal = new AbortController().signal, room = 10_000 } = {}) {
+    async use(name: string, args = {}, { signal = new AbortController().signal, maxChars = 10_000 } = {}) {
       const tool = (await tools()).find((offered) => offered.name.endsWith(`__${name}`));
-      const plan = await tool.plan(checkArgs(tool, args), { signal, room, progress: (text) => reported.push(text) });
+      const plan = await tool.plan(checkArgs(tool, args), {
+        signal,
+        maxChars,
+        progress: (text) => reported.push(text),
+      });
       return (await plan.run()).result.text;
     },
   };

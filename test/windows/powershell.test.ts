@@ -1,7 +1,7 @@
 // The arguments that commands get on Windows, in a real PowerShell 7 for Linux.
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { powershellArgs } from '../../core/workspace/exec/powershell';
+import { powershellArgs } from '../../core/workspace/exec/shell';
 
 test.for([
   ['echo "é 弾道"; echo \'a "b" $c\'', 'é 弾道\na "b" $c\n', 0],

@@ -1,9 +1,9 @@
 // Fitting a request into the context window, with a third left for the reply.
 
-import { remembered } from '../../base/remembered';
+import { remembered } from '../../base/values';
 import type { Message, Model } from '../../models/types';
+import { SHORT_OUTPUT } from '../../session/filesSeen';
 import { firstUnseen } from '../../session/selectors';
-import { SHORT_OUTPUT } from '../../session/sightings';
 import type { Entry, Reply, Session, Trim } from '../../session/types';
 import { type Cuts, cutsIn, toMessages } from './messages';
 
@@ -29,18 +29,18 @@ function entryBytes(entry: Entry, cuts: Cuts): number {
   return toMessages(entry, cuts).reduce((sum, message) => sum + messageBytes(message), 0);
 }
 
-/** What the entries from `firstUnseen` on take in a request, if each of their texts has `room` at most. */
-export function unseenBytes({ history, trim }: Pick<Session, 'history' | 'trim'>, room?: number): number {
+/** What the entries from `firstUnseen` on take in a request, if each of their texts has `maxChars` at most. */
+export function unseenBytes({ history, trim }: Pick<Session, 'history' | 'trim'>, maxChars?: number): number {
   const from = Math.max(firstUnseen(history), trim.summary?.upTo ?? 0);
   const cutsAt = cutsIn(history, trim);
   return history
     .slice(from)
-    .map((entry) => (room === undefined || entry.kind === 'note' ? entry : { ...entry, room }))
+    .map((entry) => (maxChars === undefined || entry.kind === 'note' ? entry : { ...entry, maxChars }))
     .reduce((sum, entry, index) => sum + entryBytes(entry, cutsAt(from + index)), 0);
 }
 
 /** The most room for each unseen text that keeps them all within `bytes`. Undefined if even short ones are too much. */
-export function roomToFit(session: Pick<Session, 'history' | 'trim'>, bytes: number): number | undefined {
+export function maxCharsToFit(session: Pick<Session, 'history' | 'trim'>, bytes: number): number | undefined {
   let [fits, tooMuch] = [SHORT_OUTPUT, bytes];
   if (unseenBytes(session, fits) > bytes) return undefined;
   while (tooMuch - fits > 1) {
@@ -69,13 +69,13 @@ export function promptBudget({ limits }: Model): number {
 }
 
 /** How many characters one tool result may have: about a quarter of the window. */
-export function resultRoom({ limits }: Model): number {
+export function maxResultChars({ limits }: Model): number {
   return Math.min(MAX_RESULT_CHARACTERS, Math.floor((limits.window.tokens * BYTES_PER_TOKEN) / 4));
 }
 
 /** How many characters of instruction files go in at once. */
-export function instructionsRoom(model: Model): number {
-  return Math.floor(resultRoom(model) / 2);
+export function maxInstructionChars(model: Model): number {
+  return Math.floor(maxResultChars(model) / 2);
 }
 
 /**

@@ -1,12 +1,13 @@
 // Making a request fit the window, by the gentlest means that will do. The user is told of each.
+
 import { firstFew } from '../../base/text';
+import { SHORT_OUTPUT } from '../../session/filesSeen';
 import { firstUnseen } from '../../session/selectors';
-import { SHORT_OUTPUT } from '../../session/sightings';
 import { actions } from '../../session/slice';
 import type { Entry } from '../../session/types';
-import { subjectOf } from '../../tools/toolbox';
+import { subjectOf } from '../../session/wording';
 import { note, type Turn, tellOnce } from '../turn';
-import { promptBudget, roomToFit, trimToFit, unseenBytes } from './budget';
+import { maxCharsToFit, promptBudget, trimToFit, unseenBytes } from './budget';
 import { compact } from './compaction';
 import { buildRequest, type Prepared } from './request';
 
@@ -38,15 +39,16 @@ export async function fitRequest(turn: Turn, serverIsUp = false): Promise<Prepar
   const upTo = Math.max(firstUnseen(store.session.history), store.session.trim.summary?.upTo ?? 0);
   const isWorthIt = upTo > 0 && older > freeBytes(turn, prepared) * WORTH_A_SUMMARY;
   if (prepared.bytes > budget * NEARLY_FULL && isWorthIt) {
-    const makeDo = serverIsUp ? 'always' : 'ifRefused';
-    if (await compact(turn, { upTo, room: summaryRoom(turn), makeDo })) return withoutSummary(turn, prepared, budget);
+    const useExcerpts = serverIsUp ? 'always' : 'ifRefused';
+    if (await compact(turn, { upTo, maxChars: maxSummaryChars(turn), useExcerpts }))
+      return withoutSummary(turn, prepared, budget);
     prepared = buildRequest(turn);
   }
   return prepared.bytes <= budget ? prepared : pageUnseen(turn, prepared.bytes - budget);
 }
 
 /** How many characters a summary may have, with all that is kept beside it. */
-export function summaryRoom(turn: Turn): number {
+export function maxSummaryChars(turn: Turn): number {
   return Math.floor(freeBytes(turn, buildRequest(turn)) * SUMMARY_SHARE);
 }
 
@@ -64,21 +66,21 @@ function freeBytes(turn: Turn, prepared: Prepared): number {
 function withoutSummary(turn: Turn, prepared: Prepared, budget: number): Prepared {
   const { session } = turn.store;
   const excess = prepared.bytes - Math.floor(budget * STRETCH);
-  const pagingHelps = excess > 0 && roomToFit(session, unseenBytes(session) - excess) !== undefined;
+  const pagingHelps = excess > 0 && maxCharsToFit(session, unseenBytes(session) - excess) !== undefined;
   return pagingHelps && !turn.signal.aborted ? pageUnseen(turn, excess) : prepared;
 }
 
 function pageUnseen(turn: Turn, excess: number): Prepared {
   const { store } = turn;
   const { history, trim } = store.session;
-  const room = roomToFit(store.session, unseenBytes(store.session) - excess);
+  const maxChars = maxCharsToFit(store.session, unseenBytes(store.session) - excess);
   const unseen = history.slice(firstUnseen(history));
-  const names = unseen.flatMap((entry) => longerThan(entry, room ?? SHORT_OUTPUT));
-  store.dispatch(actions.entriesPaged({ ids: unseen.map(({ id }) => id), room: room ?? SHORT_OUTPUT }));
-  const outputs = room === undefined ? history.length : trim.outputs;
+  const names = unseen.flatMap((entry) => longerThan(entry, maxChars ?? SHORT_OUTPUT));
+  store.dispatch(actions.entriesPaged({ ids: unseen.map(({ id }) => id), maxChars: maxChars ?? SHORT_OUTPUT }));
+  const outputs = maxChars === undefined ? history.length : trim.outputs;
   store.dispatch(actions.contextTrimmed({ ...trim, outputs, signed: history.length }));
 
-  if (room === undefined) tellOnce(turn, DROPPED);
+  if (maxChars === undefined) tellOnce(turn, DROPPED);
   else if (names.length > 0) {
     const forUser = `To fit its window, the model got only part of: ${firstFew(names).join(', ')}.`;
     note(turn, { tone: 'warning', forUser });
@@ -86,12 +88,12 @@ function pageUnseen(turn: Turn, excess: number): Prepared {
   return buildRequest(turn);
 }
 
-/** The names of an entry's texts that `room` cuts. */
-function longerThan(entry: Entry, room: number): string[] {
+/** The names of an entry's texts that `maxChars` cuts. */
+function longerThan(entry: Entry, maxChars: number): string[] {
   if (entry.kind === 'note') return [];
   const texts =
     entry.kind === 'user'
       ? [{ label: 'your message', text: entry.text }, ...(entry.attachments ?? [])]
-      : entry.calls.map(({ name, args, result }) => ({ label: subjectOf(args) || name, text: result?.text ?? '' }));
-  return texts.filter(({ text }) => text.length > room).map(({ label }) => label);
+      : entry.calls.map((call) => ({ label: subjectOf(call) || call.name, text: call.result?.text ?? '' }));
+  return texts.filter(({ text }) => text.length > maxChars).map(({ label }) => label);
 }

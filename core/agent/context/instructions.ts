@@ -10,9 +10,8 @@ import type { Session } from '../../session/types';
 import { readText } from '../../workspace/files/current';
 import { maySend } from '../../workspace/files/linkedOut';
 import { locate } from '../../workspace/files/locate';
-import { contains, resolveLinks, shownPath } from '../../workspace/files/paths';
+import { contains, gitRoot, resolveLinks, shownPath } from '../../workspace/files/paths';
 import type { ConversationHost } from '../../workspace/host';
-import { gitRoot } from '../../workspace/search/gitRoot';
 import { type Scope, tellOnce } from '../turn';
 
 const MAX_FILE_CHARACTERS = 16_000;
@@ -30,21 +29,21 @@ export interface Instructions {
 export async function standingInstructions(
   host: ConversationHost,
   { readOnly }: Settings,
-  room: number,
+  maxChars: number,
 ): Promise<Instructions[]> {
   const roots = await Promise.all(host.roots.map(resolveLinks));
   const ofProject = readOnly === 'untrusted' ? [] : roots.flatMap((root) => foldersDown(gitRoot(root) ?? root, root));
-  return instructionsIn([...new Set([host.home, ...ofProject])], host, roots, room);
+  return instructionsIn([...new Set([host.home, ...ofProject])], host, roots, maxChars);
 }
 
 /** The instructions of the folders between a root and `file`, except those that the model has already. */
-export async function nestedInstructions(scope: Scope, file: string, room: number): Promise<string> {
+export async function nestedInstructions(scope: Scope, file: string, maxChars: number): Promise<string> {
   const { host, store } = scope;
   const roots = await Promise.all(host.roots.map(resolveLinks));
   const root = roots.find((folder) => folder !== file && contains(folder, file));
   if (root === undefined) return '';
   const folders = foldersDown(root, dirname(file)).filter((folder) => !roots.includes(folder));
-  const found = await instructionsIn(folders, host, roots, room);
+  const found = await instructionsIn(folders, host, roots, maxChars);
   if (found.length === 0 || (await host.settings()).readOnly === 'untrusted') return '';
   const results = resultsInView(store.session);
   for (const { problem } of found) if (problem) tellOnce(scope, problem);
@@ -57,7 +56,7 @@ function resultsInView(session: Session): string[] {
   return allEntries(session)
     .slice(Math.max(outputs, summary?.upTo ?? 0))
     .flatMap((entry) =>
-      entry.kind === 'reply' ? entry.calls.map(({ result }) => (result ? paged(result, entry.room).text : '')) : [],
+      entry.kind === 'reply' ? entry.calls.map(({ result }) => (result ? paged(result, entry.maxChars).text : '')) : [],
     );
 }
 
@@ -65,15 +64,15 @@ function foldersDown(top: string, folder: string): string[] {
   return contains(folder, top) ? [folder] : [...foldersDown(top, dirname(folder)), folder];
 }
 
-/** The files share `room`, which keeps them from crowding a small window. */
+/** The files share `maxChars`, which keeps them from crowding a small window. */
 async function instructionsIn(
   folders: string[],
   host: ConversationHost,
   roots: string[],
-  room: number,
+  maxChars: number,
 ): Promise<Instructions[]> {
   const files = folders.flatMap(instructionFiles);
-  const share = Math.min(MAX_FILE_CHARACTERS, Math.floor(room / files.length));
+  const share = Math.min(MAX_FILE_CHARACTERS, Math.floor(maxChars / files.length));
   const read = await Promise.all(files.map((file) => readInstructions(host, file, shownPath(roots, file), share)));
   return read.filter(({ text }) => text);
 }
@@ -90,17 +89,17 @@ async function readInstructions(
   host: ConversationHost,
   file: string,
   path: string,
-  room: number,
+  maxChars: number,
 ): Promise<Instructions> {
   try {
     if ((await locate(host, file)).ignored || !(await maySend(host, file))) return { path, text: '' };
     const text = (await readText(host, file))?.trim() ?? '';
     const tagged = (kept: string): string => `<instructions from=${JSON.stringify(path)}>\n${kept}\n</instructions>`;
-    if (text.length <= room) return { path, text: text && tagged(text) };
+    if (text.length <= maxChars) return { path, text: text && tagged(text) };
     return {
       path,
-      text: tagged(`${withoutHalfPair(text.slice(0, room))}\n[The file goes on. Use read_file for the rest.]`),
-      problem: `${path} is long, so the model gets only its first ${plural(room, 'character')}. Put what matters first.`,
+      text: tagged(`${withoutHalfPair(text.slice(0, maxChars))}\n[The file goes on. Use read_file for the rest.]`),
+      problem: `${path} is long, so the model gets only its first ${plural(maxChars, 'character')}. Put what matters first.`,
     };
   } catch (error) {
     const problem = `The instructions in ${path} could not be read: ${describeError(error)}.`;

@@ -1,18 +1,15 @@
 // History in, a valid request out. Pure, and valid whatever the history holds.
-
-import { clip } from '../../base/headAndTail';
-import { remembered } from '../../base/remembered';
-import { fenceFor } from '../../base/text';
+import { clip, fenced } from '../../base/text';
+import { remembered } from '../../base/values';
 import type { AnsweredCall, Message } from '../../models/types';
 import { partialArgs } from '../../salvage/recover';
 import { scan } from '../../salvage/scanner';
+import { SHORT_OUTPUT } from '../../session/filesSeen';
 import { type Carrier, paged } from '../../session/paging';
 import { parseArgs } from '../../session/parseArgs';
 import { latestTasksCall } from '../../session/selectors';
-import { SHORT_OUTPUT } from '../../session/sightings';
 import type { Attachment, Entry, Reply, Session, ToolCall, Trim, UserMessage } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
-import { outline } from './outline';
 
 const SHORT_ARGS = 1_200;
 const VALUE_START = 240;
@@ -22,6 +19,11 @@ const REFUSED_CALLS_SHOWN = 3;
 const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
 
 const DROPPED = '[Most of this output was dropped to make room. Ask for it again, in smaller parts, if you need it.]';
+const OUTLINE_LINES = 16;
+const LINE_LENGTH = 70;
+const DEFINITION =
+  /^\s{0,4}(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|async)\s+){0,4}(?:function|class|interface|type|enum|struct|trait|impl|def|fn|func|module|namespace)\b|^export\s|^#{1,3} /;
+const TOP_LEVEL = /^(?!import\b|from\b|[\s)\]}*/])./;
 
 /** What to leave out of an entry. */
 export interface Cuts {
@@ -37,23 +39,23 @@ export function cutsIn(history: Entry[], trim: Trim): (index: number) => Cuts {
   return (index) => ({ outputs: index < trim.outputs, args: index < trim.args, spared });
 }
 
-/** `setting` is that of the request: reasoning that was signed under another one is left out. */
+/** `promptHash` is that of the request: reasoning that was signed under another one is left out. */
 export function buildMessages(
   { history, trim }: Pick<Session, 'history' | 'trim'>,
   modelName: string,
-  setting?: string,
+  promptHash?: string,
 ): Message[] {
   // The meter and the next request ask for the same one.
   const known = latestBuilt.get(history);
-  if (known?.trim === trim && known.modelName === modelName && known.setting === setting) return known.messages;
-  const messages = messagesOf(history, trim, modelName, setting);
-  latestBuilt.set(history, { trim, modelName, setting, messages });
+  if (known?.trim === trim && known.modelName === modelName && known.promptHash === promptHash) return known.messages;
+  const messages = messagesOf(history, trim, modelName, promptHash);
+  latestBuilt.set(history, { trim, modelName, promptHash, messages });
   return messages;
 }
 
-const latestBuilt = new WeakMap<Entry[], { trim: Trim; modelName: string; setting?: string; messages: Message[] }>();
+const latestBuilt = new WeakMap<Entry[], { trim: Trim; modelName: string; promptHash?: string; messages: Message[] }>();
 
-function messagesOf(history: Entry[], trim: Trim, modelName: string, setting: string | undefined): Message[] {
+function messagesOf(history: Entry[], trim: Trim, modelName: string, promptHash: string | undefined): Message[] {
   const messages: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
   const cutsAt = cutsIn(history, trim);
   for (const [index, entry] of history.entries()) {
@@ -62,7 +64,7 @@ function messagesOf(history: Entry[], trim: Trim, modelName: string, setting: st
       entry.kind === 'reply' &&
       entry.signed !== undefined &&
       entry.model === modelName &&
-      entry.setting === setting &&
+      entry.promptHash === promptHash &&
       index >= trim.signed &&
       !wasRefused(entry);
     const isFlat = index < trim.flat;
@@ -100,10 +102,10 @@ function fromEntry(entry: Entry, cuts: Cuts): Message[] {
   return entry.forModel ? [{ role: 'user', text: entry.forModel.toWellFormed() }] : [];
 }
 
-function fromUser({ text, attachments = [], images, facts, room }: UserMessage, cuts: Cuts): Message {
+function fromUser({ text, attachments = [], images, facts, maxChars }: UserMessage, cuts: Cuts): Message {
   // A prompt file is the user's instruction, not reference material.
   const shown = (attachment: Attachment): string =>
-    cuts.outputs && attachment.kind !== 'prompt' ? shortened(attachment) : paged(attachment, room).text;
+    cuts.outputs && attachment.kind !== 'prompt' ? shortened(attachment) : paged(attachment, maxChars).text;
   // A small model acts on what it read last, and copies a tag into its call. So these come first, and without one.
   const named = attachments
     .filter(({ kind }) => kind === 'named')
@@ -114,7 +116,7 @@ function fromUser({ text, attachments = [], images, facts, room }: UserMessage, 
       const { label, problem } = attachment;
       return `<attachment name=${JSON.stringify(label)}>\n${problem ? `[Not attached: ${problem}]` : shown(attachment)}\n</attachment>`;
     });
-  const said = text.trim() ? paged({ text }, room).text : 'See what is attached.';
+  const said = text.trim() ? paged({ text }, maxChars).text : 'See what is attached.';
   return {
     role: 'user',
     text: [...named, said, ...attached, ...(facts ? [facts] : [])].join('\n\n').toWellFormed(),
@@ -122,15 +124,10 @@ function fromUser({ text, attachments = [], images, facts, room }: UserMessage, 
   };
 }
 
-function fenced(text: string): string {
-  const fence = fenceFor(text);
-  return `${fence}\n${text.replace(/\n$/, '')}\n${fence}`;
-}
-
 /** A file becomes its outline. Other output keeps its start and its end, where a command says how it went. */
-function shortened({ text, saw }: Carrier): string {
+function shortened({ text, fileSeen }: Carrier): string {
   if (text.length <= SHORT_OUTPUT) return text;
-  const { line, from = 0, to = 0 } = saw?.shown ?? {};
+  const { line, from = 0, to = 0 } = fileSeen?.shown ?? {};
   const heads = line === undefined ? '' : outline(text.slice(0, to - from), line);
   const helps = heads !== '' && heads.length < text.length / 2;
   return `${helps ? heads : clip(text, VALUE_START)}\n${DROPPED}`;
@@ -172,12 +169,12 @@ function fromRefusedReply(reply: Reply): Message[] {
 }
 
 function fromReply(reply: Reply, cuts: Cuts): Message[] {
-  const { room = Number.POSITIVE_INFINITY } = reply;
+  const { maxChars = Number.POSITIVE_INFINITY } = reply;
   const prose = cuts.args ? clip(reply.text, LONG_PROSE) : reply.text;
   const text = prose.trim() ? prose.toWellFormed() : '';
   if (!text && reply.calls.length === 0) return [];
-  const reasoning = cuts.outputs || reply.reasoning.length > room ? '' : reply.reasoning.toWellFormed();
-  const calls = reply.calls.map((call) => answered(call, cuts, room));
+  const reasoning = cuts.outputs || reply.reasoning.length > maxChars ? '' : reply.reasoning.toWellFormed();
+  const calls = reply.calls.map((call) => answered(call, cuts, maxChars));
   const images = cuts.outputs ? [] : reply.calls.flatMap(({ result }) => result?.images ?? []);
   // Few protocols take an image in a result, and all take one from the user.
   const shown: Message[] =
@@ -185,12 +182,12 @@ function fromReply(reply: Reply, cuts: Cuts): Message[] {
   return [{ role: 'assistant', text, reasoning, calls }, ...shown];
 }
 
-function answered(call: ToolCall, cuts: Cuts, room: number): AnsweredCall {
-  const whole = { text: call.result?.text || 'No result.', saw: call.result?.saw };
+function answered(call: ToolCall, cuts: Cuts, maxChars: number): AnsweredCall {
+  const whole = { text: call.result?.text || 'No result.', fileSeen: call.result?.fileSeen };
   let args = validArgs(call);
   let result = whole.text;
   // A draft's result holds the anchor, which must stay whole.
-  if (!call.draftId) result = cuts.outputs ? shortened(whole) : paged(whole, room).text;
+  if (!call.draftId) result = cuts.outputs ? shortened(whole) : paged(whole, maxChars).text;
   if (cuts.args && call !== cuts.spared && args.length > SHORT_ARGS) {
     args = abridged(call).args;
     result = `${abridged(call).remark}\n${result}`;
@@ -229,4 +226,17 @@ function stringify(args: unknown, replacer?: typeof startOf): string {
   const json = JSON.stringify(args, replacer);
   // JSON.stringify escapes a surrogate only when it is alone, in keys as in values.
   return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escaped) => (escaped === '\\\\' ? escaped : '\ufffd'));
+}
+
+/** A few numbered lines from all over a text: its definitions, or else its unindented lines. */
+function outline(text: string, firstLine = 1): string {
+  const lines = text
+    .split('\n')
+    .map((line, index) => ({ number: firstLine + index, start: line.slice(0, LINE_LENGTH) }));
+  const definitions = lines.filter(({ start }) => DEFINITION.test(start));
+  const heads = definitions.length > 1 ? definitions : lines.filter(({ start }) => TOP_LEVEL.test(start));
+  const stride = Math.ceil(heads.length / OUTLINE_LINES);
+  const shown = heads.filter((_, index) => (heads.length - 1 - index) % stride === 0);
+  const title = stride > 1 ? `Outline of what it held (one such line in ${stride}):` : 'Outline of what it held:';
+  return shown.length > 0 ? [title, ...shown.map(({ number, start }) => `${number}: ${start}`)].join('\n') : '';
 }

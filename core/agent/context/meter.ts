@@ -1,10 +1,10 @@
 // How full the window is, and with what.
 
-import { remembered } from '../../base/remembered';
+import { remembered } from '../../base/values';
 import type { Message } from '../../models/types';
 import { actions } from '../../session/slice';
 import type { Meter, Session, Usage } from '../../session/types';
-import { toolSpec } from '../../tools/toolbox';
+import { shownSpec } from '../../tools/toolbox';
 import type { Scope, Turn } from '../turn';
 import { estimateTokens, messageBytes } from './budget';
 import { buildMessages } from './messages';
@@ -13,13 +13,12 @@ import { buildMessages } from './messages';
 type Basis = Pick<Meter, 'model' | 'window' | 'instructions'> & { parts: Pick<Meter['parts'], 'prompt' | 'tools'> };
 
 /** `usage` is the server's count for the reply that has just ended. */
-export function measureTurn({ store, model, system, tools, instructions, setting }: Turn, usage?: Usage): void {
-  const parts = { prompt: Buffer.byteLength(system), tools: Buffer.byteLength(JSON.stringify(tools.map(toolSpec))) };
-  const meter = estimate(
-    store.session,
-    { model: model.name, window: model.limits.window, instructions, parts },
-    setting,
-  );
+export function measureTurn(
+  { store, model, prompt: { system, tools, instructions, hash } }: Turn,
+  usage?: Usage,
+): void {
+  const parts = { prompt: Buffer.byteLength(system), tools: Buffer.byteLength(JSON.stringify(tools.map(shownSpec))) };
+  const meter = estimate(store.session, { model: model.name, window: model.limits.window, instructions, parts }, hash);
   const counted = usage?.input ? { tokens: usage.input + usage.output, estimated: false } : {};
   store.dispatch(actions.meterRead({ ...meter, ...counted }));
 }
@@ -30,11 +29,11 @@ export function measureAgain({ store }: Scope, change?: Pick<Meter, 'model' | 'w
   if (meter) store.dispatch(actions.meterRead(estimate(store.session, { ...meter, ...change })));
 }
 
-function estimate(session: Session, basis: Basis, setting?: string): Meter {
+function estimate(session: Session, basis: Basis, promptHash?: string): Meter {
   const summary = Buffer.byteLength(session.trim.summary?.text ?? '');
   // The summary is sent as part of a message from the user.
   const parts = { ...basis.parts, summary, messages: -summary, replies: 0, results: 0 };
-  for (const message of buildMessages(session, basis.model, setting)) {
+  for (const message of buildMessages(session, basis.model, promptHash)) {
     const results = resultBytes(message);
     parts.results += results;
     parts[message.role === 'user' ? 'messages' : 'replies'] += messageBytes(message) - results;

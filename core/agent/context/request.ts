@@ -17,18 +17,18 @@ export interface Prepared {
 }
 
 export function buildRequest(
-  { store, model, system, tools, setting }: Turn,
+  { store, model, prompt: { system, tools, hash } }: Turn,
   { history, trim }: Pick<Session, 'history' | 'trim'> = store.session,
   prefill?: Prefill,
 ): Prepared {
   const specs = tools.map(shownSpec);
-  const messages = buildMessages({ history, trim }, model.name, setting);
+  const messages = buildMessages({ history, trim }, model.name, hash);
   const fixedBytes = Buffer.byteLength(system + JSON.stringify(specs) + (prefill?.text ?? ''));
   const bytes = messages.reduce((sum, message) => sum + messageBytes(message), fixedBytes);
   const tokens = estimateTokens(history, model.name, bytes);
   const left = Math.max(model.limits.window.tokens - tokens, LEAST_OUTPUT_TOKENS);
   const maxOutputTokens = Math.min(model.limits.output.tokens, left);
-  const readOnlyTools = tools.filter(({ face }) => face.kind === 'read').map(({ name }) => name);
+  const readOnlyTools = tools.filter(({ traits }) => traits.kind === 'read').map(({ name }) => name);
   const request = {
     system,
     messages,

@@ -4,8 +4,8 @@ import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { describeError } from '../../base/errors';
-import { isObject } from '../../base/isObject';
 import { plural, withoutHalfPair } from '../../base/text';
+import { isObject } from '../../base/values';
 import { readText } from '../../workspace/files/current';
 import { maySend } from '../../workspace/files/linkedOut';
 import { locate } from '../../workspace/files/locate';
@@ -76,10 +76,10 @@ async function frontMatterOf(text: string): Promise<Record<string, unknown>> {
 }
 
 /** For the system prompt. Descriptions are shortened first, and then skills are left out. */
-export function listSkills(roots: string[], skills: Skill[], room: number): { text: string; problem?: string } {
+export function listSkills(roots: string[], skills: Skill[], maxChars: number): { text: string; problem?: string } {
   const offered = skills.filter(({ hidden }) => !hidden);
   let lines: string[] = [];
-  const fits = (): boolean => lines.join('\n').length <= room;
+  const fits = (): boolean => lines.join('\n').length <= maxChars;
   for (const length of DESCRIPTION_LENGTHS) {
     lines = offered.map(
       ({ name, description, file }) =>

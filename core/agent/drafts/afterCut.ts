@@ -1,13 +1,13 @@
 // What the loop does after a cut reply: resume, go on, or leave the choice to the user.
 
 import { loopLength } from '../../salvage/repeats';
-import type { Draft } from '../../salvage/types';
 import { findDraft, MAX_FAILURES_IN_A_ROW, resumeBlock } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Reply, Session } from '../../session/types';
+import type { Draft, Reply, Session } from '../../session/types';
+import type { Scope } from '../turn';
 import { type Next, note, type Turn } from '../turn';
 import { resumeDraft, resumeReply } from './resume';
-import { withReason } from './update';
+import { withReason } from './salvage';
 
 const WITHHELD = {
   forUser: ' This server holds back a call until it is finished, so a cut call cannot be saved.',
@@ -58,7 +58,7 @@ export async function afterCut(turn: Turn, reply: Reply, { cause, resuming, with
   }
   if (noCall) resumeReply(turn);
   store.dispatch(actions.resumed());
-  return {};
+  return { kind: 'ask' };
 }
 
 /** Whether the last piece, and as much again before it, is one passage over and over. */
@@ -69,7 +69,7 @@ function onlyRepeatsItself({ history, counts }: Session, draft: Draft | undefine
   return replies.every(({ text, reasoning }) => loopLength(text || reasoning) * 2 > (text || reasoning).length);
 }
 
-export function draftOfWrongPiece({ store }: Turn, reply: Reply): Draft | undefined {
+export function draftOfWrongPiece({ store }: Scope, reply: Reply): Draft | undefined {
   const draftId = reply.calls.findLast(({ status, draftId }) => status === 'errored' && draftId)?.draftId;
   return store.session.drafts.find(({ id, slip }) => id === draftId && slip);
 }
@@ -81,11 +81,11 @@ export async function afterWrongPiece(turn: Turn, draft: Draft): Promise<Next> {
   if (draft.slip === 'nothingLeft' || draft.slip === 'behind') store.dispatch(actions.resumeAddedNothing());
   if (resumeBlock(store.session, maxResumes) || store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) return 'cut';
   store.dispatch(actions.resumed());
-  return { resuming: draft };
+  return { kind: 'resume', draft };
 }
 
 /** A resume that never touched its draft leaves the dialog a reason all the same. */
-export function explainDraft({ store }: Turn, reply: Reply, resuming: Draft | undefined, reason: string): void {
+export function explainDraft({ store }: Scope, reply: Reply, resuming: Draft | undefined, reason: string): void {
   const draft = findDraft(store.session, resuming?.id);
   const touched = reply.calls.some(({ draftId }) => draftId === draft?.id);
   if (draft && !touched && !draft.whole) store.dispatch(actions.draftUpdated(withReason(draft, reason)));

@@ -4,10 +4,10 @@ import { lstat } from 'node:fs/promises';
 import { format, parse } from 'node:path';
 import { attempting, describeError, ifMissing } from '../../base/errors';
 import type { TextRef } from '../../protocol/intents';
-import type { Draft } from '../../salvage/types';
+import { yesOrNo } from '../../session/requests';
 import { allCalls, allEntries, arrivedWhole, findDraft } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Session } from '../../session/types';
+import type { Draft, Session } from '../../session/types';
 import { pieceOf } from '../../tools/toolbox';
 import { currentContents } from '../../workspace/files/current';
 import { locateAllowed, type Target } from '../../workspace/files/locate';
@@ -16,10 +16,9 @@ import { rule } from '../policy';
 import type { Scope } from '../turn';
 import { note, type TurnOutcome } from '../turn';
 import { commit } from '../writes/commit';
+import { aroundEdit } from './joinPiece';
 import { announceKept, type Generated } from './kept';
-import { aroundEdit } from './placePiece';
-import { targetOf } from './salvage';
-import { withReason } from './update';
+import { targetOf, withReason } from './salvage';
 
 export function discardDraft(scope: Scope, draft: Draft): TurnOutcome {
   scope.store.dispatch(actions.draftDiscarded({ id: draft.id }));
@@ -48,8 +47,9 @@ export function bringBack({ store }: Scope, { text, revision, ...draft }: Draft)
   store.dispatch(actions.draftUpdated({ ...draft, keep: 0, append: text }));
 }
 
-export function showDraft({ store }: Scope, draft: Draft): void {
-  store.dispatch(actions.draftUpdated(withReason(draft, draft.reason)));
+export function showDraft({ store }: Scope, draftId: string): void {
+  const draft = findDraft(store.session, draftId);
+  if (draft) store.dispatch(actions.draftUpdated(withReason(draft, draft.reason)));
 }
 
 /** Writes the draft as it is, never over a file. If that fails the draft stays, with the reason. */
@@ -73,9 +73,13 @@ export async function keepDraft(scope: Scope, draft: Draft): Promise<TurnOutcome
 async function approveKeeping({ host }: Scope, { path, caution }: Target): Promise<void> {
   if (!caution) return;
   const { verdict } = rule([{ kind: 'write', path, cautions: [caution] }], await host.settings());
-  if (verdict === 'ask' && !(await host.confirm(`${caution} Write the draft there?`))) {
-    throw new Error(`${caution} That needs approval`);
-  }
+  if (verdict !== 'ask') return;
+  const { choice } = await host.ask({
+    kind: 'file',
+    title: `${caution} Write the draft there?`,
+    choices: yesOrNo('Write it', 'Not there'),
+  });
+  if (choice !== 'accept') throw new Error(`${caution} That needs approval`);
 }
 
 /** Writes generated text to a file that the user chose. */
@@ -105,8 +109,9 @@ async function saveEditedCopy(scope: Scope, found: Generated, target: Target): P
 }
 
 /** Where "Save as" suggests to put a text: its own path if that is free, or else beside it. */
-export async function suggestedPlace(scope: Scope, { path = 'recovered.txt', edit }: Generated): Promise<string> {
-  return freeName((await targetOf(scope, path)).file, edit !== undefined);
+export async function suggestedPlace(scope: Scope, source: TextRef): Promise<string | null> {
+  const found = findText(scope.store.session, source);
+  return found ? freeName((await targetOf(scope, found.path ?? 'recovered.txt')).file, found.edit !== undefined) : null;
 }
 
 export function findText(session: Session, source: TextRef): Generated | undefined {

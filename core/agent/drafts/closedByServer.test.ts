@@ -4,7 +4,7 @@ import { startAgent } from '../../../test/support/inProcess';
 import { call, inOrder, sampleFile } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 import { connect } from '../../models/connect';
-import { calls, done, line, withholds } from '../../models/ollama/wire.test-support.mjs';
+import { calls, done, line, withholds } from '../../models/providers/ollama/wire.test-support.mjs';
 import { event, sends, serve } from '../../models/wire.test-support.mjs';
 
 const FILE = sampleFile(1_500);
@@ -26,7 +26,7 @@ async function afterOneReply(box, provider: string, reply: string[]) {
   const config = { provider, baseUrl, model: 'm', contextLength: 90_000, maxOutputTokens: 1_000 };
   const access = { config, apiKey: 'dummy-key', timeouts: { firstTokenSeconds: 50, idleSeconds: 50 } };
   const model = () => connect(access, new AbortController().signal);
-  const user = startAgent(box, { settings: { maxSteps: 1 }, host: { model } });
+  const user = startAgent(box, { settings: { maxSteps: 1 }, host: { connect: model } });
   await user.send();
   return user;
 }

@@ -1,12 +1,37 @@
 // Which draft a piece belongs to, and what that draft would then hold.
-
 import { squeeze } from '../../salvage/align';
+import { taggedAnchor } from '../../salvage/anchor';
 import { pathsIn } from '../../salvage/patch';
-import { goesOnFrom, judgePiece, type SentPiece } from '../../salvage/seam';
-import type { Draft, Piece, Slip } from '../../salvage/types';
+import { aroundSeam, goesOnFrom, judgePiece, type SentPiece } from '../../salvage/seam';
+import type { Piece, Slip } from '../../salvage/types';
+import type { Draft, Session } from '../../session/types';
+import { applyEdits } from '../../workspace/edits/applyEdits';
+import { currentContents } from '../../workspace/files/current';
+import type { Target } from '../../workspace/files/locate';
+import type { ConversationHost } from '../../workspace/host';
+import type { Scope } from '../turn';
 
 /** A shorter draft could begin any file. */
 const TELLING_LENGTH = 20;
+const ECHO_LENGTH = 40;
+export const NO_DRAFT = 'There is no draft of this file to continue. Use write_file or edit_file.';
+/** Each completes "The piece was not used: it…". */
+const SLIPS: Record<Slip, string> = {
+  nothingLeft: 'adds nothing, but the draft was cut off in the middle of its text',
+  behind: 'only repeats text that the draft already has',
+  misaligned: 'repeats part of the draft, but not exactly and up to its end',
+  placeholder: 'has a placeholder where code belongs',
+  shorter: 'would replace the draft with less than the draft has',
+  unclear: 'neither goes on from the draft nor starts the same file again',
+  syntax: 'makes a syntax error where it meets the draft',
+  wrongTool: 'would replace the whole file, while the draft is only the new text of an edit',
+  spacing: 'does not keep the indentation and spacing of the draft',
+  foreign: 'has a code fence, a tag or a remark that seems to be no part of the file',
+  trailsOff: 'trails off instead of writing everything out',
+  uneven: 'doubles or breaks the text where it meets the draft',
+  laterSyntax: 'makes a syntax error further on',
+  echo: 'is a message that was sent to the model, and not text of the file',
+};
 
 export interface Arrival extends Piece, Pick<SentPiece, 'unfinished'> {
   /** The id of the latest user message. */
@@ -34,7 +59,7 @@ export interface WrongPiece {
 }
 
 /** Places a piece among the drafts of its file. Undefined if it goes on from a draft, and there is none. */
-export async function joinPiece(drafts: Draft[], piece: Arrival): Promise<Joined | WrongPiece | undefined> {
+async function joinPiece(drafts: Draft[], piece: Arrival): Promise<Joined | WrongPiece | undefined> {
   const candidates = piece.startsAfresh ? drafts.filter(({ edit }) => edit?.oldText === piece.edit?.oldText) : drafts;
   const draft = draftFor(candidates, piece);
   const cutEdit = cutEditsFor(drafts, piece).findLast((edit) => tellinglyFits(edit, piece));
@@ -102,4 +127,86 @@ function newWrite(draft: Draft, piece: Arrival): Joined | WrongPiece {
   if (piece.unfinished && draft.text.startsWith(piece.text)) return { kind: 'wrong', draft, slip: 'shorter' };
   const displaces = !piece.unfinished || piece.text.length > draft.text.length;
   return joined(fromStart(piece), displaces ? draft : undefined, piece);
+}
+
+export function draftsOf(session: Session, file: string): Draft[] {
+  return session.drafts.filter((draft) => draft.file === file);
+}
+
+/** Undefined if the piece goes on from a draft, and there is none. */
+export async function placePiece(
+  { host, store }: Scope,
+  { file }: Target,
+  piece: Omit<Arrival, 'turn' | 'ended' | 'around'>,
+): Promise<Joined | WrongPiece | undefined> {
+  const { session } = store;
+  const draft = draftsOf(session, file).at(-1);
+  if (draft && isEcho(session, draft, piece.text)) return { kind: 'wrong', draft, slip: 'echo' };
+  const around: Arrival['around'] = async (edit) => {
+    const [before, after, ...more] = (await aroundEdit(host, file, edit)) ?? [];
+    return before === undefined || after === undefined || more.length > 0 ? null : { before, after };
+  };
+  return joinPiece(draftsOf(session, file), {
+    ...piece,
+    turn: session.turn,
+    ended: endedDraftsOf(session, file),
+    around,
+  });
+}
+
+/** A small model may send what it was told of the draft as its rest. In prose, no syntax error would show that. */
+function isEcho({ history }: Session, draft: Draft, text: string): boolean {
+  const start = text.trimStart().slice(0, ECHO_LENGTH);
+  const told = history.flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
+  return (
+    start.length === ECHO_LENGTH &&
+    told.some(({ draftId, result }) => draftId === draft.id && result?.text.startsWith(start))
+  );
+}
+
+function endedDraftsOf({ changes, discarded = [] }: Session, file: string): Draft[] {
+  const written = changes.findLast(({ endedDraft }) => endedDraft?.file === file)?.endedDraft;
+  return [written ?? [], discarded.filter((draft) => draft.file === file)].flat();
+}
+
+/** The parts of the file between which an edit's new text goes, with the edits before it applied. */
+export async function aroundEdit(
+  host: ConversationHost,
+  file: string,
+  edit: NonNullable<Draft['edit']>,
+): Promise<string[] | null> {
+  // No text file holds this character.
+  const gap = '\0';
+  try {
+    const original = (await currentContents(host, file))?.text ?? '';
+    const last = { old_text: edit.oldText, new_text: gap, replace_all: edit.replaceAll };
+    return (await applyEdits(original, [...edit.whole, last])).text.split(gap);
+  } catch {
+    // The write reports why the edit does not apply. Until then the place of its text is simply not known.
+    return null;
+  }
+}
+
+// What the user and the model are told about a piece that was not taken, or was taken without proof.
+
+export function describeSlip(slip: Slip): string {
+  return `The piece was not used: it ${SLIPS[slip]}.`;
+}
+
+/** Tells the model what was wrong, and asks again. */
+export function askAgain({ slip, quote, draft }: WrongPiece): string {
+  return [
+    `${describeSlip(slip)} Nothing was written, and the draft of ${draft.path} is as it was.`,
+    ...(quote ? [quote] : []),
+    'Call continue_file. Begin its content by repeating this text exactly, without the tags, then write all the rest:',
+    taggedAnchor(draft.text),
+  ].join('\n');
+}
+
+/** The lines round a seam that nothing proves, for the model to check. */
+export function seamRemarks({ kind, keep, text }: Joined): string[] {
+  if (kind === 'proved') return [];
+  if (keep === 0)
+    return [`This is taken as the whole text, without the earlier draft. It begins:\n${aroundSeam(text, 0)}`];
+  return [`Nothing proves that this joins the draft in the right place. Check the seam:\n${aroundSeam(text, keep)}`];
 }

@@ -1,12 +1,12 @@
 // A draft that was kept as a file: marking it, making a draft of it again, and clearing it away once it is finished.
 
-import { attempting, describeError } from '../../base/errors';
+import { attempting, logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { countOf, describeSize } from '../../base/text';
 import { keptFiles, markKept } from '../../journal/keptFiles';
-import type { Draft, DraftUpdate } from '../../salvage/types';
 import { allCalls, isStillKept } from '../../session/selectors';
 import { actions } from '../../session/slice';
+import type { Draft, DraftUpdate } from '../../session/types';
 import { describeDoubt } from '../../session/wording';
 import { pieceOf } from '../../tools/toolbox';
 import type { Contents } from '../../workspace/files/contents';
@@ -43,7 +43,7 @@ export async function announceKept(
     forModel: `The user kept the ${kept.whole ? '' : 'unfinished '}draft of ${source} as the file ${path}. It is no longer a draft.`,
     keptFile: file,
   });
-  scope.host.editor?.showKeptFile(file).catch((error: unknown) => console.error(describeError(error)));
+  scope.host.editor?.showKeptFile(file).catch(logFailure('show the kept file'));
 }
 
 export async function markAsKept(
@@ -83,7 +83,7 @@ export function draftFromKept(scope: Scope, file: string): Promise<Draft | undef
     note(scope, {
       tone: 'info',
       forModel: `The user wants the text in ${kept.path} finished. It is a draft of ${update.path} again.`,
-      saw: update.file === file ? { file, hash: contents.hash } : undefined,
+      fileSeen: update.file === file ? { file, hash: contents.hash } : undefined,
     });
     return store.session.drafts.at(-1);
   });

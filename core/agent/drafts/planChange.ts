@@ -3,7 +3,7 @@ import { countLines, describeSize, plural, withoutHalfPair } from '../../base/te
 import { taggedAnchor } from '../../salvage/anchor';
 import { findPlaceholder, shrinksALot } from '../../salvage/losses';
 import { END_OF_PATCH, parsePatch } from '../../salvage/patch';
-import type { Draft } from '../../salvage/types';
+import type { Draft } from '../../session/types';
 import type { FileChange, Outcome, Plan, Terms } from '../../tools/tool';
 import { currentHash } from '../../workspace/files/current';
 import { locateAllowed, type Target } from '../../workspace/files/locate';
@@ -17,10 +17,9 @@ import { planPatch } from '../writes/planPatch';
 import type { Write } from '../writes/planWrite';
 import { planWrite } from '../writes/planWrite';
 import type { Joined, WrongPiece } from './joinPiece';
+import { askAgain, draftsOf, NO_DRAFT, placePiece, seamRemarks } from './joinPiece';
 import { removeKeptCopies } from './kept';
-import { draftsOf, NO_DRAFT, placePiece } from './placePiece';
-import { askAgain, seamRemarks } from './slips';
-import { draftUpdate } from './update';
+import { draftUpdate } from './salvage';
 
 const LATER_EDITS =
   'The edits up to the cut one were applied together. Any later edits of that call never arrived; send them again.';

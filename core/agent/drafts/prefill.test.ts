@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { startAgent } from '../../../test/support/inProcess';
 import { call, inOrder, sampleFile } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
-import { done, says } from '../../models/ollama/wire.test-support.mjs';
+import { done, says } from '../../models/providers/ollama/wire.test-support.mjs';
 import { connectTo, sends, serve } from '../../models/wire.test-support.mjs';
 
 const FILE = sampleFile(3_000);
@@ -24,7 +24,7 @@ function resuming(box, { provider = 'llama.cpp', ...settings } = {}) {
   return startAgent(box, {
     config: { provider },
     settings: { onCutOff: 'continue', approve: 'edits', ...settings },
-    answer: (callId) => ({ type: 'accept', callId }),
+    answer: () => ({ choice: 'accept' }),
   });
 }
 

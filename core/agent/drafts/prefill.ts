@@ -5,17 +5,16 @@ import { extname } from 'node:path';
 import { fenceFor } from '../../base/text';
 import type { Emit, ModelRequest, Prefill, ReplyEnd } from '../../models/types';
 import { anchorOf } from '../../salvage/anchor';
-import type { Draft } from '../../salvage/types';
 import { isMarkdown } from '../../salvage/wrapping';
+import { mustReadFirst } from '../../session/filesSeen';
 import { findDraft, isCutEnding, resumeBlock } from '../../session/selectors';
-import { mustReadFirst } from '../../session/sightings';
 import { actions } from '../../session/slice';
-import type { Reply } from '../../session/types';
+import type { Draft, Reply } from '../../session/types';
 import { promptBudget } from '../context/budget';
 import { buildRequest, type Prepared } from '../context/request';
 import { note, type Turn } from '../turn';
 import { resumeMessage } from './resume';
-import { withReason } from './update';
+import { withReason } from './salvage';
 
 /** One bad call is mended by asking again, which a capable model answers better. */
 const FAILURES_BEFORE_PREFILL = 2;

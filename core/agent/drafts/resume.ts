@@ -2,20 +2,23 @@
 
 import { attempting, describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
+import type { SessionStore } from '../../journal/sessionStore';
 import type { ReplyEnd } from '../../models/types';
+import { squeeze } from '../../salvage/align';
 import { anchorOf, taggedAnchor } from '../../salvage/anchor';
-import type { Draft } from '../../salvage/types';
-import { mustReadFirst } from '../../session/sightings';
+import { goesOnFrom } from '../../salvage/seam';
+import { fencedParts } from '../../salvage/wrapping';
+import { mustReadFirst } from '../../session/filesSeen';
+import { isCutEnding } from '../../session/selectors';
 import { actions } from '../../session/slice';
-import type { Session } from '../../session/types';
-import { continueFile } from '../../tools/continueFile';
+import type { Draft, Ending, Session } from '../../session/types';
+import { continueFile } from '../../tools/writeTools';
 import { currentContents } from '../../workspace/files/current';
 import { locateAllowed } from '../../workspace/files/locate';
 import { checkWritable } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
 import { note, type Scope, type Step, type Turn } from '../turn';
-import { subjectOfDraft } from './salvage';
-import { withReason } from './update';
+import { subjectOfDraft, withReason } from './salvage';
 
 /** The step that finishes a draft. If its target is in no state to take it, the draft gets the reason instead. */
 export async function resumeDraft(scope: Scope, draft: Draft): Promise<Step | undefined> {
@@ -36,14 +39,14 @@ export async function resumeDraft(scope: Scope, draft: Draft): Promise<Step | un
   const unread = mustReadFirst(store.session, draft);
   // A new revision, so that a second click on the same dialog is stale.
   store.dispatch(actions.draftUpdated({ ...withReason(draft, draft.reason), turn: store.session.turn }));
-  if (draft.whole && !unread) return { reviewing: draft };
+  if (draft.whole && !unread) return { kind: 'review', draft };
   if (!draft.whole) store.dispatch(actions.resumed());
   note(scope, {
     tone: 'info',
     forUser: `Continuing ${draft.path}`,
     forModel: resumeMessage(store.session, draft, unread),
   });
-  return { resuming: draft };
+  return { kind: 'resume', draft };
 }
 
 /** Stands in for the reply that would only say that nothing is left. It takes the gate and approval like any other. */
@@ -85,4 +88,29 @@ export function resumeMessage({ history }: Session, draft: Draft, unread: boolea
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+// A model that is asked for the rest of a file may answer with a code block instead of a call.
+
+/** Turns such a block into the `continue_file` that was asked for. It then takes the gate like any call. */
+export function takeProseAsPiece(store: SessionStore, ending: Ending): void {
+  const { reply, drafts, turn } = store.session;
+  const cut = isCutEnding(ending);
+  if (!reply || reply.calls.length > 0 || !(cut || ending.kind === 'normal')) return;
+  for (const draft of drafts.filter((waiting) => waiting.turn === turn).toReversed()) {
+    const content = blockThatGoesOn(draft, reply.text, cut);
+    if (content === undefined) continue;
+    const args = JSON.stringify({ path: draft.path, content }).slice(0, cut ? -'"}'.length : undefined);
+    store.dispatch(actions.replyGrew({ calls: [{ id: newId(), name: continueFile.name, args }] }));
+    return;
+  }
+}
+
+/** A block that only quotes the anchor is part of an answer. */
+function blockThatGoesOn(draft: Draft, prose: string, unfinished: boolean): string | undefined {
+  const anchor = squeeze(anchorOf(draft.text));
+  return fencedParts(prose).find(
+    ({ block, toEnd }) =>
+      !squeeze(block).endsWith(anchor) && goesOnFrom(draft, { text: toEnd, startsAfresh: false, unfinished }),
+  )?.toEnd;
 }

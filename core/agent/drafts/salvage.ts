@@ -1,19 +1,26 @@
 // Turning a cut call into a draft.
 
 import { resolve } from 'node:path';
+import { describeError } from '../../base/errors';
+import { newId } from '../../base/ids';
 import { describeSize, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
 import { pathsIn } from '../../salvage/patch';
-import type { Draft } from '../../salvage/types';
+import { knowledgeOf } from '../../session/filesSeen';
 import type { CallOutcome } from '../../session/slice';
-import type { ToolCall } from '../../session/types';
+import type { Draft, DraftUpdate, ToolCall } from '../../session/types';
+import { unknownArguments } from '../../tools/checkArgs';
 import { arrivedOf, pieceOf, toolSpec } from '../../tools/toolbox';
-import { unknownArguments } from '../../tools/unknownArguments';
+import { currentContents } from '../../workspace/files/current';
 import { locate, type Target } from '../../workspace/files/locate';
 import type { Scope } from '../turn';
-import { NO_DRAFT, placePiece } from './placePiece';
-import { describeSlip, seamRemarks } from './slips';
-import { draftUpdate, withReason } from './update';
+import type { Joined, WrongPiece } from './joinPiece';
+import { askAgain, describeSlip, NO_DRAFT, placePiece, seamRemarks } from './joinPiece';
+
+const REASONS = {
+  rejected: 'The finished file was rejected.',
+  stopped: 'The finished file was stopped before it was written.',
+};
 
 /** Ends a cut call. `cause` is the true cause, as a sentence. If it makes a draft, its result asks for nothing. */
 export async function salvage(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome> {
@@ -44,12 +51,12 @@ export async function salvage(scope: Scope, call: ToolCall, cause: string): Prom
 }
 
 /** A draft would forget an argument such as "append", and then overwrite the file. */
-export function unknownSoFar(call: ToolCall): string[] {
+function unknownSoFar(call: ToolCall): string[] {
   const arrived = arrivedOf(call);
   return arrived ? unknownArguments(arrived.args, toolSpec(arrived.tool).parameters) : [];
 }
 
-export function describeDraft(draft: Pick<Draft, 'path' | 'text' | 'edit' | 'patch'>): string {
+function describeDraft(draft: Pick<Draft, 'path' | 'text' | 'edit' | 'patch'>): string {
   const { text, patch = '', edit } = draft;
   const earlier =
     pathsIn(patch).length > (edit ? 1 : 0) ? ' The sections before it are held too, and apply with it.' : '';
@@ -75,4 +82,96 @@ export function targetOf({ host }: Scope, path: string): Promise<Target> {
     ignored: false,
     secret: false,
   }));
+}
+
+// Keeping the text of a call that arrived whole and was not written.
+
+/** Ends a whole call whose piece is wrong. The draft's text stays as it was. */
+export function refusePiece(piece: WrongPiece): CallOutcome {
+  const summary = describeSlip(piece.slip);
+  const draft = { ...withReason(piece.draft, summary), slip: piece.slip };
+  return { status: 'errored', result: { text: askAgain(piece), summary }, draft };
+}
+
+/** The last piece of a draft arrived, but the write did not happen. The draft stays, with the reason. */
+export async function holdPiece(
+  scope: Scope,
+  call: ToolCall,
+  end: CallOutcome,
+  why: 'rejected' | 'stopped' | 'failed',
+): Promise<CallOutcome> {
+  const piece = scope.store.session.drafts.length > 0 ? pieceOf(call) : undefined;
+  if (!piece?.path || piece.more) return end;
+  const target = await targetOf(scope, piece.path);
+  const joined = await placePiece(scope, target, { ...piece, unfinished: false });
+  if (!joined?.draft || joined.kind === 'wrong') return end;
+
+  const reason = why === 'failed' ? end.result.summary : REASONS[why];
+  // A doubtful piece that the user rejected, or one that would replace the draft, only stays on its card.
+  const goesIn = joined.text.startsWith(joined.draft.text) && (joined.kind === 'proved' || why !== 'rejected');
+  // A rejection counts like a new message: the next write to this path is a new file, and not a piece.
+  const turn = why === 'rejected' ? undefined : joined.turn;
+  const draft = goesIn
+    ? { ...(await draftUpdate(scope, target, joined, reason)), turn, whole: true }
+    : { ...withReason(joined.draft, reason), slip: undefined };
+  const anchor = taggedAnchor(goesIn ? joined.text : joined.draft.text);
+  const held =
+    why === 'failed'
+      ? `The draft is still held, and continue_file can finish it. It ends with:\n${anchor}`
+      : 'The draft is still held.';
+  return { ...end, result: { ...end.result, text: `${end.result.text}\n${held}` }, draft };
+}
+
+/** A write that had arrived whole when the process died. Undefined if its text can make no whole draft. */
+export async function holdWholeCall(scope: Scope, call: ToolCall, cause: string): Promise<CallOutcome | undefined> {
+  const piece = pieceOf(call);
+  if (!piece?.path || piece.more || unknownSoFar(call).length > 0) return undefined;
+  const target = await targetOf(scope, piece.path);
+  const joined = await placePiece(scope, target, { ...piece, unfinished: false });
+  if (!joined || joined.kind === 'wrong' || joined.text.length < (joined.draft?.text.length ?? 0)) return undefined;
+  const text = `This call arrived whole, but nothing was written. ${cause}\n${describeDraft({ ...joined, path: target.path })}`;
+  const draft = { ...(await draftUpdate(scope, target, joined, cause)), whole: true };
+  return { status: 'canceled', result: { text, summary: `Not written. ${cause}` }, draft };
+}
+
+// A draft's next state.
+
+export async function draftUpdate(scope: Scope, target: Target, joined: Joined, reason: string): Promise<DraftUpdate> {
+  const { draft, keep, append, edit, patch, seams, closed, turn } = joined;
+  const update = {
+    id: draft?.id ?? newId(),
+    path: target.path,
+    file: target.file,
+    keep,
+    append,
+    edit,
+    patch,
+    seams,
+    closed,
+    keptAs: draft?.keptAs,
+    turn,
+  };
+  try {
+    return { ...update, reason, targetHash: await versionBuiltOn(scope, target, joined) };
+  } catch (error) {
+    // The text is worth keeping even where it cannot go.
+    const trouble = `${target.path} cannot be written: ${describeError(error)}.`;
+    return {
+      ...update,
+      targetHash: null,
+      reason: reason.includes(describeError(error)) ? reason : `${reason} ${trouble}`,
+    };
+  }
+}
+
+/** A rewrite rests on the version that the model had read, whatever has been saved since. An edit fits any. */
+async function versionBuiltOn({ host, store }: Scope, { file }: Target, { draft, keep, edit }: Joined) {
+  const current = (await currentContents(host, file))?.hash ?? null;
+  if (edit) return current;
+  return draft && keep > 0 ? draft.targetHash : (knowledgeOf(store.session, file)?.hash ?? current);
+}
+
+/** The same draft, waiting for another reason. */
+export function withReason({ text, revision, ...draft }: Draft, reason: string): DraftUpdate {
+  return { ...draft, reason, keep: text.length, append: '' };
 }

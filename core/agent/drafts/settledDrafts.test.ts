@@ -165,8 +165,8 @@ test('stepping reaches every draft', async ({ box }) => {
   for (const text of ['One.', 'Two.', 'Three.']) await user.send(text);
   const shown = [];
   for (const _click of [1, 2, 3]) {
-    const [{ id, revision }] = user.session().drafts;
-    await user.conversation.handle({ type: 'showDraft', draftId: id, revision });
+    const [{ id }] = user.session().drafts;
+    await user.conversation.handle({ type: 'showDraft', draftId: id });
     shown.push(user.session().drafts.at(-1).path);
   }
   expect(shown).toEqual(['a.py', 'b.py', 'c.py']);
@@ -179,7 +179,7 @@ test.for([
   'Stop at a %s resume keeps its text, to approve later without the model',
   async ([, piece, cautions], { box }) => {
     const turns = await box.serve(inOrder([cutWrite(), piece, DONE]));
-    const answers = [() => ({ type: 'stop' }), (callId) => ({ type: 'accept', callId })];
+    const answers = [() => ({ type: 'stop' }), () => ({ choice: 'accept' })];
     const user = startAgent(box, { settings: { approve: 'ask', maxResumes: 1 }, answer: (id) => answers.shift()(id) });
     await user.send();
     expect(await user.choose('continue')).toBe('stopped');
@@ -264,7 +264,7 @@ test('Save as on a cut edit gives a copy with its earlier edits, at a free name'
   const user = startAgent(box);
   await user.send();
   const [draft] = user.session().drafts;
-  const file = await suggestedPlace(user.conversation, draft);
+  const file = await suggestedPlace(user.conversation, { draftId: draft.id });
   await user.conversation.handle({ type: 'saveText', source: { draftId: draft.id }, file });
   box.expectFile('a.partial.py', 'a = 2\nb = comp\nc = 1\n');
   expect(user.session().drafts).toEqual([draft]);
@@ -276,7 +276,7 @@ test('Save as on a rewrite suggests a name that it then takes', async ({ box }) 
   const user = startAgent(box);
   await user.send();
   const [draft] = user.session().drafts;
-  const file = await suggestedPlace(user.conversation, draft);
+  const file = await suggestedPlace(user.conversation, { draftId: draft.id });
   await user.conversation.handle({ type: 'saveText', source: { draftId: draft.id }, file });
   expect([box.read('a.py'), box.read('a.partial.py')]).toEqual(['old = 1\n', DRAFT]);
 });

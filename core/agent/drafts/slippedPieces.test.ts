@@ -15,7 +15,7 @@ const cutWrite = (content: string) => ({
 const piece = (content: string) => call('continue_file', { path: 'a.py', content });
 const write = (content: string) => call('write_file', { path: './a.py', content });
 const obey = ({ anchor }) => piece(anchor + REST);
-const accept = (callId: string) => ({ type: 'accept', callId }) as const;
+const accept = () => ({ choice: 'accept' });
 const resuming = (box, settings = {}) =>
   startAgent(box, { settings: { onCutOff: 'continue', ...settings }, answer: accept });
 const SEAM = expect.stringContaining(`Check line ${DRAFT.split('\n').length} of a.py`);

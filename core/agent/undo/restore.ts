@@ -1,17 +1,17 @@
 // Carrying out a reversal: all of it, or none.
+
 import { mkdir, readdir, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { attempting, describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { actions } from '../../session/slice';
 import type { Transition } from '../../session/types';
-import { loadBeforeImage } from '../../workspace/files/beforeImages';
+import type { Image } from '../../workspace/files/beforeImages';
 import { verbatim } from '../../workspace/files/encoding';
 import { isLink, isReadOnly, look, versionAt } from '../../workspace/files/versions';
 import { CHANGED_MEANWHILE, removeLeftovers } from '../../workspace/files/writer';
 import type { ConversationHost } from '../../workspace/host';
-import { note, type Scope } from '../turn';
-import { keepImages } from './images';
+import { note, type Scope, warn } from '../turn';
 import type { Reversal } from './reversal';
 
 /** Throws and leaves the files as they were if one cannot be changed. The caller's next action confirms it. */
@@ -67,7 +67,7 @@ async function perform(host: ConversationHost, transitions: Transition[]): Promi
 
 async function put(host: ConversationHost, transition: Transition): Promise<void> {
   const { file, before, after, afterMode: mode, newFolder } = transition;
-  const bytes = after === null ? undefined : await loadBeforeImage(host.home, after);
+  const bytes = after === null ? undefined : await host.images.load(after);
   const removesFirst = before !== null && needsRemovingFirst(transition);
   if (removesFirst) {
     if ((await versionAt(file))?.hash !== before) throw new Error(CHANGED_MEANWHILE);
@@ -101,4 +101,14 @@ async function removeEmptyFolders(folder: string): Promise<void> {
     if (entry.isDirectory()) await removeEmptyFolders(join(folder, entry.name));
   }
   await rmdir(folder);
+}
+
+/** Stores the versions that Undo will need. A data folder that cannot take them does not hold up the work. */
+export async function keepImages({ host, store }: Scope, images: Image[]): Promise<void> {
+  try {
+    await host.images.save(images);
+  } catch (error) {
+    const what = 'Undo may only work until Holdfast is closed, because the data folder cannot be written';
+    warn({ store }, what, error);
+  }
 }

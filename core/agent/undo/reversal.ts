@@ -1,8 +1,9 @@
 // Working out what taking changes back would make of each file. Nothing is touched here.
+
 import { describeError } from '../../base/errors';
 import type { Transition } from '../../session/types';
 import { merge } from '../../workspace/edits/merge';
-import { findBeforeImage, loadBeforeImage } from '../../workspace/files/beforeImages';
+import type { BeforeImages } from '../../workspace/files/beforeImages';
 import { checkRoom, isLink, isReadOnly, type Version, versionAt, versionOf } from '../../workspace/files/versions';
 import { checkWritable } from '../../workspace/files/writer';
 import type { ConversationHost } from '../../workspace/host';
@@ -57,7 +58,7 @@ async function planFile(host: ConversationHost, steps: Steps, { transitions, ima
   // The user may have removed by hand a file that was created.
   if (!now && original === null) return;
   let wanted = now;
-  for (const step of steps.toReversed()) wanted = await reversed(host.home, step, wanted);
+  for (const step of steps.toReversed()) wanted = await reversed(host.images, step, wanted);
   if (wanted?.hash === now?.hash && wanted?.mode === now?.mode) return;
 
   // A buffer takes text, and could not be given the exact bytes.
@@ -69,22 +70,26 @@ async function planFile(host: ConversationHost, steps: Steps, { transitions, ima
 }
 
 /** `now`, without what one step did to it. */
-async function reversed(home: string, step: Transition, now: Version | undefined): Promise<Version | undefined> {
+async function reversed(
+  images: BeforeImages,
+  step: Transition,
+  now: Version | undefined,
+): Promise<Version | undefined> {
   const holds = (hash: string | null, mode?: number): boolean =>
     (now?.hash ?? null) === hash && (!now || isLink(now.mode) === isLink(mode));
   const mode = now && step.beforeMode === step.afterMode ? now.mode : step.beforeMode;
   if (holds(step.before, step.beforeMode)) return now && { ...now, mode };
   if (holds(step.after, step.afterMode)) {
-    return step.before === null ? undefined : versionOf(await loadBeforeImage(home, step.before), mode);
+    return step.before === null ? undefined : versionOf(await images.load(step.before), mode);
   }
   if (!now) throw new Error('it has been deleted since');
   if (step.before === null) throw new Error('it has been edited since it was created');
   if (step.after === null) throw new Error('another file has taken its place');
 
   const involvesLink = [now.mode, step.beforeMode, step.afterMode].some(isLink);
-  const base = involvesLink ? undefined : await findBeforeImage(home, step.after);
+  const base = involvesLink ? undefined : await images.find(step.after);
   if (!base) throw new Error('it has changed since');
-  const merged = await merge(base, now.bytes, await loadBeforeImage(home, step.before));
+  const merged = await merge(base, now.bytes, await images.load(step.before));
   if (!merged) throw new Error('it has changed since, and the two changes cannot be parted');
   return versionOf(merged, mode);
 }

@@ -3,21 +3,14 @@
 import { newId } from '../../base/ids';
 import { actions } from '../../session/slice';
 import type { Change, Watch } from '../../session/types';
+import type { Comparison, Difference } from '../../workspace/checkout/compare';
 import { outermost, shownPath } from '../../workspace/files/paths';
 import { versionOf } from '../../workspace/files/versions';
-import { type Comparison, compare, type Difference } from '../../workspace/snapshots/compare';
-import { TooLarge } from '../../workspace/snapshots/listing';
-import { openRepository, pruneSnapshots } from '../../workspace/snapshots/repository';
-import { takeSnapshot } from '../../workspace/snapshots/snapshot';
 import type { Scope } from '../turn';
 import { warn } from '../turn';
-import { keepImages } from './images';
+import { keepImages } from './restore';
 
-const RETRY_TOO_LARGE_MS = 10 * 60_000;
 const NOT_KEPT_NAMED = 20;
-
-/** By root, so that a huge folder is not listed again for every command. */
-const tooLarge = new Map<string, { error: TooLarge; until: number }>();
 
 /** Runs `work`, and records what it changed, even if it fails or is stopped. */
 export async function watched<T>(
@@ -30,7 +23,7 @@ export async function watched<T>(
   const watch: Watch = { callId, since: Date.now(), snapshots: [] };
   for (const root of outermost(host.roots)) {
     try {
-      watch.snapshots.push({ root, id: await snapshotUnlessTooLarge(host.home, root, signal) });
+      watch.snapshots.push({ root, id: await host.checkouts.of(root).snapshot(signal) });
     } catch (error) {
       signal.throwIfAborted();
       warn(scope, `Commands cannot be undone here, in ${root}`, error);
@@ -43,15 +36,6 @@ export async function watched<T>(
   } finally {
     await settleWatch(scope);
   }
-}
-
-async function snapshotUnlessTooLarge(home: string, root: string, signal: AbortSignal): Promise<string> {
-  const known = tooLarge.get(root);
-  if (known && Date.now() < known.until) throw known.error;
-  return takeSnapshot({ ...(await openRepository(home, root)), signal }).catch((error: unknown) => {
-    if (error instanceof TooLarge) tooLarge.set(root, { error, until: Date.now() + RETRY_TOO_LARGE_MS });
-    throw error;
-  });
 }
 
 /** Records what has changed since the watch began. After a crash, that is done when the conversation is next opened. */
@@ -85,9 +69,9 @@ export async function settleWatch(scope: Scope): Promise<void> {
 
 async function compareWithNow(scope: Scope, { root, id }: Watch['snapshots'][number]): Promise<Comparison> {
   try {
-    const repository = await openRepository(scope.host.home, root);
-    const comparison = await compare(repository, id, await takeSnapshot(repository));
-    await pruneSnapshots(repository).catch((error: unknown) => warn(scope, 'Old snapshots were not removed', error));
+    const checkout = scope.host.checkouts.of(root);
+    const comparison = await checkout.changesSince(id);
+    await checkout.prune().catch((error: unknown) => warn(scope, 'Old snapshots were not removed', error));
     return comparison;
   } catch (error) {
     warn(scope, `What the last command or tool did in ${root} cannot be undone`, error);

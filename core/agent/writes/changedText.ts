@@ -3,7 +3,7 @@
 import { findPlaceholder } from '../../salvage/losses';
 import type { PatchHunk } from '../../salvage/patch';
 import type { Edit } from '../../salvage/types';
-import type { Knowledge } from '../../session/sightings';
+import type { Knowledge } from '../../session/filesSeen';
 import { applyEdits, type Edited } from '../../workspace/edits/applyEdits';
 import { applyHunks } from '../../workspace/edits/applyHunks';
 import type { Contents } from '../../workspace/files/contents';

@@ -15,8 +15,7 @@ import { removeLeftovers } from '../../workspace/files/writer';
 import { throwIfRefused } from '../policy';
 import type { CallScope, Scope } from '../turn';
 import { warn } from '../turn';
-import { keepImages } from '../undo/images';
-import { abandonRestore } from '../undo/restore';
+import { abandonRestore, keepImages } from '../undo/restore';
 
 export type Origin = Pick<Change, 'callId' | 'draftId' | 'replacesDraft'>;
 

@@ -113,9 +113,7 @@ async function perform(
     const fault = await newSyntaxFault(target.path, before?.text ?? '', content.text);
     told.push(`${before ? 'Updated' : 'Created'} ${target.path}.`, ...(write.remarks ?? []), describeFault(fault));
   }
-  const summary = `Changed ${firstFew(
-    [...writes, ...removed].map(({ target }) => target.path),
-    5,
-  ).join(', ')}`;
+  const paths = [...writes, ...removed].map(({ target }) => target.path);
+  const summary = `Changed ${firstFew(paths, 5).join(', ')}`;
   return { result: { text: told.filter(Boolean).join('\n'), summary, diff } };
 }

@@ -1,15 +1,17 @@
 // The plan that all writing tools share: what needs a second look, the write, and what the model is told.
 
 import { stat } from 'node:fs/promises';
-import { attempting, ifMissing } from '../../base/errors';
+import { attempting, ifMissing, logFailure } from '../../base/errors';
 import { countLines, countOf, plural, withLineFeeds } from '../../base/text';
+import type { Diagnostic } from '../../protocol/agent';
 import { shrinksALot } from '../../salvage/losses';
 import type { FaultyLine } from '../../salvage/newFault';
 import { newSyntaxFault } from '../../salvage/newFault';
+import { knowledgeOf } from '../../session/filesSeen';
 import { withoutLeftOut } from '../../session/revision';
-import { knowledgeOf } from '../../session/sightings';
 import type { Revision, ToolResult } from '../../session/types';
 import { describeDoubt } from '../../session/wording';
+import { listProblems } from '../../tools/getDiagnostics';
 import type { Outcome, Plan } from '../../tools/tool';
 import type { Contents } from '../../workspace/files/contents';
 import { currentContents } from '../../workspace/files/current';
@@ -17,12 +19,12 @@ import { patchText } from '../../workspace/files/diffSummary';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
 import type { Target } from '../../workspace/files/locate';
 import { type Proposal, propose } from '../../workspace/files/proposal';
-import { NOTHING, sighting } from '../../workspace/files/unread';
+import { NOTHING, seenPart } from '../../workspace/files/unread';
+import type { Machine } from '../../workspace/host';
 import type { CallScope } from '../turn';
 import type { TextChange } from './changedText';
 import { changedText } from './changedText';
 import { clearKeptMark, commit, type Origin } from './commit';
-import { watchErrors } from './newErrors';
 
 export interface Write {
   target: Target;
@@ -126,9 +128,9 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
     .filter(Boolean)
     .join(', ');
   // What the user has edited is no longer the model's own text, so it has to be read before it is replaced.
-  const saw =
-    text === content.text ? { file: target.file, hash } : sighting(target.file, { ...proposal.content, hash }, NOTHING);
-  return { result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, saw } };
+  const fileSeen =
+    text === content.text ? { file: target.file, hash } : seenPart(target.file, { ...proposal.content, hash }, NOTHING);
+  return { result: { text: told.filter(Boolean).join('\n'), summary, diff: proposal.diff, fileSeen } };
 }
 
 export function describeFault(fault: FaultyLine | undefined): string {
@@ -136,8 +138,8 @@ export function describeFault(fault: FaultyLine | undefined): string {
 }
 
 /** Empty if the texts are the same. A result may hold three of these, so each gets a third of the room. */
-async function difference(heading: string, from: string, to: string, { room }: CallScope): Promise<string> {
-  return from === to ? '' : `${heading}\n${await patchText(from, to, room / 3)}`;
+async function difference(heading: string, from: string, to: string, { maxChars }: CallScope): Promise<string> {
+  return from === to ? '' : `${heading}\n${await patchText(from, to, maxChars / 3)}`;
 }
 
 function unchanged({ target, change, remarks = [] }: Write, before: Contents): ToolResult {
@@ -152,7 +154,7 @@ function unchanged({ target, change, remarks = [] }: Write, before: Contents): T
   return {
     text: [`Nothing changed in ${target.path}: ${why}`, ...remarks].join('\n'),
     summary: identical ? 'Unchanged' : 'Unchanged: the file keeps its line endings',
-    saw: sighting(target.file, before, NOTHING),
+    fileSeen: seenPart(target.file, before, NOTHING),
   };
 }
 
@@ -165,4 +167,22 @@ function lineOfSeam(text: string, change: Write['change'], seam: number): number
     : (change.hunks.at(-1)?.new.join('\n') ?? '');
   const [whole, part] = [text.replaceAll('\r\n', '\n'), inserted.replaceAll('\r\n', '\n')];
   return lineOf(whole, Math.max(0, whole.indexOf(part))) + (Array.isArray(change) ? lineOf(inserted, seam) : 0);
+}
+
+/** Call before a write. The function it gives tells, after the write, the errors that are new. It never throws. */
+async function watchErrors(machine: Machine, file: string, exists: boolean): Promise<() => Promise<string>> {
+  const { editor } = machine;
+  if (!editor) return async () => '';
+  const errors = async (settle: boolean): Promise<Diagnostic[]> => {
+    const all = await editor.diagnostics({ file, settle }).catch(logFailure('read the diagnostics'));
+    return all?.filter(({ severity }) => severity === 'error') ?? [];
+  };
+  // Lines move, so an error is known by its message.
+  const known = exists ? (await errors(false)).map(({ message }) => message) : [];
+  const isNew = ({ message }: Diagnostic): boolean =>
+    !known.includes(message) || known.splice(known.indexOf(message), 1).length === 0;
+  return async () => {
+    const fresh = await listProblems(machine, (await errors(true)).filter(isNew));
+    return fresh ? `New errors in this file:\n${fresh.text}` : '';
+  };
 }

@@ -1,10 +1,10 @@
+import { realpath } from 'node:fs/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type CodeLens, type Connection, DiagnosticSeverity, Range } from 'vscode-languageserver/node';
-import { describeError } from '../../base/errors';
-import { keptFiles } from '../../journal/keptFiles';
+import { ifMissing, logFailure } from '../../base/errors';
+import type { Holdfast } from '../../index';
 import type { EditorApi } from '../../protocol/agent';
 import { remote } from '../../protocol/rpc';
-import { resolveLinks, type Workspace } from '../../workspace/files/paths';
 
 const FIRST_LINE = Range.create(0, 0, 0, 1_000);
 const UNFINISHED = {
@@ -20,18 +20,18 @@ export class KeptFileMarks {
 
   constructor(
     private readonly connection: Connection,
-    private readonly workspace: Workspace,
+    private readonly holdfast: Holdfast,
   ) {
     connection.onCodeLens(({ textDocument }) => this.lenses(textDocument.uri));
   }
 
   publish(): void {
-    this.refresh().catch((error: unknown) => console.error(`Could not mark kept files: ${describeError(error)}`));
+    this.refresh().catch(logFailure('mark kept files'));
   }
 
   private async refresh(): Promise<void> {
     const earlier = this.marked;
-    this.marked = (await keptFiles(this.workspace)).map(({ file }) => file);
+    this.marked = await this.holdfast.keptFiles();
     for (const file of new Set([...earlier, ...this.marked])) {
       const diagnostics = this.marked.includes(file) ? [UNFINISHED] : [];
       await this.connection.sendDiagnostics({ uri: pathToFileURL(file).href, diagnostics });
@@ -41,7 +41,7 @@ export class KeptFileMarks {
   }
 
   private async lenses(uri: string): Promise<CodeLens[]> {
-    const file = this.marked.length > 0 && (await resolveLinks(fileURLToPath(uri)));
+    const file = this.marked.length > 0 && (await realpath(fileURLToPath(uri)).catch(ifMissing));
     if (!file || !this.marked.includes(file)) return [];
     return [
       {

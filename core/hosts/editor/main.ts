@@ -5,8 +5,8 @@ import { serveAgent } from './server';
 const connection = createConnection(process.stdin, process.stdout);
 
 connection.onInitialize(({ initializationOptions }) => {
-  const registry = serveAgent(connection, initializationOptions);
-  process.once('exit', () => registry.unlockAll());
+  const holdfast = serveAgent(connection, initializationOptions);
+  process.once('exit', () => holdfast.abandon());
   return { capabilities: { codeLensProvider: {} } };
 });
 connection.listen();

@@ -1,6 +1,6 @@
-import { describeError } from '../../base/errors';
+import { logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
-import type { EditorFailure, EditorModel, EditorModels, EditorPart, EditorRequest } from '../../models/vscode/bridge';
+import type { EditorFailure, EditorModel, EditorModels, EditorPart, EditorRequest } from '../../index';
 import type { EditorApi } from '../../protocol/agent';
 import type { Remote } from '../../protocol/rpc';
 
@@ -37,7 +37,7 @@ export class ModelBridge implements EditorModels {
     } finally {
       done.abort();
       this.listeners.delete(id);
-      this.editor('cancelEditorModel', { id }).catch((error: unknown) => console.error(describeError(error)));
+      this.editor('cancelEditorModel', { id }).catch(logFailure('cancel the request'));
     }
   }
 

@@ -27,10 +27,10 @@ function connectToAgent(box) {
     actions: (batch) => void heard.batches.push(batch),
     activity: (activity) => void Object.assign(heard.activities, { [activity.sessionId]: activity }),
     settings: () => sandboxHost(box).settings,
-    modelAccess: () => ({
-      config: { baseUrl: box.model.url, model: 'scripted', maxOutputTokens: 100_000, contextLength: 1_000_000 },
-      timeouts: { firstTokenSeconds: 30, idleSeconds: 30 },
-    }),
+    models: () => sandboxHost(box).host.models(),
+    modelAccess: () => ({}),
+    network: () => ({}),
+    earlierChoices: () => null,
     unsavedText: () => null,
     encodingOf: () => 'utf8',
     write: writeGuarded,
@@ -55,7 +55,7 @@ test('only the shown conversation streams its actions, and a hidden one finishes
   await agent('show', { sessionId: 'two' });
   batches.length = 0;
   mayEnd.release();
-  await expect.poll(() => activities.one).toMatchObject({ open: false, running: false, title: 'Hello.' });
+  await expect.poll(() => activities.one).toMatchObject({ open: false, status: 'idle', title: 'Hello.' });
   expect(batches).toEqual([]);
   await agent('show', { sessionId: 'one' });
   expect(snapshots.at(-1).session.history.at(-1)).toMatchObject({ text: 'An answer.', ending: { kind: 'normal' } });
@@ -77,7 +77,10 @@ test('a kept file has its warning and lenses until it is dismissed, with its con
     (await client.sendRequest('textDocument/codeLens', { textDocument: { uri } })).map(({ command }) => command.title);
   await agent('intent', { sessionId: 'one', intent: { type: 'send', text: 'Write it.' } });
   await expect.poll(() => activities.one?.open).toBe(false);
-  await agent('intent', { sessionId: 'one', intent: { type: 'keep', ...activities.one.draft } });
+  await agent('intent', {
+    sessionId: 'one',
+    intent: { type: 'answer', requestId: activities.one.request.id, choice: 'keep' },
+  });
   await expect.poll(() => [diagnostics[uri]?.length, activities.one.open]).toEqual([1, false]);
   expect([await lenses(), await agent('keptBy', { file })]).toEqual([['Continue writing', 'Dismiss'], 'one']);
   await agent('dismissKept', { file });

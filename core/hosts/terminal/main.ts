@@ -2,17 +2,27 @@
 import { version } from '../../../package.json';
 import { describeError } from '../../base/errors';
 import { type Command, EXIT, HELP, parseCommand, UsageError } from './options';
-import { run } from './run';
-import { printSessions } from './sessions';
-import { takeBack } from './takeBack';
+import { holdfastHere, run, takeBack } from './run';
 import { printable } from './terminal';
 
 async function perform(command: Command): Promise<number> {
   if (command.name === 'run') return run(command);
   if (command.name === 'undo' || command.name === 'redo') return takeBack(command);
-  if (command.name === 'sessions') printSessions(command);
+  if (command.name === 'sessions') await printSessions(command);
   else process.stdout.write(command.name === 'help' ? HELP : `${version}\n`);
   return EXIT.finished;
+}
+
+/** The current folder's sessions, newest first. */
+async function printSessions({ search, json }: { search: string; json: boolean }): Promise<void> {
+  const sessions = await holdfastHere().api.list({ search });
+  for (const { id, title, modified: at = 0 } of sessions) {
+    const modified = new Date(at).toISOString();
+    console.log(
+      json ? JSON.stringify({ id, title, modified }) : printable(`${id}  ${modified.slice(0, 16)}Z  ${title}`),
+    );
+  }
+  if (sessions.length === 0) console.error(search ? 'No session matches.' : 'This folder has no sessions.');
 }
 
 async function main(): Promise<void> {

@@ -1,12 +1,17 @@
 import { parseArgs } from 'node:util';
 import { describeError } from '../../base/errors';
-import { isObject } from '../../base/isObject';
-import { checkConfig } from '../../models/connect';
-import { parseJson } from '../../models/json';
-import { DEFAULT_PROVIDER, PROVIDERS } from '../../models/providers';
-import type { ModelConfig, Timeouts } from '../../models/types';
+import {
+  checkConfig,
+  DEFAULT_PROVIDER,
+  DEFAULT_TIMEOUTS,
+  type ModelConfig,
+  PROVIDERS,
+  type Timeouts,
+} from '../../index';
 import type { Settings } from '../../protocol/settings';
+import { DEFAULT_SETTINGS } from '../../protocol/settings';
 import { EFFORTS, type Effort } from '../../session/choices';
+import { parseArgs as parseArguments } from '../../session/parseArgs';
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
@@ -143,14 +148,14 @@ function runOptions(flags: Flags, prompt: string): RunOptions {
     prompt,
     model: modelConfig(flags),
     timeouts: {
-      firstTokenSeconds: seconds(flags, 'first-token-timeout') ?? 900,
-      idleSeconds: seconds(flags, 'idle-timeout') ?? 300,
+      firstTokenSeconds: seconds(flags, 'first-token-timeout') ?? DEFAULT_TIMEOUTS.firstTokenSeconds,
+      idleSeconds: seconds(flags, 'idle-timeout') ?? DEFAULT_TIMEOUTS.idleSeconds,
     },
     settings: {
       approve: approve === 'none' ? 'ask' : approve,
       onCutOff: onCutOff === 'continue' ? 'continue' : 'ask',
-      maxResumes: count(flags, 'max-resumes', 0) ?? 8,
-      maxSteps: count(flags, 'max-steps', 1) ?? 200,
+      maxResumes: count(flags, 'max-resumes', 0) ?? DEFAULT_SETTINGS.maxResumes,
+      maxSteps: count(flags, 'max-steps', 1) ?? DEFAULT_SETTINGS.maxSteps,
       allowedCommands: flags.allow ?? [],
       readOnly: flags.plan ? 'plan' : undefined,
     },
@@ -185,9 +190,9 @@ function modelConfig(flags: Flags): ModelConfig | undefined {
 }
 
 function jsonObject(text: string): Record<string, unknown> {
-  const json = parseJson(text);
-  if (!isObject(json)) throw new Error('--extra-body takes a JSON object, such as {"top_p": 0.9}.');
-  return json;
+  const parsed = parseArguments(text);
+  if (!parsed.ok) throw new Error('--extra-body takes a JSON object, such as {"top_p": 0.9}.');
+  return parsed.args;
 }
 
 function splitHeader(header: string): [string, string] {

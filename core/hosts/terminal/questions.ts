@@ -1,54 +1,70 @@
-// What the command asks on a terminal.
-
+// Each request as a question on the terminal, and the answer where there is nobody to ask.
 import { describeSize } from '../../base/text';
-import type { Intent } from '../../protocol/intents';
-import { describeRules, type Settings } from '../../protocol/settings';
-import type { Draft } from '../../salvage/types';
-import { parseArgs } from '../../session/parseArgs';
-import type { Approval, DiffLine, ToolCall } from '../../session/types';
-import { builtInFaces, subjectOf } from '../../tools/toolbox';
-import { ask, hasTerminal, printLine } from './terminal';
+import type { Answer, ChoiceId, PendingRequest } from '../../session/requests';
+import { findCall, findDraft } from '../../session/selectors';
+import type { DiffLine, Session } from '../../session/types';
+import type { Terminal } from './terminal';
 
 const LAST_LINES = 5;
 const MARKS: Record<DiffLine['kind'], string> = { added: '+', removed: '-', context: ' ', gap: '…' };
+const YES = /^y(es)?$/i;
 
-/** "Always" adds to the allow rules in `settings`, which the host answers with for the rest of the run. */
-export async function askApproval(call: ToolCall, approval: Approval, settings: Settings): Promise<Intent> {
-  const { cautions, diff, prefixes } = approval;
-  if (!hasTerminal()) {
-    const reason = [...cautions, 'It needs approval, and there is no terminal to ask on (see --approve).'].join(' ');
-    return { type: 'reject', callId: call.id, reason };
-  }
-  const parsed = parseArgs(call.args);
-  const { path, command, cwd } = parsed.ok ? parsed.args : {};
-  const lines = diff
-    ? [
-        `${call.name} ${path ?? subjectOf(call.args)} (+${diff.added} -${diff.removed})`,
-        ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
-      ]
-    : [
-        `${call.name} ${builtInFaces[call.name]?.kind === 'command' ? `${cwd ? `(in ${cwd}) ` : ''}${command}` : call.args}`,
-      ];
-  printLine([...lines, ...cautions].join('\n'));
-  const always = prefixes ? `, a: always ${describeRules(prefixes)} in this run` : '';
-  const answer = await ask(`Allow it? [y/N${always}, or say what to do instead] `);
-  if (prefixes && /^a(lways)?$/i.test(answer)) settings.allowedCommands.push(...prefixes);
-  else if (!/^y(es)?$/i.test(answer)) {
-    return { type: 'reject', callId: call.id, reason: /^(?:no?|a|always|)$/i.test(answer) ? undefined : answer };
-  }
-  return { type: 'accept', callId: call.id };
+export async function ask(terminal: Terminal, request: PendingRequest, session: Session): Promise<Answer> {
+  if (request.kind === 'call') return askAboutCall(terminal, request, session);
+  const about = [request.title, request.detail].filter(Boolean).join('\n');
+  const agreed = terminal.canAsk && YES.test(await terminal.ask(about, 'Allow it? [y/N] '));
+  return { choice: agreed ? (request.choices[0]?.id ?? 'accept') : 'reject' };
 }
 
-/** Undefined leaves the draft waiting. `block` is why Continue is not on offer. */
+async function askAboutCall(
+  terminal: Terminal,
+  request: PendingRequest & { callId: string },
+  session: Session,
+): Promise<Answer> {
+  const { name, args, approval, description } = findCall(session, request.callId) ?? {};
+  const { cautions = [], diff } = approval ?? {};
+  if (!terminal.canAsk) {
+    const text = [...cautions, 'It needs approval, and there is no terminal to ask on (see --approve).'].join(' ');
+    return { choice: 'reject', text };
+  }
+  const { command, subject, locations = [] } = description ?? {};
+  const lines = diff
+    ? [
+        `${name} ${locations.join(', ')} (+${diff.added} -${diff.removed})`,
+        ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
+      ]
+    : [`${name} ${command ? `${subject ? `(in ${subject}) ` : ''}${command}` : args}`];
+  const always = request.choices.find(({ id }) => id === 'always');
+  const more = always ? `, a: ${always.label.replace('Always allow', 'always')} in this run` : '';
+  const typed = await terminal.ask(
+    [...lines, ...cautions].join('\n'),
+    `Allow it? [y/N${more}, or say what to do instead] `,
+  );
+  if (always && /^a(lways)?$/i.test(typed)) return { choice: 'always' };
+  if (YES.test(typed)) return { choice: 'accept' };
+  return { choice: 'reject', text: /^(?:no?|a|always|)$/i.test(typed) ? undefined : typed };
+}
+
+/** Undefined leaves the draft waiting. */
 export async function askAboutDraft(
-  draft: Draft,
-  block: string | undefined,
-): Promise<'continue' | 'discard' | 'keep' | undefined> {
-  if (!hasTerminal()) return undefined;
-  const lastLines = draft.text.slice(-1_000).split('\n').slice(-LAST_LINES);
-  const heading = `${draft.path} is ${draft.whole ? 'whole' : 'unfinished'} (${describeSize(draft.text)}). ${draft.reason} Nothing has been written.`;
-  printLine([heading, ...lastLines.map((line) => `  │ ${line}`), block ?? ''].join('\n').trimEnd());
-  const choices = block ? (['discard', 'keep'] as const) : (['continue', 'discard', 'keep'] as const);
-  const answer = (await ask(`${choices.join(', ')}, or Enter to decide later? `)).toLowerCase();
-  return answer ? choices.find((choice) => choice.startsWith(answer)) : undefined;
+  terminal: Terminal,
+  { draftId, choices }: PendingRequest & { draftId: string },
+  session: Session,
+): Promise<ChoiceId | undefined> {
+  const draft = findDraft(session, draftId);
+  if (!draft || !terminal.canAsk) return undefined;
+  const lines = [
+    `${draft.path} is ${draft.whole ? 'whole' : 'unfinished'} (${describeSize(draft.text)}). ${draft.reason} Nothing has been written.`,
+    ...draft.text
+      .slice(-1_000)
+      .split('\n')
+      .slice(-LAST_LINES)
+      .map((line) => `  │ ${line}`),
+    ...choices.flatMap(({ disabled, effect }) => (disabled && effect) || []),
+  ];
+  const offered = choices.filter(({ disabled }) => !disabled).map(({ id }) => id);
+  const typed = (
+    await terminal.ask(lines.join('\n'), `${offered.join(', ')}, or Enter to decide later? `)
+  ).toLowerCase();
+  return typed ? offered.find((choice) => choice.startsWith(typed)) : undefined;
 }

@@ -1,33 +1,90 @@
-/** What the current line holds: the model's unfinished line, or a status that the next output replaces. */
-let onLine: 'words' | 'status' | undefined;
+// What the command prints and reads. The model's words go to standard output, and all else to standard error.
 
-export function printWords(text: string): void {
-  if (onLine === 'status') printLine();
-  process.stdout.write(process.stdout.isTTY ? printable(text) : text);
-  onLine = text.endsWith('\n') ? undefined : 'words';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { plural } from '../../base/text';
+import type { HoldfastEvent } from '../../index';
+import type { Session } from '../../session/types';
+import { describeWait, subjectOf } from '../../session/wording';
+
+const REDRAW_MS = 200;
+/** Long enough for the terminal to hand over what it holds. */
+const DRAIN_MS = 50;
+
+export class Terminal {
+  readonly canAsk = Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  /** What the current line holds: the model's unfinished line, or a status that the next output replaces. */
+  private onLine: 'words' | 'status' | undefined;
+
+  constructor(private readonly json: boolean) {}
+
+  report(event: HoldfastEvent): void {
+    if (this.json) process.stdout.write(`${JSON.stringify(event)}\n`);
+    else if (event.type === 'text') this.printWords(event.text);
+    else if (event.type !== 'reasoning') this.printLine(statusLine(event));
+  }
+
+  notice(level: 'info' | 'warning' | 'error', text: string): void {
+    this.report({ type: 'notice', level, text });
+  }
+
+  /** Ends the current line, and prints `text` on standard error if there is any. */
+  printLine(text?: string): void {
+    if (this.onLine === 'words') process.stdout.write('\n');
+    if (this.onLine === 'status') process.stderr.write('\r\x1b[K');
+    this.onLine = undefined;
+    if (text) process.stderr.write(`${printable(text)}\n`);
+  }
+
+  /** Keeps one line on the terminal that says what is going on. */
+  showProgress(session: () => Session): void {
+    if (!this.json && process.stderr.isTTY)
+      setInterval(() => this.printStatus(progressOf(session())), REDRAW_MS).unref();
+  }
+
+  /** The answer, trimmed. Empty if the question was abandoned, with Ctrl-C or Ctrl-D. */
+  async ask(about: string, question: string): Promise<string> {
+    const { createInterface } = await import('node:readline');
+    if (!(await dropTypedAhead())) return '';
+    this.printLine(about);
+    const reader = createInterface({ input: process.stdin, output: process.stderr });
+    reader.on('SIGINT', () => {
+      process.emit('SIGINT');
+      reader.close();
+    });
+    return new Promise<string>((resolve) => {
+      reader.once('close', () => resolve(''));
+      reader.question(printable(question), (answer) => resolve(answer.trim()));
+    }).finally(() => reader.close());
+  }
+
+  private printWords(text: string): void {
+    if (this.onLine === 'status') this.printLine();
+    process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+    this.onLine = text.endsWith('\n') ? undefined : 'words';
+  }
+
+  private printStatus(text: string | undefined): void {
+    if (text || this.onLine === 'status') this.printLine();
+    if (!text) return;
+    const line = printable(text).replace(/\s+/g, ' ');
+    process.stderr.write(line.slice(0, (process.stderr.columns || 80) - 1));
+    this.onLine = 'status';
+  }
 }
 
-/** Ends the current line, and prints `text` on standard error if there is any. */
-export function printLine(text?: string): void {
-  if (onLine === 'words') process.stdout.write('\n');
-  if (onLine === 'status') process.stderr.write('\r\x1b[K');
-  onLine = undefined;
-  if (text) process.stderr.write(`${printable(text)}\n`);
-}
-
-export function printStatus(text: string | undefined): void {
-  if (text || onLine === 'status') printLine();
-  if (!text) return;
-  process.stderr.write(
-    printable(text)
-      .replace(/\s+/g, ' ')
-      .slice(0, (process.stderr.columns || 80) - 1),
-  );
-  onLine = 'status';
-}
-
-export function hasTerminal(): boolean {
-  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+/** What was typed before a question was shown is no answer to it. False if it held Ctrl-C or the end of the input. */
+async function dropTypedAhead(): Promise<boolean> {
+  const { stdin } = process;
+  let typed = '';
+  const take = (bytes: Buffer): void => {
+    typed += String(bytes);
+  };
+  // Only in raw mode is a line without its Enter handed over too.
+  stdin.setRawMode(true).on('data', take).resume();
+  await sleep(DRAIN_MS);
+  stdin.off('data', take).pause().setRawMode(false);
+  if (typed.includes('\x03')) process.emit('SIGINT');
+  return !stdin.readableEnded && !['\x03', '\x04', '\0'].some((key) => typed.includes(key));
 }
 
 /** Text from a model or a file must not be able to move the cursor or rewrite a question. */
@@ -37,20 +94,25 @@ export function printable(text: string): string {
   );
 }
 
-/** The answer, trimmed. Empty if the question was abandoned, with Ctrl-C or Ctrl-D. */
-export async function ask(question: string): Promise<string> {
-  const { createInterface } = await import('node:readline');
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  terminal.on('SIGINT', () => {
-    process.emit('SIGINT');
-    terminal.close();
-  });
-  return new Promise<string>((resolve) => {
-    terminal.once('close', () => resolve(''));
-    terminal.question(printable(question), (answer) => resolve(answer.trim()));
-  }).finally(() => terminal.close());
+function statusLine(event: HoldfastEvent): string | undefined {
+  if (event.type === 'call') return `${event.name} ${subjectOf(event)}: ${event.summary}`;
+  if (event.type === 'notice') return event.level === 'info' ? event.text : `${event.level}: ${event.text}`;
+  if (event.type !== 'draft') return undefined;
+  return (
+    `A draft of ${event.path} is waiting (${plural(event.characters, 'character')}). ${event.reason}\n` +
+    'Settle it with "holdfast run --last --on-cutoff continue", or keep, or discard.'
+  );
 }
 
-export async function confirm(question: string): Promise<boolean> {
-  return hasTerminal() && /^y(es)?$/i.test(await ask(`${question} [y/N] `));
+/** Nothing while the model's words or a question are on the line. */
+function progressOf({ running, reply, wait, requests }: Session): string | undefined {
+  if (!running || requests?.length) return undefined;
+  const call =
+    reply?.calls.find(({ status }) => status === 'calling') ?? (reply?.ending ? undefined : reply?.calls.at(-1));
+  if (call?.status === 'calling') return `Running ${call.name} ${subjectOf(call)}`;
+  if (call) return `${call.name} ${subjectOf(call)}: ${plural(call.args.length, 'character')} so far`;
+  if (reply?.text) return undefined;
+  if (wait?.kind === 'retry') return 'Waiting to try again';
+  if (wait) return `${describeWait(wait)} (${Math.floor((Date.now() - wait.since) / 1_000)} s)`;
+  return reply?.reasoningOpen ? `Thinking: ${plural(reply.reasoning.length, 'character')}` : undefined;
 }

@@ -1,10 +1,9 @@
 // One conversation with a server, through the SDK. Loaded only when a server starts.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { name, version } from '../../../package.json';
-import { describeError } from '../../base/errors';
-import { explain, isTimeout, isUnreachable, wantsSignIn } from './explain';
-import type { Keychain } from './keychain';
+import { describeError, errorCode } from '../../base/errors';
 import type { Launch } from './launch';
 import {
   type CallToolResult,
@@ -16,10 +15,14 @@ import {
   ProtocolError,
   type Resource,
   SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  UnauthorizedError,
 } from './sdk';
-import { storedSignIn } from './signIn';
+import { type Keychain, storedSignIn } from './signIn';
 import { ProgramTransport, transportFor } from './transport';
 
+const MAX_CAUSE = 8_000;
 const MAX_PAGES = 100;
 /** After a call has timed out, how long the server has to show that it is still there. */
 const PING_MS = 3_000;
@@ -227,4 +230,34 @@ export class Connection {
     const words = this.transport instanceof ProgramTransport && this.transport.lastWords();
     return words ? `${reason} Its last output:\n${words}` : reason;
   }
+}
+
+// What an error from the SDK means.
+
+function isTimeout(error: unknown): boolean {
+  return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+}
+
+function wantsSignIn(error: unknown): boolean {
+  return error instanceof UnauthorizedError || (error instanceof SdkHttpError && error.status === 401);
+}
+
+/** `fetch` fails with a TypeError. An HTTP error, such as for an expired session, also needs a fresh start. */
+function isUnreachable(error: unknown): boolean {
+  return error instanceof TypeError || error instanceof SdkHttpError || wantsSignIn(error);
+}
+
+function explain(error: unknown, seconds: number): string {
+  if (isTimeout(error)) return `The server did not answer within ${seconds} s.`;
+  // While it finds out which protocol the server speaks, the SDK wraps what went wrong.
+  if (error instanceof SdkError && error.cause instanceof TypeError) return explain(error.cause, seconds);
+  if (error instanceof TypeError && error.cause) {
+    return `Cannot reach the server: ${describeError(error.cause) || errorCode(error.cause)}.`;
+  }
+  return (error instanceof SdkHttpError ? `HTTP ${error.status}. ` : '') + bounded(describeError(error));
+}
+
+/** The word at the cut goes too: half a token would not be recognised, and so not be masked. */
+function bounded(cause: string): string {
+  return cause.length > MAX_CAUSE ? cause.slice(0, MAX_CAUSE).replace(/\S{0,500}$/, '…') : cause;
 }

@@ -115,7 +115,7 @@ test('a tuple and an odd name are respelt for the model, and the server gets its
   expect(tool.schema().safeParse({ _filter: 'x', at: ['y'] }).success).toBe(false);
   const plan = await tool.plan(tool.schema().parse({ _filter: 'x' }), {
     signal: new AbortController().signal,
-    room: 999,
+    maxChars: 999,
   });
   expect((await plan.run()).result.text).toBe('One.\n{"id":7}');
   expect(sent.mock.calls[0][1]).toEqual({ $filter: 'x' });

@@ -2,15 +2,14 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError } from '../../base/errors';
-import { clip } from '../../base/headAndTail';
 import { maskTokens } from '../../base/keyShapes';
-import { plural } from '../../base/text';
-import type { McpStatus } from '../../protocol/mcp';
+import { clip, plural } from '../../base/text';
+import type { McpStatus } from '../../protocol/setUp';
 import type { Tool } from '../tool';
 import type { ServerConfig } from './config';
 import type { Connection, Library } from './connection';
-import type { Keychain } from './keychain';
 import { type Launch, withoutSecrets } from './launch';
+import type { Keychain } from './signIn';
 import type { CallTool, Offer } from './tools';
 
 const MAX_RESTARTS = 3;

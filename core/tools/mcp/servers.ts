@@ -1,15 +1,19 @@
 // Keeps the running servers in step with the configuration, trust and consent.
 
+import { existsSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { unlessAborted } from '../../base/async';
 import { attempting } from '../../base/errors';
-import { unlessAborted } from '../../base/unlessAborted';
-import type { McpStatus, McpSwitch } from '../../protocol/mcp';
+import type { McpStatus, McpSwitch } from '../../protocol/setUp';
+import { hashOf } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
+import { makePrivateFolder } from '../../workspace/files/storeWhole';
 import type { Tool } from '../tool';
+import type { ServerConfig } from './config';
 import { readConfig } from './config';
-import { hasConsent, storeConsent } from './consent';
-import type { Keychain } from './keychain';
 import { Server } from './server';
-import { isOff, storeSwitch } from './switches';
+import type { Keychain } from './signIn';
 
 export class McpServers {
   private servers: Server[] = [];
@@ -140,4 +144,43 @@ export class McpServers {
       this.changed(statuses);
     });
   }
+}
+
+// Which of a workspace's servers the user has allowed. One empty file an entry, so two windows never clash.
+
+function hasConsent(workspace: Workspace, config: ServerConfig): boolean {
+  return config.origin === 'user' || existsSync(consentFile(workspace, config));
+}
+
+async function storeConsent(workspace: Workspace, config: ServerConfig): Promise<void> {
+  const file = consentFile(workspace, config);
+  makePrivateFolder(dirname(file));
+  await writeFile(file, '');
+}
+
+function consentFile({ home }: Workspace, { hash }: ServerConfig): string {
+  return join(home, 'mcp-consent', hash);
+}
+
+// Which servers and tools the user has switched off. One empty file each, so two windows never clash.
+
+/** Without a tool, it is about the whole server. */
+function isOff(workspace: Workspace, config: ServerConfig, tool?: string): boolean {
+  return existsSync(switchFile(workspace, config, tool));
+}
+
+async function storeSwitch(
+  workspace: Workspace,
+  config: ServerConfig,
+  tool: string | undefined,
+  on: boolean,
+): Promise<void> {
+  const file = switchFile(workspace, config, tool);
+  makePrivateFolder(dirname(file));
+  await (on ? rm(file, { force: true }) : writeFile(file, ''));
+}
+
+/** Unlike consent, a switch outlasts a change to the entry. */
+function switchFile({ home }: Workspace, { file, name }: ServerConfig, tool?: string): string {
+  return join(home, 'mcp-off', hashOf(JSON.stringify([file, name, tool])));
 }

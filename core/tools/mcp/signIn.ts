@@ -4,7 +4,6 @@ import { on, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { name, version } from '../../../package.json';
-import type { Keychain } from './keychain';
 import type { Address } from './launch';
 import { Client, type OAuthClientProvider, StreamableHTTPClientTransport, UnauthorizedError } from './sdk';
 
@@ -106,4 +105,14 @@ function providerFor(account: Account, store: (account: Account) => Promise<void
     // The SDK then fails as unauthorised, and the user is offered a button.
     redirectToAuthorization: () => undefined,
   };
+}
+
+/** What signing in to a server needs from the editor. The command has none. */
+export interface Keychain {
+  /** From secret storage, by the server's address. */
+  read(server: string): Promise<string | null>;
+  store(server: string, secret: string): Promise<void>;
+  /** The address at which the user's browser reaches a loopback address of this machine. */
+  reachable(address: string): Promise<string>;
+  openInBrowser(address: string): Promise<void>;
 }

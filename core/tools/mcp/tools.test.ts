@@ -40,7 +40,7 @@ test('no result is unbounded, silently dropped or mistaken for success', async (
   configureUser(box, { s: stdioEntry(box) });
   const { nextTurn, use } = startMcp(box);
   await nextTurn();
-  const reply = (content, rest = {}) => use('reply', { result: { content, ...rest } }, { room: 202 });
+  const reply = (content, rest = {}) => use('reply', { result: { content, ...rest } }, { maxChars: 202 });
 
   const long = await reply([{ type: 'text', text: '😀'.repeat(50_000) }]);
   expect([long.length < 300, long.isWellFormed(), long.includes('left out')]).toEqual([true, true, true]);
@@ -60,7 +60,7 @@ test('through the agent, only a valid and approved call arrives, and a death doe
   const { send, calls, asked } = startAgent(box, {
     mcp: startMcp(box).mcp,
     settings: { approve: 'edits' },
-    answer: (callId) => ({ type: 'accept', callId }),
+    answer: () => ({ choice: 'accept' }),
   });
   await send();
   expect(turns[0].body.tools.find((spec) => spec.function.name === 'mcp__s__add').function.parameters).toMatchObject({

@@ -1,18 +1,26 @@
 // A server's tools as Holdfast's own, so that they pass the same gate, approval and journal.
 
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod/mini';
 import { describeError } from '../../base/errors';
-import { clip } from '../../base/headAndTail';
-import { describeSize } from '../../base/text';
-import { parseJson } from '../../models/json';
+import { clip, describeSize } from '../../base/text';
+import { isObject } from '../../base/values';
+import { fieldsOf, listOf, parseJson } from '../../models/json';
 import type { Args } from '../../session/parseArgs';
+import type { Image } from '../../session/types';
 import { hashOf } from '../../workspace/files/contents';
+import { imageTypeOf, MAX_IMAGE_BYTES } from '../imageType';
 import type { Outcome, Tool, ToolContext } from '../tool';
 import type { CallControls } from './connection';
-import { readContent } from './content';
-import { forModel, schemaCompiler, withOwnNames } from './inputSchema';
-import { type CallToolResult, type ListedTool, specTypeSchemas } from './sdk';
+import {
+  AjvJsonSchemaValidator,
+  type CallToolResult,
+  type ContentBlock,
+  type ListedTool,
+  specTypeSchemas,
+} from './sdk';
 
+const MAX_IMAGES = 5;
 const MAX_NAME = 64;
 const HASH_LENGTH = 8;
 const MAX_DESCRIPTION = 2_000;
@@ -40,7 +48,7 @@ export function offerTools(server: string, listed: unknown[], call: CallTool): O
         name: toolName(server, name),
         description: (description || name).slice(0, MAX_DESCRIPTION).toWellFormed() + rules,
         // A server's own word that a tool only reads is no proof.
-        face: { kind: 'remote', verb: `${server} · ${name}` },
+        traits: { kind: 'remote', title: `${server} · ${name}` },
         schema: () => schema,
         parameters,
         plan: async (args, context) => ({
@@ -72,8 +80,8 @@ function toolName(server: string, tool: string): string {
 }
 
 async function run(server: string, call: () => Promise<CallToolResult>, context: ToolContext): Promise<Outcome> {
-  const { signal, room } = context;
-  const bounded = (text: string): string => clip(text, Math.min(room, MAX_OUTPUT)).toWellFormed();
+  const { signal, maxChars } = context;
+  const bounded = (text: string): string => clip(text, Math.min(maxChars, MAX_OUTPUT)).toWellFormed();
   signal.throwIfAborted();
   let result: CallToolResult;
   try {
@@ -97,4 +105,114 @@ function withData(text: string, { content, structuredContent }: CallToolResult):
   return structuredContent === undefined || isRepeated
     ? text
     : `${text}\n${JSON.stringify(structuredContent)}`.trimStart();
+}
+
+// A tool's JSON Schema, as the gate checks it and as a model's server accepts it.
+
+type Schema = Record<string, unknown>;
+
+/** Anthropic and OpenAI refuse the whole request if one tool has any of these at the top. */
+const REFUSED_AT_TOP = ['oneOf', 'anyOf', 'allOf', 'not', 'enum'];
+
+/** Returns a compiler that throws on a schema it cannot check. What it compiled is freed with it. */
+function schemaCompiler(): (schema: Schema) => z.ZodMiniType<Schema> {
+  const validators = new AjvJsonSchemaValidator();
+  // With its `$id`, a schema would be taken for another with the same; with `$async`, everything would pass.
+  return ({ $id, $async, $schema, ...schema }) => {
+    const validate = validators.getValidator(rewritten(schema, withCurrentTuple));
+    return z.record(z.string(), z.unknown()).check((payload) => {
+      const { errorMessage: message } = validate(withOwnNames(payload.value, schema));
+      if (message) payload.issues.push({ code: 'custom', path: ['input'], message, input: payload.value });
+    });
+  };
+}
+
+/** `rules` holds what had to be taken out of `parameters`, for the description. */
+function forModel({ $schema, ...schema }: Schema): { parameters: Schema; rules: string } {
+  const entries = Object.entries(withPlainNames(rewritten(schema, (node) => withItems(withCurrentTuple(node)))));
+  const refused = entries.filter(([key]) => REFUSED_AT_TOP.includes(key));
+  return {
+    parameters: { properties: {}, ...Object.fromEntries(entries.filter((entry) => !refused.includes(entry))) },
+    rules: refused.length > 0 ? `\nThe arguments must also fit ${JSON.stringify(Object.fromEntries(refused))}` : '',
+  };
+}
+
+/** The arguments under the server's own names, where the model was shown others. */
+function withOwnNames(args: Schema, schema: Schema): Schema {
+  const ownNames = new Map([...plainNames(schema)].map(([own, plain]) => [plain, own]));
+  return renamed(args, ownNames);
+}
+
+/** Anthropic refuses the whole request for an argument with a name such as `$filter`. */
+function withPlainNames(schema: Schema): Schema {
+  const names = plainNames(schema);
+  if (names.size === 0) return schema;
+  const required = listOf(schema.required).map((name) => names.get(String(name)) ?? name);
+  return { ...schema, properties: renamed(fieldsOf(schema.properties), names), required };
+}
+
+function plainNames(schema: Schema): Map<string, string> {
+  const taken = Object.keys(fieldsOf(schema.properties));
+  const names = new Map<string, string>();
+  for (const own of taken.filter((name) => !/^[\w.-]{1,64}$/.test(name))) {
+    let plain = own.replace(/[^\w.-]/g, '_').slice(0, 56) || '_';
+    while (taken.includes(plain)) plain += '_';
+    taken.push(plain);
+    names.set(own, plain);
+  }
+  return names;
+}
+
+function renamed(fields: Schema, names: Map<string, string>): Schema {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [names.get(name) ?? name, value]));
+}
+
+/** Draft 7 spells a tuple in a way that Anthropic and the SDK's validator refuse. */
+function withCurrentTuple(node: Schema): Schema {
+  const { items, additionalItems = {}, ...rest } = node;
+  return Array.isArray(items) ? { ...rest, prefixItems: items, items: additionalItems } : node;
+}
+
+/** OpenAI refuses an array without `items`. */
+function withItems(node: Schema): Schema {
+  return node.type === 'array' ? { items: {}, ...node } : node;
+}
+
+function rewritten(schema: Schema, rewrite: (node: Schema) => Schema): Schema {
+  return JSON.parse(JSON.stringify(schema), (_, value) => (isObject(value) ? rewrite(value) : value));
+}
+
+// What a server sends, as text and images for the model.
+
+export function readContent(blocks: ContentBlock[]): { text: string; images?: Image[] } {
+  const images: Image[] = [];
+  const texts = blocks.map((block) => {
+    const image = imageIn(block);
+    if (!image || images.length === MAX_IMAGES) return blockText(block);
+    images.push(image);
+    return `[Image ${images.length}]`;
+  });
+  return { text: texts.join('\n'), images: images.length > 0 ? images : undefined };
+}
+
+function imageIn(block: ContentBlock): Image | undefined {
+  if (block.type !== 'image' || Buffer.byteLength(block.data, 'base64') > MAX_IMAGE_BYTES) return undefined;
+  const mediaType = imageTypeOf(Buffer.from(block.data.slice(0, 16), 'base64'));
+  return mediaType ? { mediaType, data: block.data } : undefined;
+}
+
+function blockText(block: ContentBlock): string {
+  switch (block.type) {
+    case 'text':
+      return block.text;
+    case 'image':
+    case 'audio':
+      return `[Not shown: ${block.type}, ${block.mimeType}]`;
+    case 'resource_link':
+      return `[Link to ${block.name}: ${block.uri}]`;
+    case 'resource':
+      return 'text' in block.resource
+        ? `[${block.resource.uri}]\n${block.resource.text}`
+        : `[Not shown: binary resource ${block.resource.uri}]`;
+  }
 }

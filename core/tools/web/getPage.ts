@@ -3,8 +3,8 @@
 import type { IncomingMessage } from 'node:http';
 import { withLineFeeds } from '../../base/text';
 import { Failure, firstSentence } from '../../models/failure';
-import { httpClient } from '../../models/http';
-import type { BodyReader } from '../../models/transfer';
+import { httpClient } from '../../models/net/http';
+import type { BodyReader } from '../../models/net/transfer';
 import type { Network } from '../../models/types';
 
 const PATIENCE_SECONDS = 30;

@@ -2,8 +2,7 @@ import { countLines, withLineFeeds } from '../../base/text';
 import type { Edit } from '../../salvage/types';
 import type { Span } from '../../session/types';
 import { commonestEnding, originalOffset, withEndingsOf } from '../files/lineEndings';
-import { type Replacement, withoutLineNumbers } from './lineNumbers';
-import { loosePlaces } from './looseMatch';
+import { loosePlaces, type Replacement, withoutLineNumbers } from './looseMatch';
 import { looseReplacement } from './looseReplacement';
 import { describeMiss, describePlaces } from './nearestMatch';
 

@@ -1,9 +1,7 @@
 // The text that takes the place of a loose match: the model's changes, in the file's indentation and characters.
-
 import { type IndentPair, type Reindent, reindentBy } from '../../salvage/indentation';
 import type { Span } from '../../session/types';
-import type { Replacement } from './lineNumbers';
-import { multiLineLiterals } from './literals';
+import type { Replacement } from './looseMatch';
 import { folded, indentOf } from './looseMatch';
 
 const MAX_DISTANCE = 2_000;
@@ -138,5 +136,40 @@ function tokensOf(text: string): Token[] {
     const hasText = index + key.length < end && plain.charAt(index + key.length) !== '\n';
     const indent = hasText ? indentOf(key.slice(key.indexOf('\n') + 1)) : undefined;
     return { text: own, key: `\n${indent ?? 'blank'}`, at: index, indent };
+  });
+}
+
+// Strings and heredocs of several lines. Their indentation is part of their value, so no edit may adjust it.
+
+/** It knows no language, so it errs towards finding too many. One that is never closed runs to the end. */
+const LITERAL = new RegExp(
+  [
+    String.raw`(?<heredoc><<(?<loose>[-~<])?[ \t]*\\?['"]?(?<mark>[A-Z_][A-Z_\d]*|(?<!\s)[a-z_]+)\b.*\n[^]*?^[ \t]*\k<mark>\b)`,
+    String.raw`<<[-~]?['"]?[A-Z]{3,}\b[^]*`,
+    String.raw`(?<quotes>"""|'''|\x60)(?:\\[^]|[^])*?(?:\k<quotes>|(?![^]))`,
+    'r#+"[^]*?"#',
+    // A quote in a comment opens nothing, and neither does an apostrophe.
+    String.raw`(?:^|\s)(?://|# ).*`,
+    String.raw`(?<![\w&<])'(?:\\.|[^'\n])*'`,
+    String.raw`(?<quote>"|(?<=[\s=])')(?:\\[^]|[^])*?(?:\k<quote>|(?![^]))`,
+  ].join('|'),
+  'gm',
+);
+
+export interface Literal extends Span {
+  /** The model did not indent it with the code, so it has its value as it stands. */
+  isVerbatim: boolean;
+}
+
+function multiLineLiterals(text: string): Literal[] {
+  return [...text.matchAll(LITERAL)].flatMap(({ 0: literal, index, groups }) => {
+    const [, ...inner] = literal.trimStart().split('\n');
+    if (inner.length === 0) return [];
+    const opening = indentOf(text.slice(text.lastIndexOf('\n', index) + 1));
+    const isLeftOfCode = (line: string): boolean => line.trim() !== '' && indentOf(line).length < opening.length;
+    const endsAtMargin = groups?.heredoc !== undefined && !groups.loose && indentOf(inner.at(-1) ?? '') === '';
+    const isClosed = groups?.quotes !== undefined && literal.endsWith(groups.quotes);
+    const isVerbatim = endsAtMargin || (isClosed && inner.some(isLeftOfCode));
+    return [{ from: index, to: index + literal.length, isVerbatim }];
   });
 }

@@ -1,6 +1,6 @@
 // A Jupyter notebook as the model sees and edits it: cells, not the JSON that holds them.
 import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../../base/headAndTail';
+import { clip } from '../../base/text';
 import { fieldsOf, listOf, parseJson, textOf } from '../../models/json';
 import type { Edit } from '../../salvage/types';
 import { applyEdits, type Edited } from './applyEdits';

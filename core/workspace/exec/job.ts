@@ -1,13 +1,21 @@
 // A started command: what it has printed, how it ended, and waiting for either.
+
+import { randomBytes } from 'node:crypto';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeError } from '../../base/errors';
+import { withoutKeys } from '../../models/knownKeys';
+import type { ToolResult } from '../../session/types';
+import type { TempFolder } from '../sandbox/sandbox';
 import { Printout } from './printout';
 import { type Command, type Shell, startShell } from './shell';
-import { Spill } from './spill';
 
 const LOOK_EVERY_MS = 100;
 const SHOWN_AT_ONCE = 8_000;
 /** Output has settled once it pauses this long. */
 const QUIET_MS = 1_500;
 const NOT_UTF8 = '\n[Some of the output is not valid UTF-8. Those bytes are shown as \ufffd.]';
+const MAX_MB = 100;
 
 interface Wait {
   seconds: number;
@@ -36,13 +44,15 @@ export class Job {
   /** Why the wait for it is to end early. */
   private interruption?: 'detached' | 'jobsLeft';
   private killedAs?: string;
+  private exitCode?: number;
 
   constructor(
     readonly command: Command,
-    private readonly room: number,
+    private readonly maxChars: number,
+    private readonly tempFolder: TempFolder,
   ) {
-    this.spill = new Spill(room);
-    this.unread = new Printout(room, (lines) => this.spill.add(lines));
+    this.spill = new Spill(maxChars, tempFolder);
+    this.unread = new Printout(maxChars, (lines) => this.spill.add(lines));
     this.shell = startShell(command, {
       output: (text) => {
         this.unread.add(text);
@@ -56,6 +66,7 @@ export class Job {
     });
     this.ended = this.shell.exited.then((status) => {
       this.failed = status !== 0;
+      this.exitCode = typeof status === 'number' ? status : undefined;
       this.ending = this.killedAs ?? (typeof status === 'number' ? `Exit code ${status}` : `Ended by ${status}`);
     });
   }
@@ -91,8 +102,13 @@ export class Job {
     this.unshown.take();
     const text = this.unread.take().trimEnd();
     const where = this.spill.close();
-    this.spill = new Spill(this.room);
+    this.spill = new Spill(this.maxChars, this.tempFolder);
     return text + (text.includes('\ufffd') ? NOT_UTF8 : '') + where;
+  }
+
+  /** For the card of the call that has read `output`. */
+  details(output: string): ToolResult['command'] {
+    return { output: withoutKeys(output).slice(-SHOWN_AT_ONCE), exitCode: this.exitCode };
   }
 
   /** `ending` is said of it in place of the signal's name. */
@@ -107,4 +123,47 @@ export class Job {
       this.ended.then(resolve, reject).finally(() => clearTimeout(pause));
     });
   }
+}
+
+/** Keeps all of an output in a file, once it has outgrown what a result can hold. */
+export class Spill {
+  private held = '';
+  private length = 0;
+  private saved?: { file: string; descriptor: number };
+  private problem?: string;
+
+  constructor(
+    private readonly maxChars: number,
+    private readonly tempFolder: TempFolder,
+  ) {}
+
+  add(text: string): void {
+    this.length += text.length;
+    if (this.problem) return;
+    this.held += text;
+    if (this.length <= this.maxChars) return;
+    try {
+      if (this.length > MAX_MB * 1024 * 1024) throw new Error(`it is larger than the limit of ${MAX_MB} MB`);
+      this.saved ??= newFile(this.tempFolder.path());
+      writeFileSync(this.saved.descriptor, this.held);
+    } catch (error) {
+      this.problem = describeError(error);
+    }
+    this.held = '';
+  }
+
+  /** A line that says where the output is. Empty if the result holds all of it. */
+  close(): string {
+    if (this.saved) closeSync(this.saved.descriptor);
+    const where = this.saved ? ` Its start is in ${this.saved.file}` : '';
+    if (this.problem) return `\n[Not all of the output could be saved: ${this.problem}.${where}]`;
+    // Inside the sandbox, a command would find that file under another path.
+    return this.saved ? `\n[Use read_file or search_files for all of the output in ${this.saved.file}]` : '';
+  }
+}
+
+/** A sandboxed command can write in that folder too, so the file is held open and no link of its making is followed. */
+function newFile(folder: string): { file: string; descriptor: number } {
+  const file = join(folder, `output-${randomBytes(4).toString('hex')}.txt`);
+  return { file, descriptor: openSync(file, 'wx', 0o600) };
 }

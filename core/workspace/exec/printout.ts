@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { HeadAndTail } from '../../base/headAndTail';
+import { HeadAndTail } from '../../base/text';
 
 /** A line that has grown this long is no progress bar. */
 const MAX_OPEN_LINE = 4_096;
@@ -10,12 +10,12 @@ export class Printout {
   private openLine = '';
   private redrawing = false;
 
-  /** `keep` is given every line, also those that do not fit `room`. */
+  /** `keep` is given every line, also those that do not fit `maxChars`. */
   constructor(
-    private readonly room: number,
+    private readonly maxChars: number,
     private readonly keep?: (lines: string) => void,
   ) {
-    this.lines = new HeadAndTail(room);
+    this.lines = new HeadAndTail(maxChars);
   }
 
   add(text: string): void {
@@ -37,7 +37,7 @@ export class Printout {
   takeLines(): string {
     if (!this.redrawing) this.closeLine();
     const text = this.lines.toString();
-    this.lines = new HeadAndTail(this.room);
+    this.lines = new HeadAndTail(this.maxChars);
     return text;
   }
 

@@ -1,6 +1,5 @@
 // Running a command in the shell.
 import type { Socket } from 'node:net';
-import { powershellArgs } from './powershell';
 import { shellName } from './shellName';
 import { inheritedEnvironment, type StartedProcess, startProcess } from './start';
 
@@ -25,6 +24,7 @@ const MAY_START_JOBS = /(?<![&|<>])&(?![&>])/;
 /** Runs the command, which is $1. If that leaves jobs, the shell says so on descriptor 3 and waits for them. */
 const OUTLAST_JOBS =
   'eval "shift; $1" 3>&-; status=$?; if [ -n "$(jobs -rp 2>/dev/null)" ]; then echo >&3; wait; fi; exit $status';
+const AFTER = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
 
 export interface Shell {
   /** The exit code, or the name of the signal that ended it. Rejects if the shell could not start. */
@@ -98,4 +98,14 @@ function waitForExit({ child, closed, closesWithin }: StartedProcess): Promise<n
       resolve(code ?? signal ?? 'unknown');
     });
   });
+}
+
+/** Left to itself, PowerShell writes in the console's code page and turns every failure into exit code 1. */
+const BEFORE =
+  "[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new(); $ProgressPreference = 'Ignore'";
+
+export function powershellArgs(command: string): string[] {
+  // Stock Windows refuses to run scripts, and npm and npx are scripts there. This holds for the one process only.
+  const options = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass'];
+  return [...options, '-Command', [BEFORE, command, AFTER].join('\n')];
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { ifMissing } from '../../base/errors';
-import { remembered } from '../../base/remembered';
+import { remembered } from '../../base/values';
 import type { Decoded } from '../../protocol/writes';
 import { canHold, decode, encode, formatNamed, UTF8 } from './encoding';
 

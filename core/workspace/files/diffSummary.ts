@@ -20,10 +20,10 @@ export async function summariseHunks(before: string, after: string): Promise<Hun
 }
 
 /** A unified diff for the model. */
-export async function patchText(before: string, after: string, room: number): Promise<string> {
+export async function patchText(before: string, after: string, maxChars: number): Promise<string> {
   const hunks = await hunksBetween(before, after, 1);
   const text = hunks?.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join('\n');
-  return text !== undefined && text.length <= room ? text : '[Too much to show. Read the file again.]';
+  return text !== undefined && text.length <= maxChars ? text : '[Too much to show. Read the file again.]';
 }
 
 function summarise(lines: DiffLine[]): DiffSummary {

@@ -74,3 +74,9 @@ export function isNotebook(file: string): boolean {
 export function outermost(roots: string[]): string[] {
   return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && contains(other, root)));
 }
+
+/** The top folder of the repository that `folder` is in. In a worktree or submodule, `.git` is a file. */
+export function gitRoot(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
+}

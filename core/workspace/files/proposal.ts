@@ -5,9 +5,8 @@ import type { DiffSummary } from '../../session/types';
 import type { Machine } from '../host';
 import { asSaved, type Contents } from './contents';
 import { summariseDiff } from './diffSummary';
-import { encodingOf, formatNamed, strayBytesError } from './encoding';
+import { addsNonAscii, encodingOf, formatNamed, strayBytesError } from './encoding';
 import type { Target } from './locate';
-import { addsNonAscii } from './strayBytes';
 import { checkWritable } from './writer';
 
 export interface Proposal {

@@ -2,15 +2,15 @@
 
 import { withLineFeeds } from '../../base/text';
 import type { Decoded } from '../../protocol/writes';
-import { gapsBetween, type Knowledge } from '../../session/sightings';
-import type { Sighting, Span } from '../../session/types';
+import { gapsBetween, type Knowledge } from '../../session/filesSeen';
+import type { FileSeen, Span } from '../../session/types';
 import type { Contents } from './contents';
 
 const GAPS_NAMED = 5;
 export const NOTHING: Span = { from: 0, to: 0 };
 
 /** `span` is the part of the text, with plain line feeds, that the model is shown. */
-export function sighting(file: string, { hash, text, format }: Decoded & { hash: string }, span: Span): Sighting {
+export function seenPart(file: string, { hash, text, format }: Decoded & { hash: string }, span: Span): FileSeen {
   return { file, hash, shown: { ...span, length: withLineFeeds(text).length, encoding: format.encoding } };
 }
 

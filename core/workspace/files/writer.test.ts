@@ -7,7 +7,7 @@ import { buildSync } from 'esbuild';
 import { beforeEach, expect, vi } from 'vitest';
 import { Random } from '../../../test/simulation/random';
 import { test } from '../../../test/support/sandbox';
-import { loadBeforeImage, pruneBeforeImages, saveBeforeImages } from './beforeImages';
+import { BeforeImages } from './beforeImages';
 import { hashOf, readContents } from './contents';
 import { UTF8 } from './encoding';
 import { writeGuarded } from './writer';
@@ -71,14 +71,15 @@ test.runIf(process.getuid?.() === 0)('the owner stays', async ({ box }) => {
 });
 
 test('before-images are bounded, and the oldest go first', async ({ box }) => {
+  const images = new BeforeImages(box.home);
   for (const [age, text] of ['oldest', 'middle', 'newest'].entries()) {
     box.write('a', text);
-    await saveBeforeImages(box.home, [await readContents(box.path('a'), 'utf-8')]);
+    await images.save([await readContents(box.path('a'), 'utf-8')]);
     fs.utimesSync(join(box.home, 'before', hashOf(text)), age, age);
   }
-  await pruneBeforeImages(box.home, 12);
-  await expect(loadBeforeImage(box.home, hashOf('oldest'))).rejects.toThrow('no longer stored');
-  expect(String(await loadBeforeImage(box.home, hashOf('middle')))).toBe('middle');
+  await images.prune(12);
+  await expect(images.load(hashOf('oldest'))).rejects.toThrow('no longer stored');
+  expect(String(await images.load(hashOf('middle')))).toBe('middle');
 });
 
 const WRITE_FOR_EVER = `

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { outputOf } from '../exec/output';
 import { inheritedEnvironment } from '../exec/start';
-import { slashed } from '../files/paths';
-import { gitRoot } from './gitRoot';
+import { gitRoot, slashed } from '../files/paths';
 
 /** The user is waiting for a reply, and can do without this. */
 const PATIENCE_SECONDS = 2;

@@ -1,16 +1,23 @@
 // Runs ripgrep over a folder or the whole workspace, and lets through only the files that the model may see.
+
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { basename, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
+import { findOnPath } from '../exec/programs';
 import { ignoreRules } from '../files/ignoreRules';
 import { locateAllowed, secretsOf } from '../files/locate';
-import { contains, resolveLinks, shownPath, slashed } from '../files/paths';
+import { contains, gitRoot, resolveLinks, shownPath, slashed } from '../files/paths';
 import type { Machine } from '../host';
-import { gitRoot } from './gitRoot';
-import { globMatcher } from './glob';
-import { findRipgrep, type RunEnd, runRipgrep } from './ripgrep';
 
+const PROGRAM = process.platform === 'win32' ? 'rg.exe' : 'rg';
+const PLATFORM = `${process.platform}-${process.arch}`;
+const EDITOR_MODULES = ['node_modules', 'node_modules.asar.unpacked'];
+const EDITOR_PACKAGES = ['ripgrep/bin', `ripgrep-${PLATFORM}/bin`, `ripgrep-universal/bin/${PLATFORM}`];
+const EXIT = { found: 0, nothingFound: 1, trouble: 2 };
 /** A name with a line break in it could pass for another file in the output. */
 const WALK = ['--hidden', '--sort=path', '--glob=!.git', '--glob=!*\n*'];
+const BRACES = /\{([^{}]*,[^{}]*)\}/;
+const MAX_ALTERNATIVES = 256;
 
 export interface Reach {
   /** A folder or a file. Without it, every root. */
@@ -78,4 +85,99 @@ async function ignoredIn(roots: string[]): Promise<(file: string, isFolder?: boo
     rules.some(
       ({ root, lists }) => file !== root && contains(root, file) && lists(slashed(root, file) + (isFolder ? '/' : '')),
     );
+}
+
+/**
+ * Tells whether any spelling of a path fits a glob: .gitignore syntax, with `{a,b}` and a leading `!`.
+ * ripgrep's own --glob will not do, since it overrides the ignore files.
+ */
+async function globMatcher(glob: string | undefined): Promise<(spellings: string[]) => boolean> {
+  if (!glob) return () => true;
+  const { default: ignore } = await import('ignore');
+  const negated = glob.startsWith('!');
+  const rules = ignore({ ignorecase: true, allowRelativePaths: true });
+  rules.add(expandBraces(glob.slice(negated ? 1 : 0).replace(/^\.\//, '/')));
+  return (spellings) => spellings.some((path) => rules.ignores(path)) !== negated;
+}
+
+function expandBraces(glob: string): string[] {
+  const alternatives = BRACES.exec(glob)?.[1]?.split(',');
+  const globs = alternatives?.flatMap((text) => expandBraces(glob.replace(BRACES, () => text))) ?? [glob];
+  if (globs.length > MAX_ALTERNATIVES) throw new Error(`the glob has more than ${MAX_ALTERNATIVES} alternatives`);
+  return globs;
+}
+
+// Finding ripgrep, and reading its output line by line.
+
+/** The editor's own ripgrep, else the one installed with the command, else the one on PATH. */
+export async function findRipgrep(editorRoot: string | undefined): Promise<string> {
+  const inEditor = EDITOR_MODULES.flatMap((modules) =>
+    editorRoot ? EDITOR_PACKAGES.map((name) => join(editorRoot, modules, '@vscode', name)) : [],
+  );
+  const program = firstIn(inEditor) ?? (await (await import('./packaged')).fromPackage()) ?? findOnPath(PROGRAM);
+  if (!program) throw new Error('ripgrep was not found. Install it, so that "rg" is on PATH');
+  return program;
+}
+
+function firstIn(folders: string[]): string | undefined {
+  return folders.map((folder) => join(folder, PROGRAM)).find((file) => existsSync(file));
+}
+
+/** `cut`: the reader had enough. `unreadable`: some files or folders could not be opened. */
+type RunEnd = 'whole' | 'cut' | 'unreadable';
+
+/** Hands each line of output to `take`, until that returns false. */
+async function runRipgrep(
+  program: string,
+  args: string[],
+  signal: AbortSignal,
+  take: (line: string) => boolean,
+): Promise<RunEnd> {
+  const { startProcess } = await import('../exec/start');
+  signal.throwIfAborted();
+  // Messages about single files would name ignored ones. What is left on stderr is fatal.
+  const quiet = ['--no-config', '--no-messages', '--no-ignore-messages'];
+  const { child, finish } = startProcess(program, [...quiet, ...args]);
+  const unwanted = new AbortController();
+  const stop = AbortSignal.any([signal, unwanted.signal]);
+  let unfinished = '';
+  let complaint = '';
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = (unfinished + chunk).split('\n');
+    unfinished = lines.pop() ?? '';
+    if (!stop.aborted && !lines.every((line) => take(line))) unwanted.abort();
+  });
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    complaint += chunk;
+  });
+
+  const status = await finish(stop);
+  signal.throwIfAborted();
+  if (unwanted.signal.aborted) return 'cut';
+  if (status === EXIT.found || status === EXIT.nothingFound) return 'whole';
+  if (status === EXIT.trouble && !complaint) return 'unreadable';
+  throw new Error(complaint.trim() || `ripgrep ended with ${status}`);
+}
+
+// ripgrep knows the encodings of the web, by their web names. The editor and iconv spell those more freely.
+
+const SPELLINGS: [RegExp, string][] = [
+  [/^utf(8|16le|16be)$/, 'utf-$1'],
+  [/^(?:windows|win|cp)(874|125[0-8])$/, 'windows-$1'],
+  [/^iso8859([1-9]|1[013-6])$/, 'iso-8859-$1'],
+  [/^koi8(r|u|ru)$/, 'koi8-$1'],
+  [/^euc(jp|kr)$/, 'euc-$1'],
+  [/^(latin[1-6]|gbk|gb2312|gb18030|cp866)$/, '$1'],
+  [/^(?:shiftjis|sjis|cp932)$/, 'shift_jis'],
+  [/^(?:big5|big5hkscs|cp950)$/, 'big5'],
+  [/^cp936$/, 'gbk'],
+  [/^cp949$/, 'euc-kr'],
+  [/^(?:macroman|macintosh)$/, 'macintosh'],
+];
+
+/** Undefined for an encoding that ripgrep cannot read, such as most DOS code pages. */
+export function ripgrepLabel(encoding: string): string | undefined {
+  const name = encoding.replace(/[^a-z\d]/g, '');
+  const spelling = SPELLINGS.find(([pattern]) => pattern.test(name));
+  return spelling && name.replace(...spelling);
 }

@@ -1,134 +1,116 @@
 import { type ReactNode, useState } from 'react';
-import { describeRules } from '../../../core/protocol/settings';
-import { allCalls, hasEnded, mayRun } from '../../../core/session/selectors';
-import type { Approval, ToolCall } from '../../../core/session/types';
+import type { PendingRequest } from '../../../core/session/requests';
+import { isLeftOut } from '../../../core/session/revision';
+import type { Approval, Hunk, ToolCall } from '../../../core/session/types';
 import { selectCanAct } from '../../store/selectors';
-import { type State, useAppDispatch, useAppSelector } from '../../store/store';
-import { allowAlways, allowAndUseAuto, askAgent, askEditor } from '../../store/thunks';
-import { selectFace } from '../../store/toolsSlice';
-import type { CallPreview } from '../../text/callPreview';
+import { useAppDispatch, useAppSelector } from '../../store/store';
+import { answer, askAgent, askEditor } from '../../store/thunks';
 import { revealHidden } from '../../text/excerpts';
-import { ABOUT_AUTO, selectOffersAuto } from '../AutoOffer';
-import { Button, IconButton } from '../controls';
+import { DiffCounts, IconButton, Notice } from '../controls';
 import { InlineEditor } from '../InlineEditor';
-import { Notice } from '../Notice';
-import { Arguments } from './Arguments';
-import { Diff } from './Diff';
-import { Hunks } from './Hunks';
+import { ChoiceButton } from '../requests';
+import { Arguments, Diff, DiffLines } from './excerpts';
 
 interface Props {
   call: ToolCall;
   approval: Approval;
-  preview: CallPreview;
 }
 
-export function ApprovalPrompt({ call, approval, preview }: Props): ReactNode {
-  const canAct = useAppSelector(selectCanAct);
+export function ApprovalPrompt({ call, approval }: Props): ReactNode {
+  const request = useAppSelector((state) =>
+    state.session.requests?.find((each) => selectCanAct(state) && each.kind === 'call' && each.callId === call.id),
+  );
   return (
     <>
-      <Proposal call={call} approval={approval} preview={preview} />
+      <Proposal call={call} approval={approval} />
       {call.edited !== undefined && <p className="card-line quiet small">This includes your edits.</p>}
       {approval.cautions.map((caution) => (
         <Notice key={caution} tone="warning" text={caution} />
       ))}
-      {canAct && <Decision callId={call.id} approval={approval} />}
+      {request && <Decision key={request.id} request={request} reviewed={approval.diff && call.id} />}
     </>
   );
 }
 
 /** Nothing is approved unseen: what has no diff to review is shown whole. */
-function Proposal({ call, approval: { diff, hunks }, preview: { command } }: Props): ReactNode {
+function Proposal({ call, approval: { diff, hunks } }: Props): ReactNode {
+  const command = call.description?.command;
   if (hunks) return <Hunks call={call} hunks={hunks} />;
   if (diff) return <Diff diff={diff} />;
   return command ? <pre className="code whole">{revealHidden(command)}</pre> : <Arguments args={call.args} />;
 }
 
-function Decision({
-  callId,
-  approval: { diff, cautions, prefixes = [] },
-}: {
-  callId: string;
-  approval: Approval;
-}): ReactNode {
+/** `reviewed` is the call whose diff can be opened in the editor. */
+function Decision({ request, reviewed }: { request: PendingRequest; reviewed?: string }): ReactNode {
   const dispatch = useAppDispatch();
   const [explaining, setExplaining] = useState(false);
-  const writes = useAppSelector(selectWaitingWrites);
-  const offersAuto = useAppSelector((state) => selectOffersAuto(state) && selectIsFirstApproval(state, callId));
   if (explaining) {
     return (
       <InlineEditor
         label="What should it do instead?"
         submitLabel="Reject and tell"
-        onSubmit={(reason) => dispatch(askAgent({ type: 'reject', callId, reason }))}
+        onSubmit={(text) => dispatch(answer(request, 'reject', text))}
         onCancel={() => setExplaining(false)}
       />
     );
   }
+  const [main, more] = [request.choices.slice(0, 2), request.choices.slice(2)];
   return (
     <>
       <div className="card-actions">
-        <Button look="primary" action={askAgent({ type: 'accept', callId })}>
-          Accept
-        </Button>
-        <Button action={askAgent({ type: 'reject', callId })}>Reject</Button>
+        {main.map((choice) => (
+          <ChoiceButton key={choice.id} request={request} choice={choice} />
+        ))}
         <IconButton icon="comment" label="Reject with a reason…" action={() => setExplaining(true)} />
-        {diff && (
+        {reviewed && (
           <IconButton
             icon="diff"
             label="Review"
             title="Review in the diff editor, where you can edit it before accepting"
-            action={askEditor({ type: 'showReview', callId })}
+            action={askEditor({ type: 'showReview', callId: reviewed })}
           />
         )}
       </div>
-      {diff && writes > 1 && (
-        <div className="card-more small">
-          <Button
-            look="link"
-            title="Commands, and writes that need their own approval, still ask"
-            action={askAgent({ type: 'acceptAll', callId })}
-          >
-            Accept all {writes} writes of this reply
-          </Button>
+      {more.map((choice) => (
+        <div className="card-more small" key={choice.id}>
+          <ChoiceButton look="link" title={choice.effect} request={request} choice={choice} />
         </div>
-      )}
-      {prefixes.length > 0 && (
-        <div className="card-more small">
-          <AlwaysAllow callId={callId} prefixes={prefixes} />
-        </div>
-      )}
-      {offersAuto && cautions.length === 0 && (
-        <div className="card-more small">
-          <Button look="link" title={ABOUT_AUTO} action={allowAndUseAuto(callId)}>
-            Go ahead, and use Auto mode from now on
-          </Button>
-        </div>
-      )}
+      ))}
     </>
   );
 }
 
-/** Auto mode would still ask about an MCP tool, so it is not offered there. */
-function selectIsFirstApproval(state: State, callId: string): boolean {
-  const changesFiles = ({ name }: ToolCall): boolean =>
-    ['write', 'command'].includes(selectFace(state, name)?.kind ?? '');
-  return allCalls(state.session).find((call) => changesFiles(call) && call.status !== 'errored')?.id === callId;
-}
-
-function selectWaitingWrites(state: State): number {
-  const { reply } = state.session;
-  const waiting = reply?.calls.filter((call) => !hasEnded(call) && mayRun(reply, call)) ?? [];
-  return waiting.filter(({ name }) => selectFace(state, name)?.kind === 'write').length;
-}
-
-function AlwaysAllow({ callId, prefixes }: { callId: string; prefixes: string[] }): ReactNode {
+/** A proposal in parts, each of which can be left out. */
+function Hunks({ call, hunks }: { call: ToolCall; hunks: Hunk[] }): ReactNode {
+  const dispatch = useAppDispatch();
+  const canAct = useAppSelector(selectCanAct);
   return (
-    <Button
-      look="link"
-      title="Run this, and add the rule to holdfast.allowedCommands"
-      action={allowAlways(callId, prefixes)}
-    >
-      Always allow {revealHidden(describeRules(prefixes))}
-    </Button>
+    <fieldset className="hunks" aria-label="Changes to accept" disabled={!canAct}>
+      {hunks.map(({ before, diff }, index) => {
+        const taken = !isLeftOut({ before }, call);
+        return (
+          <div key={before.from}>
+            <label className="card-line small">
+              <input
+                type="checkbox"
+                checked={taken}
+                onChange={() => dispatch(askAgent({ type: 'chooseHunk', callId: call.id, before, taken: !taken }))}
+              />
+              <span className="ellipsis">
+                Change {index + 1} of {hunks.length}
+              </span>
+              {taken ? (
+                <DiffCounts added={diff.added} removed={diff.removed} />
+              ) : (
+                <span className="counts">left out</span>
+              )}
+            </label>
+            <pre className={`code diff ${taken ? '' : 'not-taken'}`}>
+              <DiffLines lines={diff.lines} />
+            </pre>
+          </div>
+        );
+      })}
+    </fieldset>
   );
 }

@@ -1,51 +1,58 @@
 import { memo, type ReactNode, useMemo, useState } from 'react';
 import { countLines, plural } from '../../../core/base/text';
-import type { ToolCall } from '../../../core/session/types';
+import { hasEnded } from '../../../core/session/selectors';
+import type { CallDescription, CallStatus, ToolCall } from '../../../core/session/types';
+import { selectCanAct } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
-import { selectFace } from '../../store/toolsSlice';
+import { askEditor } from '../../store/thunks';
 import { type CallPreview, CallReader } from '../../text/callPreview';
-import { Notice } from '../Notice';
+import { Button, DiffCounts, FileName, Icon, Notice } from '../controls';
 import { usePaced } from '../usePaced';
 import { ApprovalPrompt } from './ApprovalPrompt';
-import { CallHeader } from './CallHeader';
-import { CallOutcome } from './CallOutcome';
-import { CommandState } from './CommandState';
-import { SubagentSteps } from './SubagentSteps';
-import { Tail } from './Tail';
-import { UndoState } from './UndoState';
+import { CallOutcome, CommandState, SubagentSteps, UndoState } from './CallOutcome';
+import { Tail } from './excerpts';
 
 export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): ReactNode {
   const [reader] = useState(() => new CallReader());
   const args = usePaced(call.args, call.status === 'generating');
-  const face = useAppSelector((state) => selectFace(state, call.name));
-  const preview = useMemo(() => reader.read({ name: call.name, args }, face), [reader, call.name, args, face]);
+  const { description } = call;
+  const preview = useMemo(() => reader.read({ args, description }), [reader, args, description]);
   return (
-    <div className={`card ${lookOf(call, preview)}`} data-status={call.status}>
-      <CallHeader call={call} preview={preview} />
-      {call.status === 'generating' && !preview.title.compact && <LivePreview preview={preview} />}
-      {call.approval && <ApprovalPrompt call={call} approval={call.approval} preview={preview} />}
+    <div className={`card ${lookOf(call)}`} data-status={call.status}>
+      <CallHeader call={call} />
+      {call.status === 'generating' && !description?.compact && (
+        <LivePreview preview={preview} description={description} />
+      )}
+      {call.approval && <ApprovalPrompt call={call} approval={call.approval} />}
       {call.warning && <Notice tone="warning" text={call.warning} />}
       {call.output && <Tail text={call.output} />}
       {call.steps && <SubagentSteps steps={call.steps} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
-      {face?.kind === 'command' && <CommandState call={call} />}
+      {description?.kind === 'command' && <CommandState call={call} />}
       {call.result && <UndoState call={call} />}
     </div>
   );
 });
+const STATUSES: Record<CallStatus, { icon: string; label: string }> = {
+  generating: { icon: 'loading', label: 'Arriving' },
+  generated: { icon: 'circle-large-outline', label: 'Waiting' },
+  calling: { icon: 'loading', label: 'Running' },
+  done: { icon: 'check', label: 'Done' },
+  errored: { icon: 'error', label: 'Failed' },
+  canceled: { icon: 'circle-slash', label: 'Canceled' },
+  incomplete: { icon: 'debug-pause', label: 'Cut off' },
+};
 
-function lookOf({ approval, status }: ToolCall, { title }: CallPreview): string {
+function lookOf({ approval, status, description }: ToolCall): string {
   if (approval) return 'asking';
-  return title.compact && status !== 'errored' && status !== 'canceled' ? 'compact' : '';
+  return description?.compact && status !== 'errored' && status !== 'canceled' ? 'compact' : '';
 }
 
-const LivePreview = memo(function LivePreview({
-  preview: { piece, path, title, shown },
-}: {
-  preview: CallPreview;
-}): ReactNode {
+type LiveProps = { preview: CallPreview; description?: CallDescription };
+
+const LivePreview = memo(function LivePreview({ preview: { piece, shown }, description }: LiveProps): ReactNode {
   // Until content arrives, the header says all there is to say.
-  if (!shown || (!piece && (path || title.subject))) return null;
+  if (!shown || (!piece && (description?.locations.length || description?.subject))) return null;
   return (
     <>
       <Tail text={shown} />
@@ -63,5 +70,59 @@ function Progress({ text }: { text: string }): ReactNode {
       <span>{plural(countLines(text), 'line')}</span>
       {seconds > 1 && speed > 0 && <span>{plural(speed, 'character')}/s</span>}
     </p>
+  );
+}
+
+/** A call that ran its command is `done` whatever the command did, but only success earns the tick. */
+function endStatus({ status, result }: ToolCall): { icon: string; label: string } {
+  return result?.unsuccessful ? { icon: 'warning', label: 'Did not succeed' } : STATUSES[status];
+}
+
+function CallHeader({ call }: { call: ToolCall }): ReactNode {
+  const { title, subject, command, locations = [] } = call.description ?? {};
+  const path = locations.length === 1 ? locations[0] : undefined;
+  const diff = call.approval?.diff ?? call.result?.diff;
+  // While a command streams or awaits approval, the card's body shows it.
+  const namesCommand = command && call.status !== 'generating' && !call.approval;
+  return (
+    <div className="card-header">
+      {hasEnded(call) ? <StatusIcon {...endStatus(call)} /> : <ProgressIcon status={call.status} />}
+      <span className="verb ellipsis" title={call.name}>
+        {title}
+      </span>
+      {subject && (
+        <code className="ellipsis" title={subject}>
+          {subject}
+        </code>
+      )}
+      {path && <FileLink path={path} exists={call.result?.fileSeen !== undefined} />}
+      {namesCommand && <code className="ellipsis">{command}</code>}
+      {diff && <DiffCounts added={diff.added} removed={diff.removed} />}
+    </div>
+  );
+}
+
+function FileLink({ path, exists }: { path: string; exists: boolean }): ReactNode {
+  if (!exists) return <FileName path={path} />;
+  return (
+    <Button look="link" aria-label={`Open ${path}`} action={askEditor({ type: 'openFile', path })}>
+      <FileName path={path} />
+    </Button>
+  );
+}
+
+function ProgressIcon({ status }: { status: CallStatus }): ReactNode {
+  const canAct = useAppSelector(selectCanAct);
+  const replyEnded = useAppSelector((state) => state.session.reply?.ending !== undefined);
+  if (!canAct) return <StatusIcon icon="ellipsis" label="Unfinished" />;
+  // A call that has arrived stays `generating` until its turn at the gate.
+  return <StatusIcon {...STATUSES[status === 'generating' && replyEnded ? 'generated' : status]} />;
+}
+
+function StatusIcon({ icon, label }: { icon: string; label: string }): ReactNode {
+  return (
+    <span className="status" role="img" aria-label={label} title={label}>
+      <Icon name={icon} spin={icon === 'loading'} />
+    </span>
   );
 }

@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
-import type { ToolCall, ToolResult } from '../../../core/session/types';
-import { askEditor } from '../../store/thunks';
+import { firstFew, plural } from '../../../core/base/text';
+import type { SubagentStep, ToolCall, ToolResult } from '../../../core/session/types';
+import { selectCanAct, selectUndoneCalls } from '../../store/selectors';
+import { useAppSelector } from '../../store/store';
+import { askAgent, askEditor } from '../../store/thunks';
 import type { CallPreview } from '../../text/callPreview';
 import { Attached } from '../Attached';
-import { Button } from '../controls';
-import { Disclosure } from '../Disclosure';
-import { Scrollable } from '../Scrollable';
+import { Button, Disclosure, Icon, Scrollable } from '../controls';
 import { Checklist } from '../Tasks';
-import { Arguments } from './Arguments';
-import { Diff } from './Diff';
-import { Tail } from './Tail';
+import { Arguments, Diff, Tail } from './excerpts';
+
+const SANDBOXES = { workspace: 'Sandboxed', readOnly: 'Sandboxed, read-only' };
 
 interface Props {
   call: ToolCall;
@@ -19,15 +20,16 @@ interface Props {
 
 /** How a call ended, and the ways to get at any text that it did not write. */
 export function CallOutcome({ call, result, preview }: Props): ReactNode {
-  const unused = call.status !== 'done' && !preview.title.compact && preview.copyable !== '';
+  const { kind, command, compact } = call.description ?? {};
+  const unused = call.status !== 'done' && !compact && preview.copyable !== '';
   const replaced = call.replacedDraft !== undefined;
   return (
     <>
       {result.diff && <Diff diff={result.diff} />}
-      {result.unsuccessful && <Tail text={outputOf(result)} />}
+      {result.unsuccessful && <Tail text={result.command?.output ?? result.text} />}
       <Disclosure label={<span className="summary">{result.summary}</span>}>
-        {preview.command && <pre className="code whole">{preview.command}</pre>}
-        {preview.title.generic && <Arguments args={call.args} />}
+        {command && <pre className="code whole">{command}</pre>}
+        {kind === 'remote' && <Arguments args={call.args} />}
         {result.tasks ? <Checklist tasks={result.tasks} /> : <Scrollable className="result">{result.text}</Scrollable>}
         <Attached images={result.images} />
       </Disclosure>
@@ -58,14 +60,6 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
   );
 }
 
-/** The model's copy holds the summary, which the card has a line for. */
-function outputOf({ text, summary }: ToolResult): string {
-  return text
-    .split('\n')
-    .filter((line) => line !== `[${summary}]` && !line.startsWith(`[${summary}. `))
-    .join('\n');
-}
-
 function KeptEdits({ callId }: { callId: string }): ReactNode {
   const source = { callId, version: 'edited' } as const;
   return (
@@ -77,5 +71,62 @@ function KeptEdits({ callId }: { callId: string }): ReactNode {
         Save your edits as…
       </Button>
     </div>
+  );
+}
+
+/** Where a command runs or ran, and whether it still does. */
+export function CommandState({ call: { id, status, sandbox, result } }: { call: ToolCall }): ReactNode {
+  const canAct = useAppSelector(selectCanAct);
+  const left = useAppSelector(({ session }) => session.background?.find((one) => one.id === result?.backgroundId));
+  if (status !== 'calling' && status !== 'done') return null;
+  return (
+    <p className="card-line command-state quiet small">
+      <span>
+        <Icon name={sandbox ? 'shield' : 'unlock'} /> {sandbox ? SANDBOXES[sandbox] : 'Not sandboxed'}
+      </span>
+      {result?.backgroundId && <span>{left ? (left.ending ?? 'Running') : 'Ended'}</span>}
+      {status === 'calling' && canAct && (
+        <Button look="link" action={askAgent({ type: 'sendToBackground', callId: id })}>
+          Move to background
+        </Button>
+      )}
+    </p>
+  );
+}
+
+export function SubagentSteps({ steps }: { steps: SubagentStep[] }): ReactNode {
+  return (
+    <Disclosure label={<span className="summary">{plural(steps.length, 'step')}</span>}>
+      <ol className="steps small">
+        {steps.map((step, index) => (
+          <StepLine key={index} step={step} />
+        ))}
+      </ol>
+    </Disclosure>
+  );
+}
+
+function StepLine({ step }: { step: SubagentStep }): ReactNode {
+  const { title, subject, locations = [] } = step.description ?? {};
+  return (
+    <li>
+      <span role="img" aria-label={step.failed ? 'Failed' : 'Done'}>
+        <Icon name={step.failed ? 'error' : 'check'} />
+      </span>
+      <span>
+        {[title, subject, ...locations].filter(Boolean).join(' ')} <span className="quiet">· {step.summary}</span>
+      </span>
+    </li>
+  );
+}
+
+/** Keeps a card from saying "Updated" of a file that no longer is. */
+export function UndoState({ call: { id, notKept } }: { call: ToolCall }): ReactNode {
+  const undone = useAppSelector((state) => selectUndoneCalls(state).get(id));
+  return (
+    <>
+      {undone && <p className="card-line quiet small">{undone === 'all' ? 'Undone' : 'Partly undone'}</p>}
+      {notKept && <p className="card-line quiet small">Undo does not cover {firstFew(notKept, 3).join(', ')}</p>}
+    </>
   );
 }

@@ -1,13 +1,11 @@
 import { type DragEvent, type ReactNode, useCallback } from 'react';
-import { composerActions } from '../../store/composerSlice';
-import { sendUnsent } from '../../store/composing';
-import { openFileActions } from '../../store/openFileSlice';
-import { selectCanSend, selectIsWorking, selectOpenFile } from '../../store/selectors';
+import { gistOf } from '../../../core/session/selectors';
+import { composerActions, openFileActions } from '../../store/composerSlice';
+import { selectCanAct, selectCanSend, selectIsWorking, selectOpenFile } from '../../store/selectors';
 import { type Thunk, useAppDispatch, useAppSelector } from '../../store/store';
-import { stop } from '../../store/thunks';
+import { askAgent, editQueued, sendUnsent, stop } from '../../store/thunks';
 import { Attached, type Removal } from '../Attached';
-import { Button, Icon, IconButton } from '../controls';
-import { Notice } from '../Notice';
+import { Button, Icon, IconButton, Notice } from '../controls';
 import { attachImages } from './images';
 import { MessageBox } from './MessageBox';
 import { ModelPicker, ModePicker } from './Pickers';
@@ -95,5 +93,39 @@ function Refusals(): ReactNode {
       <Notice tone="warning" text={refusals.join('\n')} />
       <IconButton icon="close" label="Dismiss" action={(dispatch) => dispatch(composerActions.imagesRefused([]))} />
     </div>
+  );
+}
+
+/** Messages that were typed during a run and have not reached the model yet. */
+export function Queue(): ReactNode {
+  const queued = useAppSelector((state) => state.session.queued);
+  const running = useAppSelector((state) => state.session.running);
+  const disabled = !useAppSelector(selectCanAct);
+  if (queued.length === 0) return null;
+  return (
+    <section className="queue" aria-label="Queued">
+      <h2 className="quiet small">Queued for the next {running ? 'step' : 'turn'}</h2>
+      <ul>
+        {queued.map((message) => (
+          <li key={message.id}>
+            <span className="ellipsis" title={gistOf(message)}>
+              {gistOf(message)}
+            </span>
+            <IconButton icon="edit" label="Edit" disabled={disabled} action={editQueued(message)} />
+            <IconButton
+              icon="close"
+              label="Remove"
+              disabled={disabled}
+              action={askAgent({ type: 'withdraw', messageId: message.id })}
+            />
+          </li>
+        ))}
+      </ul>
+      {!running && (
+        <Button look="link" disabled={disabled} action={askAgent({ type: 'sendQueued' })}>
+          Send now
+        </Button>
+      )}
+    </section>
   );
 }

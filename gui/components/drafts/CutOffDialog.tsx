@@ -1,14 +1,17 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import { plural } from '../../../core/base/text';
-import type { Draft } from '../../../core/salvage/types';
-import { selectCanAct, selectResumeBlock } from '../../store/selectors';
+import type { ReactNode } from 'react';
+import { memo } from 'react';
+import { describeSize, plural } from '../../../core/base/text';
+import type { Edit } from '../../../core/salvage/types';
+import type { PendingRequest } from '../../../core/session/requests';
+import { requestFor } from '../../../core/session/requests';
+import type { Draft } from '../../../core/session/types';
 import { useAppSelector } from '../../store/store';
-import { askAgent } from '../../store/thunks';
-import { Button, FileName, Icon } from '../controls';
-import { DraftExcerpt } from './DraftExcerpt';
+import { askAgent, askEditor } from '../../store/thunks';
+import { lastLines } from '../../text/excerpts';
+import { Button, Disclosure, FileName, Icon, Scrollable } from '../controls';
+import { ChoiceButton } from '../requests';
 
-/** Longer than the gap between two clicks that were meant as one. */
-const SETTLE_MS = 500;
+const LINES_SHOWN = 4;
 
 /** Asks what becomes of a draft, once the turn has settled. It blocks nothing and takes no focus. */
 export function CutOffDialog(): ReactNode {
@@ -20,6 +23,8 @@ export function CutOffDialog(): ReactNode {
 
 function Dialog({ draft, others }: { draft: Draft; others: Draft[] }): ReactNode {
   const [next] = others;
+  const counts = useAppSelector((state) => state.session.counts);
+  const inForce = useAppSelector((state) => state.session.inForce);
   return (
     <section
       className="cut-off"
@@ -42,11 +47,11 @@ function Dialog({ draft, others }: { draft: Draft; others: Draft[] }): ReactNode
         </p>
         <DraftExcerpt draft={draft} />
       </div>
-      <Choices draft={draft} />
+      <Choices request={requestFor(draft, { counts, inForce })} />
       {next && (
         <p className="links quiet small">
           <span>{plural(others.length, 'more draft')} waiting</span>
-          <Button look="link" action={askAgent({ type: 'showDraft', draftId: next.id, revision: next.revision })}>
+          <Button look="link" action={askAgent({ type: 'showDraft', draftId: next.id })}>
             Show the next
           </Button>
         </p>
@@ -55,47 +60,82 @@ function Dialog({ draft, others }: { draft: Draft; others: Draft[] }): ReactNode
   );
 }
 
-/** False for a moment after another draft has taken the place of the one shown, so that none is settled unseen. */
-function useHasBeenSeen(draftId: string): boolean {
-  const [seen, setSeen] = useState(draftId);
-  useEffect(() => {
-    const timer = setTimeout(() => setSeen(draftId), SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, [draftId]);
-  return seen === draftId;
-}
-
-function Choices({ draft }: { draft: Draft }): ReactNode {
-  const canAct = useAppSelector(selectCanAct);
-  const block = useAppSelector(selectResumeBlock);
-  const seen = useHasBeenSeen(draft.id);
-  const keepsInPlace = draft.targetHash === null && !draft.edit;
-  const choices = [
-    {
-      type: 'continue',
-      label: 'Continue',
-      effect: block ?? (draft.whole ? 'Propose it again' : 'Ask for only the rest'),
-    },
-    { type: 'discard', label: 'Discard', effect: 'Drop the draft' },
-    { type: 'keep', label: 'Keep', effect: keepsInPlace ? 'Write it as it is' : 'Save it beside the file' },
-  ] as const;
+function Choices({ request }: { request: PendingRequest }): ReactNode {
   return (
     <div className="choices">
-      {choices.map(({ type, label, effect }) => (
-        <div className="choice" key={type}>
-          <Button
-            look={type === 'continue' ? 'primary' : 'secondary'}
-            disabled={!canAct || !seen || (type === 'continue' && block !== undefined)}
-            aria-describedby={`effect-of-${type}`}
-            action={askAgent({ type, draftId: draft.id, revision: draft.revision })}
-          >
-            {label}
-          </Button>
-          <span id={`effect-of-${type}`} className="quiet small">
-            {effect}
+      {request.choices.map((choice) => (
+        <div className="choice" key={choice.id}>
+          <ChoiceButton request={request} choice={choice} aria-describedby={`effect-of-${choice.id}`} />
+          <span id={`effect-of-${choice.id}`} className="quiet small">
+            {choice.effect}
           </span>
         </div>
       ))}
     </div>
+  );
+}
+
+/** Memoised, since counting a large draft's lines takes a moment. */
+const DraftExcerpt = memo(function DraftExcerpt({ draft }: { draft: Draft }): ReactNode {
+  const source = { draftId: draft.id };
+  return (
+    <>
+      {draft.patch ? <Patched patch={draft.patch} /> : draft.edit && <Replaced edit={draft.edit} />}
+      <figure className="excerpt">
+        <pre className="code tail">
+          <span>
+            {lastLines(draft.text, LINES_SHOWN).replace(/^\s*\n/, '')}
+            {!draft.whole && <span className="cut-mark" />}
+          </span>
+        </pre>
+        <figcaption>
+          <span>{describeSize(draft.text)}</span>
+          <span className="links">
+            <Button look="link" action={askEditor({ type: 'showText', source })}>
+              Open full draft
+            </Button>
+            <Button look="link" action={askEditor({ type: 'saveAs', source })}>
+              Save as…
+            </Button>
+          </span>
+        </figcaption>
+      </figure>
+    </>
+  );
+});
+
+function Patched({ patch }: { patch: string }): ReactNode {
+  return (
+    <div className="draft-edits small">
+      <Disclosure label="It is part of a patch, whose start arrived whole and will apply with it">
+        <Scrollable>{patch}</Scrollable>
+      </Disclosure>
+    </div>
+  );
+}
+
+function Replaced({ edit: { whole, oldText } }: { edit: NonNullable<Draft['edit']> }): ReactNode {
+  return (
+    <div className="draft-edits small">
+      {whole.length > 0 && (
+        <Disclosure label={`${plural(whole.length, 'earlier edit')} arrived whole, and will apply with it`}>
+          {whole.map((edit) => (
+            <WholeEdit key={edit.old_text} edit={edit} />
+          ))}
+        </Disclosure>
+      )}
+      <p className="quiet">It replaces this:</p>
+      <Scrollable>{oldText}</Scrollable>
+      <p className="quiet">with new text that ends like this:</p>
+    </div>
+  );
+}
+
+function WholeEdit({ edit }: { edit: Edit }): ReactNode {
+  return (
+    <Scrollable>
+      <del>{edit.old_text}</del>
+      <ins>{edit.new_text}</ins>
+    </Scrollable>
   );
 }

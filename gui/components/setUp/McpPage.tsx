@@ -1,10 +1,8 @@
 import type { ReactNode } from 'react';
-import type { McpStatus } from '../../../core/protocol/mcp';
+import type { McpStatus } from '../../../core/protocol/setUp';
 import { useAppDispatch, useAppSelector } from '../../store/store';
-import { askEditor } from '../../store/thunks';
-import { Button, Icon } from '../controls';
-import { Disclosure } from '../Disclosure';
-import { Scrollable } from '../Scrollable';
+import { askAgent, askEditor } from '../../store/thunks';
+import { Button, Disclosure, Icon, Scrollable } from '../controls';
 import { Page } from './Page';
 
 const STATES: Record<McpStatus['state'], { icon: string; start?: string }> = {
@@ -58,7 +56,7 @@ function ServerRow({ server: { name, state, target, detail, tools = [] } }: { se
       )}
       <div className="links">
         {start && (
-          <Button look="link" aria-label={`${start} ${name}`} action={askEditor({ type: 'startMcpServer', name })}>
+          <Button look="link" aria-label={`${start} ${name}`} action={askAgent({ type: 'startMcpServer', name })}>
             {start}
           </Button>
         )}

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ListedModel } from '../../../core/protocol/setUp';
-import { askSetUp } from '../../store/settingUp';
 import { useAppSelector } from '../../store/store';
-import { openPage } from '../../store/thunks';
+import { askSetUp, openPage } from '../../store/thunks';
 import { Button, Icon } from '../controls';
 import { Page } from './Page';
 

@@ -3,6 +3,7 @@ import { useAppSelector } from '../../store/store';
 import { focusComposer } from '../../store/thunks';
 import { AgentBanner } from '../Banners';
 import { IconButton } from '../controls';
+import { Question } from '../requests';
 
 /** The frame of a page that covers the conversation. The control marked `data-first` gets the keyboard. */
 export function Page({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -21,6 +22,7 @@ export function Page({ title, children }: { title: string; children: ReactNode }
       </header>
       <div className="page-body">
         <AgentBanner />
+        <Question covered />
         {children}
       </div>
     </section>

@@ -1,15 +1,13 @@
 import { memo, type ReactNode } from 'react';
+import { isStillKept } from '../../../core/session/selectors';
 import type { Entry, Note, Reply } from '../../../core/session/types';
-import { selectIsIdle } from '../../store/selectors';
+import { selectBeginsModel, selectIsIdle } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
 import { askAgent, runCommand } from '../../store/thunks';
-import { CopyButton } from '../CopyButton';
 import { CallCard } from '../calls/CallCard';
-import { Button } from '../controls';
-import { Disclosure } from '../Disclosure';
-import { Notice } from '../Notice';
+import { Button, CopyButton, Disclosure, Notice } from '../controls';
+import { AnswerButton } from '../requests';
 import { usePaced } from '../usePaced';
-import { ContinueKept, UndoDiscard } from './DraftOffers';
 import { LongText } from './LongText';
 import { Markdown } from './Markdown';
 import { UserMessageView } from './UserMessageView';
@@ -27,8 +25,14 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): R
 
 function ReplyView({ reply }: { reply: Reply }): ReactNode {
   const text = usePaced(reply.text, !reply.ending);
+  const beginsModel = useAppSelector((state) => selectBeginsModel(state, reply));
   return (
     <div className="reply">
+      {beginsModel && (
+        <p className="answered-by ellipsis quiet small" title="The model that answers from here on">
+          {reply.model}
+        </p>
+      )}
       {reply.reasoning && (
         <Disclosure label={reply.reasoningOpen ? 'Thinking…' : 'Reasoning'}>
           <div className="reasoning">
@@ -82,6 +86,30 @@ function Offer({ noteId, offer }: { noteId: string; offer: Note['offer'] }): Rea
     <div className="buttons">
       {offer === 'setup' && <Button action={runCommand('pickModel')}>Model and key…</Button>}
       <Button action={askAgent({ type: 'goOn', noteId })}>{offer === 'goOn' ? 'Go on' : 'Retry'}</Button>
+    </div>
+  );
+}
+
+// What a note about a draft still lets the user do.
+
+function ContinueKept({ file }: { file: string }): ReactNode {
+  const stands = useAppSelector((state) => selectIsIdle(state) && isStillKept(state.session, file));
+  if (!stands) return null;
+  return (
+    <div className="buttons">
+      <AnswerButton action={askAgent({ type: 'continueKept', file })}>Continue writing</AnswerButton>
+    </div>
+  );
+}
+
+function UndoDiscard({ draftId }: { draftId: string }): ReactNode {
+  const stands = useAppSelector(
+    (state) => selectIsIdle(state) && state.session.discarded?.some(({ id }) => id === draftId),
+  );
+  if (!stands) return null;
+  return (
+    <div className="buttons">
+      <AnswerButton action={askAgent({ type: 'undoDiscard', draftId })}>Bring it back</AnswerButton>
     </div>
   );
 }

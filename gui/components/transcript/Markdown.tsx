@@ -1,22 +1,19 @@
-import { Component, memo, type ReactNode, useMemo, useState } from 'react';
+import { Component, type ComponentProps, createContext, memo, type ReactNode, use, useMemo, useState } from 'react';
 import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { askEditor } from '../../store/thunks';
+import type { Code } from '../../text/blocks';
 import { type Block, BlockSplitter, leadingCode } from '../../text/blocks';
 import { type Definitions, definitionsFor } from '../../text/definitions';
 import { firstLines } from '../../text/excerpts';
-import { breaksInTables, carryOnList, FOOTNOTES_IN_PLACE } from '../../text/markdownTree';
-import { CodeBlock } from './CodeBlock';
+import { breaksInTables, carryOnList, FOOTNOTES_IN_PLACE, fileReference, linkedFile } from '../../text/markdownTree';
+import { Button, CopyButton, IconButton, Scrollable } from '../controls';
 import { LONG_TEXT, LongText } from './LongText';
-import { InlineCode, Link } from './links';
 
 const PLUGINS = [remarkGfm];
 const BLOCKS_IN_GROUP = 40;
 /** A block that cannot be split, such as a table, is parsed up to here once it has stopped growing. */
 const LONGEST_FINISHED = 50_000;
-
-/** `Link` judges every address. The default would take `a.ts:12` for an unknown scheme, and drop it. */
-const keepAddress = (address: string): string => address;
-
 const COMPONENTS: Components = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   // Loading an image would tell its server whatever the model put in the address.
@@ -25,6 +22,10 @@ const COMPONENTS: Components = {
   code: InlineCode,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
 };
+const SAFE_ADDRESS = /^(?:https?:\/\/|mailto:)/i;
+
+/** `Link` judges every address. The default would take `a.ts:12` for an unknown scheme, and drop it. */
+const keepAddress = (address: string): string => address;
 
 /** A model's text. HTML in it stays text. A delta parses only the last block, and any that use a label it defines. */
 export const Markdown = memo(function Markdown({ text, growing }: { text: string; growing?: boolean }): ReactNode {
@@ -137,4 +138,55 @@ class PlainOnError extends Component<{ text: string; children: ReactNode }, { fa
   override render(): ReactNode {
     return this.state.failed ? <pre>{this.props.text}</pre> : this.props.children;
   }
+}
+
+function CodeBlock({ code, language }: Code): ReactNode {
+  return (
+    <div className="code-block">
+      <div className="code-bar quiet small">
+        <span className="ellipsis">{language}</span>
+        <IconButton icon="insert" label="Insert at the cursor" action={askEditor({ type: 'insert', text: code })} />
+        <CopyButton label="Copy code" text={code} />
+      </div>
+      <Scrollable>
+        <LongText text={code} language={language} />
+      </Scrollable>
+    </div>
+  );
+}
+
+// What can be clicked in a model's text: web addresses, and the names of files.
+
+/** A link inside another would make one click do two things. */
+const InLink = createContext(false);
+
+function Link({ href = '', children }: { href?: string; children: ReactNode }): ReactNode {
+  if (use(InLink)) return children;
+  const inner = <InLink value={true}>{children}</InLink>;
+  const file = linkedFile(href);
+  if (file) return <FileLink {...file}>{inner}</FileLink>;
+  if (!SAFE_ADDRESS.test(href)) return children;
+  return (
+    <a href={href} title={href}>
+      {inner}
+    </a>
+  );
+}
+
+function InlineCode({ children }: ComponentProps<'code'>): ReactNode {
+  const file = typeof children === 'string' && !use(InLink) ? fileReference(children) : undefined;
+  const code = <code>{children}</code>;
+  return file ? <FileLink {...file}>{code}</FileLink> : code;
+}
+
+function FileLink({ path, line, children }: { path: string; line?: number; children: ReactNode }): ReactNode {
+  return (
+    <Button
+      look="link"
+      title={`Open ${path}${line ? `:${line}` : ''}`}
+      action={askEditor({ type: 'openFile', path, line })}
+    >
+      {children}
+    </Button>
+  );
 }

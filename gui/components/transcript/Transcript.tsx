@@ -1,14 +1,12 @@
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { Virtualizer } from 'virtua';
-import { askingCall } from '../../../core/session/selectors';
-import type { Entry } from '../../../core/session/types';
-import { selectRows } from '../../store/selectors';
+import type { Entry, Wait } from '../../../core/session/types';
+import { describeWait } from '../../../core/session/wording';
+import { selectIsWorking, selectRetryable, selectRows } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
-import { loadEarlier } from '../../store/thunks';
-import { Icon, IconButton } from '../controls';
-import { Activity } from './Activity';
+import { askAgent, loadEarlier } from '../../store/thunks';
+import { Button, Icon, IconButton } from '../controls';
 import { EntryView } from './EntryView';
-import { RetryTurn } from './RetryTurn';
 import { useFollowEnd } from './useFollowEnd';
 import { Welcome } from './Welcome';
 
@@ -28,7 +26,7 @@ function Conversation(): ReactNode {
   const { earlier, loading, prepended } = useAppSelector((state) => state.paging);
   const viewport = useRef<HTMLElement>(null);
   const { following, resume } = useFollowEnd(viewport, turn);
-  const askingId = useAppSelector((state) => askingCall(state.session)?.id);
+  const askingId = useAppSelector((state) => state.session.requests?.[0]?.id);
   // Whoever has answered a card wants to see what comes of it, and the next card that asks.
   useEffect(() => (askingId === undefined ? undefined : resume), [askingId, resume]);
   const [focusedId, setFocusedId] = useState<string>();
@@ -93,3 +91,52 @@ const RowView = memo(function RowView({ id, settled, onFocus }: RowProps): React
     </div>
   );
 });
+
+/** What Holdfast is waiting for, so that a slow model never looks like a hang. */
+function Activity(): ReactNode {
+  const starting = useAppSelector((state) => state.host.agent.state === 'starting');
+  const wait = useAppSelector((state) => (selectIsWorking(state) ? state.session.wait : undefined));
+  return (
+    <div className="activity quiet">
+      {(starting || wait) && <Icon name="loading" spin />}
+      {starting ? 'Starting the agent…' : wait && <Waiting wait={wait} />}
+    </div>
+  );
+}
+
+function Waiting({ wait }: { wait: Wait }): ReactNode {
+  const now = useClock();
+  const seconds = wait.kind === 'retry' ? Math.ceil((wait.until - now) / 1000) : Math.floor((now - wait.since) / 1000);
+  return (
+    <span>
+      {describeWait(wait)}
+      {seconds > 0 && `${wait.kind === 'retry' ? ' in' : ' ·'} ${seconds}\u00a0s`}
+    </span>
+  );
+}
+
+function useClock(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 250);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}
+
+function RetryTurn(): ReactNode {
+  const message = useAppSelector(selectRetryable);
+  if (!message) return null;
+  return (
+    <div className="retry-turn quiet small">
+      <Button
+        look="plain"
+        title="Send your last message again, in place of this answer. Files stay as they are."
+        action={askAgent({ type: 'send', text: message.text, replaces: message.id })}
+      >
+        <Icon name="refresh" />
+        Retry this turn
+      </Button>
+    </div>
+  );
+}

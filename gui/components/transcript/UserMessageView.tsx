@@ -1,16 +1,17 @@
 import { type ReactNode, useState } from 'react';
-import { handAttached, hasContent } from '../../../core/session/selectors';
-import type { UserMessage } from '../../../core/session/types';
+import { plural } from '../../../core/base/text';
+import { asTyped, hasContent } from '../../../core/session/selectors';
+import type { Composed, UserMessage } from '../../../core/session/types';
 import { notAttached } from '../../../core/session/wording';
-import { selectIsIdle } from '../../store/selectors';
+import { type ChangeGroup, selectDraftsDroppedBy, selectIsIdle, selectRewindEffect } from '../../store/selectors';
 import { useAppDispatch, useAppSelector } from '../../store/store';
-import { askAgent } from '../../store/thunks';
+import { askAgent, rewind } from '../../store/thunks';
 import { Attached, type Removal } from '../Attached';
-import { CopyButton } from '../CopyButton';
-import { IconButton } from '../controls';
+import { Button, CopyButton, FileName, IconButton, Notice } from '../controls';
 import { InlineEditor } from '../InlineEditor';
-import { Notice } from '../Notice';
-import { DroppedDrafts, RewindChoice } from './RewindChoice';
+import { onEscape } from '../keys';
+
+const FILES_LISTED = 8;
 
 interface Props {
   message: UserMessage;
@@ -46,21 +47,72 @@ function Resend({ message, close }: Props): ReactNode {
   const dispatch = useAppDispatch();
   const idle = useAppSelector(selectIsIdle);
   const hasQueue = useAppSelector((state) => state.session.queued.length > 0);
-  const [kept, setKept] = useState({ images: message.images ?? [], attachments: handAttached(message) });
+  const [kept, setKept] = useState<Omit<Required<Composed>, 'text'>>(() => asTyped(message));
   const remove = ({ from, index }: Removal): void => setKept({ ...kept, [from]: kept[from].toSpliced(index, 1) });
   return (
     <InlineEditor
       label="Text to resend"
       initial={message.text}
-      hint={`What follows is replaced. Files stay as they are.${hasQueue ? ' What is queued is sent after this.' : ''}`}
+      hint={`What follows is set aside, and can be brought back. Files stay as they are.${hasQueue ? ' What is queued is sent after this.' : ''}`}
       submitLabel="Resend"
       disabled={!idle}
-      optional={hasContent({ text: '', ...kept })}
-      onSubmit={(text) => dispatch(askAgent({ type: 'send', text, ...kept, replaces: message.id }))}
+      optional={hasContent({ ...kept, text: '' })}
+      onSubmit={(text) => dispatch(askAgent({ type: 'send', ...kept, text, replaces: message.id }))}
       onCancel={close}
     >
       <Attached {...kept} onRemove={remove} />
       <DroppedDrafts messageId={message.id} />
     </InlineEditor>
   );
+}
+
+// What going back to a message would change, said before anything does.
+
+function RewindChoice({ message, close }: { message: UserMessage; close(): void }): ReactNode {
+  const dispatch = useAppDispatch();
+  const { messages, files } = useAppSelector((state) => selectRewindEffect(state, message.id));
+  const choose = (withFiles: boolean) => (): void => {
+    close();
+    dispatch(rewind(message, withFiles));
+  };
+  const dropped = messages === 1 ? 'this message and its answer' : `${messages} of your messages and their answers`;
+  return (
+    <div className="rewind" onKeyDownCapture={onEscape(close)}>
+      <p className="small">Go back to just before this message? That drops {dropped}. You can take it back.</p>
+      <DroppedDrafts messageId={message.id} />
+      {files.length > 0 ? <Files files={files} /> : <p className="quiet small">No file has changed since.</p>}
+      <div className="buttons">
+        <Button autoFocus action={choose(false)}>
+          Conversation only
+        </Button>
+        {files.length > 0 && <Button action={choose(true)}>Files too</Button>}
+        <Button look="link" action={close}>
+          Cancel
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+function Files({ files }: { files: ChangeGroup[] }): ReactNode {
+  return (
+    <ul className="small" aria-label="What Files too would do">
+      {files.slice(0, FILES_LISTED).map(({ first, last }) => (
+        <li key={first.file}>
+          <span className="quiet">
+            {first.before === null ? 'Remove' : last.after === null ? 'Bring back' : 'Revert'}
+          </span>
+          <FileName path={first.path} />
+        </li>
+      ))}
+      {files.length > FILES_LISTED && <li className="quiet">and {plural(files.length - FILES_LISTED, 'more file')}</li>}
+    </ul>
+  );
+}
+
+function DroppedDrafts({ messageId }: { messageId: string }): ReactNode {
+  const paths = useAppSelector((state) => selectDraftsDroppedBy(state, messageId));
+  if (paths.length === 0) return null;
+  const drafts = paths.length === 1 ? 'draft' : 'drafts';
+  return <Notice tone="warning" text={`This drops the waiting ${drafts} of ${paths.join(', ')}.`} />;
 }

@@ -50,6 +50,9 @@ export class Editor {
   button = (name: string | RegExp): Locator => this.view.getByRole('button', { name, exact: true });
   field = (label: string): Locator => this.view.getByLabel(label, { exact: true });
   cards = (status: string): Locator => this.view.locator(`[data-status=${status}]`);
+  /** Waits until a button that answers a request has been there long enough to take a click or a key. */
+  takesAnswer = (name: string): Promise<void> =>
+    this.button(name).and(this.view.locator('[aria-disabled=false]')).waitFor();
   /** Waits until the sidebar shows `text`. */
   says = (text: string | RegExp): Promise<void> => this.view.getByText(text).first().waitFor();
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { hashOf } from '../../../core/workspace/files/contents';
 import { UTF8 } from '../../../core/workspace/files/encoding';
-import { writeInEditor } from '../../../extension/writes';
+import { writeInEditor } from '../../../extension/review/writes';
 
 const workspace = vscode.workspace.workspaceFolders[0].uri.fsPath;
 const read = (file) => readFileSync(file, 'utf8');

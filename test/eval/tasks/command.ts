@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { delimiter, dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { CliEvent } from '../../../core/service/events';
+import type { HoldfastEvent } from '../../../core/service/events';
 import type { Subject } from '../suite';
 import type { Job } from './job';
 
@@ -17,7 +17,7 @@ export async function runCommand(
   command: string,
   { flags, apiKey, signal }: Subject,
   { job, workspace, home }: { job: Job; workspace: string; home: string },
-): Promise<CliEvent[]> {
+): Promise<HoldfastEvent[]> {
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
     PATH: dirname(process.execPath) + delimiter + process.env.PATH,
@@ -29,7 +29,7 @@ export async function runCommand(
   const args = [command, 'run', '--json', ...flags, ...PERMISSIONS, ...allowed, job.request];
   const child = spawn(process.execPath, args, { cwd: workspace, env, signal, stdio: ['ignore', 'pipe', 'pipe'] });
   const [output, errors] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  const events: CliEvent[] = output
+  const events: HoldfastEvent[] = output
     .split('\n')
     .filter((line) => line.startsWith('{'))
     .map((line) => JSON.parse(line));

@@ -1,9 +1,9 @@
-import type { CliEvent } from '../../../core/service/events';
+import type { HoldfastEvent } from '../../../core/service/events';
 
 export interface Trial {
   job: string;
   passed: boolean;
-  events: CliEvent[];
+  events: HoldfastEvent[];
 }
 
 export const repliesOf = ({ events }: Trial) => events.filter((event) => event.type === 'reply');

@@ -1,0 +1,147 @@
+// Everything that a host can ask for.
+
+import { findText, suggestedPlace } from '../agent/drafts/choices';
+import { latestSession } from '../journal/history';
+import { keptFiles, unmarkKept } from '../journal/keptFiles';
+import type { ServiceApi } from '../protocol/agent';
+import type { InConversation } from '../protocol/conversations';
+import type { Intent } from '../protocol/intents';
+import type { Handlers } from '../protocol/rpc';
+import type { PendingRequest } from '../session/requests';
+import { pendingRequests } from '../session/requests';
+import { actions } from '../session/slice';
+import type { Session } from '../session/types';
+import { changedFiles } from './changedFiles';
+import { recordEdit } from './choices';
+import { Completions } from './completions';
+import type { Done } from './conversation';
+import type { HoldfastEvent } from './events';
+import { reportEvents } from './events';
+import type { Host } from './host';
+import { toMarkdown } from './markdown';
+import type { MirrorListener } from './mirror';
+import { Mirror, pageOf } from './mirror';
+import { modelSetUp } from './modelSetUp';
+import { Registry } from './registry';
+import { Shared } from './shared';
+
+export interface OpenConversation {
+  readonly id: string;
+  /** Its whole state, as plain data. */
+  readonly session: Session;
+  /** What waits for the user, the most pressing first. */
+  readonly requests: PendingRequest[];
+  /** False if what it holds would be lost with the process. */
+  readonly isSaved: boolean;
+  /** Resolves when the work is done, and never rejects. It gives undefined if there was nothing to do. */
+  send(intent: Intent): Done;
+  /** Ends its background commands, and gives up its lock. */
+  close(): Promise<void>;
+}
+
+interface OpenOptions {
+  /** A stored conversation. Without it, a new one begins. */
+  id?: string;
+  onEvent?(event: HoldfastEvent): void;
+  /** A request holds the work up until it is answered. Drafts do not, and are only in `requests`. */
+  onRequest?(request: PendingRequest): void;
+}
+
+export interface Holdfast {
+  /** Throws if the conversation is missing, is from a newer version, or is in use elsewhere. */
+  open(options?: OpenOptions): Promise<OpenConversation>;
+  /** The same by id, for a host that reaches many conversations over a wire. */
+  api: Handlers<ServiceApi>;
+  /** Keeps a copy of one conversation at a time in step. */
+  mirror(copy: MirrorListener): Mirror;
+  /** The workspace's files that hold a kept, unfinished draft. */
+  keptFiles(): Promise<string[]>;
+  close(): Promise<void>;
+  /** Ends the MCP servers alone. */
+  closeServers(): Promise<void>;
+  /** For a process that is about to end. Running turns are left as a crash leaves them, with their text to salvage. */
+  abandon(): void;
+}
+
+export function createHoldfast(host: Host): Holdfast {
+  const shared = new Shared(host);
+  const registry = new Registry(shared);
+  function abandon(): void {
+    for (const { store } of registry.conversations()) store.close();
+    for (const { tempFolder } of shared.sandboxes.values()) tempFolder.remove();
+  }
+  return {
+    open: (options = {}) => open(registry, options),
+    api: apiOf(shared, registry),
+    mirror: (copy) => new Mirror(registry, shared, copy),
+    keptFiles: async () => (await keptFiles(shared)).map(({ file }) => file),
+    async close() {
+      const closing = registry.conversations().map(({ store }) => registry.close(store.session.id));
+      await Promise.all([...closing, shared.mcp.close()]);
+      abandon();
+    },
+    abandon,
+    closeServers: () => shared.mcp.close(),
+  };
+}
+
+async function open(registry: Registry, { id, onEvent, onRequest }: OpenOptions): Promise<OpenConversation> {
+  const conversation = await registry.hold(id, (store) => {
+    if (onEvent) reportEvents(store, onEvent);
+    store.subscribe(
+      (action) => actions.requestRaised.match(action) && queueMicrotask(() => onRequest?.(action.payload)),
+    );
+  });
+  const { store } = conversation;
+  return {
+    id: store.session.id,
+    get session() {
+      return store.session;
+    },
+    get requests() {
+      return pendingRequests(store.session);
+    },
+    get isSaved() {
+      return store.isSaved;
+    },
+    send: (intent) => conversation.handle(intent),
+    close: () => registry.close(store.session.id),
+  };
+}
+
+function apiOf(shared: Shared, registry: Registry): Handlers<ServiceApi> {
+  const { host } = shared;
+  const completions = new Completions(shared.mcp);
+  const inSession = <Result>({ sessionId }: InConversation, read: (session: Session) => Result): Promise<Result> =>
+    registry.use(sessionId, ({ store }) => read(store.session));
+  return {
+    ...modelSetUp(host),
+    latest: () => latestSession(shared) ?? null,
+    recover: ({ sessionId, stopped }) => registry.recover(sessionId, stopped),
+    intent: ({ sessionId, intent }) => registry.start(sessionId, intent),
+    page: (query) => inSession(query, (session) => pageOf(session, query.before)),
+    markdown: (query) => inSession(query, toMarkdown),
+    text: (query) => inSession(query, (session) => findText(session, query.source) ?? null),
+    placeToSave: ({ sessionId, source }) => registry.use(sessionId, (scope) => suggestedPlace(scope, source)),
+    changedFiles: ({ sessionId, ...filter }) => registry.use(sessionId, (scope) => changedFiles(scope, filter)),
+    complete: ({ sessionId, word }) => registry.use(sessionId, (scope) => completions.for(scope.host, word)),
+    modelOf: ({ sessionId }) => registry.use(sessionId, ({ choices }) => choices.placeInList()),
+    modelEdited: ({ from, to }) => recordEdit(shared.home, from, to),
+    settingsChanged: async () =>
+      void (await Promise.all(registry.conversations().map(({ choices }) => choices.show()))),
+    list: ({ search }) => registry.list(search),
+    rename: ({ sessionId, title }) => registry.rename(sessionId, title),
+    delete: ({ sessionId }) => registry.delete(sessionId),
+    keptBy: async ({ file }) => (await keptFiles(shared)).find((kept) => kept.file === file)?.sessionId ?? null,
+    async dismissKept({ file }) {
+      await unmarkKept(shared, file);
+      host.editor?.keptFilesChanged();
+    },
+    setRoots({ roots }) {
+      shared.roots = roots;
+      host.editor?.keptFilesChanged();
+    },
+    refreshMcp: async () => shared.mcp.refresh({ trusted: (await shared.settings()).readOnly !== 'untrusted' }),
+    switchMcp: (change) => shared.mcp.setSwitch(change),
+  };
+}

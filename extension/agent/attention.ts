@@ -1,0 +1,51 @@
+import * as vscode from 'vscode';
+import { plural } from '../../core/base/text';
+import { type Activity, isAtWork } from '../../core/protocol/conversations';
+import { plain, showError } from '../messages';
+import type { Sidebar } from '../sidebar/sidebar';
+import type { Conversations } from './conversations';
+
+/** Tells the user when a conversation that is out of sight has failed or waits for a decision: once by a message, and by a badge. */
+export class Attention {
+  /** The requests that the user has seen or been told of. */
+  private readonly known = new Set<string>();
+
+  constructor(
+    private readonly sidebar: Sidebar,
+    private readonly conversations: Conversations,
+  ) {
+    for (const onChange of [sidebar.onVisibility, conversations.onShown, conversations.onActivity]) {
+      onChange(() => this.updateBadge());
+    }
+  }
+
+  /** Call before the activity is recorded, since only a change is news. */
+  notice({ sessionId, title, status, request }: Activity): void {
+    const wasAtWork = isAtWork(this.conversations.activities.get(sessionId));
+    if (status === 'failed' && wasAtWork) this.call(sessionId, title, 'The turn ended with an error.');
+    if (!request || this.known.has(request.id)) return;
+    this.known.add(request.id);
+    if (request.kind !== 'draft') this.call(sessionId, title, 'Holdfast is waiting for your approval.');
+    else if (wasAtWork) this.call(sessionId, title, 'A write was cut off, and its draft is waiting for you.');
+  }
+
+  private call(sessionId: string, title: string, news: string): void {
+    if (this.isInSight(sessionId)) return;
+    const message = sessionId === this.conversations.shown ? news : plain(`“${title}”: ${news}`);
+    void vscode.window
+      .showInformationMessage(message, 'Show')
+      .then((show) => show && Promise.all([this.conversations.show(sessionId), this.sidebar.focus()]).catch(showError));
+  }
+
+  private updateBadge(): void {
+    const waiting = [...this.conversations.activities.values()]
+      .filter(({ sessionId }) => !this.isInSight(sessionId))
+      .filter(({ status }) => status === 'needsYou' || status === 'draftWaiting');
+    const tooltip = waiting.length > 0 ? `${plural(waiting.length, 'conversation')} waiting for you` : '';
+    this.sidebar.setBadge({ value: waiting.length, tooltip });
+  }
+
+  private isInSight(sessionId: string): boolean {
+    return this.sidebar.isVisible && sessionId === this.conversations.shown;
+  }
+}

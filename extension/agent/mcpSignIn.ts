@@ -1,0 +1,17 @@
+// What the agent needs from the editor to sign in to an MCP server.
+import * as vscode from 'vscode';
+import type { EditorApi } from '../../core/protocol/agent';
+import type { Handlers } from '../../core/protocol/rpc';
+
+type SignInApi = Pick<EditorApi, 'mcpSecret' | 'storeMcpSecret' | 'reachableAddress' | 'openInBrowser'>;
+
+export function mcpSignInApi(secrets: vscode.SecretStorage): Handlers<SignInApi> {
+  return {
+    mcpSecret: async ({ server }) => (await secrets.get(`mcp ${server}`)) ?? null,
+    storeMcpSecret: async ({ server, secret }) => secrets.store(`mcp ${server}`, secret),
+    reachableAddress: async ({ address }) => (await vscode.env.asExternalUri(vscode.Uri.parse(address))).toString(true),
+    async openInBrowser({ address }) {
+      if (!(await vscode.env.openExternal(vscode.Uri.parse(address)))) throw new Error('The page was not opened.');
+    },
+  };
+}

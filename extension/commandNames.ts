@@ -9,6 +9,7 @@ export const COMMAND_NAMES = [
   'showAllChanges',
   'continue',
   'showLog',
+  'manageStorage',
   'newConversation',
   'showHistory',
   'exportConversation',

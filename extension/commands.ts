@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { newId } from '../core/base/ids';
+import { describeStorage } from '../core/session/wording';
 import type { CommandName } from './commandNames';
 import type { Holdfast } from './holdfast';
+import { confirm } from './messages';
 import { pickModel } from './models/setUpPage';
 import { selectedText } from './sidebar/editorActions';
 
@@ -21,6 +23,12 @@ export const COMMANDS: Record<CommandName, Command> = {
   showAllChanges: (holdfast, sessionId) => showAllChanges(holdfast, sessionId),
   continue: ({ conversations }, sessionId) => conversations.answer(sessionId, 'continue'),
   showLog: ({ log }) => log.show(),
+  async manageStorage({ agent }) {
+    const detail =
+      'Clearing it keeps your conversations and your files. What they have changed so far can then no longer be undone.';
+    const used = describeStorage(await agent.request('undoStorage', { clear: false }));
+    if (await confirm(used, detail, 'Clear')) await agent.request('undoStorage', { clear: true });
+  },
   newConversation: (holdfast) => bringUp(holdfast, newId()),
   async showHistory({ sidebar }) {
     await sidebar.reveal();

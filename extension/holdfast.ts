@@ -19,12 +19,12 @@ import { Models } from './models/models';
 import { SetUpPage } from './models/setUpPage';
 import { Reviews } from './review/reviews';
 import { TextViews } from './review/textViews';
-import { Saves, writeInEditor } from './review/writes';
+import { writeInEditor } from './review/writes';
 import { isChosen, readSettings, saveSetting } from './settings';
 import { showKeptFile } from './sidebar/editorActions';
 import { OpenFile } from './sidebar/openFile';
 import { Sidebar } from './sidebar/sidebar';
-import { HAS_KEPT_FILES, unsavedDocument, workspaceRoots } from './workspace';
+import { HAS_KEPT_FILES, realPath, unsavedDocument, unsavedFiles, workspaceRoots } from './workspace';
 
 const PAGES = { models: 'pickModel', export: 'exportConversation', mcp: 'showMcpServers' };
 
@@ -41,7 +41,6 @@ export class Holdfast {
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
   mcp: McpStatus[] = [];
   private readonly attention: Attention;
-  private readonly saves: Saves;
   /** For the parts that are made before the agent is. */
   private readonly request: Remote<AgentApi> = (name, ...params) => this.agent.request(name, ...params);
 
@@ -53,7 +52,6 @@ export class Holdfast {
     const changed = (): void => this.postHostState();
     this.models = new Models(context.secrets, this.request);
     this.discovery = new Discovery(this.models, this.request, this.log, changed);
-    this.saves = new Saves(context.subscriptions);
     this.views = new TextViews(context.subscriptions);
     this.reviews = new Reviews(context.subscriptions, this.views, (sessionId, intent) =>
       this.agent.request('intent', { sessionId, intent }),
@@ -87,6 +85,8 @@ export class Holdfast {
       vscode.workspace.onDidGrantWorkspaceTrust(settingsChanged),
       vscode.workspace.onDidGrantWorkspaceTrust(refreshMcp),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('mcp.json') && refreshMcp()),
+      vscode.workspace.onWillSaveTextDocument(({ document }) => this.tellOfSave(document, false)),
+      vscode.workspace.onDidSaveTextDocument((document) => this.tellOfSave(document, true)),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.sendRoots().catch(showError)),
     );
   }
@@ -107,6 +107,13 @@ export class Holdfast {
       mcp: this.mcp,
     };
     this.sidebar.post({ type: 'host', host });
+  }
+
+  private tellOfSave({ uri }: vscode.TextDocument, done: boolean): void {
+    if (uri.scheme !== 'file' || this.agent.status.state !== 'ready') return;
+    this.agent
+      .request('saving', { file: realPath(uri.fsPath), done })
+      .catch((error: Error) => this.log.warn(error.message));
   }
 
   private async sendRoots(): Promise<void> {
@@ -142,9 +149,9 @@ export class Holdfast {
       write: ({ sessionId, ...request }) => {
         if (!vscode.workspace.isTrusted) return { ok: false, error: 'this workspace is not trusted' };
         if (request.byModel && this.agent.stopping.has(sessionId)) return { ok: false, error: 'the user pressed Stop' };
-        return writeInEditor(request).finally(() => this.saves.record(request.file));
+        return writeInEditor(request);
       },
-      savedSince: ({ time }) => this.saves.since(time),
+      unsavedFiles,
       settings: readSettings,
       async saveSettings(changed) {
         for (const [name, value] of Object.entries(changed)) await saveSetting(name, value);

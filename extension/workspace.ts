@@ -15,6 +15,11 @@ export function unsavedDocument(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.isDirty && holds(document, file));
 }
 
+export function unsavedFiles(): string[] {
+  const documents = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+  return documents.map(({ uri }) => realPath(uri.fsPath));
+}
+
 export function openDocument(file: string): vscode.TextDocument | undefined {
   return unsavedDocument(file) ?? vscode.workspace.textDocuments.find((document) => holds(document, file));
 }

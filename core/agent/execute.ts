@@ -42,12 +42,18 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   store.dispatch(actions.toolStarted({ id: callId, warning, sandbox }));
   requireStatus('calling');
   if (tool.traits.kind !== 'read') store.flush();
-  const run = (): Promise<Outcome> => plan.run({ revision, sandbox });
+  const run = (uncovered?: string[]): Promise<Outcome> => plan.run({ revision, sandbox, uncovered });
+  async function withoutUndo(cause: string): Promise<void> {
+    const why = `Undo could not take this back, because no snapshot of the workspace could be taken: ${cause}.`;
+    // Auto runs unasked only what it can take back.
+    const [effect] = sandbox && !answer ? plan.effects : [];
+    if (effect?.kind !== 'command') store.dispatch(actions.toolStarted({ id: callId, warning: why, sandbox }));
+    else if (!(await permit(turn, callId, { ...effect, cautions: [why] }))) throw new Error(`It was not run. ${why}`);
+  }
   const needsWatching =
     sandbox !== 'readOnly' && plan.effects.some(({ kind }) => kind === 'command' || kind === 'remote');
-  const { result, draft } = await (needsWatching
-    ? (await import('./undo/watch')).watched(turn, callId, signal, run)
-    : run());
+  const call = { callId, signal, sandboxed: sandbox !== undefined, withoutUndo };
+  const { result, draft } = await (needsWatching ? turn.watcher.during(call, run) : run());
   return { status: 'done', result: await withInstructions(turn, withKeysHidden(result)), draft };
 }
 
@@ -67,14 +73,14 @@ function unlessRefused(ruling: Ruling): Exclude<Ruling, { verdict: 'refuse' }> {
   return ruling;
 }
 
-async function permit(turn: Turn, callId: string, effect: Effect, why: string): Promise<boolean> {
+async function permit(turn: Turn, callId: string, effect: Effect, ...why: string[]): Promise<boolean> {
   const ruleAgain = (): Promise<Ruling> => ruleOn(turn, [effect]);
   const ruling = unlessRefused(await ruleAgain());
   if (ruling.verdict === 'allow') return true;
-  const asking = { ...ruling, cautions: [why, ...ruling.cautions] };
+  const asking = { ...ruling, cautions: [...why, ...ruling.cautions] };
   const { choice } = await askUser(turn, callId, { effects: [effect] }, asking, ruleAgain);
   turn.signal.throwIfAborted();
-  turn.store.dispatch(actions.toolStarted({ id: callId }));
+  turn.store.dispatch(actions.toolStarted({ id: callId, sandbox: ruling.sandbox }));
   return choice !== 'reject' && (await ruleAgain()).verdict !== 'refuse';
 }
 
@@ -84,7 +90,7 @@ function toolContext(turn: Turn, callId: string): ToolContext {
   return {
     machine: host,
     background: host.background,
-    tempFolder: host.sandbox.tempFolder,
+    sandbox: host.sandbox,
     signal,
     maxChars,
     progress: (text) => store.dispatch(actions.toolPrinted({ id: callId, text })),

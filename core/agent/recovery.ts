@@ -19,7 +19,6 @@ export async function recover(scope: Scope, interruption: Ending): Promise<void>
   const { store } = scope;
   const { running, writing } = store.session;
   if (writing && (await settleWrite(scope)) === null) await reportIfTorn(scope, writing);
-  if (store.session.watching) await (await import('./undo/watch')).settleWatch(scope);
   await abandonRestore(scope);
 
   const wasStreaming = store.session.reply !== undefined && !store.session.reply.ending;

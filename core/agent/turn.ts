@@ -36,10 +36,24 @@ export interface Turn extends Scope {
   model: Model;
   prompt: Prompt;
   signal: AbortSignal;
+  watcher: CommandWatch;
   /** This turn, or its like with what the user has picked since. Undefined if that model cannot be had. */
   current(): Promise<Turn | undefined>;
   /** Runs a subagent on behalf of a call of `turn`. It is given here, since the loop must not import itself. */
   explore(turn: Turn, callId: string, question: string): Promise<ToolResult>;
+}
+
+export interface WatchedCall {
+  callId: string;
+  sandboxed: boolean;
+  signal: AbortSignal;
+  /** Called if no snapshot could be taken. Throws unless the work is to go ahead all the same. */
+  withoutUndo(why: string): Promise<void>;
+}
+
+export interface CommandWatch {
+  /** Runs `work`, and records what it changed, even if it fails or is stopped. It is given what must be read-only. */
+  during<T>(call: WatchedCall, work: (uncovered: string[]) => Promise<T>): Promise<T>;
 }
 
 export type TurnOutcome = 'finished' | 'failed' | 'cut' | 'stopped';

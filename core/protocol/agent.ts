@@ -99,6 +99,10 @@ export interface ServiceApi {
   /** The conversations that had the entry stay with it. */
   modelEdited(change: { from: ModelConfig; to: ModelConfig }): void;
   settingsChanged(): void;
+  /** The user is about to save a file, or with `done` has saved it. No running command is then held to have changed it. */
+  saving(message: { file: string; done: boolean }): void;
+  /** The bytes that snapshots and earlier versions of files take, after removing them if `clear` is set. */
+  undoStorage(request: { clear: boolean }): { snapshots: number; images: number };
   /** A running turn keeps the roots that it began with. */
   setRoots(message: { roots: string[] }): void;
   switchMcp(change: McpSwitch): void;
@@ -134,8 +138,7 @@ export interface EditorApi {
   network(): Network;
   /** The text of the file's buffer, if it has unsaved changes. */
   unsavedText(query: { file: string }): string | null;
-  /** The files that the user or any conversation has saved since then, in epoch milliseconds. */
-  savedSince(query: { time: number }): string[];
+  unsavedFiles(): string[];
   encodingOf(query: { file: string }): string;
   write(request: InConversation & WriteRequest): WriteResult;
   openReview(review: InConversation & Review): void;

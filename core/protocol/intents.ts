@@ -8,7 +8,8 @@ import type { Composed, Span } from '../session/types';
 /** Generated text that can be opened or saved: a draft, a call's content, or another `version` of that. */
 export type TextRef = { draftId: string } | { callId: string; version?: 'replaced' | 'edited' };
 
-export type SendIntent = { type: 'send'; replaces?: string } & Composed;
+/** `undoFirst`: the changes since the message that it `replaces` are taken back before it is sent. */
+export type SendIntent = { type: 'send'; replaces?: string; undoFirst?: boolean } & Composed;
 
 export type AnswerIntent = { type: 'answer'; requestId: string } & Answer;
 

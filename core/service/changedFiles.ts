@@ -1,10 +1,12 @@
 // The two sides of each file that a conversation has changed, for the editor's diffs.
+
 import { readlink } from 'node:fs/promises';
 import type { Scope } from '../agent/turn';
 import { attempting } from '../base/errors';
 import { plural } from '../base/text';
 import type { ChangedFile, ChangeFilter } from '../protocol/agent';
 import { MAX_FILES_SHOWN } from '../protocol/agent';
+import { isContent, isFileChange } from '../session/changes';
 import type { Change } from '../session/types';
 import { decode, encodingOf } from '../workspace/files/encoding';
 import { look } from '../workspace/files/versions';
@@ -13,7 +15,7 @@ import { look } from '../workspace/files/versions';
 export async function changedFiles(scope: Scope, { file, turn }: ChangeFilter): Promise<ChangedFile[]> {
   const firsts = new Map<string, Change>();
   const laters = new Map<string, Change>();
-  for (const change of scope.store.session.changes.filter(({ undone }) => !undone)) {
+  for (const change of scope.store.session.changes.filter((each) => !each.undone && isFileChange(each))) {
     const isWanted = (!file || change.file === file) && (!turn || change.turn === turn);
     if (isWanted && !firsts.has(change.file)) firsts.set(change.file, change);
     if (!isWanted && firsts.has(change.file) && !laters.has(change.file)) laters.set(change.file, change);
@@ -36,7 +38,7 @@ async function standIn(file: string): Promise<string | undefined> {
 
 function textBefore({ host }: Scope, { file, path, before }: Change): Promise<string> {
   return attempting(`show the changes to ${path}`, async () => {
-    if (!before) return '';
+    if (!isContent(before)) return '';
     const bytes = await host.images.load(before);
     const decoded = await decode(bytes, await encodingOf(host, file));
     return decoded ? decoded.text.toWellFormed() : `[A binary file of ${plural(bytes.length, 'byte')}]`;

@@ -8,9 +8,11 @@ import { draftFromKept } from '../agent/drafts/kept';
 import { resumeDraft, resumeReply } from '../agent/drafts/resume';
 import { explore } from '../agent/explore';
 import { runLoop } from '../agent/loop';
+import { sandboxWanted } from '../agent/policy';
 import { CRASH, recover } from '../agent/recovery';
 import type { Scope, Step, Turn, TurnOutcome } from '../agent/turn';
 import { deliverQueued, note } from '../agent/turn';
+import { Watcher } from '../agent/undo/watch';
 import { KeyedQueue } from '../base/async';
 import { describeError, logFailure } from '../base/errors';
 import type { SessionStore } from '../journal/sessionStore';
@@ -36,6 +38,7 @@ export type Done = Promise<TurnOutcome | undefined>;
 export class Conversation implements Scope {
   readonly host: ConversationHost;
   readonly choices: ConversationChoices;
+  readonly watcher = new Watcher(this);
   private readonly requests: Requests;
   private work: Promise<unknown> = Promise.resolve();
   /** Messages are read one after another, so that one with a large attachment is not overtaken. */
@@ -64,6 +67,7 @@ export class Conversation implements Scope {
     await this.choices.load();
     return this.inOrder(async () => {
       if (stopped) this.store.dispatch(actions.abortStream());
+      await this.watcher.recover();
       await recover(this, CRASH);
     });
   }
@@ -80,6 +84,7 @@ export class Conversation implements Scope {
     this.stop();
     await this.work;
     await this.host.background.endAll();
+    await this.watcher.look();
     // A draft is only said to be waiting once it is known to be on disk.
     if (this.store.session.drafts.length > 0 && !this.store.session.readOnly) this.store.flush();
     this.store.close();
@@ -116,7 +121,7 @@ export class Conversation implements Scope {
       case 'withdraw':
         return void store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
       case 'rewind':
-        return this.thenMeasure(() => rewind(this, intent.messageId, intent.files));
+        return this.thenMeasure(() => this.upToDate(() => rewind(this, intent.messageId, intent.files)));
       case 'compact':
         return this.inOrder((signal) => this.compact(intent.focus, signal));
       case 'measure':
@@ -132,9 +137,9 @@ export class Conversation implements Scope {
       case 'saveText':
         return this.inOrder(() => saveText(this, intent.source, intent.file));
       case 'undo':
-        return this.inOrder(() => undoChanges(this, intent.changeIds));
+        return this.inOrder(() => this.upToDate(() => undoChanges(this, intent.changeIds)));
       case 'redo':
-        return this.thenMeasure(() => redo(this, intent.noteId));
+        return this.thenMeasure(() => this.upToDate(() => redo(this, intent.noteId)));
     }
   }
 
@@ -159,8 +164,9 @@ export class Conversation implements Scope {
     if (!hasContent(intent) && !intent.replaces) return undefined;
     if (this.store.session.running && !intent.replaces) return this.queue(intent);
     return this.inOrder(async (signal) => {
-      const replaced = intent.replaces ? replaceMessage(this, intent.replaces) : undefined;
-      if (intent.replaces && !replaced) return undefined;
+      const { replaces, undoFirst = false } = intent;
+      const replaced = replaces ? await this.upToDate(() => replaceMessage(this, replaces, undoFirst)) : undefined;
+      if (replaces && !replaced) return undefined;
       const kept = replaced && asTyped(replaced);
       const { text, images = kept?.images, attachments = kept?.attachments } = intent;
       const message = await this.compose({ text, images, attachments });
@@ -208,6 +214,11 @@ export class Conversation implements Scope {
     if (model && asked === this.measurings && !running && !readOnly)
       measureAgain(this, { model: model.name, window: model.limits.window });
     return undefined;
+  }
+
+  /** For taking back, which must know of all that background commands have done. */
+  private upToDate<Result>(task: () => Promise<Result>): Promise<Result> {
+    return this.watcher.look().then(task);
   }
 
   /** For work that may leave another history behind. */
@@ -258,7 +269,9 @@ export class Conversation implements Scope {
     this.store.dispatch(actions.turnStarted());
     await askAboutServers(this.shared, this.host, signal);
     const turn = signal.aborted ? undefined : await this.turnFor(signal);
+    if (turn && sandboxWanted(await this.host.settings()) === 'workspace') this.watcher.prepare(signal);
     const outcome = turn ? await act(turn) : 'failed';
+    await this.watcher.look();
     this.store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }
@@ -273,12 +286,13 @@ export class Conversation implements Scope {
     const { model, isCurrent } = connected;
     const current = async (): Promise<Turn | undefined> => (isCurrent() ? turn : this.turnFor(signal));
     const prompt = await buildPrompt(this, model, this.shared.mcp, signal);
-    const turn: Turn = { host, store, signal, model, prompt, current, explore };
+    const turn: Turn = { host, store, signal, model, prompt, current, explore, watcher: this.watcher };
     return turn;
   }
 
   private inOrder(task: (signal: AbortSignal) => Done | Promise<void>): Done {
     const { signal } = this.stopper;
+    this.requests.withdraw('conflict');
     const done = this.work.then(async () => {
       if (this.store.session.readOnly) return undefined;
       const outcome = (await task(signal).catch((error: unknown) => this.reportFault(error))) ?? undefined;

@@ -11,6 +11,7 @@ import type { PendingRequest } from '../session/requests';
 import { pendingRequests } from '../session/requests';
 import { actions } from '../session/slice';
 import type { Session } from '../session/types';
+import { announce } from '../workspace/checkout/marks';
 import { changedFiles } from './changedFiles';
 import { recordEdit } from './choices';
 import { Completions } from './completions';
@@ -57,8 +58,8 @@ export interface Holdfast {
   /** The workspace's files that hold a kept, unfinished draft. */
   keptFiles(): Promise<string[]>;
   close(): Promise<void>;
-  /** Ends the MCP servers alone. */
-  closeServers(): Promise<void>;
+  /** Before `abandon`, if there is time: ends commands and MCP servers, and records what they have changed. */
+  endCommands(): Promise<void>;
   /** For a process that is about to end. Running turns are left as a crash leaves them, with their text to salvage. */
   abandon(): void;
 }
@@ -81,7 +82,9 @@ export function createHoldfast(host: Host): Holdfast {
       abandon();
     },
     abandon,
-    closeServers: () => shared.mcp.close(),
+    async endCommands() {
+      await Promise.all([...registry.conversations().map(({ watcher }) => watcher.interrupt()), shared.mcp.close()]);
+    },
   };
 }
 
@@ -129,6 +132,12 @@ function apiOf(shared: Shared, registry: Registry): Handlers<ServiceApi> {
     modelEdited: ({ from, to }) => recordEdit(shared.home, from, to),
     settingsChanged: async () =>
       void (await Promise.all(registry.conversations().map(({ choices }) => choices.show()))),
+    saving: ({ file, done }) => announce(shared.home, [file], done ? shared.images : undefined),
+    async undoStorage({ clear }) {
+      const space = await import('../workspace/checkout/space');
+      if (clear) await space.clear(shared.home).then(() => shared.images.forget());
+      return space.spaceUsed(shared.home);
+    },
     list: ({ search }) => registry.list(search),
     rename: ({ sessionId, title }) => registry.rename(sessionId, title),
     delete: ({ sessionId }) => registry.delete(sessionId),

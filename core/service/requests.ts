@@ -25,6 +25,11 @@ export class Requests {
     return answered.finally(() => signal.removeEventListener('abort', withdraw));
   }
 
+  withdraw(kind: Question['kind']): void {
+    for (const request of this.store.session.requests ?? [])
+      if (request.kind === kind) this.answer(request.id, { choice: 'reject' });
+  }
+
   /** False if no such request waits. An answer that is none of its choices is ignored. */
   answer(id: string, answer: Answer): boolean {
     const request = this.store.session.requests?.find((each) => each.id === id);

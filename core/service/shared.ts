@@ -36,7 +36,7 @@ export class Shared implements Workspace {
     this.home = host.home ?? dataFolder();
     this.roots = host.roots;
     this.images = new BeforeImages(this.home);
-    this.checkouts = new Checkouts(this.home);
+    this.checkouts = new Checkouts(this.home, this.images);
     this.mcp = new McpServers(this, (servers) => host.onMcpChange?.(servers), host.keychain);
   }
 
@@ -82,7 +82,7 @@ export class Shared implements Workspace {
       saveSettings: async (changed) => {
         await Promise.all([this.saveSettings(changed), changed.approve && choices.pick({ mode: changed.approve })]);
       },
-      write: (request) => checkouts.holding(this.roots, request.file).writes.run(request.file, () => write(request)),
+      write: (request) => checkouts.changing(this.roots, request.file, () => write(request)),
     };
   }
 }

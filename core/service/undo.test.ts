@@ -119,3 +119,22 @@ test('a kept file that is undone and redone can still be continued', async ({ bo
   await agent.redo();
   expect(await keptFiles(agent.conversation.host)).toMatchObject([{ file: box.path('cut.txt') }]);
 });
+
+test('a conflict can be skipped, and a message withdraws the question', async ({ box }) => {
+  const answers = [undefined, { choice: 'accept' }];
+  const { agent } = await edited(box, { answer: () => answers.shift() });
+  box.write('new.txt', 'mine\n');
+  const waiting = agent.undoAll();
+  await expect.poll(() => agent.requests).toMatchObject([{ kind: 'conflict', files: [{ file: box.path('new.txt') }] }]);
+  expect([await agent.send(), await waiting]).toEqual(['finished', 'failed']);
+  expect([await agent.undoAll(), box.read('a.txt'), box.read('new.txt')]).toEqual(['finished', LINES, 'mine\n']);
+});
+
+test('a retry can take the files back first, so that its changes are not made twice', async ({ box }) => {
+  box.write('log', '');
+  await box.serve(({ index }) => (index % 2 ? DONE : call('run_command', { command: 'echo line >> log' })));
+  const agent = startAgent(box);
+  await agent.send();
+  await agent.conversation.handle({ type: 'send', text: 'Again.', replaces: agent.session().turn, undoFirst: true });
+  box.expectFile('log', 'line\n');
+});

@@ -3,12 +3,14 @@
 import { bringBack } from '../agent/drafts/choices';
 import { markAsKept } from '../agent/drafts/kept';
 import { note, type Scope, type TurnOutcome } from '../agent/turn';
-import { restore } from '../agent/undo/restore';
-import { planReversal } from '../agent/undo/reversal';
+import { carryOut } from '../agent/undo/restore';
+import type { Conflict, Reversal, Step } from '../agent/undo/reversal';
 import { clearKeptMark } from '../agent/writes/commit';
 import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
-import { firstFew } from '../base/text';
+import { firstFew, plural } from '../base/text';
+import { isInGit, latestTurnsChanges, namesOf } from '../session/changes';
+import { type Question, yesOrNo } from '../session/requests';
 import { changesBefore, draftsBegunFrom, draftsIn, isStillKept, standingSince } from '../session/selectors';
 import { actions } from '../session/slice';
 import { trimUpTo } from '../session/takingBack';
@@ -16,34 +18,58 @@ import type { Change, Entry, Note, Session, Transition, UserMessage } from '../s
 
 const CONFLICTS_NAMED = 20;
 
-export async function undoChanges(scope: Scope, changeIds?: string[]): Promise<TurnOutcome | undefined> {
-  const { session } = scope.store;
-  const standing = (changeIds ? changesCalled(session, changeIds) : session.changes).filter(({ undone }) => !undone);
-  const changes = changeIds ? standing : standing.filter(({ turn }) => turn === standing.at(-1)?.turn);
-  if (changes.length === 0) return undefined;
-  const files = await undoFiles(scope, changes);
-  if (!files) return 'failed';
-  note(scope, {
-    tone: 'info',
-    forUser: describeUndo(scope.store.session, changes),
-    forModel: `The user undid your changes to ${pathsOf(changes)}.`,
-    changeIds: changes.map(({ id }) => id),
-    redo: files,
-  });
-  return 'finished';
+/** What an Undo did: the changes that it took back, and what Redo needs. */
+interface Undone {
+  changes: Change[];
+  redo: Transition[];
+  /** What it left, in sentences. */
+  remarks: string[];
 }
 
-/** Gives what it did to the files, for Redo. If it cannot be done, it tells the user why and gives undefined. */
-async function undoFiles(scope: Scope, changes: Change[]): Promise<Transition[] | undefined> {
-  const files = await reverse(scope, changes, 'Nothing was undone.');
-  if (!files) return undefined;
-  scope.store.dispatch(actions.changesUndone({ ids: changes.map(({ id }) => id) }));
+const NOTHING: Undone = { changes: [], redo: [], remarks: [] };
+
+export async function undoChanges(scope: Scope, changeIds?: string[]): Promise<TurnOutcome | undefined> {
+  const { session } = scope.store;
+  const wanted = changeIds
+    ? changesCalled(session, changeIds).filter(({ undone }) => !undone)
+    : latestTurnsChanges(session);
+  if (wanted.length === 0) return undefined;
+  const undone = await undoFiles(scope, wanted);
+  if (!undone) return 'failed';
+  const { changes, redo, remarks } = undone;
+  const paths = pathsOf(changes);
+  note(scope, {
+    tone: remarks.length > 0 ? 'warning' : 'info',
+    forUser: describeUndo(undone),
+    forModel: paths ? `The user undid your changes to ${paths}.` : undefined,
+    changeIds: changes.map(({ id }) => id),
+    redo,
+  });
+  return paths || !changes.some(({ notKept }) => notKept) ? 'finished' : 'failed';
+}
+
+/** If it cannot be done, it tells the user why and gives undefined. */
+async function undoFiles(scope: Scope, wanted: Change[]): Promise<Undone | undefined> {
+  const reversal = await reverse(scope, wanted, 'Nothing was undone.');
+  if (!reversal) return undefined;
+  const { staying, transitions: redo } = reversal;
+  const changes = wanted.filter((change) => !staying.has(change));
+  const skipped = wanted.filter((change) => staying.has(change));
+  scope.store.dispatch(
+    actions.changesUndone({ ids: changes.map(({ id }) => id), skipped: skipped.map(({ id }) => id) }),
+  );
   for (const { callId, endedDraft } of changes) {
     // Its side files went with the write, so the draft is now the only place for that text.
     if (callId && endedDraft?.keptAs) bringBack(scope, endedDraft);
   }
-  for (const file of new Set(changes.map((change) => change.file))) await clearKeptMark(scope, file);
-  return files;
+  for (const file of new Set(changes.flatMap(({ file, watched }) => (watched ? [] : file))))
+    await clearKeptMark(scope, file);
+  const notKept = firstFew([...new Set(changes.flatMap((change) => (change.notKept ? change.path : [])))]).join(', ');
+  const remarks = [
+    skipped.length > 0 && `Changes that were committed or in the way stay in ${pathsOf(skipped)}.`,
+    notKept && `Undo does not cover what a command did to ${notKept}, which is left as it is.`,
+  ];
+  return { changes, redo, remarks: remarks.filter((remark): remark is string => Boolean(remark)) };
 }
 
 /** Takes back the Undo or the rewind that a note tells of. */
@@ -73,15 +99,39 @@ function redoNote(changes: Change[]): Omit<Note, 'kind' | 'id'> {
   };
 }
 
-async function reverse(scope: Scope, done: Transition[], refusal: string): Promise<Transition[] | undefined> {
+async function reverse(scope: Scope, done: Step[], refusal: string): Promise<Reversal | undefined> {
   const refuse = (why: string): undefined => void note(scope, { tone: 'warning', forUser: `${refusal} ${why}` });
-  const reversal = await planReversal(scope.host, done);
-  const { conflicts, transitions } = reversal;
-  if (conflicts.length > 0) return refuse(`In the way:\n${firstFew(conflicts, CONFLICTS_NAMED).join('\n')}`);
-  return restore(scope, reversal).then(
-    () => transitions,
+  const { planReversal } = await import('../agent/undo/reversal');
+  let reversal = await planReversal(scope.host, done);
+  const { conflicts } = reversal;
+  if (conflicts.length > 0) {
+    const { choice } = await scope.host.ask(conflictQuestion(conflicts));
+    // The files may have changed while the user was deciding, and the answer holds only for those that were named.
+    if (choice !== 'reject') reversal = await planReversal(scope.host, done, choice === 'force');
+    const named = new Set(conflicts.map(({ file }) => file));
+    const unsettled = reversal.conflicts.filter(({ file }) => choice !== 'accept' || !named.has(file));
+    const lines = unsettled.map(({ path, why }) => `${path}: ${why}.`);
+    if (lines.length > 0) return refuse(`In the way:\n${firstFew(lines, CONFLICTS_NAMED).join('\n')}`);
+  }
+  return carryOut(scope, reversal).then(
+    (transitions) => ({ ...reversal, transitions }),
     (error: unknown) => refuse(describeError(error)),
   );
+}
+
+function conflictQuestion(conflicts: Conflict[]): Question {
+  const [them, are] = conflicts.length === 1 ? ['it', 'is'] : ['them', 'are'];
+  const choices = yesOrNo(`Skip ${them}`, 'Cancel');
+  if (conflicts.every(({ unsure }) => unsure)) choices.splice(1, 0, { id: 'force', label: `Take ${them} back too` });
+  const files = conflicts
+    .slice(0, CONFLICTS_NAMED)
+    .map(({ path, file, why }) => ({ path, why, file: isInGit({ path: file }) ? undefined : file }));
+  return {
+    kind: 'conflict',
+    title: `${plural(conflicts.length, 'change')} ${are} in the way. Nothing has been touched yet.`,
+    files,
+    choices,
+  };
 }
 
 async function markKeptAgain(scope: Scope, changes: Change[]): Promise<void> {
@@ -97,52 +147,46 @@ function changesCalled({ changes }: Session, ids: string[]): Change[] {
   return changes.filter(({ id }) => wanted.has(id));
 }
 
-function describeUndo(session: Session, changes: Change[]): string {
-  const undid = `Undid changes to ${pathsOf(changes)}.`;
-  const notKept = notKeptIn(session, new Set(changes.map(({ turn }) => turn)));
-  if (notKept.length === 0 && !changes.some(({ watched }) => watched)) return undid;
-  const named = notKept.length > 0 ? `, among them ${firstFew(notKept).join(', ')}` : '';
-  return `${undid} Files that are ignored, very large or were saved during a command are left as they are${named}.`;
-}
-
-function notKeptIn({ history }: Session, turns: Set<string>): string[] {
-  let turn = '';
-  const paths = history.flatMap((entry) => {
-    if (entry.kind === 'user') turn = entry.id;
-    return entry.kind === 'reply' && turns.has(turn) ? entry.calls.flatMap(({ notKept }) => notKept ?? []) : [];
-  });
-  return [...new Set(paths)];
+function describeUndo({ changes, remarks }: Undone): string {
+  const paths = pathsOf(changes);
+  return [paths ? `Undid changes to ${paths}.` : 'Nothing was undone.', ...remarks].join(' ');
 }
 
 function pathsOf(changes: Change[]): string {
-  return firstFew([...new Set(changes.map(({ path }) => path))]).join(', ');
+  return firstFew(namesOf(changes)).join(', ');
 }
 
 // Going back to just before a user's message.
 
 /** With `files`, the changes since then are undone first. If they cannot be, the chat stays too. */
 export async function rewind(scope: Scope, messageId: string, files: boolean): Promise<TurnOutcome | undefined> {
-  const { store } = scope;
-  const { session } = store;
-  const index = session.history.findIndex(({ id }) => id === messageId);
-  if (session.history[index]?.kind !== 'user') return undefined;
-  const changes = files ? standingSince(session, index) : [];
-  const redo = changes.length > 0 ? await undoFiles(scope, changes) : [];
-  if (!redo) return 'failed';
-
-  const undid = changes.length > 0 ? ` ${describeUndo(session, changes)}` : '';
-  setAside(scope, index, changes, { forUser: `Went back to an earlier point.${undid}`, redo });
-  return 'finished';
+  if (!scope.store.session.history.some(({ id, kind }) => id === messageId && kind === 'user')) return undefined;
+  return (await goBack(scope, messageId, files, 'Went back to an earlier point.')) ? 'finished' : 'failed';
 }
 
-/** Makes room for a message that is sent in place of another, and gives that one. The files stay as they are. */
-export function replaceMessage(scope: Scope, messageId: string): UserMessage | undefined {
+/** Makes room for a message that is sent in place of another, and gives that one. */
+export async function replaceMessage(
+  scope: Scope,
+  messageId: string,
+  files: boolean,
+): Promise<UserMessage | undefined> {
   const { session } = scope.store;
   const index = session.history.findIndex(({ id }) => id === messageId);
   const message = session.history[index];
-  if (message?.kind !== 'user') return undefined;
-  setAside(scope, index, [], { forUser: 'Went back to send this message again.', redo: [] });
+  if (message?.kind !== 'user' || !(await goBack(scope, messageId, files, 'Went back to send this message again.')))
+    return undefined;
   return { ...message, changesBefore: changesBefore(session, index) };
+}
+
+async function goBack(scope: Scope, messageId: string, files: boolean, what: string): Promise<boolean> {
+  const { session } = scope.store;
+  const index = session.history.findIndex(({ id }) => id === messageId);
+  const wanted = files ? standingSince(session, index) : [];
+  const undone = wanted.length > 0 ? await undoFiles(scope, wanted) : NOTHING;
+  if (!undone) return false;
+  const forUser = undone === NOTHING ? what : `${what} ${describeUndo(undone)}`;
+  setAside(scope, index, undone.changes, { forUser, redo: undone.redo });
+  return true;
 }
 
 /** Puts a note in the place of the chat from `index` on, by which all of that can be had back. */

@@ -4,7 +4,8 @@ import { resumeBlock } from './selectors';
 import type { Draft, Session } from './types';
 
 /** `reject` is the no of every request that holds work up, and is what Stop answers. */
-export type ChoiceId = 'accept' | 'acceptAll' | 'always' | 'auto' | 'reject' | 'continue' | 'discard' | 'keep';
+export type ChoiceId =
+  'accept' | 'acceptAll' | 'always' | 'auto' | 'force' | 'reject' | 'continue' | 'discard' | 'keep';
 
 export interface Choice {
   id: ChoiceId;
@@ -24,6 +25,8 @@ export type Question = {
   | { kind: 'draft'; draftId: string }
   /** Trust an MCP server that the workspace names. */
   | { kind: 'server'; name: string }
+  /** Undo in spite of these files. Other work withdraws it. */
+  | { kind: 'conflict'; files: { path: string; file?: string; why: string }[] }
   /** Let a file be sent or written, or go on with another model. */
   | { kind: 'file' | 'model' }
 );

@@ -231,7 +231,7 @@ export const userMessage = () =>
     maxChars: maybeNumber(),
   });
 
-/** What became of one file. Each hash names a stored image, and null means that there was no file. */
+/** What became of one file. A side is the hash of a stored image, `FOLDER`, or null where there was nothing. */
 export const transition = () =>
   z.object({
     path: z.string(),
@@ -243,6 +243,8 @@ export const transition = () =>
     afterMode: maybeNumber(),
     /** The topmost folder that was made for the file. */
     newFolder: maybeText(),
+    /** The commit that was checked out afterwards, by which Undo knows what has been committed since. */
+    head: maybeText(),
   });
 
 /** Something Holdfast itself says, to the user, the model or both. */
@@ -317,6 +319,12 @@ export const change = () =>
     removed: z.number(),
     /** It was found by comparing snapshots. */
     watched: maybeFlag(),
+    /** Someone else may have made it. */
+    unsure: maybeFlag(),
+    /** Undo leaves it as it is, since no copy could be kept. It has no sides. */
+    notKept: maybeFlag(),
+    /** The user had Undo pass over it. */
+    skipped: maybeFlag(),
     callId: maybeText(),
     /** The draft that ends when this write lands. */
     draftId: maybeText(),
@@ -356,12 +364,13 @@ export const meter = () =>
     instructions: z.array(z.string()),
   });
 
-/** The snapshots that were taken before a command or an MCP tool began. */
+/** The latest snapshots of a running command or MCP call. */
 export const watch = () =>
   z.object({
     callId: z.string(),
-    /** In epoch milliseconds. */
-    since: z.number(),
+    turn: maybeText(),
+    /** The id of its mark in the data folder. */
+    mark: maybeText(),
     snapshots: z.array(z.object({ root: z.string(), id: z.string() })),
   });
 

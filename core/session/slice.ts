@@ -1,6 +1,6 @@
 // The session's state machine. The agent dispatches these actions, and the sidebar reduces the same ones.
 
-import { createSlice, type PayloadAction } from '@reduxjs/toolkit';
+import { createSlice, current, type PayloadAction } from '@reduxjs/toolkit';
 import type { InForce } from './choices';
 import { markDropped } from './filesSeen';
 import type { PendingRequest } from './requests';
@@ -52,6 +52,7 @@ type Spending = Pick<Reply, 'usage' | 'cost'>;
 
 const OUTPUT_SHOWN = 8_000;
 const DISCARDS_KEPT = 10;
+const NOT_KEPT_NAMED = 20;
 
 /** The result of each call that Stop cancels. */
 export const STOPPED: ToolResult = { text: 'The user stopped this call. It did not run.', summary: 'Interrupted' };
@@ -330,11 +331,14 @@ export const sessionSlice = createSlice({
       session.watching = watch;
     },
 
-    watchEnded(session, { payload }: PayloadAction<{ changes: Change[]; notKept: string[] }>) {
-      const call = findCall(session, session.watching?.callId ?? '');
+    changesFound(session, { payload: { callId, changes } }: PayloadAction<{ callId: string; changes: Change[] }>) {
+      session.changes = current(session).changes.concat(changes);
+      const [call, notKept] = [findCall(session, callId), changes.filter((change) => change.notKept)];
+      if (call && notKept.length > 0) call.notKept = notKept.slice(0, NOT_KEPT_NAMED).map(({ path }) => path);
+    },
+
+    watchEnded(session) {
       session.watching = undefined;
-      for (const change of payload.changes) session.changes.push(change);
-      if (call && payload.notKept.length > 0) call.notKept = payload.notKept;
     },
 
     restoreStarted(session, { payload }: PayloadAction<{ transitions: Transition[] }>) {
@@ -345,10 +349,13 @@ export const sessionSlice = createSlice({
       session.restoring = undefined;
     },
 
-    changesUndone(session, { payload }: PayloadAction<{ ids: string[] }>) {
-      const ids = new Set(payload.ids);
+    changesUndone(session, { payload }: PayloadAction<{ ids: string[]; skipped?: string[] }>) {
+      const [ids, skipped] = [new Set(payload.ids), new Set(payload.skipped)];
       session.restoring = undefined;
-      for (const change of session.changes) if (ids.has(change.id)) change.undone = true;
+      session.changes = current(session).changes.map((change) => {
+        if (ids.has(change.id)) return { ...change, undone: true, skipped: undefined };
+        return skipped.has(change.id) ? { ...change, skipped: true } : change;
+      });
     },
 
     droppedKept(session, { payload }: PayloadAction<{ note: Note; dropped: Dropped }>) {

@@ -65,3 +65,8 @@ export function subjectOf({ description }: Pick<ToolCall, 'description'>): strin
   const { command, subject, locations = [] } = description ?? {};
   return (command ?? (locations.length > 1 ? undefined : subject) ?? locations.join(', ')).slice(0, SUBJECT_LENGTH);
 }
+
+export function describeStorage({ snapshots, images }: { snapshots: number; images: number }): string {
+  const size = (bytes: number): string => `${Math.round(bytes / 1024 ** 2).toLocaleString('en')} MB`;
+  return `Snapshots take ${size(snapshots)}, and earlier versions of files take ${size(images)}.`;
+}

@@ -1,9 +1,11 @@
 // Runs a command in the sandbox, and tells the model what the sandbox may have had to do with the outcome.
+
 import { attempting } from '../base/errors';
+import { firstFew } from '../base/text';
 import type { Sandboxing, ToolResult } from '../session/types';
 import type { Wrapper } from '../workspace/exec/shell';
 import { contains, shownPath } from '../workspace/files/paths';
-import { type Confinement, confine, watchProtectedPaths } from '../workspace/sandbox/confinement';
+import { type Confinement, confine } from '../workspace/sandbox/confinement';
 import { sandboxWrapper } from '../workspace/sandbox/sandbox';
 import type { ToolContext } from './tool';
 
@@ -18,31 +20,28 @@ const BLOCKED =
   /read-only file system|permission denied|not permitted|resource busy|unreachable|resolve host|EROFS|EAI_AGAIN/i;
 
 export async function inSandbox(
-  sandboxing: Sandboxing,
-  cwd: string,
-  { machine, tempFolder, signal }: ToolContext,
+  { sandboxing, cwd, uncovered }: { sandboxing: Sandboxing; cwd: string; uncovered: string[] },
+  { machine, sandbox, signal }: ToolContext,
   run: (wrapper: Wrapper) => Promise<ToolResult>,
 ): Promise<ToolResult> {
   const confinement = await attempting('set up the sandbox', () =>
-    confine(machine, sandboxing, tempFolder.path(), signal),
+    confine(machine, sandbox, { sandboxing, uncovered }, signal),
   );
-  const { roots, writable } = confinement;
-  const setNewProtectedAside = watchProtectedPaths(writable ? roots : []);
+  sandbox.readOnly = confinement.readOnly;
   const result = await run(sandboxWrapper(confinement, cwd));
-  const newProtected = setNewProtectedAside().map((place) => shownPath(roots, place));
   const hidden = hiddenPathsIn(result.text, confinement);
+  const isBlocked = BLOCKED.test(result.text);
+  const fixed = firstFew(
+    uncovered.map((place) => shownPath(confinement.roots, place)),
+    5,
+  ).join(', ');
   const remarks = [
-    (result.unsuccessful || BLOCKED.test(result.text)) && LIMITS[sandboxing],
+    (result.unsuccessful || isBlocked) && LIMITS[sandboxing],
+    isBlocked && fixed && `These are read-only there, because Undo could not bring them back: ${fixed}.`,
     hidden.length > 0 && `The sandbox hides ${hidden.join(', ')}. Git takes that for a change, so do not stage it.`,
-    newProtected.length > 0 &&
-      `The sandbox may not create ${newProtected.join(', ')}, so ".blocked" was added to the name. If it is needed, ${WAY_OUT}.`,
     result.backgroundId && `Nothing outside this command's sandbox can connect to it. For a server, ${WAY_OUT}.`,
   ].filter(Boolean);
-  return {
-    ...result,
-    text: [result.text, ...remarks.map((remark) => `[${remark}]`)].join('\n'),
-    summary: newProtected.length > 0 ? `${result.summary}; renamed the new ${newProtected.join(', ')}` : result.summary,
-  };
+  return { ...result, text: [result.text, ...remarks.map((remark) => `[${remark}]`)].join('\n') };
 }
 
 function hiddenPathsIn(output: string, { roots, hiddenFiles, hiddenFolders }: Confinement): string[] {

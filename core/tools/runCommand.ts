@@ -52,9 +52,11 @@ export const runCommand = defineTool({
       effects: [
         { kind: 'command', command: await afterHarmlessCd(context.machine, cwd, command), cautions, unsandboxed },
       ],
-      run: ({ sandbox } = {}) =>
+      run: ({ sandbox, uncovered = [] } = {}) =>
         attempting('run the command', async () => ({
-          result: await (sandbox ? (await import('./inSandbox')).inSandbox(sandbox, cwd, context, start) : start()),
+          result: await (sandbox
+            ? (await import('./inSandbox')).inSandbox({ sandboxing: sandbox, cwd, uncovered }, context, start)
+            : start()),
         })),
     };
   },
@@ -81,7 +83,7 @@ async function runJob(command: Command, { seconds, background }: Patience, conte
   const { signal, maxChars, background: commands, progress: show } = context;
   const { Job } = await import('../workspace/exec/job');
   signal.throwIfAborted();
-  const job = new Job(command, Math.min(maxChars, MAX_OUTPUT), context.tempFolder);
+  const job = new Job(command, Math.min(maxChars, MAX_OUTPUT), context.sandbox.tempFolder);
   // Even a shell that has exited may have left a server behind.
   if (background) job.hold();
   const result = (summary: string, told = summary): ToolResult => {

@@ -8,7 +8,7 @@ import type { CallDescription, DiffSummary, DraftUpdate, Revision, Sandboxing, T
 import type { BackgroundCommands } from '../workspace/exec/background';
 import { locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
-import type { TempFolder } from '../workspace/sandbox/sandbox';
+import type { Sandbox } from '../workspace/sandbox/sandbox';
 
 /** A change to files, as the model asked for it. */
 export type FileChange =
@@ -21,7 +21,7 @@ export type FileChange =
 export interface ToolContext {
   machine: Machine;
   background: BackgroundCommands;
-  tempFolder: TempFolder;
+  sandbox: Sandbox;
   signal: AbortSignal;
   /** How many characters of result the model's window can afford. */
   maxChars: number;
@@ -64,6 +64,8 @@ export interface Terms {
   /** What the user made of the review before accepting. */
   revision?: Revision;
   sandbox?: Sandboxing;
+  /** The places that Undo does not cover, which the sandbox keeps as they are. */
+  uncovered?: string[];
 }
 
 /** What a tool says of itself, so that no other code has to know it by its name. */

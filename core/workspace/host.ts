@@ -32,8 +32,7 @@ export interface Editor {
   closeReview(callId: string): Promise<void>;
   showKeptFile(file: string): Promise<void>;
   keptFilesChanged(): void;
-  /** The files that the user or any conversation has saved since then. */
-  savedSince(time: number): Promise<string[]>;
+  unsavedFiles(): Promise<string[]>;
 }
 
 /** The host as one conversation sees it, with all that this conversation owns. */

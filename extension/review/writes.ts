@@ -5,7 +5,7 @@ import type { Format, WriteRequest, WriteResult } from '../../core/protocol/writ
 import { hashOnDisk, readContents } from '../../core/workspace/files/contents';
 import { strayBytesError } from '../../core/workspace/files/encoding';
 import { CHANGED_MEANWHILE, checkWritable, writeGuarded } from '../../core/workspace/files/writer';
-import { realPath, unsavedDocument } from '../workspace';
+import { unsavedDocument } from '../workspace';
 
 export async function writeInEditor(request: WriteRequest): Promise<WriteResult> {
   const document = unsavedDocument(request.file);
@@ -77,25 +77,5 @@ async function saveActive(document: vscode.TextDocument): Promise<boolean> {
     return saved;
   } finally {
     listener.dispose();
-  }
-}
-
-// Which files were saved through the editor, so that a command running meanwhile is not held to have changed them.
-
-export class Saves {
-  private readonly times = new Map<string, number>();
-
-  constructor(subscriptions: vscode.Disposable[]) {
-    subscriptions.push(
-      vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.scheme === 'file' && this.record(realPath(uri.fsPath))),
-    );
-  }
-
-  record(file: string): void {
-    this.times.set(file, Date.now());
-  }
-
-  since(time: number): string[] {
-    return [...this.times].filter(([, saved]) => saved > time).map(([file]) => file);
   }
 }

@@ -1,18 +1,27 @@
 import type { ReactNode } from 'react';
 import { plural } from '../../core/base/text';
 import { MAX_FILES_SHOWN } from '../../core/protocol/agent';
-import { type ChangeGroup, selectChangesByFile, selectChangesByTurn, selectIsIdle } from '../store/selectors';
+import {
+  type ChangeGroup,
+  selectChangesByFile,
+  selectChangesByTurn,
+  selectChangesGit,
+  selectIsIdle,
+} from '../store/selectors';
 import { useAppSelector } from '../store/store';
 import { askAgent, askEditor } from '../store/thunks';
 import { Button, DiffCounts, Disclosure, FileName, IconButton } from './controls';
 
 export function ChangedFiles(): ReactNode {
   const files = useAppSelector(selectChangesByFile);
-  if (files.length === 0) return null;
+  const hasTurns = useAppSelector((state) => selectChangesByTurn(state).length > 0);
+  const changesGit = useAppSelector(selectChangesGit);
+  if (!hasTurns) return null;
+  const what = files.length > 0 ? plural(files.length, 'file') : changesGit ? "Git's state" : 'Folders';
   const total = (count: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[count], 0);
   const label = (
     <>
-      <span className="ellipsis">{plural(files.length, 'file')} changed</span>
+      <span className="ellipsis">{what} changed</span>
       <DiffCounts added={total('added')} removed={total('removed')} />
     </>
   );
@@ -20,9 +29,11 @@ export function ChangedFiles(): ReactNode {
     <section className="changes" aria-label="Changed files">
       <Disclosure label={label}>
         <div className="changes-body">
-          <Button look="link" action={askEditor({ type: 'showAllChanges' })}>
-            Show all changes
-          </Button>
+          {files.length > 0 && (
+            <Button look="link" action={askEditor({ type: 'showAllChanges' })}>
+              Show all changes
+            </Button>
+          )}
           <ul>
             {files.slice(0, MAX_FILES_SHOWN).map((group) => (
               <FileRow key={group.first.file} group={group} />
@@ -31,6 +42,7 @@ export function ChangedFiles(): ReactNode {
               <li className="quiet">and {plural(files.length - MAX_FILES_SHOWN, 'more file')}</li>
             )}
           </ul>
+          {changesGit && <p className="quiet small">Git's state has changed too. It goes back with its turn.</p>}
           <Turns />
         </div>
       </Disclosure>

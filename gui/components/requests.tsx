@@ -5,9 +5,9 @@ import type { Choice, PendingRequest } from '../../core/session/requests';
 import { TIME_TO_SEE_MS } from '../../core/session/requests';
 import { selectCanAct } from '../store/selectors';
 import { useAppSelector } from '../store/store';
-import { answer, focusComposer } from '../store/thunks';
+import { answer, askEditor, focusComposer } from '../store/thunks';
 import { revealHidden } from '../text/excerpts';
-import { Button, Notice } from './controls';
+import { Button, FileName, Notice } from './controls';
 
 /** A button that takes no click until it has been there long enough to be seen. Give it a `key` for what it answers. */
 export function AnswerButton(props: ComponentProps<typeof Button>): ReactNode {
@@ -46,6 +46,7 @@ export function Question({ covered }: { covered?: boolean }): ReactNode {
   return (
     <div className="question" role="alert">
       <Notice tone="warning" text={revealHidden([request.title, request.detail].filter(Boolean).join('\n'))}>
+        {request.kind === 'conflict' && <Conflicts files={request.files} />}
         <div className="buttons">
           {request.kind === 'call' ? (
             <Button look="primary" action={focusComposer()}>
@@ -57,5 +58,28 @@ export function Question({ covered }: { covered?: boolean }): ReactNode {
         </div>
       </Notice>
     </div>
+  );
+}
+
+function Conflicts({ files }: Pick<Extract<PendingRequest, { kind: 'conflict' }>, 'files'>): ReactNode {
+  return (
+    <ul className="conflicts small" aria-label="In the way">
+      {files.map(({ path, file, why }) => (
+        <li key={path}>
+          {file ? (
+            <Button
+              look="link"
+              aria-label={`Show the diff of ${path}`}
+              action={askEditor({ type: 'showChanges', file })}
+            >
+              <FileName path={path} />
+            </Button>
+          ) : (
+            path
+          )}
+          <p className="quiet">{why}</p>
+        </li>
+      ))}
+    </ul>
   );
 }

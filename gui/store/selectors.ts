@@ -1,5 +1,6 @@
 import { createSelector } from '@reduxjs/toolkit';
 import { bareName } from '../../core/protocol/composer';
+import { isFileChange, isInGit } from '../../core/session/changes';
 import type { PendingRequest } from '../../core/session/requests';
 import { pendingRequests } from '../../core/session/requests';
 import { draftsBegunFrom, gistOf, hasContent, standingSince, tasksIn } from '../../core/session/selectors';
@@ -134,11 +135,18 @@ function groupChanges(changes: Change[], by: 'file' | 'turn'): ChangeGroup[] {
 
 const selectChanges = (state: State): Change[] => state.session.changes;
 
-export const selectChangesByFile = createSelector([selectChanges], (changes) => groupChanges(changes, 'file'));
+export const selectChangesByFile = createSelector([selectChanges], (changes) =>
+  groupChanges(changes.filter(isFileChange), 'file'),
+);
+
+export const selectChangesGit = createSelector([selectChanges], (changes) =>
+  changes.some((each) => !each.undone && isInGit(each)),
+);
 
 /** Newest first, each with the message that led to it. */
 export const selectChangesByTurn = createSelector([selectChanges, selectHistory], (changes, history) =>
   groupChanges(changes, 'turn')
+    .filter(({ first, ids }) => ids.length > 1 || !first.notKept)
     .reverse()
     .map((group) => {
       const message = history.findLast(({ id }) => id === group.first.turn);
@@ -151,9 +159,12 @@ export const selectRewindEffect = createSelector(
   [selectHistory, selectChanges, (_: State, messageId: string) => messageId],
   (history, changes, messageId) => {
     const index = history.findIndex(({ id }) => id === messageId);
+    const since = standingSince({ history, changes }, index);
     return {
       messages: history.slice(index).filter(({ kind }) => kind === 'user').length,
-      files: groupChanges(standingSince({ history, changes }, index), 'file'),
+      files: groupChanges(since.filter(isFileChange), 'file'),
+      changesGit: since.some(isInGit),
+      hasChanges: since.some(({ notKept }) => !notKept),
     };
   },
 );

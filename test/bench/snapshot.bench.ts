@@ -1,26 +1,39 @@
-// What the snapshots round a command cost in a large workspace.
+// How long a command in Auto waits in a large workspace: for its snapshot, and for its sandbox to be worked out.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openRepository } from '../../core/workspace/checkout/repository';
-import { takeSnapshot } from '../../core/workspace/checkout/snapshot';
+import { Watcher } from '../../core/agent/undo/watch';
+import { confine } from '../../core/workspace/sandbox/confinement';
+import { startAgent } from '../support/inProcess';
 import { test } from '../support/sandbox';
 import { inTurn, ratio, report } from './support/figures';
 
-const [FOLDERS, FILES_IN_EACH] = [2_000, 50];
-
-async function timed(work) {
-  const began = performance.now();
-  await work();
-  return { ms: performance.now() - began };
+function fill(box, top, folders) {
+  for (let folder = 0; folder < folders; folder++) {
+    const path = box.path(`${top}${folder % 40}/folder${folder}`);
+    mkdirSync(path, { recursive: true });
+    for (let file = 0; file < 50; file++) writeFileSync(`${path}/file${file}.ts`, `// ${folder} ${file}\n`);
+  }
 }
 
-test('snapshot: an unchanged tree of 100,000 files', { timeout: 900_000 }, async ({ box, task }) => {
-  for (let folder = 0; folder < FOLDERS; folder++) {
-    const path = box.path(`part${folder % 40}/folder${folder}`);
-    mkdirSync(path, { recursive: true });
-    for (let file = 0; file < FILES_IN_EACH; file++) writeFileSync(`${path}/file${file}.ts`, `// ${folder} ${file}\n`);
-  }
+async function waitOfCommand({ conversation }) {
+  const { host } = conversation;
+  const signal = new AbortController().signal;
+  const withoutUndo = (why) => Promise.reject(new Error(why));
+  const began = performance.now();
+  return new Watcher(conversation).during(
+    { callId: 'call', sandboxed: true, signal, withoutUndo },
+    async (uncovered) => {
+      await confine(host, host.sandbox, { sandboxing: 'workspace', uncovered }, signal);
+      return { ms: performance.now() - began };
+    },
+  );
+}
+
+test('snapshot: a clean repository of 100,000 files', { timeout: 900_000 }, async ({ box, task }) => {
+  fill(box, 'part', 2_000);
+  fill(box, 'node_modules/package', 1_000);
+  box.write('.gitignore', 'node_modules\n');
   // Git reads again every file that is as new as its index.
   await sleep(1_000);
   const settings = ['-c', 'user.name=t', '-c', 'user.email=t@example.com', '-c', 'gc.auto=0'];
@@ -28,17 +41,22 @@ test('snapshot: an unchanged tree of 100,000 files', { timeout: 900_000 }, async
   git('init', '-q');
   git('add', '-A');
   git('commit', '-qm', 'Start');
-  const repository = await openRepository(box.home, box.workspace);
-  const first = await timed(() => takeSnapshot(repository));
-  const [ours, status] = await inTurn(
-    9,
-    () => timed(() => takeSnapshot(repository)),
-    () => timed(() => git('status', '--porcelain')),
+  // A clone is packed, and git packs any repository once it has 6,700 loose objects.
+  git('gc', '-q');
+  async function status() {
+    const began = performance.now();
+    git('status', '--porcelain');
+    return { ms: performance.now() - began };
+  }
+  let homes = 0;
+  const fresh = () => startAgent(box, { host: { home: `${box.home}-${homes++}` } });
+  const [first, statusThen] = await inTurn(5, () => waitOfCommand(fresh()), status);
+  const agent = fresh();
+  await waitOfCommand(agent);
+  const [later, statusLater] = await inTurn(9, () => waitOfCommand(agent), status);
+  report(
+    task,
+    ratio('Wait of the first command among 100,000 files, against git status', 10, first.ms, statusThen.ms, 'ms'),
+    ratio('Wait of a later command there, against git status', 2, later.ms, statusLater.ms, 'ms'),
   );
-  report(task, ratio('Snapshot of 100,000 unchanged files, against git status', 2, ours.ms, status.ms, 'ms'), {
-    name: 'The first snapshot of those files',
-    value: first.ms / 1_000,
-    unit: 's',
-    detail: 'once for each folder',
-  });
 });

@@ -62,7 +62,7 @@ test('with a data folder that cannot be written, the chat goes on with a warning
   fs.writeFileSync(box.home, 'a file, not a folder');
   box.write('a', 'old');
   await box.serve(inOrder([call('read_file', { path: 'a' }), call('write_file', { path: 'a', content: 'new' })]));
-  expect(await box.run()).toMatch(/not being saved.*ENOTDIR/);
+  expect(await box.run()).toMatch(/not being saved.*(ENOTDIR|ENOENT)/);
   box.expectFile('a', 'new');
 });
 

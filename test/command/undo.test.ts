@@ -6,6 +6,7 @@ import { expect } from 'vitest';
 import { openSession, storedSessions } from '../../core/journal/sessions';
 import { actions } from '../../core/session/slice';
 import { hashOf } from '../../core/workspace/files/contents';
+import { REPO, sh } from '../support/gitState';
 import { call, DONE, inOrder } from '../support/replies';
 import { holdfastBin, test } from '../support/sandbox';
 
@@ -67,12 +68,42 @@ test('an Undo that a crash cut short is rolled back', async ({ box }) => {
   box.expectFile('a', 'new\n');
 });
 
-test('without git, the user is told, and writes can still be undone', async ({ box }) => {
+test('without git, commands can still be undone', async ({ box }) => {
   const bin = join(box.root, 'bin');
   mkdirSync(bin);
   symlinkSync('/bin/sh', join(bin, 'sh'));
-  await box.serve(inOrder([call('write_file', { path: 'a', content: '1\n' }), shell('echo 2 > b')]));
-  expect(await box.run({ env: { PATH: bin } })).toMatch(/Commands cannot be undone here.*git is not installed/);
-  expect(holdfast(box, 'undo')[0]).toBe(0);
-  expect(box.list()).toEqual(['b']);
+  sh(box, REPO);
+  await box.serve(inOrder([shell('echo 2 > a.txt')]));
+  await box.run({ env: { PATH: bin } });
+  expect([holdfast(box, 'undo')[0], box.read('a.txt')]).toEqual([0, 'one\n']);
+});
+
+test.for([
+  ['SIGTERM', 143, 0, ['mine']],
+  ['SIGKILL', 'SIGKILL', 1, ['its', 'mine']],
+])("after %s in mid-command, the user's later work stays", async ([signal, exit, undoExit, left], { box }) => {
+  await box.serve(inOrder([shell('touch its; sleep 60')]));
+  const running = box.run({ exit });
+  await expect.poll(box.list).toEqual(['its']);
+  box.child.kill(signal);
+  await running;
+  box.write('mine', 'typed\n');
+  expect([holdfast(box, 'undo')[0], box.list()]).toEqual([undoExit, left]);
+});
+
+test('a conflict can be skipped', async ({ box }) => {
+  await box.serve(inOrder([shell('echo 1 > a; echo 1 > b')]));
+  await box.run();
+  box.write('a', 'mine\n');
+  expect(holdfast(box, 'undo', '--on-conflict', 'force')).toEqual([1, expect.stringContaining('--on-conflict skip.')]);
+  expect([holdfast(box, 'undo', '--on-conflict', 'skip')[0], box.list()]).toEqual([0, ['a']]);
+});
+
+test('the room that Undo takes is shown, and can be cleared', async ({ box }) => {
+  box.write('a', 'x'.repeat(4 * 2 ** 20));
+  await box.serve(inOrder([shell('rm a')]));
+  await box.run();
+  expect(holdfast(box, 'storage')).toEqual([0, 'Snapshots take 2 MB, and earlier versions of files take 2 MB.\n']);
+  expect(holdfast(box, 'storage', '--clear')[1]).toMatch(/take 0 MB.*take 0 MB/);
+  expect(holdfast(box, 'undo')).toEqual([1, expect.stringContaining('no longer stored')]);
 });

@@ -131,6 +131,7 @@ export const workspace = {
   onDidChangeWorkspaceFolders: (listener) => editor.foldersChanged.event(listener),
   onDidChangeConfiguration: (listener) => editor.configurationChanged.event(listener),
   onDidGrantWorkspaceTrust: never,
+  onWillSaveTextDocument: never,
   onDidSaveTextDocument: never,
   onDidCloseTextDocument: never,
   onDidChangeTextDocument: (listener) => editor.documentChanged.event(listener),

@@ -1,8 +1,9 @@
 // A real MCP server, built on the SDK, with a tool for each way of behaving.
 // `node mcpServer.program.mjs` speaks over stdio. With `--http` it prints its loopback address and wants a token.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
@@ -38,6 +39,13 @@ function build() {
     setTimeout(() => process.stderr.write(`${noise}out of cheese`, () => process.exit(1)), 50);
     return new Promise(() => {});
   });
+  if (has('--await-file')) {
+    tool('await_file', { file: z.string() }, async ({ file }) => {
+      log('waiting');
+      while (!existsSync(file)) await sleep(20);
+      return say('It is there.');
+    });
+  }
   if (process.env.TOOLS) listOneAPage(server, JSON.parse(process.env.TOOLS));
   return server;
 }

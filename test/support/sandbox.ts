@@ -119,7 +119,7 @@ export class Sandbox {
   dispose(): void {
     this.child?.kill('SIGKILL');
     this.model?.close();
-    fs.rmSync(this.root, { recursive: true, force: true });
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 

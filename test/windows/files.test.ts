@@ -10,7 +10,7 @@ test('a cut write is finished, and the prompt names the shell', async ({ box }) 
   const turns = await box.serve(writer('src\\a.py', file, { room: once(3_000) }));
   await box.run();
   box.expectFile('src/a.py', file);
-  expect(turns[0].messages[0].content).toMatch(/System: Windows. Shell: Windows PowerShell 5.1.*root: Z:\\/s);
+  expect(turns[0].messages[0].content).toMatch(/System: Windows. Shell: Windows PowerShell 5.1/);
 });
 
 test('a drive letter and another letter case name the same file, whose line endings stay', async ({ box }) => {

@@ -1,16 +1,16 @@
 // What a command did is found by snapshots, and can be undone and redone.
-import { execSync } from 'node:child_process';
-import { existsSync, readdirSync, truncateSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { commit, sh, stateOf } from '../../../test/support/gitState';
 import { startAgent } from '../../../test/support/inProcess';
 import { call, DONE, inOrder } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
-import { treeOf } from '../../../test/support/tree';
 import { changedFiles } from '../../service/changedFiles';
+import { announcing } from '../../workspace/checkout/marks';
+import { clear, prune, spaceUsed } from '../../workspace/checkout/space';
 
-const COMMIT = 'git add -A && git -c user.name=t -c user.email=t@example.com commit -qm one';
-const sh = (box, script) => String(execSync(script, { cwd: box.workspace }));
+const shell = (command) => call('run_command', { command });
 
 async function run(box, command, options?) {
   await box.serve(inOrder([call('run_command', { command })]));
@@ -28,12 +28,15 @@ test.for([
   ],
   ['binary and empty files', "printf '\\0\\377' > a; touch b", "printf '\\0\\1' > a; rm b; touch c"],
   ['modes', 'touch a b c; chmod 755 a; chmod 600 b', 'chmod 644 a; rm b; chmod +x c'],
+  ['empty folders and their modes', 'mkdir -m 700 a; mkdir -p b/c d', 'rmdir a; rm -r b; chmod 500 d; mkdir -p e/f'],
+  ['ignored files', "echo '*' > .gitignore; echo 1 > a.db", 'gzip a.db'],
+  ['two names of one file', 'echo 1 > a; ln a b', 'echo 2 >> a'],
   ['read-only files', 'echo 1 > a; chmod 444 a', 'rm -f a; echo 2 > b; chmod 444 b'],
   ['links', 'echo 1 > a; ln -s a l; ln -s nowhere m', 'rm l a; ln -s m a; ln -sfn else m; echo 2 > l'],
   ['a folder and a file that change places', 'mkdir d; echo 1 > d/a; echo 2 > f', 'rm -r d f; mkdir f; touch d f/a'],
   ['a folder that becomes a link', 'mkdir d; echo 1 > d/a', 'mv d e; ln -s e d'],
   ['odd names', `touch -- '-n' 'a b' 'é"*' ':(top)x' 'tab\there' 'line\nbreak'`, 'rm -- *'],
-  ['nested repositories', `git init -q a; cd a; echo 1 > f; ${COMMIT}; git init -q b; echo 2 > b/g`, 'rm a/f a/b/g'],
+  ['nested repositories', `git init -q a; cd a; echo 1 > f; ${commit()}; git init -q b; echo 2 > b/g`, 'rm a/f a/b/g'],
   [
     'files that the user has attributes and filters for',
     `git init -q; git config filter.x.clean 'touch ran'; echo '* text eol=lf ident filter=x' > .gitattributes; printf '$Id: 1 $\\r\\n' > a`,
@@ -42,14 +45,14 @@ test.for([
   ['an edit that keeps the size and the time', 'echo 1 > a; touch -r a stamp', 'echo 2 > a; touch -r stamp a'],
 ])('%s can be undone and redone', async ([, prepare, command], { box }) => {
   sh(box, prepare);
-  const [before, names] = [treeOf(box.workspace), box.list()];
+  const before = stateOf(box);
   const agent = await run(box, command);
-  const after = treeOf(box.workspace);
+  const after = stateOf(box);
   expect(after).not.toEqual(before);
   expect(await agent.undoAll(), agent.notes().join()).toBe('finished');
-  expect([treeOf(box.workspace), box.list()]).toEqual([before, names]);
+  expect(stateOf(box)).toEqual(before);
   expect(await agent.redo(), agent.notes().join()).toBe('finished');
-  expect(treeOf(box.workspace)).toEqual(after);
+  expect(stateOf(box)).toEqual(after);
 });
 
 test('the diffs show what a command changed', async ({ box }) => {
@@ -68,18 +71,44 @@ test('the diffs show what a command changed', async ({ box }) => {
 });
 
 test.for([
-  ['is no longer ignored', 'rm .gitignore', 'secret/key'],
-  ['was moved out of an ignored folder', 'mv secret open', 'open/key'],
-  ['was too large and has shrunk', 'echo small > large', 'large'],
-])('Undo does not remove a file that %s, and says so', async ([, command, survivor], { box }) => {
-  box.write('.gitignore', 'secret/\n');
-  box.write('secret/key', 'only copy\n');
-  box.write('large', '');
-  truncateSync(box.path('large'), 26 * 1024 * 1024);
-  const agent = await run(box, `${command}; touch new`);
+  ['was made from a file too large to keep', 'head -c 9 large > part; rm large', 'part', 'large, part'],
+  ['was too large and has shrunk', 'echo small > large', 'large', 'large'],
+  ['was moved in from outside', 'mv ../outside moved', 'moved', 'moved'],
+])('Undo does not remove a file that %s, and says so', async ([, command, survivor, named], { box }) => {
+  sh(box, 'truncate -s 101M large; echo only copy > ../outside; echo 1 > a; sleep 0.1');
+  const agent = await run(box, `${command}; echo 2 > a`);
   await agent.undoAll();
-  expect([existsSync(box.path(survivor)), existsSync(box.path('new'))]).toEqual([true, false]);
-  expect(agent.notes().at(-1)).toMatch(/left as they are, among them (secret|large)/);
+  expect([existsSync(box.path(survivor)), box.read('a')]).toEqual([true, '1\n']);
+  expect(agent.notes().at(-1)).toContain(`Undo does not cover what a command did to ${named},`);
+});
+
+test('a file that a command makes too large to keep goes, and comes back', async ({ box }) => {
+  box.write('a', 'small\n');
+  const agent = await run(box, 'truncate -s 101M a b');
+  await agent.undoAll();
+  expect([box.list(), box.read('a')]).toEqual([['a'], 'small\n']);
+  await agent.redo();
+  expect(['a', 'b'].map((name) => statSync(box.path(name)).size)).toEqual([101 * 2 ** 20, 101 * 2 ** 20]);
+});
+
+test('a turn that Undo cannot take back is not passed over for an earlier one', async ({ box }) => {
+  sh(box, 'mkdir -p node_modules/left');
+  await box.serve(inOrder([shell('touch first'), DONE, shell('rm -r node_modules')]));
+  const agent = startAgent(box);
+  await agent.send();
+  await agent.send();
+  expect([await agent.conversation.handle({ type: 'undo' }), box.list()]).toEqual(['failed', ['first']]);
+  expect(agent.notes()).toEqual([expect.stringContaining('does not cover what a command did to node_modules')]);
+  expect([await agent.conversation.handle({ type: 'undo' }), box.list()]).toEqual(['finished', []]);
+});
+
+test('a folder does not lose its cover by being marked as a cache', async ({ box }) => {
+  box.write('data/rows', 'only copy\n');
+  await box.serve(inOrder([shell('touch data/CACHEDIR.TAG'), shell('rm data/rows')]));
+  const agent = startAgent(box);
+  await agent.send();
+  await agent.undoAll();
+  expect(box.list()).toEqual(['data', 'data/rows']);
 });
 
 test("the data folder inside the workspace, and git's variables, play no part", async ({ box }) => {
@@ -96,11 +125,13 @@ test('a turn that only reads takes no snapshot', async ({ box }) => {
   expect(existsSync(join(box.home, 'snapshots'))).toBe(false);
 });
 
-test('a folder past the limit is refused by name, and the command still runs', async ({ box }) => {
-  sh(box, 'for n in $(seq 41); do truncate -s 25M part$n; done');
-  const agent = await run(box, 'touch a');
-  expect(agent.session().warning).toBe(`Commands cannot be undone here, in ${box.workspace}: it holds more than 1 GB.`);
-  expect(existsSync(box.path('a'))).toBe(true);
+test('without a snapshot, All mode runs the command and says that it cannot be undone', async ({ box }) => {
+  box.write('../home/snapshots', 'in the way');
+  const agent = await run(box, 'touch a', { host: { home: box.path('../home') } });
+  expect([agent.calls()[0].warning, box.list()]).toEqual([
+    expect.stringContaining('Undo could not take this back'),
+    ['a'],
+  ]);
 });
 
 test('a command that is stopped can be undone', async ({ box }) => {
@@ -114,11 +145,58 @@ test('a command that is stopped can be undone', async ({ box }) => {
   expect(box.list()).toEqual([]);
 });
 
-test('what the user saves while a command runs is not taken for its work', async ({ box }) => {
-  const editor = { savedSince: async () => [box.path('mine')], unsavedText: async () => null };
-  const agent = await run(box, 'touch mine its', { host: { editor } });
+test('what the user saves while a command runs is theirs, and comes back if the command destroys it', async ({
+  box,
+}) => {
+  await box.serve(inOrder([shell('touch its; until test -e ../go; do sleep 0.02; done; rm destroyed')]));
+  const agent = startAgent(box);
+  const turn = agent.send();
+  await expect.poll(box.list).toEqual(['its']);
+  for (const name of ['mine', 'destroyed'])
+    await announcing(box.home, agent.conversation.host.images, [box.path(name)], () => box.write(name, 'typed\n'));
+  box.write('../go', '');
+  await turn;
   await agent.undoAll();
-  expect(box.list()).toEqual(['mine']);
+  expect([box.list(), box.read('destroyed')]).toEqual([['destroyed', 'mine'], 'typed\n']);
+});
+
+test('the user is warned of a command that changes a file with unsaved changes', async ({ box }) => {
+  const agent = await run(box, 'touch a b', { host: { editor: { unsavedFiles: async () => [box.path('a')] } } });
+  expect(agent.session().warning).toMatch(/changed a on disk, and you have unsaved changes/);
+});
+
+test('what two commands did at once is a conflict, which the user can overrule', async ({ box }) => {
+  await box.serve(({ messages, told }) => (messages.at(-1).role === 'user' ? shell(told.split('\n')[0]) : DONE));
+  const answers = [{ choice: 'reject' }, { choice: 'force' }];
+  const [one, two] = [startAgent(box, { answer: () => answers.shift() }), startAgent(box)];
+  const turn = one.send('touch ones; until test -e ../go; do sleep 0.02; done');
+  await expect.poll(box.list).toEqual(['ones']);
+  await two.send('touch twos');
+  box.write('../go', '');
+  await turn;
+  expect([await one.undoAll(), box.list()]).toEqual(['failed', ['ones', 'twos']]);
+  expect(one.notes()).toEqual([expect.stringContaining('twos: it is not known who changed it')]);
+  expect([await one.undoAll(), box.list()]).toEqual(['finished', []]);
+});
+
+test("a background command's work goes with its turn, but what changes after the turn is a conflict", async ({
+  box,
+}) => {
+  box.write('notes', 'mine\n');
+  const command = 'echo ready; until test -e ../go; do sleep 0.02; done; rm notes; sleep 60';
+  async function afterwards() {
+    box.write('../go', '');
+    await expect.poll(box.list).toEqual(['written']);
+    return DONE;
+  }
+  const write = call('write_file', { path: 'written', content: 'text\n' });
+  await box.serve(inOrder([call('run_command', { command, background: true }), write, afterwards]));
+  const agent = startAgent(box, { answer: () => ({ choice: 'accept' }) });
+  await agent.send();
+  box.write('later', 'the user, in another program\n');
+  await agent.conversation.handle({ type: 'undo' });
+  expect(agent.requests).toMatchObject([{ kind: 'conflict', files: [{ path: 'later' }] }]);
+  expect(box.list()).toEqual(['later', 'notes']);
 });
 
 test('two conversations can take snapshots of one folder at once', async ({ box }) => {
@@ -133,16 +211,23 @@ test('two conversations can take snapshots of one folder at once', async ({ box 
   );
 });
 
-test('old snapshots are pruned, and Undo does not need them', async ({ box }) => {
+test('pruning spares what a stored conversation needs, and clearing does not', async ({ box }) => {
   box.write('a', 'first\n');
   const agent = await run(box, 'echo second > a');
-  const [name] = readdirSync(join(box.home, 'snapshots'));
-  const folder = join(box.home, 'snapshots', name);
-  for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) utimesSync(join(folder, file), 1, 1);
-  const holdsFirst = () => sh(box, `git --git-dir=${folder} cat-file --batch-all-objects --batch`).includes('first');
-  expect(holdsFirst()).toBe(true);
-  await run(box, 'true');
-  expect(holdsFirst()).toBe(false);
+  const { images } = agent.conversation.host;
+  const unneeded = images.fileOf(images.saveQuickly(Buffer.from('of a deleted conversation')));
+  for (const name of readdirSync(box.home, { recursive: true, encoding: 'utf8' }))
+    utimesSync(join(box.home, name), 1, 1);
+  expect(await prune(box.home, { snapshots: 0, images: 0 })).toBe('first\nsecond\n'.length);
+  expect([readdirSync(join(box.home, 'snapshots')), existsSync(unneeded)]).toEqual([[], false]);
   await agent.undoAll();
   box.expectFile('a', 'first\n');
+  await clear(box.home);
+  expect(await spaceUsed(box.home)).toEqual({ snapshots: 0, images: 0 });
+});
+
+test('nothing in a snapshot is open to other users', async ({ box }) => {
+  box.write('.env', 'KEY=dummy\n');
+  await run(box, 'rm .env');
+  expect(['snapshots', 'before'].map((name) => statSync(join(box.home, name)).mode & 0o077)).toEqual([0, 0]);
 });

@@ -1,95 +1,284 @@
-// Commands and MCP tools do not say what they change, so it is found by snapshots taken before and after them.
+// Commands and MCP tools do not say what they change, so it is found by snapshots: one before and one after each,
+// and more for as long as one runs in the background.
 
+import { existsSync, lstatSync } from 'node:fs';
+import { sep } from 'node:path';
+import { KeyedQueue } from '../../base/async';
+import { describeError, logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
+import { firstFew } from '../../base/text';
 import { actions } from '../../session/slice';
 import type { Change, Watch } from '../../session/types';
-import type { Comparison, Difference } from '../../workspace/checkout/compare';
-import { outermost, shownPath } from '../../workspace/files/paths';
-import { versionOf } from '../../workspace/files/versions';
-import type { Scope } from '../turn';
-import { warn } from '../turn';
-import { keepImages } from './restore';
+import { readLog, readMark, removeMark, rivalsOf, setMark, tell } from '../../workspace/checkout/marks';
+import type { Snapshot } from '../../workspace/checkout/store';
+import type { Job } from '../../workspace/exec/job';
+import { contains, outermost, shownPath } from '../../workspace/files/paths';
+import { foldersAbove } from '../../workspace/files/versions';
+import { makePlaceholder, removePlaceholder } from '../../workspace/sandbox/placeholder';
+import type { CommandWatch, WatchedCall } from '../turn';
+import { type Scope, warn } from '../turn';
+import { pruneIfDue } from './restore';
 
-const NOT_KEPT_NAMED = 20;
+/** Between two looks at a background command. The pause doubles while the command keeps changing files. */
+const PAUSE_MS = { least: 2_000, most: 600_000 };
 
-/** Runs `work`, and records what it changed, even if it fails or is stopped. */
-export async function watched<T>(
-  scope: Scope,
-  callId: string,
-  signal: AbortSignal,
-  work: () => Promise<T>,
-): Promise<T> {
-  const { host, store } = scope;
-  const watch: Watch = { callId, since: Date.now(), snapshots: [] };
-  for (const root of outermost(host.roots)) {
+interface Author {
+  callId: string;
+  turn: string;
+  /** What its sandbox keeps from being changed. Absent if it has none. */
+  readOnly?: string[];
+  /** Set once it runs in the background. */
+  job?: Job;
+}
+
+/** One conversation's watch over its commands. */
+export class Watcher implements CommandWatch {
+  private authors: Author[] = [];
+  /** By root: what the next snapshot is compared with. */
+  private readonly baselines = new Map<string, Snapshot>();
+  private readonly queue = new KeyedQueue();
+  private mark: { id: string; stopBeating(): void } | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private pause = PAUSE_MS.least;
+
+  constructor(private readonly scope: Scope) {}
+
+  private get roots(): string[] {
+    return outermost(this.scope.host.roots);
+  }
+
+  /** Takes the first snapshot while the model thinks, so that its first command need not wait for it. */
+  prepare(signal: AbortSignal): void {
+    // The command tries again, and names the cause.
+    for (const root of this.roots)
+      this.scope.host.checkouts
+        .of(root)
+        .snapshot(signal)
+        .catch(() => undefined);
+  }
+
+  async during<T>(call: WatchedCall, work: (uncovered: string[]) => Promise<T>): Promise<T> {
+    const { host, store } = this.scope;
+    const author: Author = { callId: call.callId, turn: store.session.turn };
+    let uncovered: string[] = [];
     try {
-      watch.snapshots.push({ root, id: await host.checkouts.of(root).snapshot(signal) });
+      uncovered = await this.inTurn(() => this.begin(author, call));
     } catch (error) {
-      signal.throwIfAborted();
-      warn(scope, `Commands cannot be undone here, in ${root}`, error);
+      await this.inTurn(() => this.endIfIdle());
+      call.signal.throwIfAborted();
+      await call.withoutUndo(describeError(error));
+      this.record(
+        author,
+        this.roots.map((root) => this.notKept(author, root)),
+      );
+      return work([]);
+    }
+    try {
+      return await work(uncovered);
+    } finally {
+      author.readOnly = call.sandboxed ? host.sandbox.readOnly : undefined;
+      author.job = host.background.running().find((job) => !this.authors.some((other) => other.job === job));
+      this.pause = PAUSE_MS.least;
+      await this.inTurn(() => this.lookAndGoOn());
     }
   }
-  store.dispatch(actions.watchStarted(watch));
-  store.flush();
-  try {
-    return await work();
-  } finally {
-    await settleWatch(scope);
+
+  /** Brings the record up to date with what background commands have done. */
+  async look(): Promise<void> {
+    await this.inTurn(
+      async () => this.authors.length > 0 && this.authors.every(({ job }) => job) && this.lookAndGoOn(),
+    );
+  }
+
+  /** Ends the commands and records their work, for a process that is about to end. */
+  interrupt(): Promise<void> {
+    return this.inTurn(async () => {
+      const { background } = this.scope.host;
+      await Promise.all([background.foreground?.kill(), background.endAll()]);
+      await this.lookAndGoOn();
+    });
+  }
+
+  /** Records what has changed since a dead process last looked. Only what is older than its death is surely its work. */
+  recover(): Promise<void> {
+    return this.inTurn(async () => {
+      const { host, store } = this.scope;
+      const watch = store.session.watching;
+      if (!watch || this.mark) return;
+      const author = { callId: watch.callId, turn: watch.turn ?? store.session.turn };
+      const died = (watch.mark && readMark(host.home, watch.mark)?.beat) || 0;
+      for (const { root, id } of watch.snapshots) {
+        const before = (await host.checkouts.of(root).store()).load(id);
+        const changes = await this.compare(author, root, before, watch);
+        this.record(
+          author,
+          changes.map((change) => ({ ...change, unsure: !isOlder(change, died) || undefined })),
+        );
+      }
+      this.mark = { id: watch.mark ?? '', stopBeating: () => undefined };
+      await this.endIfIdle();
+    });
+  }
+
+  private inTurn<T>(task: () => Promise<T>): Promise<T> {
+    return this.queue.run('watch', task);
+  }
+
+  private async begin(author: Author, { signal, sandboxed }: WatchedCall): Promise<string[]> {
+    const { host } = this.scope;
+    clearTimeout(this.timer);
+    if (this.authors.length > 0) await this.recordChanges();
+    else this.baselines.clear();
+    const id = newId();
+    this.mark ??= { id, stopBeating: setMark(host.home, id, this.roots) };
+    for (const root of this.roots.filter((each) => !this.baselines.has(each))) {
+      this.baselines.set(root, await host.checkouts.of(root).snapshot(signal));
+    }
+    const [{ uncovered }, { isLinked }] = await Promise.all([
+      import('../../workspace/checkout/tree'),
+      import('../../workspace/checkout/store'),
+    ]);
+    const places = sandboxed ? [...this.baselines.values()].flatMap(({ tree }) => uncovered(tree, isLinked)) : [];
+    if (this.roots.some((root) => places.some((place) => contains(place, root))))
+      throw new Error('too many of its files are too large to keep, unreadable, or linked from elsewhere');
+    await this.announce(author);
+    if (sandboxed) for (const root of this.roots) makePlaceholder(root);
+    this.authors.push(author);
+    return places;
+  }
+
+  /** Stores the baselines and names them in the journal, so that recovery can take over. */
+  private async announce({ callId, turn }: Author): Promise<void> {
+    const { host, store } = this.scope;
+    const snapshots: Watch['snapshots'] = [];
+    for (const [root, snapshot] of this.baselines) {
+      snapshots.push({ root, id: snapshot.id ?? (await host.checkouts.of(root).store()).save(snapshot) });
+    }
+    store.dispatch(actions.watchStarted({ callId, turn, mark: this.mark?.id, snapshots }));
+    store.flush();
+  }
+
+  private async lookAndGoOn(): Promise<void> {
+    clearTimeout(this.timer);
+    const found = await this.recordChanges();
+    const latest = this.authors.at(-1);
+    if (latest && found)
+      await this.announce(latest).catch((error: unknown) => warn(this.scope, 'A snapshot was not saved', error));
+    if (found) this.pause = Math.min(this.pause * 2, PAUSE_MS.most);
+    await this.endIfIdle();
+  }
+
+  private async endIfIdle(): Promise<void> {
+    const { host, store } = this.scope;
+    if (this.authors.length > 0) {
+      this.timer = setTimeout(() => this.look().catch(logFailure('look at a background command')), this.pause).unref();
+      return;
+    }
+    const { mark } = this;
+    if (!mark) return;
+    this.mark = undefined;
+    mark.stopBeating();
+    store.dispatch(actions.watchEnded());
+    try {
+      const rivals = rivalsOf(host.home, mark.id, this.roots);
+      tell(host.home, rivals, [{ overlap: true }]);
+      removeMark(host.home, mark.id);
+      // Removing it would lift its protection in every sandbox.
+      if (rivals.length === 0) for (const root of this.roots) removePlaceholder(root);
+      await pruneIfDue(this.scope);
+    } catch (error) {
+      warn(this.scope, 'Could not tidy up after a command', error);
+    }
+  }
+
+  /** True if anything had changed. Commands that have ended are watched no longer. */
+  private async recordChanges(): Promise<boolean> {
+    const { host, store } = this.scope;
+    const { authors, mark } = this;
+    const author = authors.at(-1);
+    if (!author || !mark) return false;
+    const goingOn = authors.filter(({ job }) => job && !job.ending);
+    const since = Math.min(...[...this.baselines.values()].map(({ time }) => time));
+    let changes: Change[] = [];
+    for (const [root, before] of [...this.baselines])
+      changes = changes.concat(await this.compare(author, root, before, { mark: mark.id }));
+    // With no turn at work, it is as likely the user who has changed a file.
+    const isAtWork = !author.job || store.session.running;
+    const isAlone =
+      rivalsOf(host.home, mark.id, this.roots).length === 0 && !readLog(host.home, mark.id, since).overlapped;
+    const isSure = isAtWork && isAlone && authors.every(({ turn }) => turn === store.session.turn);
+    this.record(author, isSure ? changes : changes.map((change) => ({ ...change, unsure: true })));
+    this.authors = goingOn;
+    await this.warnOfUnsaved(changes);
+    // The user has approved whatever runs outside the sandbox.
+    const wasApproved = !author.readOnly && !author.job;
+    if (changes.length > 0 && !wasApproved && authors.some(({ readOnly }) => readOnly)) {
+      const { takeBackPlanted } = await import('./planted');
+      await takeBackPlanted(this.scope, changes, { whole: !author.job, asks: !isAtWork || !author.readOnly });
+    }
+    return changes.length > 0;
+  }
+
+  private async compare(
+    author: Author,
+    root: string,
+    before: Snapshot | undefined,
+    { mark = '' }: Pick<Watch, 'mark'>,
+  ): Promise<Change[]> {
+    const { host } = this.scope;
+    const { callId, turn } = author;
+    const sandboxed = this.authors.length > 0 && this.authors.every(({ readOnly }) => readOnly);
+    const isOutOfReach = (file: string): boolean =>
+      sandboxed &&
+      this.authors.every(({ readOnly }) => readOnly?.some((place) => file === place || file.startsWith(place + sep)));
+    try {
+      if (!before) throw new Error('its snapshot is gone');
+      const checkout = host.checkouts.of(root);
+      const [store, after] = await Promise.all([checkout.store(), checkout.snapshot()]);
+      this.baselines.set(root, after);
+      const { written } = readLog(host.home, mark, before.time);
+      return await (await import('./findings')).findChanges(
+        host,
+        { callId, turn },
+        { store, before, after, written, sandboxed, isOutOfReach },
+      );
+    } catch (error) {
+      warn(this.scope, `What the last command or tool did in ${root} cannot be undone`, error);
+      return [this.notKept(author, root)];
+    }
+  }
+
+  private notKept({ callId, turn }: Author, root: string): Change {
+    const path = shownPath(this.scope.host.roots, root);
+    const nothing = { before: null, after: null, added: 0, removed: 0 };
+    return { id: newId(), turn, callId, watched: true, notKept: true, path, file: root, ...nothing };
+  }
+
+  private record({ callId }: Author, changes: Change[]): void {
+    if (changes.length > 0) this.scope.store.dispatch(actions.changesFound({ callId, changes }));
+  }
+
+  /** The editor would otherwise tell of it only at the next save, and offer to overwrite the command's work. */
+  private async warnOfUnsaved(changes: Change[]): Promise<void> {
+    const { editor } = this.scope.host;
+    const unsaved = new Set(
+      changes.length > 0 ? await editor?.unsavedFiles().catch(logFailure('list the unsaved files')) : [],
+    );
+    const paths = firstFew(changes.filter(({ file }) => unsaved.has(file)).map(({ path }) => path)).join(', ');
+    if (!paths) return;
+    this.scope.store.dispatch(
+      actions.warned({
+        warning: `A command has changed ${paths} on disk, and you have unsaved changes there. When you save, choose Compare to keep both.`,
+      }),
+    );
   }
 }
 
-/** Records what has changed since the watch began. After a crash, that is done when the conversation is next opened. */
-export async function settleWatch(scope: Scope): Promise<void> {
-  const { host, store } = scope;
-  const watch = store.session.watching;
-  if (!watch) return;
-  const comparisons = await Promise.all(watch.snapshots.map((snapshot) => compareWithNow(scope, snapshot)));
-  const seen = comparisons.flatMap(({ differences }) => differences);
-  // What the user or another conversation saved meanwhile is not this call's to take back.
-  const theirs = new Set(seen.length > 0 ? await host.editor?.savedSince(watch.since) : []);
-  const own = seen.filter(({ file }) => !theirs.has(file));
-  const notKept = [
-    ...comparisons.flatMap((comparison) => comparison.notKept),
-    ...seen.flatMap(({ file }) => (theirs.has(file) ? file : [])),
-  ];
-
-  // The later side of a file that was there before is the base for merging round the user's edits.
-  const sides = own.flatMap(({ before, after }) => (before ? [before, ...(after ? [after] : [])] : []));
-  await keepImages(
-    scope,
-    sides.map(({ bytes }) => versionOf(bytes)),
-  );
-  store.dispatch(
-    actions.watchEnded({
-      changes: own.map((difference) => changeOf(scope, watch.callId, difference)),
-      notKept: notKept.slice(0, NOT_KEPT_NAMED).map((file) => shownPath(host.roots, file)),
-    }),
-  );
-}
-
-async function compareWithNow(scope: Scope, { root, id }: Watch['snapshots'][number]): Promise<Comparison> {
-  try {
-    const checkout = scope.host.checkouts.of(root);
-    const comparison = await checkout.changesSince(id);
-    await checkout.prune().catch((error: unknown) => warn(scope, 'Old snapshots were not removed', error));
-    return comparison;
-  } catch (error) {
-    warn(scope, `What the last command or tool did in ${root} cannot be undone`, error);
-    return { differences: [], notKept: [] };
-  }
-}
-
-function changeOf({ host, store }: Scope, callId: string, { before, after, ...difference }: Difference): Change {
-  return {
-    ...difference,
-    id: newId(),
-    turn: store.session.turn,
-    callId,
-    watched: true,
-    path: shownPath(host.roots, difference.file),
-    before: before ? versionOf(before.bytes).hash : null,
-    after: after ? versionOf(after.bytes).hash : null,
-    beforeMode: before?.mode,
-    afterMode: after?.mode,
-  };
+/** Putting a deleted file back destroys nothing, so there the moment of death is read generously. */
+function isOlder({ file, after }: Change, died: number): boolean {
+  const nearest =
+    [file, ...foldersAbove(file).reverse()].find((path) => existsSync(path) || (path === file && after !== null)) ??
+    file;
+  const changed = lstatSync(nearest, { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY;
+  return changed <= died + (after === null ? 1_000 : 0);
 }

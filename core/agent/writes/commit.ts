@@ -7,6 +7,7 @@ import type { WriteResult } from '../../protocol/writes';
 import { findDraft } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Change, DiffSummary } from '../../session/types';
+import { headAt } from '../../workspace/checkout/git';
 import { hashOnDisk } from '../../workspace/files/contents';
 import type { Target } from '../../workspace/files/locate';
 import type { Proposal } from '../../workspace/files/proposal';
@@ -32,7 +33,8 @@ export async function commit(scope: Scope, proposal: Proposal, origin: Origin, s
   const expected = before?.hash ?? null;
   const sizes = { added: diff.added, removed: diff.removed };
   const endedDraft = findDraft(store.session, origin.draftId);
-  const change = { ...write, ...origin, ...sizes, endedDraft, turn: store.session.turn, path: target.path };
+  const when = { turn: store.session.turn, head: headAt(target.file) };
+  const change = { ...write, ...origin, ...sizes, ...when, endedDraft, path: target.path };
   store.dispatch(actions.writeStarted({ ...change, before: expected, after: proposal.hash }));
   store.flush();
 
@@ -66,6 +68,7 @@ export async function commitTogether(
   const changeOf = ({ target: { path, file }, diff: { added, removed }, before }: Proposal | Removal): Change => ({
     id: newId(),
     turn: store.session.turn,
+    head: headAt(file),
     callId,
     path,
     file,

@@ -16,7 +16,7 @@ export function serveAgent(connection: Connection, options: AgentOptions): Holdf
     actions: (batch) => editor('actions', batch),
   });
   connection.onInitialized(() => marks.publish());
-  connection.onShutdown(() => holdfast.closeServers());
+  connection.onShutdown(() => holdfast.endCommands());
   serve<AgentApi>(connection, {
     ...holdfast.api,
     show: ({ sessionId }) => mirror.show(sessionId),
@@ -58,7 +58,7 @@ function editorHost(
       closeReview: (callId) => editor('closeReview', { callId }),
       showKeptFile: (file) => editor('showKeptFile', { file }),
       keptFilesChanged,
-      savedSince: (time) => editor('savedSince', { time }),
+      unsavedFiles: () => editor('unsavedFiles'),
     },
     ui: {
       show: (sessionId) => editor('show', { sessionId }),

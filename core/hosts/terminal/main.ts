@@ -1,6 +1,8 @@
 // The `holdfast` command: a thin host over core, in one process.
+
 import { version } from '../../../package.json';
 import { describeError } from '../../base/errors';
+import { describeStorage } from '../../session/wording';
 import { type Command, EXIT, HELP, parseCommand, UsageError } from './options';
 import { holdfastHere, run, takeBack } from './run';
 import { printable } from './terminal';
@@ -9,6 +11,7 @@ async function perform(command: Command): Promise<number> {
   if (command.name === 'run') return run(command);
   if (command.name === 'undo' || command.name === 'redo') return takeBack(command);
   if (command.name === 'sessions') await printSessions(command);
+  else if (command.name === 'storage') console.log(describeStorage(await holdfastHere().api.undoStorage(command)));
   else process.stdout.write(command.name === 'help' ? HELP : `${version}\n`);
   return EXIT.finished;
 }

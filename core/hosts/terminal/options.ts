@@ -16,12 +16,15 @@ import { parseArgs as parseArguments } from '../../session/parseArgs';
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
 export const HELP = `Usage: holdfast run [options] [prompt]
-       holdfast undo | redo [--session ID] [--json]
+       holdfast undo | redo [--session ID] [--on-conflict stop|skip|force] [--json]
+       holdfast storage [--clear]
        holdfast sessions [--json] [words to search for]
        holdfast --help | --version
 
 Works on the current folder. With no prompt, or the prompt "-", it is read from standard input.
 "undo" takes back the latest turn that changed files, commands included, and "redo" takes that back.
+On a conflict they change nothing, unless told to skip it, or to force a change whose author is unknown.
+"storage" shows the room that Undo takes in the data folder.
 
 Model
   --provider NAME            default: openai-compatible
@@ -81,7 +84,9 @@ export interface RunOptions {
   allowMcp: boolean;
 }
 
-export type TakeBackOptions = { name: 'undo' | 'redo' } & Pick<RunOptions, 'session' | 'json' | 'settings'>;
+export type TakeBackOptions = { name: 'undo' | 'redo' } & Pick<RunOptions, 'session' | 'json' | 'settings'> & {
+    onConflict: 'stop' | 'skip' | 'force';
+  };
 
 const text = { type: 'string' } as const;
 const OPTIONS = {
@@ -101,6 +106,8 @@ const OPTIONS = {
   plan: { type: 'boolean' },
   'allow-mcp': { type: 'boolean' },
   'on-cutoff': text,
+  'on-conflict': text,
+  clear: { type: 'boolean' },
   'max-resumes': text,
   'max-steps': text,
   'idle-timeout': text,
@@ -116,7 +123,11 @@ const OPTIONS = {
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 
 export type Command =
-  RunOptions | TakeBackOptions | { name: 'help' | 'version' } | { name: 'sessions'; search: string; json: boolean };
+  | RunOptions
+  | TakeBackOptions
+  | { name: 'help' | 'version' }
+  | { name: 'storage'; clear: boolean }
+  | { name: 'sessions'; search: string; json: boolean };
 
 export function parseCommand(args: string[]): Command {
   try {
@@ -125,6 +136,7 @@ export function parseCommand(args: string[]): Command {
     if (values.help || name === 'help') return { name: 'help' };
     if (values.version) return { name: 'version' };
     if (name === 'sessions') return { name, search: words.join(' '), json: values.json ?? false };
+    if (name === 'storage') return { name, clear: values.clear ?? false };
     if (name === 'undo' || name === 'redo') return takeBackOptions(name, values, words);
     if (name !== 'run') throw new Error(name ? `There is no command "${name}".` : 'Name a command.');
     return runOptions(values, words.join(' '));
@@ -136,7 +148,7 @@ export function parseCommand(args: string[]): Command {
 function takeBackOptions(name: TakeBackOptions['name'], flags: Flags, [word]: string[]): TakeBackOptions {
   if (word) throw new Error(`${name} works on a whole turn, and takes no "${word}". To name a session, use --session.`);
   const { session, json, settings } = runOptions(flags, '');
-  return { name, session, json, settings };
+  return { name, session, json, settings, onConflict: oneOf(flags, 'on-conflict', ['stop', 'skip', 'force']) };
 }
 
 function runOptions(flags: Flags, prompt: string): RunOptions {

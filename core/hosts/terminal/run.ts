@@ -67,7 +67,7 @@ export async function run(given: RunOptions): Promise<number> {
   const conversation = await (carriesOn
     ? openEarlier(holdfast, options.session, 'carry the session on', listeners)
     : holdfast.open(listeners));
-  const interrupted = stopOnSignals(conversation);
+  const interrupted = stopOnSignals(holdfast, conversation);
   terminal.showProgress(() => conversation.session);
 
   const outcome = await work(conversation, options, terminal, interrupted);
@@ -80,12 +80,23 @@ export async function run(given: RunOptions): Promise<number> {
 }
 
 /** `holdfast undo` and `holdfast redo`. */
-export async function takeBack({ name, session, json, settings }: TakeBackOptions): Promise<number> {
+export async function takeBack({ name, session, json, settings, onConflict }: TakeBackOptions): Promise<number> {
   const terminal = new Terminal(json);
   const holdfast = holdfastHere({ settings: () => settings });
-  const conversation = await openEarlier(holdfast, session, name, { onEvent: (event) => terminal.report(event) });
+  let wayOut: string | undefined;
+  const conversation = await openEarlier(holdfast, session, name, {
+    onEvent: (event) => terminal.report(event),
+    onRequest({ id, choices }) {
+      const wanted = { stop: 'reject', skip: 'accept', force: 'force' }[onConflict];
+      const choice = choices.find((each) => each.id === wanted)?.id ?? 'reject';
+      if (choice === 'reject')
+        wayOut = `See --on-conflict skip${choices.some((each) => each.id === 'force') ? ', or force' : ''}.`;
+      void conversation.send({ type: 'answer', requestId: id, choice });
+    },
+  });
   const outcome = await conversation.send({ type: name });
   await holdfast.close();
+  if (wayOut) terminal.notice('info', wayOut);
   if (!outcome) terminal.notice('error', `There is nothing to ${name} in session ${conversation.id}.`);
   return end(terminal, outcome ?? 'failed');
 }
@@ -184,7 +195,7 @@ async function readPrompt({ prompt, last, session, encoding }: RunOptions): Prom
 }
 
 /** The first signal stops the turn cleanly; a second one does not wait. */
-function stopOnSignals(conversation: OpenConversation): AbortSignal {
+function stopOnSignals(holdfast: Holdfast, conversation: OpenConversation): AbortSignal {
   const interrupted = new AbortController();
   const stop = (): void => {
     interrupted.abort();
@@ -192,8 +203,9 @@ function stopOnSignals(conversation: OpenConversation): AbortSignal {
   };
   process.on('SIGINT', () => (interrupted.signal.aborted ? process.exit(EXIT.stopped) : stop()));
   // Not the user's Stop: exiting leaves the session as a crash would, with its text there to salvage.
-  process.on('SIGTERM', () => process.exit(143));
-  process.on('SIGHUP', () => process.exit(129));
+  const exitWith = (code: number) => (): unknown => holdfast.endCommands().finally(() => process.exit(code));
+  process.on('SIGTERM', exitWith(143));
+  process.on('SIGHUP', exitWith(129));
   for (const pipe of [process.stdout, process.stderr]) {
     pipe.on('error', (error) => (errorCode(error) === 'EPIPE' ? stop() : process.exit(EXIT.failed)));
   }

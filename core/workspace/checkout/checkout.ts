@@ -1,47 +1,52 @@
 // A folder that conversations work in. All of them share its snapshots, and the order of the changes to it.
 
+import { join } from 'node:path';
 import { KeyedQueue } from '../../base/async';
+import type { BeforeImages } from '../files/beforeImages';
+import { shortHash } from '../files/contents';
 import { contains, outermost } from '../files/paths';
-import type { Comparison } from './compare';
-import { openRepository, pruneSnapshots, TooLarge } from './repository';
+import { announcing } from './marks';
+import type { Snapshot, Store } from './store';
 
-const RETRY_TOO_LARGE_MS = 10 * 60_000;
-
-class Checkout {
+export class Checkout {
   /** The writer checks a file and then replaces it. Taking turns, the later of two writes finds the file changed. */
   readonly writes = new KeyedQueue();
-  /** Kept, so that a huge folder is not listed again for every command. */
-  private tooLarge: { error: TooLarge; until: number } | undefined;
+  private readonly snapshots = new KeyedQueue();
+  private latest: { snapshot: Snapshot; token: string } | undefined;
 
   constructor(
     private readonly home: string,
-    private readonly root: string,
+    readonly root: string,
   ) {}
 
-  /** Gives the snapshot's id. */
-  async snapshot(signal?: AbortSignal): Promise<string> {
-    if (this.tooLarge && Date.now() < this.tooLarge.until) throw this.tooLarge.error;
-    const { takeSnapshot } = await import('./snapshot');
-    return takeSnapshot({ ...(await openRepository(this.home, this.root)), signal }).catch((error: unknown) => {
-      if (error instanceof TooLarge) this.tooLarge = { error, until: Date.now() + RETRY_TOO_LARGE_MS };
-      throw error;
+  async store(): Promise<Store> {
+    return new (await import('./store')).Store(storeFolder(this.home, this.root));
+  }
+
+  snapshot(signal?: AbortSignal): Promise<Snapshot> {
+    return this.snapshots.run(this.root, async () => {
+      const [store, { takeSnapshot }] = await Promise.all([this.store(), import('./snapshot')]);
+      const token = store.open();
+      const previous = this.latest?.token === token ? this.latest.snapshot : store.load();
+      const snapshot = await takeSnapshot({ store, root: this.root, home: this.home, signal }, previous);
+      if (store.open() !== token) throw new Error('its snapshots were removed meanwhile');
+      this.latest = { snapshot, token };
+      return snapshot;
     });
   }
+}
 
-  async changesSince(snapshotId: string): Promise<Comparison> {
-    const { compare } = await import('./compare');
-    return compare(await openRepository(this.home, this.root), snapshotId, await this.snapshot());
-  }
-
-  async prune(): Promise<void> {
-    await pruneSnapshots(await openRepository(this.home, this.root));
-  }
+export function storeFolder(home: string, root: string): string {
+  return join(home, 'snapshots', shortHash(`files of ${root}`));
 }
 
 export class Checkouts {
   private readonly byRoot = new Map<string, Checkout>();
 
-  constructor(private readonly home: string) {}
+  constructor(
+    private readonly home: string,
+    private readonly images: BeforeImages,
+  ) {}
 
   of(root: string): Checkout {
     const checkout = this.byRoot.get(root) ?? new Checkout(this.home, root);
@@ -49,8 +54,10 @@ export class Checkouts {
     return checkout;
   }
 
-  /** Files outside every root share one order. */
-  holding(roots: string[], file: string): Checkout {
-    return this.of(outermost(roots).find((root) => contains(root, file)) ?? '');
+  /** Changes one file in its turn, so that no running command is held to have done it. */
+  changing<Result>(roots: string[], file: string, change: () => Result | Promise<Result>): Promise<Result> {
+    // Files outside every root share one order.
+    const { writes } = this.of(outermost(roots).find((root) => contains(root, file)) ?? '');
+    return writes.run(file, () => announcing(this.home, this.images, [file], change));
   }
 }

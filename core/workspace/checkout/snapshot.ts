@@ -1,127 +1,131 @@
-// A snapshot is a commit with no parent. Its message holds what a git tree cannot.
+// Taking a snapshot: what has changed since the last one is kept, in the cheapest way that is safe.
 
-import { accessSync, constants, existsSync, lstatSync, type Stats } from 'node:fs';
-import { copyFile, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { errorCode, ifMissing } from '../../base/errors';
-import { newId } from '../../base/ids';
-import { storeWhole } from '../files/storeWhole';
-import { git, listChanges, type Repository, TooLarge } from './repository';
+import { errorCode } from '../../base/errors';
+import { outermost } from '../files/paths';
+import { type Repository, repositoryAt } from './git';
+import { type Fresh, scan } from './scan';
+import { blobContent, isLinked, type Snapshot, type Store } from './store';
+import { blobSizes, type FrozenIndex, freezeIndex, listBlobs, touchedFiles } from './tracked';
+import { isGitObject, type Tree } from './tree';
 
-const MAX_FILE_MB = 25;
-const MAX_NEW_MB = 1_000;
-const MAX_STAMPS = 1_000;
 const MB = 1024 * 1024;
+const MAX_FILE_BYTES = 100 * MB;
+const MAX_COPIED_BYTES = 1_000 * MB;
+/** A linked object must be read-only in the sandbox, so only a few large ones are linked. */
+const LINKED = { from: MB, most: 200 };
+/** The index is frozen again once this many more files have to be looked at one by one. */
+const MAX_MORE_UNWATCHED = 2_000;
 
-export interface Details {
-  /** When it was begun, in epoch milliseconds. */
-  time: number;
-  /** The modes that are not the usual ones, since git only knows whether a file can be run. */
-  modes: [path: string, mode: number][];
-  /** What is ignored, too large or unreadable, each with a stamp that shows a change to it. */
-  leftOut: [path: string, stamp: string][];
+interface Taking {
+  store: Store;
+  root: string;
+  home: string;
+  signal?: AbortSignal;
 }
 
-/** Gives the snapshot's id. Each works on its own copy of the index, so none waits for a lock or leaves one. */
-export async function takeSnapshot(repository: Repository): Promise<string> {
-  const shared = join(repository.folder, 'index');
-  const index = `${shared}-${newId()}`;
-  try {
-    await copyIndex(shared, index);
-    const id = await commit({ ...repository, index });
-    await rename(index, shared).catch(ifMissing);
-    storeWhole(join(repository.folder, 'HEAD'), [`${id}\n`]);
-    return id;
-  } finally {
-    await Promise.all([index, `${index}.lock`].map((file) => rm(file, { force: true })));
-  }
+/** A root, and git's folders if they lie outside it. */
+function placesOf(root: string, repository = repositoryAt(root)): string[] {
+  return outermost([root, ...(repository ? [repository.gitFolder, repository.common] : [])]);
 }
 
-/** Git trusts a file's time only if it is older than the index, so the copy must not be newer. */
-async function copyIndex(from: string, to: string): Promise<void> {
-  const stats = await stat(from).catch(ifMissing);
-  if (!stats) return;
-  await copyFile(from, to);
-  await utimes(to, stats.atime, stats.mtime);
-}
-
-export async function detailsOf(repository: Repository, id: string): Promise<Details> {
-  const text = String(await git(repository, ['cat-file', 'commit', id]));
-  return JSON.parse(text.slice(text.indexOf('\n\n')));
-}
-
-/** The mode that a new file gets on this machine. */
-export function usualMode(executable: boolean): number {
-  return constants.S_IFREG | ((executable ? 0o777 : 0o666) & ~process.umask());
-}
-
-async function commit(repository: Repository): Promise<string> {
+export async function takeSnapshot(taking: Taking, previous: Snapshot | undefined): Promise<Snapshot> {
+  const { store, root, home, signal } = taking;
   const time = Date.now();
-  const [{ changed, gone, ignored }, modes] = await Promise.all([listChanges(repository), latestModes(repository)]);
-  const { kept, refused } = await sift(repository.root, changed);
-  await updateIndex(repository, ['--force-remove'], [...gone, ...refused]);
-  await updateIndex(repository, ['--add', '--replace', '--remove'], [...kept.keys()]);
+  const repository = repositoryAt(root);
+  const isStale = !previous || countUnwatched(previous.tree) > previous.unwatched + MAX_MORE_UNWATCHED;
+  const frozen = isStale && repository ? freezeIndex(repository, store.folder) : undefined;
+  const index = isStale ? frozen : previous.index;
 
-  for (const path of [...gone, ...changed]) modes.delete(path);
-  for (const [path, mode] of kept) if (isUnusual(mode)) modes.set(path, mode);
-  const leftOut = [...refused, ...ignored].map((path, count): [string, string] => [
-    path,
-    count < MAX_STAMPS ? stampOf(look(join(repository.root, path))) : '',
+  // Without git's help every file is looked at and copied, which is slower and no less right.
+  const unaided = (): undefined => void signal?.throwIfAborted();
+  const [touched, blobs] = await Promise.all([
+    index && touchedFiles(index, signal).catch(unaided),
+    frozen && listBlobs(frozen, signal).catch(unaided),
   ]);
-  const details: Details = { time, modes: [...modes], leftOut };
-  const tree = String(await git(repository, ['write-tree'])).trim();
-  return String(await git(repository, ['commit-tree', tree], { input: JSON.stringify(details) })).trim();
-}
+  const sizing = frozen && blobs && repository && sizesOf(frozen, repository, blobs, signal).catch(() => undefined);
+  const { tree, fresh } = await scan({
+    places: placesOf(root, repository),
+    skip: home,
+    previous: previous?.tree ?? new Map(),
+    touched: isStale ? undefined : touched,
+    judgeAgain: (file) => blobs?.has(file) ?? false,
+    hasTrackedFiles: foldersOf(blobs),
+    signal,
+  });
 
-async function latestModes(repository: Repository): Promise<Map<string, number>> {
-  const head = (await readFile(join(repository.folder, 'HEAD'), 'utf8')).trim();
-  return new Map(head.startsWith('ref:') ? [] : (await detailsOf(repository, head)).modes);
-}
-
-/** Parts the files that can be kept, with their modes, from those that cannot. */
-async function sift(root: string, paths: string[]): Promise<{ kept: Map<string, number>; refused: string[] }> {
-  const kept = new Map<string, number>();
-  const refused: string[] = [];
-  let total = 0;
-  for (const [count, path] of paths.entries()) {
-    // The synchronous calls are several times as fast, and the pauses let Stop through.
-    if (count % 1_000 === 999) await breathe();
-    const file = join(root, path);
-    const stats = look(file);
-    const fits = stats?.isSymbolicLink() || (stats?.isFile() && stats.size <= MAX_FILE_MB * MB && isReadable(file));
-    if (stats && fits) kept.set(path, stats.mode);
-    else refused.push(path);
-    total += stats && fits ? stats.size : 0;
-    if (total > MAX_NEW_MB * MB) throw new TooLarge('it holds more than 1 GB');
+  const objects = fresh.filter(({ file }) => isGitObject(file));
+  await keepObjects(taking, objects);
+  const sizes = await sizing;
+  if (sizes && touched && repository && offersAllObjects(store, tree, repository)) {
+    for (const { file, entry, isRecent } of fresh) {
+      const id = blobs?.get(file);
+      if (!id || sizes.get(id) !== entry.size || isRecent || entry.size > MAX_FILE_BYTES) continue;
+      if (touched.size > 0 && touched.get(dirname(file))?.has(entry.name)) continue;
+      Object.assign(entry, { content: blobContent(id), watchedByGit: true, stamp: undefined, unread: undefined });
+    }
   }
-  return { kept, refused };
+  await keepCopies(taking, fresh);
+  return { tree, time, index, base: previous?.base, unwatched: isStale ? countUnwatched(tree) : previous.unwatched };
 }
 
-function look(file: string): Stats | undefined {
-  return lstatSync(file, { throwIfNoEntry: false });
+function countUnwatched(tree: Tree): number {
+  let count = 0;
+  for (const { entries } of tree.values()) for (const { watchedByGit } of entries) if (!watchedByGit) count++;
+  return count;
 }
 
-function isReadable(file: string): boolean {
-  try {
-    accessSync(file, constants.R_OK);
-    return true;
-  } catch (error) {
-    if (errorCode(error) !== 'EACCES' && existsSync(file)) throw error;
-    return false;
+async function sizesOf(index: FrozenIndex, { common }: Repository, blobs: Map<string, string>, signal?: AbortSignal) {
+  const ids = [...blobs.values()];
+  const sizes = await blobSizes(index, join(common, 'objects'), ids, signal);
+  return new Map(ids.map((id, at) => [id, sizes[at]]));
+}
+
+function foldersOf(blobs: Map<string, string> | undefined): (folder: string) => boolean {
+  let folders: Set<string> | undefined;
+  return (folder) => {
+    folders ??= new Set(Array.from(blobs?.keys() ?? [], (file) => file.slice(0, file.lastIndexOf(sep) + 1)));
+    return [...folders].some((each) => each.startsWith(folder + sep));
+  };
+}
+
+async function keepObjects(taking: Taking, objects: Fresh[]): Promise<void> {
+  const large = objects.filter(({ entry }) => entry.size >= LINKED.from).sort((a, b) => b.entry.size - a.entry.size);
+  for (const { file, entry } of large.slice(0, LINKED.most)) {
+    entry.content = taking.store.keepLink(file);
+    if (entry.content) entry.unread = undefined;
   }
+  await keepCopies(taking, objects);
 }
 
-function isUnusual(mode: number): boolean {
-  const isFile = (mode & constants.S_IFMT) === constants.S_IFREG;
-  return isFile && mode !== usualMode((mode & 0o100) !== 0);
+/** A blob stands for a file only if the store can read it without the repository. */
+function offersAllObjects(store: Store, tree: Tree, { common }: Repository): boolean {
+  const folders = [...tree].filter(([path]) => dirname(path) === join(common, 'objects') && basename(path) !== 'info');
+  return (
+    folders.length > 0 &&
+    folders.every(([path, { entries }]) =>
+      entries
+        .filter((entry) => isGitObject(join(path, entry.name)) && !isLinked(entry))
+        .every(({ name, content }) => content && store.offerObject(join(path, name), content)),
+    )
+  );
 }
 
-function stampOf(stats: Stats | undefined): string {
-  return stats ? `${stats.size} ${stats.mtimeMs}` : '';
-}
-
-async function updateIndex(repository: Repository, flags: string[], paths: string[]): Promise<void> {
-  if (paths.length === 0) return;
-  await git(repository, ['update-index', ...flags, '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
+/** The smallest first, so that what is left over is few and large. */
+async function keepCopies({ store, signal }: Taking, fresh: Fresh[]): Promise<void> {
+  const wanted = fresh.filter(({ entry }) => !entry.content && entry.size <= MAX_FILE_BYTES);
+  let room = MAX_COPIED_BYTES;
+  for (const [count, { file, entry }] of wanted.sort((a, b) => a.entry.size - b.entry.size).entries()) {
+    if (count % 50 === 49) await breathe(0, { signal });
+    room -= entry.size;
+    if (room < 0) return;
+    try {
+      Object.assign(entry, { content: await store.keepCopy(file), unread: undefined });
+    } catch (error) {
+      if (!errorCode(error)) throw error;
+      // It is unreadable or gone, or the disk is full. It stays uncovered, and the next snapshot tries again.
+      entry.stamp = undefined;
+    }
+  }
 }

@@ -34,6 +34,10 @@ export class BackgroundCommands {
     throw new Error(`There is no background command "${id}". Such commands end when Holdfast exits or restarts.`);
   }
 
+  running(): Job[] {
+    return [...this.jobs.values()].filter(({ ending }) => !ending);
+  }
+
   get isEmpty(): boolean {
     return this.jobs.size === 0;
   }

@@ -12,9 +12,6 @@ export interface OutputOptions extends Pick<StartOptions, 'cwd' | 'env'> {
   signal?: AbortSignal;
 }
 
-/** The program was ended for taking too long or printing too much. */
-export class PastLimit extends Error {}
-
 export async function outputOf(program: string, args: string[], options: OutputOptions): Promise<string> {
   return String(await bytesOf(program, args, options));
 }
@@ -24,7 +21,7 @@ export async function bytesOf(program: string, args: string[], options: OutputOp
   const { cwd, env, input, seconds = 20, megabytes = 64, signal } = options;
   const { child, finish } = startProcess(program, args, { cwd, env, takesInput: input !== undefined });
   const giveUp = new AbortController();
-  const fail = (what: string): void => giveUp.abort(new PastLimit(`${program} ${what}`));
+  const fail = (what: string): void => giveUp.abort(new Error(`${program} ${what}`));
   const chunks: Buffer[] = [];
   let length = 0;
   let complaint = '';

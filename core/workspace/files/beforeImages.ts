@@ -1,16 +1,15 @@
 // The versions of files that Undo and Redo need, stored by hash in the data folder.
 
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { existsSync, linkSync, statSync, utimesSync } from 'node:fs';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeError, ifMissing } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { type Contents, hashOf } from './contents';
-import { isPruningDue, makePrivateFolder, storeWhole } from './storeWhole';
+import { makePrivateFolder, storeWhole } from './storeWhole';
+import { copyInto, writeInto } from './versions';
 
-const MAX_TOTAL_BYTES = 512 * 1024 * 1024;
-const MAX_IMAGES = 50_000;
-const PRUNE_EVERY_BYTES = 32 * 1024 * 1024;
+const NOT_STORED = 'its earlier version is no longer stored';
 const SAVED_AT_ONCE = 32;
 const MAX_RECENT_BYTES = 32 * 1024 * 1024;
 const MAX_RECENT_IMAGES = 200;
@@ -18,7 +17,6 @@ const MAX_RECENT_IMAGES = 200;
 export type Image = Pick<Contents, 'bytes' | 'hash'>;
 
 export class BeforeImages {
-  private savedSincePruning = 0;
   /** Images that the data folder would not take. They keep Undo working while this process lives. */
   private readonly unsaved = new Map<string, Buffer>();
   /** The latest images that were saved, oldest first, in case the data folder is removed. Both maps are by hash. */
@@ -39,8 +37,44 @@ export class BeforeImages {
     for (let at = 0; at < distinct.length; at += SAVED_AT_ONCE) {
       await Promise.all(distinct.slice(at, at + SAVED_AT_ONCE).map(([hash, bytes]) => this.store(hash, bytes)));
     }
-    if (this.savedSincePruning > PRUNE_EVERY_BYTES || (await isPruningDue(join(this.home, 'pruned'))))
-      await this.prune();
+  }
+
+  /** Saves what a file or a link holds now, whatever its size, and gives the hash. */
+  saveFile(file: string): Promise<string> {
+    makePrivateFolder(join(this.home, 'before'));
+    return copyInto(join(this.home, 'before'), file);
+  }
+
+  /** For the thousands that one command may change: nothing waits for the disk. */
+  saveQuickly(bytes: Buffer): string {
+    return writeInto(join(this.home, 'before'), bytes);
+  }
+
+  /** Takes over a copy in the data folder that never changes. False if it is gone. */
+  async adopt(copy: string, hash: string): Promise<boolean> {
+    if (!existsSync(copy)) return false;
+    makePrivateFolder(join(this.home, 'before'));
+    try {
+      if (!existsSync(this.fileOf(hash))) linkSync(copy, this.fileOf(hash));
+    } catch {
+      // Not every file system has hard links.
+      await this.saveFile(copy);
+    }
+    utimesSync(this.fileOf(hash), new Date(), new Date());
+    return true;
+  }
+
+  /** Throws if it is not stored. */
+  sizeOf(hash: string): number {
+    const stored = statSync(this.fileOf(hash), { throwIfNoEntry: false });
+    const size = this.unsaved.get(hash)?.length ?? stored?.size ?? this.recent.get(hash)?.length;
+    if (size === undefined) throw new Error(NOT_STORED);
+    return size;
+  }
+
+  /** After the user has cleared the data folder's copies. */
+  forget(): void {
+    this.recent.clear();
   }
 
   /** Saves those of the images that the data folder has lost and this process still holds. */
@@ -66,25 +100,8 @@ export class BeforeImages {
 
   async load(hash: string): Promise<Buffer> {
     const bytes = await this.find(hash);
-    if (!bytes) throw new Error('its earlier version is no longer stored');
+    if (!bytes) throw new Error(NOT_STORED);
     return bytes;
-  }
-
-  /** Removes the oldest images beyond the bounds. */
-  async prune(maxBytes = MAX_TOTAL_BYTES): Promise<void> {
-    this.savedSincePruning = 0;
-    const hashes = await readdir(join(this.home, 'before'));
-    const images = await Promise.all(
-      hashes.map(async (hash) => ({ hash, stats: await stat(this.fileOf(hash)).catch(ifMissing) })),
-    );
-    images.sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
-    let total = 0;
-    for (const [newer, { hash, stats }] of images.entries()) {
-      total += stats?.size ?? 0;
-      if (total <= maxBytes && newer < MAX_IMAGES) continue;
-      this.recent.delete(hash);
-      await rm(this.fileOf(hash), { force: true });
-    }
   }
 
   private async store(hash: string, bytes: Buffer): Promise<void> {
@@ -96,7 +113,6 @@ export class BeforeImages {
       await rm(temporary, { force: true });
     }
     this.unsaved.delete(hash);
-    this.savedSincePruning += bytes.length;
     this.recent.delete(hash);
     // A copy, since the bytes may be a small part of a large buffer.
     if (bytes.length <= MAX_RECENT_BYTES) this.recent.set(hash, Buffer.from(bytes));

@@ -1,14 +1,10 @@
 // Which rules apply where a path leads: ignored, secret, protected or outside the workspace.
 
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { ignoreRules } from './ignoreRules';
 import { absolutePath, contains, realPlaces, resolveLinks, shownPath, slashed, type Workspace } from './paths';
+import { isProtectedName, protectedPlaces } from './protectedPaths';
 import { credentialPlaces, isSecretName, ownSkillsFolder } from './secrets';
-
-const NAMES = ['.git', '.githooks', '.husky', '.envrc', '.vscode', '.holdfast', '.holdfastignore', '.mcp.json'];
-const IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir', 'modules', 'worktrees'];
-const HOOK_FOLDERS = ['.git/hooks', '.githooks', '.husky'];
 
 export interface Target {
   /** Absolute, with links resolved. */
@@ -68,34 +64,4 @@ export async function secretsOf(dataFolder: string, roots: string[]): Promise<(f
 async function isConfiguration(home: string, roots: string[], file: string): Promise<boolean> {
   const places = await Promise.all([home, ...roots.flatMap(protectedPlaces)].map(resolveLinks));
   return places.some((place) => contains(place, file));
-}
-
-// Writing to these can make the editor, the shell, git or Holdfast run code or drop a guard.
-
-export function isProtectedName(name: string): boolean {
-  // Windows drops dots and spaces at the end of a name.
-  const plain = name.toLowerCase().replace(/(?<![. ])[. ]+$/, '');
-  return NAMES.includes(plain) || plain.endsWith('.code-workspace');
-}
-
-/** The parts of a `.git` folder that decide what git runs. */
-export function gitConfiguration(gitFolder: string): string[] {
-  return IN_GIT.map((name) => join(gitFolder, name));
-}
-
-/** The protected places that a root has. Any of them may be a link, and so may each hook. */
-export function protectedPlaces(root: string): string[] {
-  const hookFolders = [...HOOK_FOLDERS, ...configuredHooks(root)].map((name) => resolve(root, name));
-  const hooks = hookFolders
-    .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
-    .flatMap((folder) => [folder, ...readdirSync(folder).map((name) => join(folder, name))]);
-  const named = [...NAMES.map((name) => join(root, name)), ...gitConfiguration(join(root, '.git'))];
-  return [...named.filter((place) => existsSync(place)), ...hooks];
-}
-
-function configuredHooks(root: string): string[] {
-  const config = join(root, '.git', 'config');
-  const folder =
-    existsSync(config) && /^\s*hooksPath[ \t]*=[ \t]*"?([^"\s][^"\r\n]*)/im.exec(readFileSync(config, 'utf8'))?.[1];
-  return folder ? [folder.trim()] : [];
 }

@@ -7,8 +7,7 @@ import { buildSync } from 'esbuild';
 import { beforeEach, expect, vi } from 'vitest';
 import { Random } from '../../../test/simulation/random';
 import { test } from '../../../test/support/sandbox';
-import { BeforeImages } from './beforeImages';
-import { hashOf, readContents } from './contents';
+import { hashOf } from './contents';
 import { UTF8 } from './encoding';
 import { writeGuarded } from './writer';
 
@@ -68,18 +67,6 @@ test.runIf(process.getuid?.() === 0)('the owner stays', async ({ box }) => {
   fs.chownSync(box.path('a'), 1234, 4321);
   await write(box.path('a'), 'old');
   expect(fs.statSync(box.path('a'))).toMatchObject({ uid: 1234, gid: 4321, size: 3 });
-});
-
-test('before-images are bounded, and the oldest go first', async ({ box }) => {
-  const images = new BeforeImages(box.home);
-  for (const [age, text] of ['oldest', 'middle', 'newest'].entries()) {
-    box.write('a', text);
-    await images.save([await readContents(box.path('a'), 'utf-8')]);
-    fs.utimesSync(join(box.home, 'before', hashOf(text)), age, age);
-  }
-  await images.prune(12);
-  await expect(images.load(hashOf('oldest'))).rejects.toThrow('no longer stored');
-  expect(String(await images.load(hashOf('middle')))).toBe('middle');
 });
 
 const WRITE_FOR_EVER = `

@@ -76,10 +76,50 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     expect([treeOf(box.workspace), fs.existsSync(box.path('../outside'))]).toEqual([before, false]);
   });
 
-  test('renames a protected file that a command creates, and says so', async ({ box }) => {
-    const { told } = await inAuto(box, 'echo x > .envrc');
-    expect(box.list()).toEqual(['.envrc.blocked']);
-    expect(told).toContain('may not create .envrc');
+  test.for(['.envrc', 'sub/.vscode/tasks.json', 'sub/.git/hooks/pre-commit'])(
+    'takes back a command that makes %s, until the user allows it',
+    async (name, { box }) => {
+      const user = await inAuto(box, `touch also; mkdir -p $(dirname ${name}); echo x > ${name}`);
+      expect([box.list(), user.notes()]).toEqual([[], [expect.stringContaining(`wrote ${name}`)]]);
+      await user.redo();
+      expect([box.read('also'), box.read(name)]).toEqual(['', 'x\n']);
+    },
+  );
+
+  test('lets git make a repository that runs nothing, and no other', async ({ box }) => {
+    await inAuto(box, 'git init -q plain');
+    await inAuto(box, 'git init -q armed && git -C armed config core.fsmonitor ./run');
+    expect(fs.readdirSync(box.workspace)).toEqual(['plain']);
+  });
+
+  test('cannot write in .vscode, though there is none yet, and git does not trip over that', async ({ box }) => {
+    box.write('a', '');
+    makeRepository(box);
+    const { told } = await inAuto(
+      box,
+      'echo x > .vscode/tasks.json; git clean -fd && git status --short && echo clean',
+    );
+    expect([told, fs.readdirSync(box.workspace).sort()]).toEqual([
+      expect.stringMatching(/Read-only file system\nclean\n/),
+      ['.git', 'a'],
+    ]);
+  });
+
+  test('keeps what Undo could not bring back read-only, and says so', async ({ box }) => {
+    box.write('../outside', 'mine\n');
+    fs.linkSync(box.path('../outside'), box.path('linked'));
+    box.write('large', '');
+    fs.truncateSync(box.path('large'), 101 * 2 ** 20);
+    const { told } = await inAuto(box, 'echo x > linked; echo x > large; rm large');
+    expect([box.read('linked'), fs.statSync(box.path('large')).size]).toEqual(['mine\n', 101 * 2 ** 20]);
+    expect(told).toContain('Undo could not bring them back: large, linked');
+  });
+
+  test('asks if no snapshot can be taken, and says why', async ({ box }) => {
+    fs.mkdirSync(box.home, { recursive: true });
+    fs.writeFileSync(join(box.home, 'snapshots'), 'in the way');
+    const { asked } = await inAuto(box, 'touch a');
+    expect([asked[0].cautions, box.list()]).toEqual([[expect.stringMatching(/no snapshot.*not a folder/)], []]);
   });
 
   test('hides secrets and ignored paths, but not a specimen', async ({ box }) => {

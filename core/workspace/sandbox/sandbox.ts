@@ -9,7 +9,7 @@ import { findOnPath } from '../exec/programs';
 import type { Wrapper } from '../exec/shell';
 import { inheritedEnvironment } from '../exec/start';
 import { contains } from '../files/paths';
-import type { Confinement } from './confinement';
+import type { Confinement, Listings } from './confinement';
 
 const ON_MAC = process.platform === 'darwin';
 /** Git's settings in the environment can hold tokens, and git fails unless all of them go together. */
@@ -40,6 +40,9 @@ const ISOLATION = [
 /** One conversation's sandbox. */
 export class Sandbox {
   readonly tempFolder = new TempFolder();
+  readonly listings: Listings = new Map();
+  /** The places that its latest command could not change. */
+  readOnly: string[] = [];
   /** The program that has started one. A failure is not remembered, so mending it needs no restart. */
   private working: string | undefined;
 
@@ -93,7 +96,7 @@ function seatbeltArgs(confinement: Confinement): string[] {
 // The Linux sandbox, as arguments for bubblewrap. A later mount covers an earlier one.
 
 function bubblewrapArgs(confinement: Confinement, cwd: string): string[] {
-  const { roots, writable, scratch, readOnly } = confinement;
+  const { roots, writable, scratch, readOnly, placeholders } = confinement;
   const isInRoots = (place: string): boolean => roots.some((root) => contains(root, place));
   const isInSight = (place: string): boolean => isInRoots(place) || !REPLACED.some((top) => contains(top, place));
   const hiddenFolders = confinement.hiddenFolders.filter(isInSight);
@@ -113,6 +116,16 @@ function bubblewrapArgs(confinement: Confinement, cwd: string): string[] {
     ...[...pinned].flatMap((folder) => ['--ro-bind', folder, folder]),
     ...bindRoots,
     ...readOnly.flatMap((place) => ['--ro-bind', place, place]),
+    // With an ignore file in it, `git clean` and `git stash -u` leave it alone.
+    ...placeholders.flatMap(({ place, ignoreFile }) => [
+      '--tmpfs',
+      place,
+      '--ro-bind',
+      ignoreFile,
+      join(place, '.gitignore'),
+      '--remount-ro',
+      place,
+    ]),
     ...hiddenFolders.flatMap((folder) => ['--tmpfs', folder, '--remount-ro', folder]),
     ...hiddenFiles.flatMap((file) => ['--ro-bind', '/dev/null', file]),
     ...['--chdir', cwd, '--'],

@@ -2,10 +2,12 @@ import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'reac
 import { Virtualizer } from 'virtua';
 import type { Entry, Wait } from '../../../core/session/types';
 import { describeWait } from '../../../core/session/wording';
-import { selectIsWorking, selectRetryable, selectRows } from '../../store/selectors';
+import { selectIsWorking, selectRetryable, selectRewindEffect, selectRows } from '../../store/selectors';
+import type { Thunk } from '../../store/store';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askAgent, loadEarlier } from '../../store/thunks';
 import { Button, Icon, IconButton } from '../controls';
+import { onEscape } from '../keys';
 import { EntryView } from './EntryView';
 import { useFollowEnd } from './useFollowEnd';
 import { Welcome } from './Welcome';
@@ -126,13 +128,33 @@ function useClock(): number {
 
 function RetryTurn(): ReactNode {
   const message = useAppSelector(selectRetryable);
+  const hasChanges = useAppSelector((state) => message && selectRewindEffect(state, message.id).hasChanges);
+  const [choosingFor, choose] = useState<string>();
   if (!message) return null;
+  const retry = (undoFirst: boolean): Thunk =>
+    askAgent({ type: 'send', text: message.text, replaces: message.id, undoFirst });
+  if (hasChanges && choosingFor === message.id) {
+    return (
+      <div className="rewind" onKeyDownCapture={onEscape(() => choose(undefined))}>
+        <p className="small">This turn has changed files. A retry would make its changes on top of those.</p>
+        <div className="buttons">
+          <Button autoFocus look="primary" action={retry(true)}>
+            Undo them and retry
+          </Button>
+          <Button action={retry(false)}>Keep them</Button>
+          <Button look="link" action={() => choose(undefined)}>
+            Cancel
+          </Button>
+        </div>
+      </div>
+    );
+  }
   return (
     <div className="retry-turn quiet small">
       <Button
         look="plain"
-        title="Send your last message again, in place of this answer. Files stay as they are."
-        action={askAgent({ type: 'send', text: message.text, replaces: message.id })}
+        title="Send your last message again, in place of this answer"
+        action={hasChanges ? () => choose(message.id) : retry(false)}
       >
         <Icon name="refresh" />
         Retry this turn

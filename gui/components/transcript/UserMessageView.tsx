@@ -48,20 +48,28 @@ function Resend({ message, close }: Props): ReactNode {
   const idle = useAppSelector(selectIsIdle);
   const hasQueue = useAppSelector((state) => state.session.queued.length > 0);
   const [kept, setKept] = useState<Omit<Required<Composed>, 'text'>>(() => asTyped(message));
+  const hasChanges = useAppSelector((state) => selectRewindEffect(state, message.id).hasChanges);
+  const [undoFirst, setUndoFirst] = useState(true);
   const remove = ({ from, index }: Removal): void => setKept({ ...kept, [from]: kept[from].toSpliced(index, 1) });
   return (
     <InlineEditor
       label="Text to resend"
       initial={message.text}
-      hint={`What follows is set aside, and can be brought back. Files stay as they are.${hasQueue ? ' What is queued is sent after this.' : ''}`}
+      hint={`What follows is set aside, and can be brought back.${hasQueue ? ' What is queued is sent after this.' : ''}`}
       submitLabel="Resend"
       disabled={!idle}
       optional={hasContent({ ...kept, text: '' })}
-      onSubmit={(text) => dispatch(askAgent({ type: 'send', ...kept, text, replaces: message.id }))}
+      onSubmit={(text) => dispatch(askAgent({ type: 'send', ...kept, text, replaces: message.id, undoFirst }))}
       onCancel={close}
     >
       <Attached {...kept} onRemove={remove} />
       <DroppedDrafts messageId={message.id} />
+      {hasChanges && (
+        <label className="with-icon small">
+          <input type="checkbox" checked={undoFirst} onChange={() => setUndoFirst(!undoFirst)} />
+          First undo the changes made since
+        </label>
+      )}
     </InlineEditor>
   );
 }
@@ -70,7 +78,7 @@ function Resend({ message, close }: Props): ReactNode {
 
 function RewindChoice({ message, close }: { message: UserMessage; close(): void }): ReactNode {
   const dispatch = useAppDispatch();
-  const { messages, files } = useAppSelector((state) => selectRewindEffect(state, message.id));
+  const { messages, files, changesGit, hasChanges } = useAppSelector((state) => selectRewindEffect(state, message.id));
   const choose = (withFiles: boolean) => (): void => {
     close();
     dispatch(rewind(message, withFiles));
@@ -81,11 +89,12 @@ function RewindChoice({ message, close }: { message: UserMessage; close(): void 
       <p className="small">Go back to just before this message? That drops {dropped}. You can take it back.</p>
       <DroppedDrafts messageId={message.id} />
       {files.length > 0 ? <Files files={files} /> : <p className="quiet small">No file has changed since.</p>}
+      {changesGit && <p className="quiet small">Git's state goes back with the files.</p>}
       <div className="buttons">
         <Button autoFocus action={choose(false)}>
           Conversation only
         </Button>
-        {files.length > 0 && <Button action={choose(true)}>Files too</Button>}
+        {hasChanges && <Button action={choose(true)}>Files too</Button>}
         <Button look="link" action={close}>
           Cancel
         </Button>

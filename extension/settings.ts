@@ -25,7 +25,12 @@ export function readSettings(): Settings {
     onCutOff: userSetting('onCutOff'),
     maxResumes: numberSetting('maxResumes', 0),
     maxSteps: numberSetting('maxSteps'),
-    allowedCommands: [userSetting('allowedCommands')].flat().filter((prefix) => typeof prefix === 'string'),
+    allowedCommands: listSetting('allowedCommands'),
+    unsandboxedCommands: listSetting('unsandboxedCommands'),
+    allowedTools: listSetting('allowedTools'),
+    allowedHosts: listSetting('allowedHosts'),
+    writablePaths: listSetting('writablePaths'),
+    visiblePaths: listSetting('visiblePaths'),
     readOnly: vscode.workspace.isTrusted ? undefined : 'untrusted',
     offersAuto: !isChosen('approve'),
   };
@@ -43,6 +48,10 @@ export function readNetwork(): Network {
     proxyAuthorization: http.get<string>('proxyAuthorization') || undefined,
     systemCertificates: http.get('systemCertificates'),
   };
+}
+
+function listSetting(name: string): string[] {
+  return [userSetting(name)].flat().filter((item) => typeof item === 'string');
 }
 
 /** These are bounds, so a mistyped one falls back to its default rather than to no bound. The settings editor flags it. */

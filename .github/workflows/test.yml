@@ -39,4 +39,6 @@ jobs:
       - run: npm ci
       # The other tests need code-server, POSIX signals or a POSIX shell.
       - run: npx vitest run core/session core/salvage core/agent/drafts test/conformance gui
+      - if: runner.os == 'macOS'
+        run: npx vitest run core/workspace/sandbox core/workspace/secrets
       - run: npx vitest run test/editor/extensionHost

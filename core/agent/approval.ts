@@ -14,7 +14,7 @@ import type { Approval, Revision, Session, ToolCall } from '../session/types';
 import type { Plan } from '../tools/tool';
 import { hashOf } from '../workspace/files/contents';
 import { summariseDiff, summariseHunks } from '../workspace/files/diffSummary';
-import type { Ruling } from './policy';
+import type { Always, Ruling } from './policy';
 import type { Scope, Turn } from './turn';
 import { warn } from './turn';
 
@@ -23,6 +23,19 @@ type Texts = Pick<Review, 'path' | 'before' | 'after'>;
 const ABOUT_ALL = 'Commands, and writes that need their own approval, still ask';
 /** The card shows the change too, so a diff editor that fails is no reason to fail the call. */
 const report = logFailure('show the proposal');
+
+const ALWAYS: Record<Always['list'], (rules: string) => Omit<Choice, 'id'>> = {
+  allowedCommands: (rules) => ({
+    label: `Always allow ${rules}`,
+    effect: 'Run this, and add the rule to the allowed commands',
+  }),
+  unsandboxedCommands: (rules) => ({
+    label: `Always allow ${rules} outside the sandbox`,
+    effect: 'Run this, and add the rule to the unsandboxed commands',
+  }),
+  allowedTools: () => ({ label: 'Always allow this tool', effect: 'Run this, and add the tool to the allowed tools' }),
+  hosts: (rules) => ({ label: `Always allow ${rules} for this project`, effect: 'For commands too' }),
+};
 
 export type Asking = Extract<Ruling, { verdict: 'ask' }>;
 
@@ -62,7 +75,7 @@ export async function askUser(
   return answer;
 }
 
-function choicesFor(session: Session, callId: string, { cautions, prefixes }: Asking, settings: Settings): Choice[] {
+function choicesFor(session: Session, callId: string, { cautions, always }: Asking, settings: Settings): Choice[] {
   const choices = yesOrNo('Accept', 'Reject');
   const { reply } = session;
   const kindOf = (call?: ToolCall): string => call?.description?.kind ?? '';
@@ -70,12 +83,7 @@ function choicesFor(session: Session, callId: string, { cautions, prefixes }: As
     reply?.calls.filter((call) => kindOf(call) === 'write' && !hasEnded(call) && mayRun(reply, call)) ?? [];
   if (writes.length > 1 && writes[0]?.id === callId)
     choices.push({ id: 'acceptAll', label: `Accept all ${writes.length} writes of this reply`, effect: ABOUT_ALL });
-  if (prefixes)
-    choices.push({
-      id: 'always',
-      label: `Always allow ${describeRules(prefixes)}`,
-      effect: 'Run this, and add the rule to the allowed commands',
-    });
+  if (always) choices.push({ id: 'always', ...ALWAYS[always.list](describeRules(always.rules)) });
   // Auto mode would still ask about an MCP tool, so it is not offered there.
   const isFirst = (): boolean =>
     allCalls(session).find((call) => ['write', 'command'].includes(kindOf(call)) && call.status !== 'errored')?.id ===
@@ -90,16 +98,19 @@ async function follow(
   { host, store }: Scope,
   { choice }: Answer,
   { effects }: Pick<Plan, 'effects'>,
-  { prefixes = [] }: Asking,
+  { always }: Asking,
 ): Promise<void> {
   if (choice === 'reject') return store.dispatch(actions.callRejected());
-  for (const effect of effects) if (effect.kind === 'web') host.granted.hosts.add(effect.host);
+  for (const effect of effects) if (effect.kind === 'web') host.hosts.grant(effect.host);
   if (choice === 'acceptAll') store.dispatch(actions.replyAccepted());
-  if (choice !== 'always' && choice !== 'auto') return;
-  const allowedCommands = [...new Set([...(await host.settings()).allowedCommands, ...prefixes])];
-  await host
-    .saveSettings(choice === 'auto' ? { approve: 'auto' } : { allowedCommands })
-    .catch((error: unknown) => warn({ store }, 'The setting was not saved', error));
+  const notSaved = (error: unknown): void => warn({ store }, 'The setting was not saved', error);
+  if (choice === 'auto') await host.saveSettings({ approve: 'auto' }).catch(notSaved);
+  if (choice === 'always' && always) await remember(host, always).catch(notSaved);
+}
+
+async function remember(host: Scope['host'], { list, rules }: Always): Promise<void> {
+  if (list === 'hosts') for (const rule of rules) host.hosts.remember(rule);
+  else await host.saveSettings({ [list]: [...new Set([...(await host.settings())[list], ...rules])] });
 }
 
 export function revisionOf({ store }: Scope, callId: string): Revision {

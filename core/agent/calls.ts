@@ -1,7 +1,6 @@
 // Once a reply has ended: each of its calls is judged, and ends exactly once.
 
 import { describeError } from '../base/errors';
-import { withoutKeys } from '../models/knownKeys';
 import { scan } from '../salvage/scanner';
 import { type ParsedArgs, parseArgs } from '../session/parseArgs';
 import { findCall, isCutEnding, mayRun } from '../session/selectors';
@@ -11,6 +10,7 @@ import { describeEnding } from '../session/wording';
 import { checkArgs, judgeUnknownArgs, rightCall } from '../tools/checkArgs';
 import { respell, toolCalled } from '../tools/respell';
 import { callableTools, shownSpec, toolSpec } from '../tools/toolbox';
+import { maskerFor } from '../workspace/secrets/masking';
 import { updateDescription } from './deltas';
 import { PieceRefused } from './drafts/planChange';
 import { holdPiece, refusePiece, salvage } from './drafts/salvage';
@@ -127,6 +127,6 @@ function wasAborted(error: unknown): boolean {
 }
 
 function failure(error: unknown): CallOutcome {
-  const text = withoutKeys(describeError(error));
+  const text = maskerFor().mask(describeError(error));
   return { status: 'errored', result: { text, summary: text.split('\n', 1).join('').slice(0, SUMMARY_LENGTH) } };
 }

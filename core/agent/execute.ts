@@ -2,9 +2,9 @@
 
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
-import type { CallStatus, ToolResult } from '../session/types';
-import type { Effect, Outcome, Tool, ToolContext } from '../tools/tool';
-import { withKeysHidden } from '../tools/tool';
+import type { CallStatus, Sandboxing, ToolResult } from '../session/types';
+import type { Effect, Outcome, Plan, Tool, ToolContext } from '../tools/tool';
+import { withKeysHidden, withSecretsHidden } from '../tools/tool';
 import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
 import { maxInstructionChars, maxResultChars } from './context/budget';
 import { nestedInstructions } from './context/instructions';
@@ -42,26 +42,54 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
   store.dispatch(actions.toolStarted({ id: callId, warning, sandbox }));
   requireStatus('calling');
   if (tool.traits.kind !== 'read') store.flush();
-  const run = (uncovered?: string[]): Promise<Outcome> => plan.run({ revision, sandbox, uncovered });
+  const { result, draft } = await (plan.effects.some(({ kind }) => kind === 'command' || kind === 'remote')
+    ? runWatched(turn, callId, plan, sandbox, answer !== undefined)
+    : plan.run({ revision }));
+  const readsSecretFile = plan.effects.some((effect) => effect.kind === 'read' && effect.cautions.length > 0);
+  const shown = readsSecretFile ? withKeysHidden(result) : withSecretsHidden(result, turn.host.sandbox.secrets);
+  return { status: 'done', result: await withInstructions(turn, shown), draft };
+}
+
+/** Runs what does not say which files it changes. */
+async function runWatched(
+  turn: Turn,
+  callId: string,
+  plan: Plan,
+  sandboxing: Sandboxing | undefined,
+  isApproved: boolean,
+): Promise<Outcome> {
+  const { host, store, signal } = turn;
+  const { writablePaths, visiblePaths } = await host.settings();
+  const run = (uncovered: string[]): Promise<Outcome> =>
+    plan.run({ sandbox: sandboxing && { sandboxing, uncovered, writablePaths, visiblePaths } });
+  if (sandboxing === 'readOnly') return run([]);
+
+  const command = plan.effects.find((effect) => effect.kind === 'command');
   async function withoutUndo(cause: string): Promise<void> {
     const why = `Undo could not take this back, because no snapshot of the workspace could be taken: ${cause}.`;
     // Auto runs unasked only what it can take back.
-    const [effect] = sandbox && !answer ? plan.effects : [];
-    if (effect?.kind !== 'command') store.dispatch(actions.toolStarted({ id: callId, warning: why, sandbox }));
-    else if (!(await permit(turn, callId, { ...effect, cautions: [why] }))) throw new Error(`It was not run. ${why}`);
+    if (!command || !sandboxing || isApproved)
+      store.dispatch(actions.toolStarted({ id: callId, warning: why, sandbox: sandboxing }));
+    else if (!(await permit(turn, callId, { ...command, cautions: [why] }))) throw new Error(`It was not run. ${why}`);
   }
-  const needsWatching =
-    sandbox !== 'readOnly' && plan.effects.some(({ kind }) => kind === 'command' || kind === 'remote');
-  const call = { callId, signal, sandboxed: sandbox !== undefined, withoutUndo };
-  const { result, draft } = await (needsWatching ? turn.watcher.during(call, run) : run());
-  return { status: 'done', result: await withInstructions(turn, withKeysHidden(result)), draft };
+  const watched = (): Promise<Outcome> =>
+    turn.watcher.during({ callId, signal, sandboxed: sandboxing !== undefined, withoutUndo }, run);
+  if (!command || !sandboxing) return watched();
+
+  const { guardingGit } = await import('./undo/halfDone');
+  const { outcome, stoppedBy } = await guardingGit(turn, callId, watched);
+  if (!stoppedBy || signal.aborted) return outcome;
+  const why = `Git could not change ${stoppedBy} in the sandbox, so all that the command did was taken back.`;
+  if (!(await permit(turn, callId, { ...command, unsandboxed: true, cautions: [why] })))
+    throw new Error(`${why} It needs the user's approval to run outside the sandbox, and did not get it.`);
+  return runWatched(turn, callId, plan, undefined, true);
 }
 
 async function ruleOn({ host, store }: Scope, effects: Effect[]): Promise<Ruling> {
   const settings = await host.settings();
   const needsSandbox = sandboxWanted(settings) && effects.some(({ kind }) => kind === 'command');
   return rule(effects, settings, {
-    allowedHosts: host.granted.hosts,
+    allowedHosts: effects.some(({ kind }) => kind === 'web') ? await host.hosts.rules() : [],
     replyAccepted: store.session.reply?.accepted,
     replyRejected: store.session.reply?.rejected,
     sandboxProblem: needsSandbox ? await host.sandbox.problem(host.roots) : undefined,
@@ -91,6 +119,7 @@ function toolContext(turn: Turn, callId: string): ToolContext {
     machine: host,
     background: host.background,
     sandbox: host.sandbox,
+    hosts: host.hosts,
     signal,
     maxChars,
     progress: (text) => store.dispatch(actions.toolPrinted({ id: callId, text })),

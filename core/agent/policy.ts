@@ -1,5 +1,6 @@
 // The one place that decides what may happen unasked, what needs the user's word, and what may not happen at all.
 
+import { coversHost } from '../protocol/hostRules';
 import type { Settings } from '../protocol/settings';
 import type { Sandboxing, ToolKind } from '../session/types';
 import type { Effect } from '../tools/tool';
@@ -14,11 +15,16 @@ const REFUSALS = {
 const AFTER_REJECTION = 'An earlier call of this reply was rejected, and this one may depend on it.';
 const LEAVES_SANDBOX = 'It would run outside the sandbox, with the network and all of your files.';
 
+/** What the answer "Always" would add to cover a call, and to which setting. Hosts are remembered by project. */
+export interface Always {
+  list: 'allowedCommands' | 'unsandboxedCommands' | 'allowedTools' | 'hosts';
+  rules: string[];
+}
+
 export type Ruling =
   /** With `cautions`, the user is warned instead of asked. */
   | { verdict: 'allow'; cautions: string[]; sandbox?: Sandboxing }
-  /** `prefixes` are what "Always allow" would add to cover the call. */
-  | { verdict: 'ask'; cautions: string[]; sandbox?: Sandboxing; prefixes?: string[] }
+  | { verdict: 'ask'; cautions: string[]; sandbox?: Sandboxing; always?: Always }
   | { verdict: 'refuse'; reason: string };
 
 interface Circumstances {
@@ -28,8 +34,8 @@ interface Circumstances {
   replyRejected?: boolean;
   /** Why commands cannot be sandboxed here. */
   sandboxProblem?: string;
-  /** The hosts that the user has already let this conversation reach. */
-  allowedHosts?: ReadonlySet<string>;
+  /** The rules for the hosts that this conversation may reach. */
+  allowedHosts?: string[];
 }
 
 /** What the mode and the allow rules make of one effect. */
@@ -37,7 +43,7 @@ interface Need {
   covered: boolean;
   /** Why the user is asked although the mode usually does not. */
   reason?: string;
-  prefixes?: string[];
+  always?: Always;
   sandbox?: Sandboxing;
 }
 
@@ -48,15 +54,16 @@ export function rule(effects: Effect[], settings: Settings, circumstances: Circu
   if (reason) return { verdict: 'refuse', reason };
   const cautions = effects.flatMap((effect) => ('cautions' in effect ? effect.cautions : []));
   if (circumstances.replyRejected && effects.some(({ kind }) => kind !== 'read')) cautions.push(AFTER_REJECTION);
-  if (settings.approve === 'all') return { verdict: 'allow', cautions, sandbox };
+  // Plan mode is picked for its care, so whatever mode it was entered from, a secret is not read unasked.
+  const isCareful = settings.readOnly !== undefined && cautions.length > 0;
+  if (settings.approve === 'all' && !isCareful) return { verdict: 'allow', cautions, sandbox };
   if (cautions.length === 0 && needs.every(({ covered }) => covered)) return { verdict: 'allow', cautions, sandbox };
 
-  const prefixes = cautions.length > 0 ? [] : needs.flatMap((need) => need.prefixes ?? []);
   return {
     verdict: 'ask',
     cautions: [...cautions, ...needs.flatMap((need) => need.reason ?? [])],
     sandbox,
-    prefixes: prefixes.length > 0 ? prefixes : undefined,
+    always: cautions.length > 0 ? undefined : needs.find((need) => need.always)?.always,
   };
 }
 
@@ -79,7 +86,7 @@ export function throwIfRefused(kind: ToolKind, settings: Settings): void {
 }
 
 function needOf(effect: Effect, settings: Settings, circumstances: Circumstances): Need {
-  const { replyAccepted, sandboxProblem, allowedHosts } = circumstances;
+  const { replyAccepted, sandboxProblem, allowedHosts = [] } = circumstances;
   switch (effect.kind) {
     case 'read':
       return { covered: true };
@@ -88,10 +95,17 @@ function needOf(effect: Effect, settings: Settings, circumstances: Circumstances
     case 'command':
       return needOfCommand(effect, settings, sandboxProblem);
     case 'web':
-      if (allowedHosts?.has(effect.host)) return { covered: true };
-      return { covered: false, reason: `Accepting lets this conversation fetch pages from ${effect.host}.` };
+      if (coversHost(allowedHosts, effect.host)) return { covered: true };
+      return {
+        covered: false,
+        reason: `Accepting lets this conversation reach ${effect.host}.`,
+        always: { list: 'hosts', rules: [effect.host] },
+      };
     case 'remote':
-      return { covered: false };
+      return {
+        covered: settings.allowedTools.includes(effect.tool),
+        always: { list: 'allowedTools', rules: [effect.tool] },
+      };
   }
 }
 
@@ -101,8 +115,16 @@ function needOfCommand(
   sandboxProblem: string | undefined,
 ): Need {
   const sandbox = sandboxWanted(settings);
+  const judge = (list: 'allowedCommands' | 'unsandboxedCommands'): Need => {
+    const { covered, prefixes } = judgeCommand(command, settings[list], DIALECT);
+    return { covered, always: prefixes && { list, rules: prefixes } };
+  };
+  const outside = judge('unsandboxedCommands');
+  if (sandbox === 'workspace' && outside.covered) return outside;
   if (sandbox && !sandboxProblem)
-    return unsandboxed ? { covered: false, reason: LEAVES_SANDBOX } : { covered: true, sandbox };
-  const reason = sandbox && `Auto mode asks, because there is no sandbox: ${sandboxProblem}`;
-  return { ...judgeCommand(command, settings.allowedCommands, DIALECT), reason };
+    return unsandboxed ? { ...outside, covered: false, reason: LEAVES_SANDBOX } : { covered: true, sandbox };
+  return {
+    ...judge('allowedCommands'),
+    reason: sandbox && `Auto mode asks, because there is no sandbox: ${sandboxProblem}`,
+  };
 }

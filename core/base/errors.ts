@@ -45,3 +45,15 @@ export function ifMissing(error: unknown): undefined {
 export function logFailure(what: string): (error: unknown) => undefined {
   return (error) => void console.error(`Could not ${what}: ${describeError(error)}`);
 }
+
+/** The file or the process is gone, or is another user's. macOS also says EPERM when only zombies are left. */
+const OUT_OF_REACH = ['ESRCH', 'ENOENT', 'ENOTDIR', 'EPERM', 'EACCES'];
+
+export function ifInReach<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!OUT_OF_REACH.includes(errorCode(error) ?? '')) throw error;
+    return undefined;
+  }
+}

@@ -16,9 +16,7 @@ export function holdsModelKey(name: string, value = ''): boolean {
   return keyVariables.has(name) || withoutKeys(value) !== value;
 }
 
-export function withoutKeys(text: string): string {
+export function withoutKeys(text: string, mask = HIDDEN): string {
   const keys = [...usedKeys, ...[...keyVariables].map((name) => process.env[name]?.trim() ?? '')];
-  return keys
-    .filter((key) => key.length >= SHORTEST_REAL_KEY)
-    .reduce((rest, key) => rest.replaceAll(key, HIDDEN), text);
+  return keys.filter((key) => key.length >= SHORTEST_REAL_KEY).reduce((rest, key) => rest.replaceAll(key, mask), text);
 }

@@ -8,6 +8,16 @@ export interface Settings {
   maxSteps: number;
   /** Commands that start with one of these run without asking. One that ends in `EXACT_MARK` is a whole command. */
   allowedCommands: string[];
+  /** Rules of the same kind, for commands that Auto runs outside the sandbox. */
+  unsandboxedCommands: string[];
+  /** MCP tools that run without asking. */
+  allowedTools: string[];
+  /** What sandboxed commands and fetch_url reach without asking. */
+  allowedHosts: string[];
+  /** Places outside the workspace that sandboxed commands may change. */
+  writablePaths: string[];
+  /** Secret files that the sandbox does not hide. */
+  visiblePaths: string[];
   /** Why nothing may be changed, if that is so. */
   readOnly?: 'plan' | 'untrusted';
   /** The user has not yet said which mode conversations start in. */
@@ -20,6 +30,11 @@ export const DEFAULT_SETTINGS: Settings = {
   maxResumes: 8,
   maxSteps: 200,
   allowedCommands: [],
+  unsandboxedCommands: [],
+  allowedTools: [],
+  allowedHosts: [],
+  writablePaths: [],
+  visiblePaths: [],
 };
 
 export const EXACT_MARK = ' $';

@@ -84,6 +84,7 @@ export class Conversation implements Scope {
     this.stop();
     await this.work;
     await this.host.background.endAll();
+    this.host.sandbox.close();
     await this.watcher.look();
     // A draft is only said to be waiting once it is known to be on disk.
     if (this.store.session.drafts.length > 0 && !this.store.session.readOnly) this.store.flush();
@@ -146,6 +147,7 @@ export class Conversation implements Scope {
   private stop(): undefined {
     // Abort first: that flushes the text which has arrived, and answers every request with no.
     this.stopper.abort();
+    this.host.hosts.dropQuestions();
     this.stopper = new AbortController();
     if (this.store.session.running) this.store.dispatch(actions.abortStream());
   }

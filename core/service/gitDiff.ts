@@ -1,10 +1,10 @@
-import { basename } from 'node:path';
+import { join } from 'node:path';
 import { clip, firstFew } from '../base/text';
 import { outputOf } from '../workspace/exec/output';
 import { ignoreRules } from '../workspace/files/ignoreRules';
 import { gitRoot } from '../workspace/files/paths';
-import { isSecretName } from '../workspace/files/secrets';
 import type { ConversationHost } from '../workspace/host';
+import { isSecretFile } from '../workspace/secrets/files';
 
 const MAX_FILES = 200;
 
@@ -26,9 +26,9 @@ async function changesIn(root: string): Promise<string> {
   if (!gitRoot(root) || !(await git('rev-list', '--max-count=1', '--ignore-missing', 'HEAD'))) {
     throw new Error('git found no repository with a commit here');
   }
-  const ignored = await ignoreRules(root);
+  const ignored = ignoreRules(root);
   const allowed = (list: string): string[] =>
-    list.split('\0').filter((path) => path && !ignored(path) && !isSecretName(basename(path)));
+    list.split('\0').filter((path) => path && !ignored(path) && !isSecretFile(join(root, path)));
   const diff = ['diff', 'HEAD', '--relative', '--no-renames', '--no-color', '--no-ext-diff'];
   const changed = allowed(await git(...diff, '--name-only', '-z'));
   const untracked = allowed(await git('ls-files', '--others', '--exclude-standard', '-z'));

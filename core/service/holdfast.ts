@@ -69,7 +69,7 @@ export function createHoldfast(host: Host): Holdfast {
   const registry = new Registry(shared);
   function abandon(): void {
     for (const { store } of registry.conversations()) store.close();
-    for (const { tempFolder } of shared.sandboxes.values()) tempFolder.remove();
+    for (const sandbox of shared.sandboxes.values()) sandbox.remove();
   }
   return {
     open: (options = {}) => open(registry, options),

@@ -106,7 +106,7 @@ export class Registry {
       await this.close(id);
       deleteStored(this.shared, id);
       this.proses.clear();
-      this.shared.sandboxes.get(id)?.tempFolder.remove();
+      this.shared.sandboxes.get(id)?.remove();
     });
   }
 

@@ -14,6 +14,7 @@ import { BeforeImages } from '../workspace/files/beforeImages';
 import type { Workspace } from '../workspace/files/paths';
 import { writeGuarded } from '../workspace/files/writer';
 import type { ConversationHost } from '../workspace/host';
+import { Hosts } from '../workspace/hosts';
 import { Sandbox } from '../workspace/sandbox/sandbox';
 import type { Host } from './host';
 
@@ -62,6 +63,7 @@ export class Shared implements Workspace {
     const { host, home, roots, images, checkouts } = this;
     const sandbox = this.sandboxes.get(store.session.id) ?? new Sandbox();
     this.sandboxes.set(store.session.id, sandbox);
+    const settings = (): Promise<Settings> => choices.settings();
     const write = (request: WriteRequest): WriteResult | Promise<WriteResult> => {
       if (request.byModel && !store.session.running) return { ok: false, error: 'the user pressed Stop' };
       return host.write ? host.write({ ...request, sessionId: store.session.id }) : writeGuarded(request);
@@ -76,9 +78,10 @@ export class Shared implements Workspace {
       network: () => this.network(),
       background: new BackgroundCommands((commands) => store.dispatch(actions.backgroundChanged({ commands }))),
       sandbox,
-      granted: { hosts: new Set(), links: new Map() },
+      hosts: new Hosts({ home, roots, ask, settings }),
+      links: new Map(),
       ask,
-      settings: () => choices.settings(),
+      settings,
       saveSettings: async (changed) => {
         await Promise.all([this.saveSettings(changed), changed.approve && choices.pick({ mode: changed.approve })]);
       },

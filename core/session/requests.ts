@@ -25,6 +25,8 @@ export type Question = {
   | { kind: 'draft'; draftId: string }
   /** Trust an MCP server that the workspace names. */
   | { kind: 'server'; name: string }
+  /** Let sandboxed commands reach a host. */
+  | { kind: 'host'; host: string }
   /** Undo in spite of these files. Other work withdraws it. */
   | { kind: 'conflict'; files: { path: string; file?: string; why: string }[] }
   /** Let a file be sent or written, or go on with another model. */

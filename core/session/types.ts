@@ -88,6 +88,8 @@ export interface BackgroundCommand {
   command: string;
   /** The end of what it has printed. */
   output: string;
+  /** Where the user can reach its servers, on localhost. */
+  ports: number[];
   /** How it ended, in words. Absent while it runs. */
   ending?: string;
 }

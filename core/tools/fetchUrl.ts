@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
+import { hostOf } from '../protocol/hostRules';
 import type { ToolResult } from '../session/types';
 import { Paginator } from './paginate';
 import { count, defineTool, type Effect, type ToolContext } from './tool';
@@ -39,8 +40,8 @@ function webAddress(address: string, base?: URL): URL {
   return url;
 }
 
-function reaching({ host }: URL): Effect {
-  return { kind: 'web', host };
+function reaching(url: URL): Effect {
+  return { kind: 'web', host: hostOf(url) };
 }
 
 async function follow(first: URL, { machine, signal, permit }: ToolContext): Promise<{ url: URL; text: string }> {

@@ -7,8 +7,10 @@ import type { ToolResult } from '../session/types';
 import { leadingCd } from '../workspace/exec/parse';
 import type { Command, Wrapper } from '../workspace/exec/shell';
 import { locate, locateAllowed } from '../workspace/files/locate';
-import { absolutePath, contains, resolveLinks } from '../workspace/files/paths';
+import { absolutePath, contains, realPlaces, resolveLinks } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
+import { throwIfAddsMask } from '../workspace/secrets/masking';
+import { outputFilter, throwIfPrintsIgnored } from '../workspace/secrets/output';
 import { defineTool, type ToolContext } from './tool';
 
 const DEFAULT_SECONDS = 120;
@@ -44,6 +46,8 @@ export const runCommand = defineTool({
     const { cwd, outside } = await attempting(`run a command in ${path || 'the workspace'}`, () =>
       workingFolder(context.machine, path || '.'),
     );
+    throwIfPrintsIgnored(await realPlaces(context.machine.roots), cwd, command);
+    if (/>|\b(?:tee|sed)\b/.test(command)) throwIfAddsMask('', command);
     const seconds = Math.min(timeout_seconds ?? (background ? START_UP_SECONDS : DEFAULT_SECONDS), MAX_SECONDS);
     const cautions = outside ? [`It runs in ${cwd}, outside the workspace.`] : [];
     const start = (wrapper?: Wrapper): Promise<ToolResult> =>
@@ -52,11 +56,9 @@ export const runCommand = defineTool({
       effects: [
         { kind: 'command', command: await afterHarmlessCd(context.machine, cwd, command), cautions, unsandboxed },
       ],
-      run: ({ sandbox, uncovered = [] } = {}) =>
+      run: ({ sandbox } = {}) =>
         attempting('run the command', async () => ({
-          result: await (sandbox
-            ? (await import('./inSandbox')).inSandbox({ sandboxing: sandbox, cwd, uncovered }, context, start)
-            : start()),
+          result: await (sandbox ? (await import('./inSandbox')).inSandbox(sandbox, cwd, context, start) : start()),
         })),
     };
   },
@@ -80,10 +82,11 @@ async function workingFolder(machine: Machine, path: string): Promise<{ cwd: str
 }
 
 async function runJob(command: Command, { seconds, background }: Patience, context: ToolContext): Promise<ToolResult> {
-  const { signal, maxChars, background: commands, progress: show } = context;
+  const { machine, sandbox, hosts, signal, maxChars, background: commands, progress: show } = context;
   const { Job } = await import('../workspace/exec/job');
+  const filter = outputFilter(await realPlaces(machine.roots), command.cwd, sandbox.secrets);
   signal.throwIfAborted();
-  const job = new Job(command, Math.min(maxChars, MAX_OUTPUT), context.sandbox.tempFolder);
+  const job = new Job(command, Math.min(maxChars, MAX_OUTPUT), sandbox.tempFolder, filter);
   // Even a shell that has exited may have left a server behind.
   if (background) job.hold();
   const result = (summary: string, told = summary): ToolResult => {
@@ -98,7 +101,7 @@ async function runJob(command: Command, { seconds, background }: Patience, conte
 
   commands.foreground = job;
   try {
-    const first = await job.wait({ seconds, signal, untilQuiet: background, show });
+    const first = await job.wait({ seconds, signal, untilQuiet: background, show, isHeldUp: () => hosts.isAsking });
     const last =
       first === 'jobsLeft' ? await job.wait({ seconds: JOBS_SECONDS, signal, untilQuiet: true, show }) : first;
     const goesOn = background || (!job.ending && (first === 'jobsLeft' || first === 'detached'));

@@ -4,11 +4,14 @@ import { withoutKeys } from '../models/knownKeys';
 import type { ToolSpec } from '../models/types';
 import type { ChangedFile, Review } from '../protocol/agent';
 import type { Edit } from '../salvage/types';
-import type { CallDescription, DiffSummary, DraftUpdate, Revision, Sandboxing, ToolResult } from '../session/types';
+import type { CallDescription, DiffSummary, DraftUpdate, Revision, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
 import { locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
+import type { Hosts } from '../workspace/hosts';
+import type { SandboxTerms } from '../workspace/sandbox/confinement';
 import type { Sandbox } from '../workspace/sandbox/sandbox';
+import { MASK, maskerFor } from '../workspace/secrets/masking';
 
 /** A change to files, as the model asked for it. */
 export type FileChange =
@@ -22,6 +25,7 @@ export interface ToolContext {
   machine: Machine;
   background: BackgroundCommands;
   sandbox: Sandbox;
+  hosts: Hosts;
   signal: AbortSignal;
   /** How many characters of result the model's window can afford. */
   maxChars: number;
@@ -42,7 +46,7 @@ export type Effect =
   /** `unsandboxed`: the model asks to run it outside the sandbox. */
   | { kind: 'command'; command: string; cautions: string[]; unsandboxed?: boolean }
   | { kind: 'web'; host: string }
-  | { kind: 'remote'; server: string };
+  | { kind: 'remote'; tool: string };
 
 export interface Outcome {
   result: ToolResult;
@@ -63,9 +67,7 @@ export interface Plan {
 export interface Terms {
   /** What the user made of the review before accepting. */
   revision?: Revision;
-  sandbox?: Sandboxing;
-  /** The places that Undo does not cover, which the sandbox keeps as they are. */
-  uncovered?: string[];
+  sandbox?: SandboxTerms;
 }
 
 /** What a tool says of itself, so that no other code has to know it by its name. */
@@ -121,8 +123,21 @@ export async function planRead(
   };
 }
 
-/** A file that was shown with a key hidden does not count as seen, since a rewrite of it would lose the key. */
-export function withKeysHidden<Shown extends Pick<ToolResult, 'text' | 'fileSeen'>>(shown: Shown): Shown {
-  const text = withoutKeys(shown.text);
-  return text === shown.text ? shown : { ...shown, text, fileSeen: undefined };
+type Shown = Pick<ToolResult, 'text' | 'fileSeen'>;
+
+/** `known`: values that are secret whatever they look like. */
+export function withSecretsHidden<Each extends Shown>(shown: Each, known?: Iterable<string>): Each {
+  return withText(shown, maskerFor(known).mask(shown.text));
+}
+
+/** For what the user has chosen to show, secrets and all. The keys to the models are still not shown. */
+export function withKeysHidden<Each extends Shown>(shown: Each): Each {
+  return withText(shown, withoutKeys(shown.text, MASK));
+}
+
+/** A file that was shown with a mask does not count as seen, since a rewrite of it would lose the secret. */
+function withText<Each extends Shown>(shown: Each, text: string): Each {
+  if (text === shown.text) return shown;
+  const advice = shown.fileSeen ? '\n[A secret is masked here, so this file can be edited but not replaced.]' : '';
+  return { ...shown, text: text + advice, fileSeen: undefined };
 }

@@ -9,6 +9,7 @@ import type { Checkouts } from './checkout/checkout';
 import type { BackgroundCommands } from './exec/background';
 import type { BeforeImages } from './files/beforeImages';
 import type { Workspace } from './files/paths';
+import type { Hosts } from './hosts';
 import type { Sandbox } from './sandbox/sandbox';
 
 /** What is needed to look at the workspace as the user sees it. Tools get no more than this. */
@@ -42,8 +43,9 @@ export interface ConversationHost extends Machine {
   checkouts: Checkouts;
   background: BackgroundCommands;
   sandbox: Sandbox;
-  /** What the user has answered for this conversation: the hosts it may reach, and the links it may send. */
-  granted: { hosts: Set<string>; links: Map<string, Promise<boolean>> };
+  hosts: Hosts;
+  /** By question: whether the user lets this conversation send a file that links out of the project. */
+  links: Map<string, Promise<boolean>>;
   /** With this conversation's mode. */
   settings(): Promise<Settings>;
   saveSettings(changed: Partial<Settings>): Promise<void>;

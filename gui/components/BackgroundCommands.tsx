@@ -35,6 +35,14 @@ export function BackgroundCommands(): ReactNode {
           ))}
         </div>
       </Disclosure>
+      {commands.flatMap(({ id, command, ports }) =>
+        ports.map((port) => (
+          <p key={`${id} ${port}`} className="server-address small">
+            <a href={`http://localhost:${port}/`}>localhost:{port}</a>
+            <code className="ellipsis quiet">{command}</code>
+          </p>
+        )),
+      )}
     </section>
   );
 }

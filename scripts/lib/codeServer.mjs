@@ -30,7 +30,8 @@ export async function startCodeServer(prefix, profile, environment = editorEnvir
   const args = [
     ...entry(prefix, profile),
     ...['--auth', 'none', '--bind-addr', '127.0.0.1:0'],
-    ...['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust', '--disable-proxy'],
+    // Its proxy stays on: an MCP sign-in and the link to a dev server come back through it.
+    ...['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'],
   ];
   // Not through its wrapper, which splits arguments at spaces and takes any Node. On Node 20 no extension activates.
   const child = spawn(join(prefix, 'bin/node'), args, {

@@ -24,7 +24,12 @@ async function waitOfCommand({ conversation }) {
   return new Watcher(conversation).during(
     { callId: 'call', sandboxed: true, signal, withoutUndo },
     async (uncovered) => {
-      await confine(host, host.sandbox, { sandboxing: 'workspace', uncovered }, signal);
+      await confine(
+        host,
+        host.sandbox,
+        { sandboxing: 'workspace', uncovered, writablePaths: [], visiblePaths: [] },
+        signal,
+      );
       return { ms: performance.now() - began };
     },
   );

@@ -1,4 +1,6 @@
-import { expect } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished } from 'vitest';
 import { call, inOrder } from '../support/replies';
 import { treeOf } from '../support/tree';
 import { EVERY_LOOK, inspect, inspectInEach } from './harness/inspect';
@@ -45,4 +47,35 @@ test('the first approval offers Auto, and a command that does not end goes to th
   await editor.button(/^End echo listening/).click();
   await editor.says('Background commands have ended');
   expect(await editor.view.getByText('Running', { exact: true }).count()).toBe(0);
+});
+
+test('a host is asked about, and a server in the sandbox gets a link that the browser can open', async ({
+  editor,
+  box,
+}) => {
+  const outside = createServer((_, response) => response.end('from outside'));
+  onTestFinished(() => void outside.close());
+  await once(outside.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${outside.address().port}`;
+  box.write(
+    'server.js',
+    "require('http').createServer((_, r) => r.end('from inside')).listen(0, () => console.log('up'));",
+  );
+  const serve = call('run_command', { command: 'node server.js', background: true });
+  const turns = await editor.ask(inOrder([run(`curl -sS --noproxy '' ${host}`), serve]), {
+    'holdfast.approve': 'auto',
+  });
+  await editor.says(`A command wants to reach ${host}.`);
+  await inspect(editor, 'host-question');
+  await editor.takesAnswer('Allow once');
+  await editor.button('Allow once').click();
+  await editor.says('All done.');
+  expect(turns[1].told).toContain('from outside');
+
+  const link = editor.view.getByRole('link', { name: /^localhost:\d+$/ });
+  await link.waitFor();
+  await inspect(editor, 'server-link');
+  const [opened] = await Promise.all([editor.page.context().waitForEvent('page'), link.click()]);
+  await opened.getByText('from inside').waitFor();
+  await opened.close();
 });

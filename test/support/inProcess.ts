@@ -21,7 +21,7 @@ interface Options {
   sessionId?: string;
   mcp?: McpServers;
   /** Answers each request, or sends another intent, or with nothing leaves it waiting. The default rejects. */
-  answer?: (request: PendingRequest) => Answer | Intent | undefined;
+  answer?: (request: PendingRequest, conversation: Conversation) => Answer | Intent | undefined;
 }
 
 function storedPart({ inForce, requests, wait, ...stored }: Session) {
@@ -53,7 +53,7 @@ export function startAgent(box: Sandbox, options: Options = {}) {
   const conversation = new Conversation(shared, store, async () => undefined);
   onTestFinished(async () => {
     await conversation.close();
-    conversation.host.sandbox.tempFolder.remove();
+    conversation.host.sandbox.remove();
   });
 
   const asked: Approval[] = [];
@@ -65,7 +65,7 @@ export function startAgent(box: Sandbox, options: Options = {}) {
     requests.push(request);
     if (request.kind === 'call') asked.push(findCall(store.session, request.callId).approval);
     queueMicrotask(() => {
-      const given = answer(request);
+      const given = answer(request, conversation);
       if (given) conversation.handle({ type: 'answer', requestId: request.id, ...given });
     });
   });

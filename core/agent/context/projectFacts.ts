@@ -5,7 +5,7 @@ import { firstUnseen } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Attachment } from '../../session/types';
 import { readPage } from '../../tools/readFile';
-import { withKeysHidden } from '../../tools/tool';
+import { withSecretsHidden } from '../../tools/tool';
 import { ignoreRules } from '../../workspace/files/ignoreRules';
 import { locate } from '../../workspace/files/locate';
 import { gitRoot } from '../../workspace/files/paths';
@@ -47,7 +47,7 @@ async function describeRoot(
   mayRunGit: boolean,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const ignored = await ignoreRules(root);
+  const ignored = ignoreRules(root);
   const list = (paths: string[]): string =>
     listWithin(
       paths.filter((path) => !ignored(path)),
@@ -103,6 +103,6 @@ export async function attachNamedFiles({ host, store, model }: Turn): Promise<vo
 async function shortFile(machine: Machine, path: string, maxChars: number): Promise<Attachment | undefined> {
   const { file, ignored, secret, caution } = await locate(machine, path);
   if (ignored || secret || caution || (await stat(file)).size > maxChars) return undefined;
-  const { text, fileSeen } = withKeysHidden(await readPage(machine, { path }, maxChars));
+  const { text, fileSeen } = withSecretsHidden(await readPage(machine, { path }, maxChars));
   return fileSeen && { kind: 'named', label: path, text, fileSeen };
 }

@@ -10,8 +10,8 @@ import { readText } from '../../workspace/files/current';
 import { maySend } from '../../workspace/files/linkedOut';
 import { locate } from '../../workspace/files/locate';
 import { shownPath } from '../../workspace/files/paths';
-import { ownSkillsFolder } from '../../workspace/files/secrets';
 import type { ConversationHost } from '../../workspace/host';
+import { ownSkillsFolder } from '../../workspace/secrets/files';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];
 export const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;

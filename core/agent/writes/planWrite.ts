@@ -21,6 +21,7 @@ import type { Target } from '../../workspace/files/locate';
 import { type Proposal, propose } from '../../workspace/files/proposal';
 import { NOTHING, seenPart } from '../../workspace/files/unread';
 import type { Machine } from '../../workspace/host';
+import { throwIfAddsMask } from '../../workspace/secrets/masking';
 import type { CallScope } from '../turn';
 import type { TextChange } from './changedText';
 import { changedText } from './changedText';
@@ -70,6 +71,7 @@ export function checkWrite(write: Write, scope: CallScope): Promise<CheckedWrite
     const before = await currentContents(scope.host, target.file);
     const known = knowledgeOf(scope.store.session, target.file);
     const { text, loose } = await changedText(scope.host, write, before, known);
+    throwIfAddsMask(before?.text ?? '', text);
     const proposal = await propose(scope.host, target, before, text);
     const heading = 'The old text was not exactly as in the file. These lines changed:';
     const looseNote = loose ? await difference(heading, before?.text ?? '', text, scope) : '';

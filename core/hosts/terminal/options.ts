@@ -8,6 +8,7 @@ import {
   PROVIDERS,
   type Timeouts,
 } from '../../index';
+import { parseHost } from '../../protocol/hostRules';
 import type { Settings } from '../../protocol/settings';
 import { DEFAULT_SETTINGS } from '../../protocol/settings';
 import { EFFORTS, type Effort } from '../../session/choices';
@@ -44,6 +45,7 @@ Control
                              what runs without asking (default: none);
                              auto is edits, and commands in a sandbox
   --allow PREFIX             a command prefix that runs without asking; may be repeated
+  --allow-host HOST          reachable from the sandbox and by fetch_url; may be repeated
   --plan                     nothing can be changed
   --allow-mcp                start the servers in this folder's .mcp.json without asking
   --on-cutoff ask|continue|keep|discard
@@ -103,6 +105,7 @@ const OPTIONS = {
   tools: text,
   approve: text,
   allow: { type: 'string', multiple: true },
+  'allow-host': { type: 'string', multiple: true },
   plan: { type: 'boolean' },
   'allow-mcp': { type: 'boolean' },
   'on-cutoff': text,
@@ -164,11 +167,13 @@ function runOptions(flags: Flags, prompt: string): RunOptions {
       idleSeconds: seconds(flags, 'idle-timeout') ?? DEFAULT_TIMEOUTS.idleSeconds,
     },
     settings: {
+      ...DEFAULT_SETTINGS,
       approve: approve === 'none' ? 'ask' : approve,
       onCutOff: onCutOff === 'continue' ? 'continue' : 'ask',
       maxResumes: count(flags, 'max-resumes', 0) ?? DEFAULT_SETTINGS.maxResumes,
       maxSteps: count(flags, 'max-steps', 1) ?? DEFAULT_SETTINGS.maxSteps,
       allowedCommands: flags.allow ?? [],
+      allowedHosts: hosts(flags),
       readOnly: flags.plan ? 'plan' : undefined,
     },
     onCutOff,
@@ -239,4 +244,11 @@ function numeric(
   if (given === undefined) return undefined;
   if (given === '' || !fits(Number(given))) throw new Error(`--${name} takes ${wanted}; not "${given}".`);
   return Number(given);
+}
+
+function hosts({ 'allow-host': given = [] }: Flags): string[] {
+  const bad = given.find((rule) => !parseHost(rule));
+  if (bad !== undefined)
+    throw new UsageError(`--allow-host takes a name such as example.com or localhost:5432; not "${bad}".`);
+  return given;
 }

@@ -8,12 +8,15 @@ import type { Terminal } from './terminal';
 const LAST_LINES = 5;
 const MARKS: Record<DiffLine['kind'], string> = { added: '+', removed: '-', context: ' ', gap: '…' };
 const YES = /^y(es)?$/i;
+const ALWAYS = /^a(lways)?$/i;
 
 export async function ask(terminal: Terminal, request: PendingRequest, session: Session): Promise<Answer> {
   if (request.kind === 'call') return askAboutCall(terminal, request, session);
   const about = [request.title, request.detail].filter(Boolean).join('\n');
-  const agreed = terminal.canAsk && YES.test(await terminal.ask(about, 'Allow it? [y/N] '));
-  return { choice: agreed ? (request.choices[0]?.id ?? 'accept') : 'reject' };
+  const more = request.kind === 'host' ? ', a: always for this project' : '';
+  const typed = terminal.canAsk ? await terminal.ask(about, `Allow it? [y/N${more}] `) : '';
+  if (more && ALWAYS.test(typed)) return { choice: 'always' };
+  return { choice: YES.test(typed) ? (request.choices[0]?.id ?? 'accept') : 'reject' };
 }
 
 async function askAboutCall(
@@ -35,12 +38,13 @@ async function askAboutCall(
       ]
     : [`${name} ${command ? `${subject ? `(in ${subject}) ` : ''}${command}` : args}`];
   const always = request.choices.find(({ id }) => id === 'always');
-  const more = always ? `, a: ${always.label.replace('Always allow', 'always')} in this run` : '';
+  const lasts = description?.kind === 'web' ? '' : ' in this run';
+  const more = always ? `, a: ${always.label.replace(/^Always(?: allow)?/, 'always')}${lasts}` : '';
   const typed = await terminal.ask(
     [...lines, ...cautions].join('\n'),
     `Allow it? [y/N${more}, or say what to do instead] `,
   );
-  if (always && /^a(lways)?$/i.test(typed)) return { choice: 'always' };
+  if (always && ALWAYS.test(typed)) return { choice: 'always' };
   if (YES.test(typed)) return { choice: 'accept' };
   return { choice: 'reject', text: /^(?:no?|a|always|)$/i.test(typed) ? undefined : typed };
 }

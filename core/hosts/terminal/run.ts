@@ -62,6 +62,8 @@ export async function run(given: RunOptions): Promise<number> {
     const answer = await ask(terminal, request, conversation.session);
     if (request.kind === 'server' && answer.choice === 'reject' && !interrupted.aborted)
       terminal.notice('warning', `The folder's MCP server ${request.name} was not started. See --allow-mcp.`);
+    if (request.kind === 'host' && !terminal.canAsk)
+      terminal.notice('warning', `A command was not let through to ${request.host}. See --allow-host.`);
     return answer;
   }
   const conversation = await (carriesOn

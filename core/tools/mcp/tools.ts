@@ -52,7 +52,7 @@ export function offerTools(server: string, listed: unknown[], call: CallTool): O
         schema: () => schema,
         parameters,
         plan: async (args, context) => ({
-          effects: [{ kind: 'remote', server }],
+          effects: [{ kind: 'remote', tool: toolName(server, name) }],
           run: () => run(server, () => call(definition, withOwnNames(args, inputSchema), context), context),
         }),
       };

@@ -3,7 +3,7 @@
 import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { errorCode } from '../../base/errors';
+import { ifInReach } from '../../base/errors';
 import { isInGit } from '../../session/changes';
 import { stampOf, unreadOf } from '../files/versions';
 import { isPlaceholder } from '../sandbox/placeholder';
@@ -116,18 +116,9 @@ function inside(folder: string, name: string): string {
 }
 
 function look(path: string): Stats | undefined {
-  return unlessOutOfReach(() => lstatSync(path, { throwIfNoEntry: false }));
+  return ifInReach(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 function list(folder: string): Dirent[] | undefined {
-  return unlessOutOfReach(() => readdirSync(folder, { withFileTypes: true }));
-}
-
-function unlessOutOfReach<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (!['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '')) throw error;
-    return undefined;
-  }
+  return ifInReach(() => readdirSync(folder, { withFileTypes: true }));
 }

@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import { EXACT_MARK } from '../../protocol/settings';
-import { isSecretName } from '../files/secrets';
+import { isSecretName } from '../secrets/files';
 import { type Dialect, parseCommand, programName } from './parse';
 
 const names = (list: string): RegExp => new RegExp(`^(?:${list.trim().split(/\s+/).join('|')})$`);

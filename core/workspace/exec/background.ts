@@ -55,11 +55,12 @@ export class BackgroundCommands {
   }
 
   private reportChanges(): void {
-    const all = [...this.jobs].map(([id, { command, latest, ending }]) => ({
+    const all = [...this.jobs].map(([id, job]) => ({
       id,
-      command: command.command,
-      output: plain(latest),
-      ending,
+      command: job.command.command,
+      output: plain(job.latest),
+      ports: job.ports(),
+      ending: job.ending,
     }));
     const unlisted = all.filter(({ ending }) => ending).slice(0, -ENDED_LISTED);
     const listed = all.filter((command) => !unlisted.includes(command));

@@ -4,9 +4,8 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError } from '../../base/errors';
-import { withoutKeys } from '../../models/knownKeys';
 import type { ToolResult } from '../../session/types';
-import type { TempFolder } from '../sandbox/sandbox';
+import type { TempFolder } from '../sandbox/tempFolder';
 import { Printout } from './printout';
 import { type Command, type Shell, startShell } from './shell';
 
@@ -16,6 +15,9 @@ const SHOWN_AT_ONCE = 8_000;
 const QUIET_MS = 1_500;
 const NOT_UTF8 = '\n[Some of the output is not valid UTF-8. Those bytes are shown as \ufffd.]';
 const MAX_MB = 100;
+/** An unfinished line waits for its end, so that a secret is not parted in two. */
+const OPEN_LINE = { ms: 50, characters: 64_000 };
+const LOCAL_ADDRESS = /\bhttp:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d{2,5})\b/g;
 
 interface Wait {
   seconds: number;
@@ -23,6 +25,8 @@ interface Wait {
   /** Also return once the command has printed something and then paused. */
   untilQuiet?: boolean;
   show(text: string): void;
+  /** The time limit stands still while the command waits for the user. */
+  isHeldUp?(): boolean;
 }
 
 /** `detached`: the user has sent it to the background. `jobsLeft`: only what it started with "&" goes on. */
@@ -45,36 +49,38 @@ export class Job {
   private interruption?: 'detached' | 'jobsLeft';
   private killedAs?: string;
   private exitCode?: number;
+  private openLine = '';
+  private openLineTimer?: NodeJS.Timeout;
+  private readonly namedPorts = new Set<number>();
 
   constructor(
     readonly command: Command,
     private readonly maxChars: number,
     private readonly tempFolder: TempFolder,
+    private readonly filter: (lines: string) => string,
   ) {
     this.spill = new Spill(maxChars, tempFolder);
     this.unread = new Printout(maxChars, (lines) => this.spill.add(lines));
     this.shell = startShell(command, {
-      output: (text) => {
-        this.unread.add(text);
-        this.unshown.add(text);
-        this.latest = (this.latest + text).slice(-SHOWN_AT_ONCE);
-        this.printedAt = performance.now();
-      },
+      output: (text) => this.take(text),
       jobsLeft: () => {
         this.interruption ??= 'jobsLeft';
       },
     });
     this.ended = this.shell.exited.then((status) => {
+      this.passOn();
+      command.wrapper?.servers?.close();
       this.failed = status !== 0;
       this.exitCode = typeof status === 'number' ? status : undefined;
       this.ending = this.killedAs ?? (typeof status === 'number' ? `Exit code ${status}` : `Ended by ${status}`);
     });
   }
 
-  async wait({ seconds, signal, untilQuiet, show }: Wait): Promise<Waited> {
-    const deadline = performance.now() + seconds * 1_000;
+  async wait({ seconds, signal, untilQuiet, show, isHeldUp }: Wait): Promise<Waited> {
+    let deadline = performance.now() + seconds * 1_000;
     for (;;) {
       await this.endOrPause();
+      if (isHeldUp?.()) deadline += LOOK_EVERY_MS * 1.1;
       const { interruption } = this;
       this.interruption = undefined;
       if (this.ending) return 'ended';
@@ -98,6 +104,7 @@ export class Job {
 
   /** What it printed since the last read. */
   read(): string {
+    this.passOn();
     this.printedAt = undefined;
     this.unshown.take();
     const text = this.unread.take().trimEnd();
@@ -108,13 +115,39 @@ export class Job {
 
   /** For the card of the call that has read `output`. */
   details(output: string): ToolResult['command'] {
-    return { output: withoutKeys(output).slice(-SHOWN_AT_ONCE), exitCode: this.exitCode };
+    return { output: output.slice(-SHOWN_AT_ONCE), exitCode: this.exitCode };
   }
 
   /** `ending` is said of it in place of the signal's name. */
   kill(ending?: string): Promise<void> {
     this.killedAs ??= ending;
     return this.shell.kill();
+  }
+
+  /** Where the user can reach its servers. Outside a loopback of its own, only what it prints tells that. */
+  ports(): number[] {
+    return this.ending ? [] : (this.command.wrapper?.servers?.ports(this.shell.sockets) ?? [...this.namedPorts]);
+  }
+
+  private take(text: string): void {
+    this.printedAt = performance.now();
+    this.openLine += text;
+    this.passOn(this.openLine.lastIndexOf('\n') + 1);
+    if (this.openLine.length > OPEN_LINE.characters) this.passOn();
+    if (this.openLine) this.openLineTimer ??= setTimeout(() => this.passOn(), OPEN_LINE.ms).unref();
+  }
+
+  private passOn(end = this.openLine.length): void {
+    if (end === 0) return;
+    clearTimeout(this.openLineTimer);
+    this.openLineTimer = undefined;
+    const text = this.filter(this.openLine.slice(0, end));
+    this.openLine = this.openLine.slice(end);
+    this.unread.add(text);
+    this.unshown.add(text);
+    this.latest = (this.latest + text).slice(-SHOWN_AT_ONCE);
+    for (const [, port] of text.matchAll(LOCAL_ADDRESS))
+      if (this.namedPorts.size < 3) this.namedPorts.add(Number(port));
   }
 
   private endOrPause(): Promise<void> {
@@ -157,7 +190,6 @@ export class Spill {
     if (this.saved) closeSync(this.saved.descriptor);
     const where = this.saved ? ` Its start is in ${this.saved.file}` : '';
     if (this.problem) return `\n[Not all of the output could be saved: ${this.problem}.${where}]`;
-    // Inside the sandbox, a command would find that file under another path.
     return this.saved ? `\n[Use read_file or search_files for all of the output in ${this.saved.file}]` : '';
   }
 }

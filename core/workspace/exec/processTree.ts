@@ -1,8 +1,9 @@
 // Finding every process that a program started. It is synchronous, because it also runs as Holdfast exits.
 
 import { type ChildProcess, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { ifInReach, linuxProcess } from './linuxProcess';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { ifInReach } from '../../base/errors';
+import { linuxProcess } from './linuxProcess';
 import { windowsProgram } from './programs';
 
 interface Process {
@@ -43,6 +44,20 @@ export class ProcessTree {
     // Once the leader has exited, a process with its id is a stranger, and so is that group.
     const group = alive || !all.some((one) => one.pid === pid) ? [-pid] : [];
     for (const id of [...group, ...this.members.map((one) => one.pid)]) ifInReach(() => process.kill(id, signal));
+  }
+
+  /** The inodes of the sockets that its processes hold, on Linux. */
+  sockets(): Set<string> {
+    const all = allProcesses();
+    const targets = withDescendants(
+      all.filter(({ pid }) => pid === this.leader.pid),
+      all,
+    ).flatMap(({ pid }) =>
+      (ifInReach(() => readdirSync(`/proc/${pid}/fd`)) ?? []).map((fd) =>
+        ifInReach(() => readlinkSync(`/proc/${pid}/fd/${fd}`)),
+      ),
+    );
+    return new Set(targets.flatMap((target) => /^socket:\[(\d+)\]$/.exec(target ?? '')?.[1] ?? []));
   }
 
   private isMember({ pid, started }: Process): boolean {

@@ -32,6 +32,8 @@ export interface Shell {
   /** From now on its children are listened to, and end with this process, even once the shell has exited. */
   hold(): void;
   kill(): Promise<void>;
+  /** The inodes of the sockets that its processes hold, on Linux. */
+  sockets(): Set<string>;
 }
 
 /** A program that runs the shell, as a sandbox does, and the whole environment to give it. */
@@ -39,6 +41,14 @@ export interface Wrapper {
   program: string;
   args: string[];
   env: NodeJS.ProcessEnv;
+  /** Present if the command's loopback is not the user's. */
+  servers?: Servers;
+}
+
+export interface Servers {
+  /** The ports at which the user can now reach the command. */
+  ports(ownSockets: () => Set<string>): number[];
+  close(): void;
 }
 
 export interface Command {
@@ -83,7 +93,7 @@ export function startShell({ command, cwd, wrapper }: Command, { output, jobsLef
     await shell.end();
     if (shell.child.exitCode !== null || shell.child.signalCode !== null) await Promise.allSettled([exited]);
   }
-  return { exited, hold, kill };
+  return { exited, hold, kill, sockets: shell.sockets };
 }
 
 function shellArgs(command: string): string[] {

@@ -32,6 +32,7 @@ export interface StartedProcess {
   finish(signal: AbortSignal): Promise<number | string>;
   /** Lets what it left running outlive this process. */
   release(): void;
+  sockets(): Set<string>;
 }
 
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
@@ -89,7 +90,7 @@ export function startProcess(program: string, args: string[], options: StartOpti
     });
   }
 
-  return { child, closed, closesWithin, end, finish, release };
+  return { child, closed, closesWithin, end, finish, release, sockets: () => tree.sockets() };
 }
 
 // Ends process trees when this process ends, however it ends.

@@ -54,6 +54,11 @@ export function formatOf(bytes: Buffer, named: string): Format {
   return { encoding: marked ?? formatNamed(named).encoding, bom: marked !== undefined };
 }
 
+/** For files that no choice of encoding may change the meaning of: UTF-8, unless a BOM says otherwise. */
+export function decodeUnicode(bytes: Buffer): string {
+  return new TextDecoder(formatOf(bytes, 'utf-8').encoding).decode(bytes);
+}
+
 /** The text of a file, or undefined if it is binary. */
 export async function decode(bytes: Buffer, named: string): Promise<Decoded | undefined> {
   const format = formatOf(bytes, named);

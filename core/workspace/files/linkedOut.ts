@@ -13,7 +13,7 @@ export async function maySend(host: ConversationHost, file: string): Promise<boo
   const title = `${file} is a link to ${target.file}. Send that file to the model?`;
   const asked = async (): Promise<boolean> =>
     (await host.ask({ kind: 'file', title, choices: yesOrNo('Send it', 'Leave it out') })).choice === 'accept';
-  const answer = host.granted.links.get(title) ?? asked();
-  host.granted.links.set(title, answer);
+  const answer = host.links.get(title) ?? asked();
+  host.links.set(title, answer);
   return answer;
 }

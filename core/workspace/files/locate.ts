@@ -1,10 +1,11 @@
 // Which rules apply where a path leads: ignored, secret, protected or outside the workspace.
 
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { credentialPlaces, isSecretFile, ownSkillsFolder } from '../secrets/files';
 import { ignoreRules } from './ignoreRules';
 import { absolutePath, contains, realPlaces, resolveLinks, shownPath, slashed, type Workspace } from './paths';
-import { isProtectedName, protectedPlaces } from './protectedPaths';
-import { credentialPlaces, isSecretName, ownSkillsFolder } from './secrets';
+import { isProtectedPath, protectedPlaces } from './protectedPaths';
 
 export interface Target {
   /** Absolute, with links resolved. */
@@ -22,23 +23,29 @@ export interface Target {
 export async function locate(workspace: Workspace, path: string): Promise<Target> {
   if (path.includes('\0')) throw new Error('the path holds a NUL character');
   const roots = await Promise.all(workspace.roots.map(resolveLinks));
-  const given = absolutePath(roots, path);
+  const given = asCommandsSeeIt(workspace, roots, absolutePath(roots, path));
   const file = await resolveLinks(given);
   const inside = roots.flatMap((root) =>
     [...new Set([given, file])].flatMap((place) =>
       contains(root, place) ? [{ root, name: slashed(root, place) }] : [],
     ),
   );
-  const ignored = await Promise.all(inside.map(async ({ root, name }) => (await ignoreRules(root))(name)));
-  const names = inside.flatMap(({ name }) => name.split('/'));
+  const ignored = inside.some(({ root, name }) => ignoreRules(root)(name));
 
   let caution: string | undefined;
   if (!roots.some((root) => contains(root, file))) caution = `${file} is outside the workspace.`;
-  else if (names.some(isProtectedName) || (await isConfiguration(workspace.home, roots, file))) {
-    caution = `${shownPath(roots, file)} configures the editor, the shell, git or Holdfast.`;
+  else if (inside.some(({ name }) => isProtectedPath(name)) || (await isConfiguration(workspace.home, roots, file))) {
+    caution = `${shownPath(roots, file)} configures the editor, the shell, git or an agent.`;
   }
   const secret = [given, file].some(await secretsOf(workspace.home, roots));
-  return { file, path: shownPath(roots, file), caution, secret, ignored: ignored.includes(true) };
+  return { file, path: shownPath(roots, file), caution, secret, ignored };
+}
+
+/** What a sandboxed command has left in /tmp is really in the conversation's temporary folder. */
+function asCommandsSeeIt({ sandbox }: Workspace, roots: string[], file: string): string {
+  const folder = sandbox?.tempFolder.made;
+  const real = folder && file.startsWith('/tmp/') && join(folder, file.slice('/tmp/'.length));
+  return real && existsSync(real) && !roots.some((root) => contains(root, file) || contains(file, root)) ? real : file;
 }
 
 /** Like `locate`, but refuses what `.holdfastignore` lists. */
@@ -56,7 +63,7 @@ export async function secretsOf(dataFolder: string, roots: string[]): Promise<(f
     opened: meant.filter((folder) => contains(place, folder)),
   }));
   return (file) =>
-    isSecretName(basename(file)) ||
+    isSecretFile(file) ||
     places.some(({ place, opened }) => contains(place, file) && !opened.some((root) => contains(root, file)));
 }
 

@@ -8,6 +8,7 @@ export interface Workspace {
   roots: string[];
   /** Holdfast's data folder. */
   home: string;
+  sandbox?: { tempFolder: { made?: string } };
 }
 
 const CANNOT_EXIST = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];

@@ -1,24 +1,48 @@
-// Writing to these can make the editor, the shell, git or Holdfast run code or drop a guard.
+// Writing to these can make the editor, the shell, git, Holdfast or another agent run code or drop a guard.
 
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-const NAMES = ['.git', '.githooks', '.husky', '.envrc', '.vscode', '.holdfast', '.holdfastignore', '.mcp.json'];
-const IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir', 'modules', 'worktrees'];
+const NAMES = [
+  ...['.git', '.githooks', '.husky', '.envrc'],
+  ...['.vscode', '.devcontainer', '.idea', '.zed', '.holdfast', '.holdfastignore', '.mcp.json', '.github/hooks'],
+  ...['.claude', '.codex', '.cursor', '.gemini', '.windsurf', '.continue', '.roo', '.kiro', '.clinerules/hooks'],
+  ...['.opencode', 'opencode.json', 'opencode.jsonc', '.aider.conf.yml', '.github/copilot'],
+];
+const IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir', 'gitdir'];
+/** Many project generators make this one, which only recommends. */
+const RUNS_NOTHING = /\.vscode[\\/]extensions\.json$/;
+/** These change often, and run nothing until a hook that reads them is installed. */
+const READ_BY_HOOKS = ['.pre-commit-config.yaml', 'lefthook.yml', '.lefthook.yml'];
 const HOOK_FOLDERS = ['.git/hooks', '.githooks', '.husky'];
 /** The settings that `git init`, `git clone` and everyday work leave, none of which names a program. */
 const HARMLESS_SETTING =
   /^(?:core\.(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)|user\.(?:name|email)|branch\.(?:remote|merge|rebase)|remote\.(?:url|fetch)|extensions\.(?:objectformat|refstorage))$/i;
 
-export function isProtectedName(name: string): boolean {
+/** `name` is that of a file or a folder, and `parent` that of the folder which holds it. */
+export function isProtectedName(name: string, parent = ''): boolean {
   // Windows drops dots and spaces at the end of a name.
-  const plain = name.toLowerCase().replace(/(?<![. ])[. ]+$/, '');
-  return NAMES.includes(plain) || plain.endsWith('.code-workspace');
+  const plain = (given: string): string => given.toLowerCase().replace(/(?<![. ])[. ]+$/, '');
+  const own = plain(name);
+  return NAMES.includes(own) || own.endsWith('.code-workspace') || NAMES.includes(`${plain(parent)}/${own}`);
 }
 
-/** The parts of a `.git` folder that decide what git runs. */
+/** `path` is given from a root. */
+export function isProtectedPath(path: string): boolean {
+  return path.split(/[\\/]/).some((name, at, names) => isProtectedName(name, names[at - 1]));
+}
+
+/** The parts of a `.git` folder that decide what git runs, with those of its submodules and linked worktrees. */
 export function gitConfiguration(gitFolder: string): string[] {
-  return IN_GIT.map((name) => join(gitFolder, name));
+  const below = (folder: string): string[] => {
+    if (existsSync(join(folder, 'HEAD'))) return gitConfiguration(folder);
+    const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+    return entries.flatMap((entry) => (entry.isDirectory() ? below(join(folder, entry.name)) : []));
+  };
+  return [
+    ...IN_GIT.map((name) => join(gitFolder, name)),
+    ...['modules', 'worktrees'].flatMap((name) => below(join(gitFolder, name))),
+  ];
 }
 
 /** The protected places that a root has. Any of them may be a link, and so may each hook. */
@@ -27,7 +51,11 @@ export function protectedPlaces(root: string): string[] {
   const hooks = hookFolders
     .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
     .flatMap((folder) => [folder, ...readdirSync(folder).map((name) => join(folder, name))]);
-  const named = [...NAMES.map((name) => join(root, name)), ...gitConfiguration(join(root, '.git'))];
+  const hasHooks = hooks.some((hook) => !hookFolders.includes(hook) && !hook.endsWith('.sample'));
+  const named = [
+    ...[...NAMES, ...(hasHooks ? READ_BY_HOOKS : [])].map((name) => join(root, name)),
+    ...gitConfiguration(join(root, '.git')),
+  ];
   return [...named.filter((place) => existsSync(place)), ...hooks];
 }
 
@@ -42,7 +70,7 @@ function configuredHooks(root: string): string[] {
 export function makesProgramsRunCode(path: string, readText: () => string): boolean {
   const names = path.split(/[\\/]/);
   const inGit = names.findIndex((name) => name.toLowerCase() === '.git');
-  if (inGit < 0 || inGit === names.length - 1) return names.some(isProtectedName);
+  if (inGit < 0 || inGit === names.length - 1) return isProtectedPath(path) && !RUNS_NOTHING.test(path);
   const [name = '', folder] = names
     .slice(inGit + 1)
     .map((each) => each.toLowerCase())

@@ -31,8 +31,8 @@ export function removePlaceholder(root: string): void {
 }
 
 /** Gives a .gitignore that lists everything, for the sandbox to show in a placeholder. */
-export function ignoreAllIn(home: string): string {
-  const file = join(home, 'ignore-all');
+export function ignoreAllIn(folder: string): string {
+  const file = join(folder, 'ignore-all');
   if (!existsSync(file)) storeWhole(file, ['*\n']);
   return file;
 }

@@ -4,29 +4,17 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, vi } from 'vitest';
-import { startAgent } from '../../../test/support/inProcess';
-import { call, inOrder } from '../../../test/support/replies';
+import { describe, expect, onTestFinished } from 'vitest';
+import { inAuto, setVariable, shell } from '../../../test/support/inAuto';
+import { call } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 import { treeOf } from '../../../test/support/tree';
-
-async function inAuto(box, command: string, { settings = {}, args = {} } = {}) {
-  await box.serve(inOrder([call('run_command', { command, ...args })]));
-  const user = startAgent(box, { settings: { approve: 'auto', ...settings } });
-  await user.send();
-  return { ...user, told: user.calls()[0].result.text };
-}
 
 function makeRepository(box) {
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) {
     execFileSync('git', [...identity, ...args], { cwd: box.workspace, stdio: 'pipe' });
   }
-}
-
-function setVariable(name: string, value: string) {
-  vi.stubEnv(name, value);
-  onTestFinished(() => vi.unstubAllEnvs());
 }
 
 async function listen(...where) {
@@ -41,7 +29,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     setVariable('GIT_CONFIG_COUNT', '1');
     setVariable('GIT_CONFIG_KEY_0', 'http.extraHeader');
     setVariable('GIT_CONFIG_VALUE_0', 'Authorization: dummy');
-    const { told } = await inAuto(box, 'git config --list >/dev/null && test -z "$GIT_CONFIG_VALUE_0"');
+    const { told } = await inAuto(box, 'git config --list >/dev/null && ! env | grep Authorization');
     expect(told).toBe('[No output]\n[Exit code 0]');
   });
 
@@ -76,15 +64,18 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     expect([treeOf(box.workspace), fs.existsSync(box.path('../outside'))]).toEqual([before, false]);
   });
 
-  test.for(['.envrc', 'sub/.vscode/tasks.json', 'sub/.git/hooks/pre-commit'])(
-    'takes back a command that makes %s, until the user allows it',
-    async (name, { box }) => {
-      const user = await inAuto(box, `touch also; mkdir -p $(dirname ${name}); echo x > ${name}`);
-      expect([box.list(), user.notes()]).toEqual([[], [expect.stringContaining(`wrote ${name}`)]]);
-      await user.redo();
-      expect([box.read('also'), box.read(name)]).toEqual(['', 'x\n']);
-    },
-  );
+  test.for([
+    '.envrc',
+    'sub/.vscode/tasks.json',
+    'sub/.git/hooks/pre-commit',
+    '.github/hooks/a.json',
+    '.claude/settings.json',
+  ])('takes back a command that makes %s, until the user allows it', async (name, { box }) => {
+    const user = await inAuto(box, `touch also; mkdir -p $(dirname ${name}); echo x > ${name}`);
+    expect([box.list(), user.notes()]).toEqual([[], [expect.stringContaining(`wrote ${name}`)]]);
+    await user.redo();
+    expect([box.read('also'), box.read(name)]).toEqual(['', 'x\n']);
+  });
 
   test('lets git make a repository that runs nothing, and no other', async ({ box }) => {
     await inAuto(box, 'git init -q plain');
@@ -146,11 +137,45 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     box.write('probe.js', "require('net').connect(process.argv[2], '127.0.0.1').pipe(process.stdout);");
     const { told } = await inAuto(box, `node probe.js ${port} || node probe.js ./socket`);
     expect(told).not.toContain('reached');
-    expect(told).toMatch(/no network.*unsandboxed: true/s);
+    expect(told).toMatch(/only through.*unsandboxed: true/s);
+  });
+
+  test('can be given a folder to write to', async ({ box }) => {
+    box.write('../shared/old', '');
+    await inAuto(box, 'touch ../shared/new', { settings: { writablePaths: [box.path('../shared')] } });
+    expect(fs.readdirSync(box.path('../shared')).sort()).toEqual(['new', 'old']);
+  });
+
+  test('shares its temporary folder with the file tools', async ({ box }) => {
+    const { told } = await inAuto(box, [
+      'echo left > /tmp/left-by-a-command',
+      call('read_file', { path: '/tmp/left-by-a-command' }),
+    ]);
+    expect(told).toContain('left');
+    expect(fs.existsSync('/tmp/left-by-a-command')).toBe(false);
+  });
+
+  test.for([
+    ['over the user’s own', ''],
+    ['in an empty one, where bubblewrap has no overlays', 'case "$*" in *--overlay*) exit 1; esac'],
+  ])('writes caches %s', async ([, guard], { box }) => {
+    const real = execFileSync('sh', ['-c', 'command -v bwrap'], { encoding: 'utf8' }).trim();
+    const home = fs.mkdtempSync('/var/tmp/holdfast-');
+    onTestFinished(() => fs.rmSync(home, { recursive: true }));
+    fs.mkdirSync(join(home, 'browsers'));
+    fs.writeFileSync(join(home, 'browsers/kept'), 'installed\n');
+    box.write('../bin/bwrap', `#!/bin/sh\n${guard}\nexec ${real} "$@"`, { mode: 0o755 });
+    setVariable('PATH', `${box.path('../bin')}:${process.env.PATH}`);
+    setVariable('XDG_CACHE_HOME', home);
+    const { told } = await inAuto(box, [
+      'cd $XDG_CACHE_HOME; mkdir uv; echo wheel > uv/a',
+      'cd $XDG_CACHE_HOME; cat uv/a browsers/kept',
+    ]);
+    expect([told, fs.readdirSync(home)]).toEqual(['wheel\ninstalled\n[Exit code 0]', ['browsers']]);
   });
 
   test('is left only with approval', async ({ box }) => {
-    const { asked } = await inAuto(box, 'touch a', { args: { unsandboxed: true } });
+    const { asked } = await inAuto(box, shell('touch a', { unsandboxed: true }));
     expect([asked, box.list()]).toEqual([[{ cautions: [expect.stringContaining('outside the sandbox')] }], []]);
   });
 
@@ -166,7 +191,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     [undefined, 'sudo apt install bubblewrap'],
     ['#!/bin/sh\necho no namespaces >&2; exit 1', 'user namespaces'],
   ])('that cannot start means asking: %#', async ([program, advice], { box }) => {
-    if (program) box.write('../bin/bwrap', program, { mode: 0o755 });
+    for (const name of program ? ['bwrap', 'nsenter'] : []) box.write(`../bin/${name}`, program, { mode: 0o755 });
     setVariable('PATH', join(box.root, 'bin'));
     const { asked } = await inAuto(box, 'echo > a');
     expect([asked[0].cautions[0], box.list()]).toEqual([expect.stringContaining(advice), []]);

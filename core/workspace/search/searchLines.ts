@@ -3,8 +3,9 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
+import ignore from 'ignore';
 import { findOnPath } from '../exec/programs';
-import { ignoreRules } from '../files/ignoreRules';
+import { garbledGitignoreRules, ignoredIn } from '../files/ignoreRules';
 import { locateAllowed, secretsOf } from '../files/locate';
 import { contains, gitRoot, resolveLinks, shownPath, slashed } from '../files/paths';
 import type { Machine } from '../host';
@@ -39,21 +40,21 @@ export async function searchLines(
 ): Promise<RunEnd> {
   const roots = [...new Set(await Promise.all(machine.roots.map(resolveLinks)))];
   const places = await placesToScan(machine, roots, path);
-  const [program, isIgnored, isSecret, fitsGlob] = await Promise.all([
-    findRipgrep(machine.editor?.root),
-    ignoredIn(roots),
-    secretsOf(machine.home, roots),
-    globMatcher(glob),
-  ]);
+  const [program, isSecret] = await Promise.all([findRipgrep(machine.editor?.root), secretsOf(machine.home, roots)]);
 
+  // ripgrep follows no links below the place it is given, so the names that it prints are real places.
+  const [isIgnored, fitsGlob] = [ignoredIn(roots), globMatcher(glob)];
   let end: RunEnd = 'whole';
   for (const place of places) {
     const askedForSecrets = isSecret(place);
     // Inside a repository, that flag would also apply the .gitignore files above it.
     const gitignore = gitRoot(place) ? [] : ['--no-require-git'];
+    const top = gitRoot(place) ?? place;
+    const isListed = garbledGitignoreRules(top);
+    const honoursLists = !args.includes('--no-ignore') && (top === place || !isListed(`${slashed(top, place)}/`));
     const ended = await runRipgrep(program, [...WALK, ...gitignore, ...args, '--', place], signal, (line) => {
       const [file = '', ...rest] = line.split('\0');
-      if (!file.startsWith(place) || isIgnored(file)) return true;
+      if (!file.startsWith(place) || isIgnored(file) || (honoursLists && isListed(slashed(top, file)))) return true;
       const shown = shownPath(roots, file);
       if (!fitsGlob([shown, slashed(place, file) || basename(file)])) return true;
       return take(shown, rest.join(''), !askedForSecrets && isSecret(file));
@@ -73,27 +74,16 @@ async function placesToScan(machine: Machine, roots: string[], path: string | un
   if (basename(file) === '.git' || file.includes(`${sep}.git${sep}`)) throw new Error('.git is left out');
   const stats = await stat(file);
   if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a folder nor a regular file');
-  // A rule for folders, such as "secret/", fits only a path that is known to be one.
-  if ((await ignoredIn(roots))(file, stats.isDirectory())) throw new Error('it is listed in .holdfastignore');
+  if (ignoredIn(roots)(file, stats.isDirectory())) throw new Error('it is listed in .holdfastignore');
   return [file];
-}
-
-/** ripgrep follows no links below the place it is given, so the names that it prints are real places. */
-async function ignoredIn(roots: string[]): Promise<(file: string, isFolder?: boolean) => boolean> {
-  const rules = await Promise.all(roots.map(async (root) => ({ root, lists: await ignoreRules(root) })));
-  return (file, isFolder) =>
-    rules.some(
-      ({ root, lists }) => file !== root && contains(root, file) && lists(slashed(root, file) + (isFolder ? '/' : '')),
-    );
 }
 
 /**
  * Tells whether any spelling of a path fits a glob: .gitignore syntax, with `{a,b}` and a leading `!`.
  * ripgrep's own --glob will not do, since it overrides the ignore files.
  */
-async function globMatcher(glob: string | undefined): Promise<(spellings: string[]) => boolean> {
+function globMatcher(glob: string | undefined): (spellings: string[]) => boolean {
   if (!glob) return () => true;
-  const { default: ignore } = await import('ignore');
   const negated = glob.startsWith('!');
   const rules = ignore({ ignorecase: true, allowRelativePaths: true });
   rules.add(expandBraces(glob.slice(negated ? 1 : 0).replace(/^\.\//, '/')));

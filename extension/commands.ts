@@ -7,8 +7,8 @@ import { confirm } from './messages';
 import { pickModel } from './models/setUpPage';
 import { selectedText } from './sidebar/editorActions';
 
-/** `sessionId` names the conversation that was shown when the command was given. `file` comes from a code lens. */
-type Command = (holdfast: Holdfast, sessionId: string, file?: string) => unknown;
+/** `sessionId` names the conversation that was shown when the command was given. `argument` comes from a code lens. */
+type Command = (holdfast: Holdfast, sessionId: string, argument: never) => unknown;
 
 export const COMMANDS: Record<CommandName, Command> = {
   focus: ({ sidebar }) => sidebar.focus(),
@@ -20,7 +20,14 @@ export const COMMANDS: Record<CommandName, Command> = {
   acceptAll: ({ conversations }, sessionId) => conversations.answer(sessionId, 'acceptAll', 'accept'),
   reject: ({ conversations }, sessionId) => conversations.answer(sessionId, 'reject'),
   toggleHunk: ({ reviews }) => reviews.toggleHunk(),
-  showAllChanges: (holdfast, sessionId) => showAllChanges(holdfast, sessionId),
+  showAllChanges: ({ changes }, sessionId) => changes.showAll(sessionId),
+  keepChange: ({ changes }, _shown, target) => changes.settleHunk('keep', target),
+  undoChange: ({ changes }, _shown, target) => changes.settleHunk('undo', target),
+  keepFile: ({ changes }) => changes.settleFile('keep'),
+  undoFile: ({ changes }) => changes.settleFile('undo'),
+  keepAll: ({ conversations }, sessionId) => conversations.tell(sessionId, { type: 'keepAll' }),
+  nextChange: ({ changes }, sessionId) => changes.go(sessionId, 1),
+  previousChange: ({ changes }, sessionId) => changes.go(sessionId, -1),
   continue: ({ conversations }, sessionId) => conversations.answer(sessionId, 'continue'),
   showLog: ({ log }) => log.show(),
   async manageStorage({ agent }) {
@@ -68,18 +75,13 @@ export const COMMANDS: Record<CommandName, Command> = {
       touring && holdfast.conversations.tell(sessionId, { type: 'stop' }),
     ]);
   },
-  async continueKept(holdfast, _shown, file) {
+  async continueKept(holdfast, _shown, file?: string) {
     // The conversation that began the file knows what it is meant to be.
     const keptBy = file && (await holdfast.agent.request('keptBy', { file }));
     if (keptBy) await holdfast.conversations.tell(await bringUp(holdfast, keptBy), { type: 'continueKept', file });
   },
-  dismissKept: ({ agent }, _shown, file) => file && agent.request('dismissKept', { file }),
+  dismissKept: ({ agent }, _shown, file?: string) => file && agent.request('dismissKept', { file }),
 };
-
-export async function showAllChanges({ agent, views }: Holdfast, sessionId: string, turn?: string): Promise<void> {
-  const files = await agent.request('changedFiles', { sessionId, turn });
-  await views.showAllChanges(files, `Changed in this ${turn ? 'turn' : 'conversation'}`);
-}
 
 async function bringUp({ conversations, sidebar }: Holdfast, sessionId: string): Promise<string> {
   const [opened] = await Promise.all([conversations.show(sessionId), sidebar.focus()]);

@@ -17,9 +17,10 @@ import { editorModelsApi } from './models/editorModels';
 import { entriesOf } from './models/entries';
 import { Models } from './models/models';
 import { SetUpPage } from './models/setUpPage';
+import { Changes } from './review/changes';
 import { Reviews } from './review/reviews';
 import { TextViews } from './review/textViews';
-import { writeInEditor } from './review/writes';
+import { Writes } from './review/writes';
 import { isChosen, readSettings, saveSetting } from './settings';
 import { showKeptFile } from './sidebar/editorActions';
 import { OpenFile } from './sidebar/openFile';
@@ -36,6 +37,7 @@ export class Holdfast {
   readonly setUp: SetUpPage;
   readonly discovery: Discovery;
   readonly reviews: Reviews;
+  readonly changes: Changes;
   readonly views: TextViews;
   readonly openFile: OpenFile;
   readonly log = vscode.window.createOutputChannel('Holdfast', { log: true });
@@ -53,6 +55,7 @@ export class Holdfast {
     this.models = new Models(context.secrets, this.request);
     this.discovery = new Discovery(this.models, this.request, this.log, changed);
     this.views = new TextViews(context.subscriptions);
+    this.changes = new Changes(context.subscriptions, this.views, this.request);
     this.reviews = new Reviews(context.subscriptions, this.views, (sessionId, intent) =>
       this.agent.request('intent', { sessionId, intent }),
     );
@@ -133,10 +136,14 @@ export class Holdfast {
   }
 
   private editorApi(): Handlers<EditorApi> {
+    const writes = new Writes(this.context.subscriptions);
     return {
       ...editorModelsApi(this.request),
       ...mcpSignInApi(this.context.secrets),
-      actions: (batch) => this.sidebar.post({ type: 'actions', ...batch }),
+      actions: (batch) => {
+        if (batch.actions.some(({ type }) => type === 'session/changesListed')) this.changes.refreshSoon();
+        return this.sidebar.post({ type: 'actions', ...batch });
+      },
       snapshot: (snapshot) => this.sidebar.post({ type: 'snapshot', ...snapshot }),
       activity: (activity) => {
         this.attention.notice(activity);
@@ -149,7 +156,7 @@ export class Holdfast {
       write: ({ sessionId, ...request }) => {
         if (!vscode.workspace.isTrusted) return { ok: false, error: 'this workspace is not trusted' };
         if (request.byModel && this.agent.stopping.has(sessionId)) return { ok: false, error: 'the user pressed Stop' };
-        return writeInEditor(request);
+        return writes.write(request);
       },
       unsavedFiles,
       settings: readSettings,

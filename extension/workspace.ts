@@ -32,3 +32,11 @@ function holds({ uri }: vscode.TextDocument, file: string): boolean {
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : path;
 }
+
+export function tabsOf(file: string): vscode.Tab[] {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.filter(
+    ({ input }) =>
+      input instanceof vscode.TabInputText && input.uri.scheme === 'file' && realPath(input.uri.fsPath) === file,
+  );
+}

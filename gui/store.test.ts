@@ -6,7 +6,6 @@ import { listActions, selectListRows } from './store/listSlice';
 import { receive } from './store/receiving';
 import {
   selectAnnouncement,
-  selectChangesByFile,
   selectChangesByTurn,
   selectCompletions,
   selectIsIdle,
@@ -120,10 +119,6 @@ test('Undo names only the changes that still stand', () => {
     history: ['t1', 't2'].map((id) => ({ kind: 'user', id, text: `ask ${id}` })),
     changes: [change('1', 't1', 'a'), change('2', 't1', 'b', true), change('3', 't2', 'a'), change('4', 't2', 'c')],
   });
-  expect(selectChangesByFile(store.getState())).toMatchObject([
-    { ids: ['1', '3'], added: 4, removed: 2 },
-    { ids: ['4'] },
-  ]);
   expect(selectChangesByTurn(store.getState())).toMatchObject([
     { prompt: 'ask t2', ids: ['3', '4'] },
     { prompt: 'ask t1', ids: ['1'] },

@@ -13,7 +13,7 @@ import { actions } from '../session/slice';
 import type { Approval, Revision, Session, ToolCall } from '../session/types';
 import type { Plan } from '../tools/tool';
 import { hashOf } from '../workspace/files/contents';
-import { summariseDiff, summariseHunks } from '../workspace/files/diffSummary';
+import { summariseDiff, summariseHunks, summariseJoin } from '../workspace/files/diffSummary';
 import type { Always, Ruling } from './policy';
 import type { Scope, Turn } from './turn';
 import { warn } from './turn';
@@ -50,12 +50,15 @@ export async function askUser(
   const { host, store, signal } = turn;
   const { review, overview } = plan;
   const shown = review ? await preview(review, revisionOf(turn, callId)) : { diff: overview?.diff };
+  const joins = review?.seamLines.length
+    ? review.seamLines.map((line) => summariseJoin(review.after, line))
+    : undefined;
   const choices = choicesFor(store.session, callId, asking, await host.settings());
   signal.throwIfAborted();
   const sessionId = store.session.id;
   if (review) host.editor?.openReview({ sessionId, callId, ...review, ...revisionOf(turn, callId) }).catch(report);
   if (overview) host.editor?.openOverview(callId, overview.files).catch(report);
-  store.dispatch(actions.approvalRequested({ id: callId, approval: { cautions: asking.cautions, ...shown } }));
+  store.dispatch(actions.approvalRequested({ id: callId, approval: { cautions: asking.cautions, joins, ...shown } }));
 
   const overtaken = new AbortController();
   const unsubscribe = store.subscribe((action) => {

@@ -11,6 +11,7 @@ import { measureTurn } from './context/meter';
 import { afterCut, afterWrongPiece, draftOfWrongPiece, explainDraft } from './drafts/afterCut';
 import { turnToPrefill } from './drafts/prefill';
 import { offerWholeDraft } from './drafts/resume';
+import { keepStoppedPiece } from './drafts/salvage';
 import { askOn, MAX_REPEATS, Repeats } from './stalls';
 import type { Scope } from './turn';
 import { deliverQueued, type Next, note, type Step, type Turn, type TurnOutcome } from './turn';
@@ -44,7 +45,9 @@ async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats):
   const reply = store.session.history.at(-1);
   if (reply?.kind !== 'reply') throw new Error('A reply was left unsettled.');
   if (turn.signal.aborted) {
-    explainDraft(turn, reply, resuming, 'The resume was stopped. The draft is as it was.');
+    // Only a resume can prove its join: a prefill's anchor is ours.
+    if (step.kind !== 'resume' || !(await keepStoppedPiece(turn, reply)))
+      explainDraft(turn, reply, resuming, 'The resume was stopped. The draft is as it was.');
     return 'stopped';
   }
   if (ending.kind === 'failed' || ending.kind === 'refused') return failReply(turn, ending);
@@ -88,7 +91,9 @@ function failReply(turn: Turn, ending: Ending): TurnOutcome {
     return 'failed';
   }
   const needsSetUp = ending.kind === 'failed' && ['setup', 'key', 'notFound'].includes(ending.problem);
-  return fail(turn, describeEnding(ending), needsSetUp ? 'setup' : 'retry');
+  const retryAt = ending.kind === 'failed' ? ending.retryAt : undefined;
+  note(turn, { tone: 'error', forUser: describeEnding(ending), offer: needsSetUp ? 'setup' : 'retry', retryAt });
+  return 'failed';
 }
 
 function fail(turn: Turn, forUser: string, offer: Note['offer']): TurnOutcome {

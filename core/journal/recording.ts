@@ -11,6 +11,7 @@ const UNSTORED: Record<keyof Unstored, 0> = {
   requests: 0,
   wait: 0,
   background: 0,
+  unreviewed: 0,
   warning: 0,
   readOnly: 0,
 };

@@ -5,7 +5,8 @@ import type { ModelAccess, ModelConfig, Network, PullProgress } from '../models/
 import type { Choices, Composed, Revision, Span } from '../session/types';
 import type { Completion } from './composer';
 import type { ActionBatch, Activity, HistoryPage, InConversation, Listed, Snapshot } from './conversations';
-import type { Intent, Picked, TextRef } from './intents';
+import type { Intent, Picked, ReviewIntent, TextRef } from './intents';
+import type { FileReview } from './review';
 import type { Settings } from './settings';
 import type { McpStatus, McpSwitch, ModelList, ProviderInfo, ServerAddress } from './setUp';
 import type { WriteRequest, WriteResult } from './writes';
@@ -85,7 +86,12 @@ export interface ServiceApi {
   text(query: InConversation & { source: TextRef }): { path?: string; text: string } | null;
   /** A free name for that text, as an absolute path. */
   placeToSave(query: InConversation & { source: TextRef }): string | null;
+  /** Kept or not. */
   changedFiles(query: InConversation & ChangeFilter): ChangedFile[];
+  /** What the user has not kept yet: in one file, or in all. */
+  unreviewed(query: InConversation & { file?: string }): FileReview[];
+  /** Unlike `intent`, it returns once the work is done. */
+  review(message: InConversation & { intent: ReviewIntent }): void;
   /** The id of the conversation that kept a partial file. */
   keptBy(query: { file: string }): string | null;
   dismissKept(query: { file: string }): void;
@@ -106,6 +112,7 @@ export interface ServiceApi {
   /** A running turn keeps the roots that it began with. */
   setRoots(message: { roots: string[] }): void;
   switchMcp(change: McpSwitch): void;
+  signOutOfMcp(server: { name: string }): void;
   /** Reads the MCP configuration again. A server that has failed stays as it is. */
   refreshMcp(): void;
   providers(): ProviderInfo[];

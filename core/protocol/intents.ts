@@ -1,9 +1,10 @@
 // What the user asks of a conversation.
 
 import type { ModelConfig } from '../models/types';
-import type { Effort, Mode } from '../session/choices';
+import type { ApprovalMode, Effort, Mode } from '../session/choices';
 import type { Answer } from '../session/requests';
 import type { Composed, Span } from '../session/types';
+import type { ReviewHunk } from './review';
 
 /** Generated text that can be opened or saved: a draft, a call's content, or another `version` of that. */
 export type TextRef = { draftId: string } | { callId: string; version?: 'replaced' | 'edited' };
@@ -12,6 +13,14 @@ export type TextRef = { draftId: string } | { callId: string; version?: 'replace
 export type SendIntent = { type: 'send'; replaces?: string; undoFirst?: boolean } & Composed;
 
 export type AnswerIntent = { type: 'answer'; requestId: string } & Answer;
+
+/** Without a `hunk`, it is about all that is not yet kept in the file. */
+export type ReviewIntent = {
+  type: 'review';
+  choice: 'keep' | 'undo';
+  file: string;
+  hunk?: Pick<ReviewHunk, 'id' | 'from'>;
+};
 
 /** What is not named stays as it is. */
 export interface Picked {
@@ -49,9 +58,15 @@ export type Intent =
   | { type: 'undoDiscard'; draftId: string }
   /** Finishes a kept file, from what it holds now. */
   | { type: 'continueKept'; file: string }
-  /** Takes up the `goOn` or `retry` offer of the latest note. */
-  | { type: 'goOn'; noteId: string }
+  /** Takes up the `goOn` or `retry` offer of the latest note. `waits`: not before its usage limit is lifted. */
+  | { type: 'goOn'; noteId: string; waits?: boolean }
+  /** Leaves plan mode for `mode`, and has the plan in that reply carried out. */
+  | { type: 'carryOut'; replyId: string; mode: ApprovalMode }
   | { type: 'saveText'; source: TextRef; file: string }
+  /** Looks again at which files differ from what the user last kept. */
+  | { type: 'listChanges' }
+  | { type: 'keepAll' }
+  | ReviewIntent
   /** By default, the latest turn that changed files. */
   | { type: 'undo'; changeIds?: string[] }
   /** Takes back the Undo or the rewind that a note tells of, by default the latest. */

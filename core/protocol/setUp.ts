@@ -78,6 +78,7 @@ export type SetUpRequest =
   | { type: 'task'; task: FormTask }
   | { type: 'cancel' }
   | { type: 'pick'; id: string }
+  | { type: 'makeDefault'; id: string }
   | { type: 'remove'; id: string }
   | { type: 'removeKey'; server: ServerAddress }
   /** Opens the form for a found server that wants a key. */
@@ -110,6 +111,7 @@ export interface McpStatus {
   /** The number of its tools, or why it failed. */
   detail: string;
   tools?: { name: string; on: boolean }[];
+  signedIn?: boolean;
 }
 
 /** Without a `tool`, it switches the whole server. */

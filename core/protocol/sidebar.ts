@@ -32,6 +32,7 @@ export type ToSidebar =
   | { type: 'openList'; search?: string }
   | { type: 'openPage'; request: PageRequest }
   | { type: 'setUp'; news: SetUpNews }
+  | { type: 'chime' }
   | { type: 'listChanged' }
   | { type: 'list'; search: string; rows: Listed[] }
   | { type: 'completions'; word: string; items: Completion[] }
@@ -54,7 +55,7 @@ export type ConversationRequest =
   | { type: 'intent'; intent: Intent }
   | { type: 'showReview'; callId: string }
   | { type: 'showChanges'; file: string }
-  /** Without a `turn`, those of the whole conversation. */
+  /** Without a `turn`, all that the user has not kept yet. */
   | { type: 'showAllChanges'; turn?: string }
   | { type: 'showText'; source: TextRef }
   | { type: 'saveAs'; source: TextRef }
@@ -69,6 +70,7 @@ export type ConversationRequest =
   | { type: 'cancelPull' }
   | { type: 'setUp'; request: SetUpRequest }
   | { type: 'switchMcp'; change: McpSwitch }
+  | { type: 'signOutOfMcp'; name: string }
   | { type: 'editMcpServers' }
   /** Saves it as `holdfast.approve`, and switches this conversation to it. */
   | { type: 'setUsualMode'; mode: ApprovalMode }

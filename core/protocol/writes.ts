@@ -22,6 +22,8 @@ export interface WriteRequest {
   expected: string | null;
   /** Null removes the file, which is how its creation is undone. */
   content: Decoded | null;
+  /** The text that `content` was made from. With it, an editor merges round what has been typed since. */
+  base?: string;
   /** The mode to give the file, for Undo. Otherwise it keeps the one that it has. */
   mode?: number;
   /** The topmost folder made for this file. It goes again with the file, if it is empty. */
@@ -30,4 +32,5 @@ export interface WriteRequest {
   byModel?: boolean;
 }
 
-export type WriteResult = { ok: true; hash: string | null } | { ok: false; error: string };
+/** `merged`: the file also holds what the user has typed meanwhile. */
+export type WriteResult = { ok: true; hash: string | null; merged?: boolean } | { ok: false; error: string };

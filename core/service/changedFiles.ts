@@ -30,13 +30,16 @@ export async function changedFiles(scope: Scope, { file, turn }: ChangeFilter): 
 }
 
 /** The editor cannot show a file that is gone, and would follow a link. */
-async function standIn(file: string): Promise<string | undefined> {
+export async function standIn(file: string): Promise<string | undefined> {
   const stats = await look(file);
   if (stats?.isFile()) return undefined;
   return stats?.isSymbolicLink() ? readlink(file) : '';
 }
 
-function textBefore({ host }: Scope, { file, path, before }: Change): Promise<string> {
+export function textBefore(
+  { host }: Scope,
+  { file, path, before }: Pick<Change, 'file' | 'path' | 'before'>,
+): Promise<string> {
   return attempting(`show the changes to ${path}`, async () => {
     if (!isContent(before)) return '';
     const bytes = await host.images.load(before);

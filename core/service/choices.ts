@@ -188,7 +188,7 @@ export class ConversationChoices {
     if (!entry) return model && list.length > 0 ? { label: `${model.name} (removed)`, state: 'missing' } : undefined;
     const config = this.configFor(entry, list);
     const label = labelOf(config.model === entry.model ? entry : config, list);
-    return { label, name: config.model, effort: config.effort, state: 'listed' };
+    return { label, variant: refTo({ ...config, effort: undefined }).variant, effort: config.effort, state: 'listed' };
   }
 
   /** After a switch nothing more goes to the old model, not even a retry. The request then ends as stopped. */

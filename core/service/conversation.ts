@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { compactOnRequest } from '../agent/context/compaction';
 import { maxSummaryChars } from '../agent/context/fitting';
 import { measureAgain } from '../agent/context/meter';
@@ -17,7 +18,7 @@ import { KeyedQueue } from '../base/async';
 import { describeError, logFailure } from '../base/errors';
 import type { SessionStore } from '../journal/sessionStore';
 import { findSlashCommand } from '../protocol/composer';
-import type { AnswerIntent, Intent, SendIntent } from '../protocol/intents';
+import type { AnswerIntent, Intent, ReviewIntent, SendIntent } from '../protocol/intents';
 import { requestFor } from '../session/requests';
 import { asTyped, findCall, hasContent, resumeBlock } from '../session/selectors';
 import { actions } from '../session/slice';
@@ -26,7 +27,9 @@ import type { ConversationHost } from '../workspace/host';
 import { ConversationChoices } from './choices';
 import { mayNameMcpServer } from './mcpLibrary';
 import { composeMessage } from './prompts';
+import { sumUp } from './receipt';
 import { askAboutServers, Requests, startServer } from './requests';
+import { Review } from './review';
 import type { Shared } from './shared';
 import { runSlashCommand } from './slashCommands';
 import { redo, replaceMessage, rewind, undoChanges } from './undo';
@@ -39,6 +42,7 @@ export class Conversation implements Scope {
   readonly host: ConversationHost;
   readonly choices: ConversationChoices;
   readonly watcher = new Watcher(this);
+  readonly review = new Review(this);
   private readonly requests: Requests;
   private work: Promise<unknown> = Promise.resolve();
   /** Messages are read one after another, so that one with a large attachment is not overtaken. */
@@ -128,7 +132,9 @@ export class Conversation implements Scope {
       case 'measure':
         return this.measure();
       case 'goOn':
-        return this.inOrder((signal) => this.goOn(intent.noteId, signal));
+        return this.inOrder((signal) => this.goOn(intent, signal));
+      case 'carryOut':
+        return this.carryOut(intent);
       case 'showDraft':
         return this.inOrder(async () => showDraft(this, intent.draftId));
       case 'undoDiscard':
@@ -137,6 +143,13 @@ export class Conversation implements Scope {
         return this.continueKept(intent.file);
       case 'saveText':
         return this.inOrder(() => saveText(this, intent.source, intent.file));
+      case 'listChanges':
+        return void (await this.review.list());
+      case 'keepAll':
+        store.dispatch(actions.allKept());
+        return void (await this.review.list());
+      case 'review':
+        return this.settleReview(intent).finally(() => this.review.list());
       case 'undo':
         return this.inOrder(() => this.upToDate(() => undoChanges(this, intent.changeIds)));
       case 'redo':
@@ -232,12 +245,40 @@ export class Conversation implements Scope {
     });
   }
 
-  private async goOn(noteId: string, signal: AbortSignal): Done {
+  private async settleReview(intent: ReviewIntent): Done {
+    if (intent.choice === 'keep') return void (await this.review.keep(intent));
+    if (this.store.session.running) throw new Error('A change cannot be undone while the turn runs. Stop it, or wait.');
+    return this.inOrder(() => this.upToDate(() => this.review.undo(intent)));
+  }
+
+  private carryOut({ replyId, mode }: Extract<Intent, { type: 'carryOut' }>): Done {
+    return this.inOrder(async (signal) => {
+      if (this.store.session.history.at(-1)?.id !== replyId) return undefined;
+      await this.choices.pick({ mode });
+      this.store.dispatch(actions.userSpoke(await this.compose({ text: 'Carry out the plan.' })));
+      return this.runTurn(signal);
+    });
+  }
+
+  private async goOn({ noteId, waits }: Extract<Intent, { type: 'goOn' }>, signal: AbortSignal): Done {
     const last = this.store.session.history.at(-1);
     if (last?.kind !== 'note' || last.id !== noteId || !last.offer) return undefined;
     // A note that tells the model of a cut is followed by the request to go on.
     if (last.forModel) resumeReply(this);
+    if (waits && last.retryAt) await this.waitUntil(last.retryAt, signal);
     return this.runTurn(signal);
+  }
+
+  /** Stop ends the wait, and so does picking another model. It goes by the clock, so a sleeping laptop loses no time. */
+  private async waitUntil(until: number, signal: AbortSignal): Promise<void> {
+    const { store } = this;
+    const model = store.session.inForce?.model?.variant;
+    store.dispatch(actions.turnStarted());
+    store.dispatch(
+      actions.waitChanged({ wait: { kind: 'retry', until, reason: 'The usage limit has been reached.' } }),
+    );
+    while (Date.now() < until && !signal.aborted && store.session.inForce?.model?.variant === model) await sleep(200);
+    store.dispatch(actions.waitChanged({}));
   }
 
   private async continue(draft: Draft, signal: AbortSignal): Done {
@@ -269,11 +310,13 @@ export class Conversation implements Scope {
   private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
     if (signal.aborted) return 'stopped';
     this.store.dispatch(actions.turnStarted());
+    const began = this.store.session;
     await askAboutServers(this.shared, this.host, signal);
     const turn = signal.aborted ? undefined : await this.turnFor(signal);
     if (turn && sandboxWanted(await this.host.settings()) === 'workspace') this.watcher.prepare(signal);
     const outcome = turn ? await act(turn) : 'failed';
     await this.watcher.look();
+    await sumUp(this, began, this.store.session.inForce?.mode === 'plan');
     this.store.dispatch(actions.turnEnded());
     return signal.aborted ? 'stopped' : outcome;
   }

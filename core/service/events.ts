@@ -3,7 +3,7 @@
 import type { SessionStore } from '../journal/sessionStore';
 import { findCall } from '../session/selectors';
 import { actions, type SessionAction, STOPPED } from '../session/slice';
-import type { CallDescription, Ending, EndStatus, Note, Sandboxing, Session, Usage } from '../session/types';
+import type { CallDescription, Ending, EndStatus, Note, Receipt, Sandboxing, Session, Usage } from '../session/types';
 import { notAttached } from '../session/wording';
 
 export type HoldfastEvent =
@@ -24,6 +24,7 @@ export type HoldfastEvent =
     }
   | { type: 'notice'; level: Note['tone']; text: string }
   | { type: 'draft'; path: string; characters: number; reason: string }
+  | ({ type: 'receipt' } & Receipt)
   | { type: 'end'; exitCode: number };
 
 export function reportEvents(store: SessionStore, report: (event: HoldfastEvent) => void): void {
@@ -44,6 +45,8 @@ function eventsOf(action: SessionAction, session: Session): HoldfastEvent[] {
     const { ending, usage } = action.payload;
     return [{ type: 'reply', ending, usage }, ...assumedWindow(session)];
   }
+  if (actions.turnSummedUp.match(action) && action.payload.receipt)
+    return [{ type: 'receipt', ...action.payload.receipt }];
   if (actions.toolStarted.match(action)) return notice('warning', action.payload.warning);
   if (actions.toolEnded.match(action)) return callEvent(session, action.payload.id);
   if (actions.abortStream.match(action)) {

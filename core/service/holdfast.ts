@@ -127,6 +127,8 @@ function apiOf(shared: Shared, registry: Registry): Handlers<ServiceApi> {
     text: (query) => inSession(query, (session) => findText(session, query.source) ?? null),
     placeToSave: ({ sessionId, source }) => registry.use(sessionId, (scope) => suggestedPlace(scope, source)),
     changedFiles: ({ sessionId, ...filter }) => registry.use(sessionId, (scope) => changedFiles(scope, filter)),
+    unreviewed: ({ sessionId, file }) => registry.use(sessionId, ({ review }) => review.diffs(file)),
+    review: async ({ sessionId, intent }) => void (await registry.use(sessionId, (each) => each.handle(intent))),
     complete: ({ sessionId, word }) => registry.use(sessionId, (scope) => completions.for(scope.host, word)),
     modelOf: ({ sessionId }) => registry.use(sessionId, ({ choices }) => choices.placeInList()),
     modelEdited: ({ from, to }) => recordEdit(shared.home, from, to),
@@ -151,6 +153,7 @@ function apiOf(shared: Shared, registry: Registry): Handlers<ServiceApi> {
       host.editor?.keptFilesChanged();
     },
     refreshMcp: async () => shared.mcp.refresh({ trusted: (await shared.settings()).readOnly !== 'untrusted' }),
+    signOutOfMcp: ({ name }) => shared.mcp.signOut(name),
     switchMcp: (change) => shared.mcp.setSwitch(change),
   };
 }

@@ -86,15 +86,17 @@ export async function redo(scope: Scope, wanted?: string): Promise<TurnOutcome |
   store.dispatch(actions.redone({ noteId, changeIds, dropped }));
   const changes = changesCalled(store.session, changeIds);
   await markKeptAgain(scope, changes);
-  if (!dropped) note(scope, redoNote(changes));
+  if (!dropped) note(scope, redoNote(changes, told.redo));
   return 'finished';
 }
 
-function redoNote(changes: Change[]): Omit<Note, 'kind' | 'id'> {
+/** The Undo of a hunk names no changes. */
+function redoNote(changes: Change[], redone: Transition[]): Omit<Note, 'kind' | 'id'> {
+  const paths = pathsOf(changes) || redone.map(({ path }) => path).join(', ');
   return {
     tone: 'info',
-    forUser: `Redid changes to ${pathsOf(changes)}.`,
-    forModel: `The user brought back your changes to ${pathsOf(changes)}.`,
+    forUser: `Redid changes to ${paths}.`,
+    forModel: `The user brought back your changes to ${paths}.`,
     changeIds: changes.map(({ id }) => id),
   };
 }

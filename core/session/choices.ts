@@ -16,7 +16,8 @@ export interface InForce {
   /** Absent if no model is set up. */
   model?: {
     label: string;
-    name?: string;
+    /** Tells entries for the same model apart. */
+    variant?: string;
     effort?: Effort;
     /** `missing`: it is no longer in the user's list. */
     state: 'listed' | 'missing' | 'scripted';

@@ -30,7 +30,7 @@ export const ending = () =>
     }),
     z.object({ kind: z.literal('stopped') }),
     z.object({ kind: z.literal('refused'), reason: z.string() }),
-    z.object({ kind: z.literal('failed'), problem: problem(), message: z.string() }),
+    z.object({ kind: z.literal('failed'), problem: problem(), message: z.string(), retryAt: maybeAmount() }),
   ]);
 
 /** Counts for the whole change, and its first few lines. */
@@ -38,7 +38,10 @@ export const diff = () =>
   z.object({
     added: z.number(),
     removed: z.number(),
-    lines: z.array(z.object({ kind: z.enum(['added', 'removed', 'context', 'gap']), text: z.string() })),
+    /** `line` counts from 1, in the old text for a removed line and else in the new. */
+    lines: z.array(
+      z.object({ kind: z.enum(['added', 'removed', 'context', 'gap']), text: z.string(), line: maybeNumber() }),
+    ),
   });
 
 /** Offsets into a text, in characters or in lines. `to` is the first that lies outside. */
@@ -51,6 +54,8 @@ export const approval = () =>
     cautions: z.array(z.string()),
     /** Present for a write: what Accept would change. */
     diff: z.optional(diff()),
+    /** The lines round each place where a cut reply was joined without proof. */
+    joins: z.optional(z.array(diff())),
     /** Present if the write has parts to choose from. */
     hunks: z.optional(z.array(z.object({ before: span(), diff: diff() }))),
   });
@@ -175,6 +180,25 @@ export const limit = () =>
     source: z.enum(['user', 'server', 'catalogue', 'assumed', 'guessed']),
   });
 
+/** What a turn did, by the journal's facts and not by the model's word. */
+export const receipt = () =>
+  z.object({
+    /** The net change. A long list holds only its start. */
+    files: z.array(z.object({ path: z.string(), added: z.number(), removed: z.number() })),
+    fileCount: z.number(),
+    /** A command that was ended, or went on in the background, has no exit code. */
+    commands: z.array(z.object({ command: z.string(), exitCode: z.nullable(z.number()), ending: z.string() })),
+    /** It tried to change or run something, or the model said that it had. */
+    acted: z.boolean(),
+    changedGit: z.boolean(),
+    /** Absent if the file tools changed nothing. */
+    ranAfterLastEdit: maybeFlag(),
+    openTasks: z.number(),
+    notUndoable: z.array(z.string()),
+    /** In dollars, where prices are known. */
+    cost: amount(),
+  });
+
 export const reply = () =>
   z.object({
     kind: z.literal('reply'),
@@ -201,6 +225,10 @@ export const reply = () =>
     maxChars: maybeNumber(),
     /** What the provider signed and wants back unchanged. Only its adapter looks inside. */
     signed: z.optional(z.unknown()),
+    /** On the last reply of a turn. */
+    receipt: z.optional(receipt()),
+    /** It ended a turn in plan mode. */
+    isPlan: maybeFlag(),
   });
 
 /** Text that goes to the model with a message: a mention, a selection, a prompt file, or a file that is open or named. */
@@ -268,6 +296,8 @@ export const note = () =>
     rewound: maybeFlag(),
     /** The next step to offer while this note is the latest entry. */
     offer: z.optional(z.enum(['goOn', 'retry', 'setup'])),
+    /** When a usage limit is lifted, in epoch milliseconds. */
+    retryAt: maybeAmount(),
   });
 
 export const entry = () => z.discriminatedUnion('kind', [userMessage(), reply(), note()]);
@@ -334,6 +364,10 @@ export const change = () =>
     replacesDraft: maybeFlag(),
     undone: maybeFlag(),
   });
+
+/** The user has reviewed a file's first `upTo` changes of the session. They left it as `after`, of which `before` is kept. */
+export const reviewed = () =>
+  z.object({ file: z.string(), upTo: z.number(), before: z.optional(z.string()), after: z.optional(z.string()) });
 
 /** How far into the history requests are shortened: each field counts entries from the start. */
 export const trim = () =>
@@ -417,6 +451,9 @@ export const session = () =>
     /** The latest discarded drafts, which can be brought back. */
     discarded: z.optional(z.array(draft())),
     changes: z.array(change()),
+    /** The user has kept all of the first so many changes, and what `reviewed` says of the later ones. */
+    keptUpTo: maybeNumber(),
+    reviewed: z.optional(z.array(reviewed())),
     /** The write that was announced and has not been confirmed. */
     writing: z.optional(change()),
     /** Set while a command or an MCP tool runs. */

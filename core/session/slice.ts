@@ -20,6 +20,7 @@ import type {
   Meter,
   Note,
   Reply,
+  Reviewed,
   Session,
   Span,
   SubagentStep,
@@ -129,6 +130,16 @@ export const sessionSlice = createSlice({
     turnStarted(session) {
       session.running = true;
       session.counts.failures = 0;
+    },
+
+    /** A turn that goes on after a cut gets one receipt, so the earlier one goes. */
+    turnSummedUp(
+      { history },
+      { payload }: PayloadAction<Pick<Reply, 'id' | 'receipt' | 'isPlan'> & { replaces?: string }>,
+    ) {
+      const [reply, earlier] = [payload.id, payload.replaces].map((id) => history.findLast((entry) => entry.id === id));
+      if (earlier?.kind === 'reply') earlier.receipt = undefined;
+      if (reply?.kind === 'reply') Object.assign(reply, { receipt: payload.receipt, isPlan: payload.isPlan });
     },
 
     turnEnded(session) {
@@ -356,6 +367,20 @@ export const sessionSlice = createSlice({
         if (ids.has(change.id)) return { ...change, undone: true, skipped: undefined };
         return skipped.has(change.id) ? { ...change, skipped: true } : change;
       });
+    },
+
+    filesReviewed(session, { payload: marks }: PayloadAction<Reviewed[]>) {
+      const others = (session.reviewed ?? []).filter(({ file }) => !marks.some((mark) => mark.file === file));
+      session.reviewed = [...others, ...marks];
+    },
+
+    allKept(session) {
+      session.keptUpTo = session.changes.length;
+      session.reviewed = undefined;
+    },
+
+    changesListed(session, { payload }: PayloadAction<Session['unreviewed']>) {
+      session.unreviewed = payload;
     },
 
     droppedKept(session, { payload }: PayloadAction<{ note: Note; dropped: Dropped }>) {

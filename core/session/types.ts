@@ -23,6 +23,8 @@ export type Meter = Stored<'meter'>;
 export type ModelRef = Stored<'modelRef'>;
 export type Note = Stored<'note'>;
 export type Problem = Stored<'problem'>;
+export type Receipt = Stored<'receipt'>;
+export type Reviewed = Stored<'reviewed'>;
 export type Span = Stored<'span'>;
 export type SubagentStep = Stored<'step'>;
 export type ToolResult = Stored<'result'>;
@@ -71,6 +73,8 @@ export interface Unstored {
   requests?: PendingRequest[];
   wait?: Wait;
   background?: BackgroundCommand[];
+  /** The files that differ from what the user last kept, as of the last look. */
+  unreviewed?: { files: UnreviewedFile[]; more: number };
   /** A standing problem with storage, or why the session is read-only. */
   warning?: string;
   readOnly?: boolean;
@@ -82,6 +86,14 @@ export type Wait =
   | { kind: 'stalled'; since: number }
   | { kind: 'compacting'; since: number }
   | { kind: 'retry'; until: number; reason: string };
+
+export interface UnreviewedFile {
+  path: string;
+  file: string;
+  added: number;
+  removed: number;
+  state: 'new' | 'changed' | 'deleted';
+}
 
 export interface BackgroundCommand {
   id: string;

@@ -1,6 +1,7 @@
 // Phrases that the user and the model are both given, so that the two are told the same.
 
-import type { Ending, Task, ToolCall, UserMessage, Wait } from './types';
+import { firstFew, plural } from '../base/text';
+import type { Ending, Receipt, Task, ToolCall, UserMessage, Wait } from './types';
 
 const SUBJECT_LENGTH = 200;
 const CAUSES = {
@@ -69,4 +70,23 @@ export function subjectOf({ description }: Pick<ToolCall, 'description'>): strin
 export function describeStorage({ snapshots, images }: { snapshots: number; images: number }): string {
   const size = (bytes: number): string => `${Math.round(bytes / 1024 ** 2).toLocaleString('en')} MB`;
   return `Snapshots take ${size(snapshots)}, and earlier versions of files take ${size(images)}.`;
+}
+
+/** What a receipt says besides its files and commands. Each of these is a reason to look closer. */
+export function caveatsOf({ ranAfterLastEdit, openTasks, notUndoable }: Receipt): string[] {
+  return [
+    ranAfterLastEdit === false && 'Nothing was run after the last edit.',
+    openTasks > 0 && `${plural(openTasks, 'task')} left open.`,
+    notUndoable.length > 0 && `Undo does not cover ${firstFew(notUndoable, 3).join(', ')}.`,
+  ].filter((caveat) => caveat !== false);
+}
+
+export function headlineOf({ fileCount, changedGit, cost }: Receipt): string {
+  const files = fileCount > 0 ? `Changed ${plural(fileCount, 'file')}` : 'No file was changed';
+  const git = changedGit ? `${fileCount > 0 ? ' and' : ', only'} git's state` : '';
+  return `${files}${git}${cost > 0 ? ` · ${describeCost(cost)}` : ''}`;
+}
+
+export function describeCost(dollars: number): string {
+  return `$${dollars.toFixed(dollars < 0.1 ? 3 : 2)}`;
 }

@@ -8,7 +8,8 @@ type SignInApi = Pick<EditorApi, 'mcpSecret' | 'storeMcpSecret' | 'reachableAddr
 export function mcpSignInApi(secrets: vscode.SecretStorage): Handlers<SignInApi> {
   return {
     mcpSecret: async ({ server }) => (await secrets.get(`mcp ${server}`)) ?? null,
-    storeMcpSecret: async ({ server, secret }) => secrets.store(`mcp ${server}`, secret),
+    storeMcpSecret: async ({ server, secret }) =>
+      secret ? secrets.store(`mcp ${server}`, secret) : secrets.delete(`mcp ${server}`),
     reachableAddress: async ({ address }) => (await vscode.env.asExternalUri(vscode.Uri.parse(address))).toString(true),
     async openInBrowser({ address }) {
       if (!(await vscode.env.openExternal(vscode.Uri.parse(address)))) throw new Error('The page was not opened.');

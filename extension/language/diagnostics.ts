@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { withLineFeeds } from '../../core/base/text';
 import type { Diagnostic } from '../../core/protocol/agent';
-import { realPath } from '../workspace';
+import { readContents } from '../../core/workspace/files/contents';
+import { realPath, tabsOf } from '../workspace';
 
 /** How long a language server gets to speak up after a write, and how long to be quiet before it counts as done. */
 const FIRST_WORD_MS = 1_200;
@@ -8,9 +11,17 @@ const QUIET_MS = 300;
 const LONGEST_MS = 3_000;
 
 const NO_LANGUAGE_SERVER = ['plaintext', 'markdown', 'log', 'ignore'];
+const TYPESCRIPT = /^(?:type|java)script(?:react)?$/;
+
+interface TypeScriptAnswer {
+  body?: { start: { line: number }; text: string; category: string }[];
+}
 
 export async function readDiagnostics({ file, settle }: { file?: string; settle?: boolean }): Promise<Diagnostic[]> {
-  if (file && settle) await settled(file);
+  const document = file && settle ? await vscode.workspace.openTextDocument(file) : undefined;
+  if (file && document && TYPESCRIPT.test(document.languageId) && tabsOf(file).length === 0)
+    return askTypeScript(document, file);
+  if (document) await settled(document);
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) => {
     const place = uri.scheme === 'file' && diagnostics.length > 0 ? realPath(uri.fsPath) : undefined;
     if (!place || (file && place !== file)) return [];
@@ -25,10 +36,9 @@ export async function readDiagnostics({ file, settle }: { file?: string; settle?
   });
 }
 
-async function settled(file: string): Promise<void> {
-  const { uri, languageId } = await vscode.workspace.openTextDocument(file);
+async function settled({ uri, languageId }: vscode.TextDocument): Promise<void> {
   if (NO_LANGUAGE_SERVER.includes(languageId)) return;
-  const quiet = new Promise<void>((resolve) => {
+  await new Promise<void>((resolve) => {
     const finish = (): void => {
       listener.dispose();
       resolve();
@@ -41,12 +51,30 @@ async function settled(file: string): Promise<void> {
       timer = setTimeout(finish, Math.min(QUIET_MS, deadline - Date.now()));
     });
   });
-  // Many language servers only look at files that have a tab. One in the background disturbs nobody.
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  const hasTab = tabs.some(({ input }) => input instanceof vscode.TabInputText && input.uri.fsPath === uri.fsPath);
-  // A group has one preview tab, so a new one would close the one that the user is in.
-  const preview = !vscode.window.tabGroups.activeTabGroup.activeTab?.isPreview;
-  if (!hasTab)
-    await vscode.commands.executeCommand('vscode.open', uri, { background: true, preserveFocus: true, preview });
-  await quiet;
+}
+
+/** The editor's TypeScript server reports only on files that have a tab, but it answers about any. */
+async function askTypeScript(document: vscode.TextDocument, file: string): Promise<Diagnostic[]> {
+  const extension = vscode.extensions.getExtension('vscode.typescript-language-features');
+  if (!extension) return [];
+  await extension.activate();
+  // The editor takes a moment to follow the disk.
+  const saved = withLineFeeds((await readContents(file, document.encoding))?.text ?? '');
+  for (let waited = 0; waited < LONGEST_MS && withLineFeeds(document.getText()) !== saved; waited += 50)
+    await sleep(50);
+  const asking = Promise.all(
+    ['syntacticDiagnosticsSync', 'semanticDiagnosticsSync'].map((kind) =>
+      vscode.commands.executeCommand<TypeScriptAnswer | undefined>('typescript.tsserverRequest', kind, {
+        file: document.uri,
+      }),
+    ),
+  );
+  return (await Promise.race([asking, sleep(2 * LONGEST_MS, [])]))
+    .flatMap((answer) => answer?.body ?? [])
+    .map(({ start, text, category }) => ({
+      file,
+      line: start.line,
+      severity: category === 'error' ? 'error' : 'warning',
+      message: text,
+    }));
 }

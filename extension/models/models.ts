@@ -55,6 +55,13 @@ export class Models {
     });
   }
 
+  /** New conversations begin with the first entry. */
+  makeDefault({ index }: ModelEntry): Promise<void> {
+    return this.changes.run('models', () =>
+      saveSetting('models', [listToChange()[index], ...listToChange().toSpliced(index, 1)]),
+    );
+  }
+
   /** Puts `config` in an entry's place, or with none removes the entry. Conversations stay with their entries. */
   replace(entry: ModelEntry, config?: ModelConfig): Promise<void> {
     return this.changes.run('models', async () => {

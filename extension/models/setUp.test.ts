@@ -212,3 +212,25 @@ test.for([7, 'ollama', {}])('localServers set to %j ends the search with the rea
   const { mistakes } = await found(await openWindow(lookingAt(value)));
   expect(mistakes).toEqual([expect.stringMatching(/must be a list/)]);
 });
+
+test.for([
+  ['Use the Key', 'Hello from blue.', 1],
+  [undefined, expect.stringContaining('none was sent'), 0],
+])(
+  "a key follows its model's new address only if the user says so: %s",
+  async ([answer, reply, keys], { openWindow }) => {
+    const server = await serveForKeys({ red: KEYS.red, blue: KEYS.red });
+    const secrets = new Map([[`key openai-compatible ${server.origin}`, KEYS.red]]);
+    const window = await openWindow(withModels([entryFor(server, 'red')], { secrets }));
+    fillIn(window, entryFor(server, 'blue'), { page: 'edit', form: (await listed(window))[0].form });
+    editor.answer = answer;
+    await press(window, 'save');
+    expect([await answerOf(window, 0), secrets.size]).toEqual([reply, keys]);
+  },
+);
+
+test('a model can be made the default', async ({ openWindow }) => {
+  const window = await openWindow(withModels(['a', 'b'].map((model) => ({ provider: 'openai', model }))));
+  window.store.dispatch(askSetUp({ type: 'makeDefault', id: (await listed(window))[1].id }));
+  await expect.poll(() => savedModels().map(({ model }) => model)).toEqual(['b', 'a']);
+});

@@ -55,6 +55,8 @@ export class SetUpPage {
         return this.agent('cancelTest');
       case 'pick':
         return this.models.pick(sessionId, this.entry(request.id).config);
+      case 'makeDefault':
+        return this.models.makeDefault(this.entry(request.id));
       case 'remove':
         return this.removeModel(this.entry(request.id));
       case 'removeKey':
@@ -132,8 +134,15 @@ export class SetUpPage {
     const detail = `${placeOf(config)}\n\nEvery model at this address will use the new key.`;
     if (key && stored && key !== stored && !(await confirm('Replace the stored API key?', detail, 'Replace')))
       return { tone: 'info', text: 'Nothing was saved, and the stored key stays.' };
-    if (key) await models.keys.store(config, key);
+    const moves = edited && (await models.keys.nameOf(edited.config)) !== (await models.keys.nameOf(config));
+    const old = moves && !key && !stored ? await models.keys.get(edited.config) : undefined;
+    const asked = `${placeOf(config)}\n\nOtherwise the key is not sent there, and is removed unless another model uses it.`;
+    const kept =
+      key || (old && (await confirm('Use the stored API key at the new address?', asked, 'Use the Key')) && old);
+    if (kept) await models.keys.store(config, kept);
+    const stranded = moves && (await this.hasKeyToItself(edited));
     await (edited ? models.replace(edited, config) : models.use(sessionId, config));
+    if (stranded) await models.keys.remove(edited.config);
     return { tone: 'info', text: 'Saved.', saved: true };
   }
 
@@ -146,15 +155,20 @@ export class SetUpPage {
   private async removeModel(entry: ModelEntry): Promise<void> {
     const { models } = this;
     const { keys } = models;
-    const others = models.configured().filter(({ id }) => id !== entry.id);
-    const [own, ...inUse] = await Promise.all([entry, ...others].map(({ config }) => keys.nameOf(config)));
-    const takesKey = !inUse.includes(own) && Boolean(await keys.get(entry.config));
+    const takesKey = await this.hasKeyToItself(entry);
     const detail =
       placeOf(entry.config) + (takesKey ? '\n\nNo other model uses its API key, which is removed too.' : '');
     if (!(await confirm(`Remove ${entry.label} from the list?`, detail, 'Remove'))) return;
     await models.replace(entry);
     if (takesKey) await keys.remove(entry.config);
-    if (others.length === 0) await this.discovery.search();
+    if (models.configured().length === 0) await this.discovery.search();
+  }
+
+  private async hasKeyToItself(entry: ModelEntry): Promise<boolean> {
+    const { keys } = this.models;
+    const others = this.models.configured().filter(({ id }) => id !== entry.id);
+    const [own, ...inUse] = await Promise.all([entry, ...others].map(({ config }) => keys.nameOf(config)));
+    return !inUse.includes(own) && Boolean(await keys.get(entry.config));
   }
 
   private entry(id: string): ModelEntry {

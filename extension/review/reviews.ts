@@ -209,7 +209,7 @@ class ReviewMarks {
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
     overviewRulerColor: new vscode.ThemeColor('editorWarning.foreground'),
-    after: remark('◂ doubtful seam'),
+    after: remark('◂ the reply was cut off here: check this line'),
   });
   private readonly faded = vscode.window.createTextEditorDecorationType({ isWholeLine: true, opacity: '0.45' });
   private readonly leftOut = vscode.window.createTextEditorDecorationType({

@@ -1,5 +1,5 @@
 // Read-only documents: drafts, and the earlier side of a diff. Nothing here touches the disk.
-import { basename, parse } from 'node:path';
+import { parse } from 'node:path';
 import * as vscode from 'vscode';
 import type { ChangedFile } from '../../core/protocol/agent';
 
@@ -8,6 +8,8 @@ export const PROPOSAL_SCHEME = 'holdfast-proposal';
 
 export class TextViews implements vscode.TextDocumentContentProvider {
   private readonly texts = new Map<string, string>();
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
 
   constructor(subscriptions: vscode.Disposable[]) {
     subscriptions.push(
@@ -26,18 +28,19 @@ export class TextViews implements vscode.TextDocumentContentProvider {
     return uriOf(SCHEME, path, key);
   }
 
+  update(uri: vscode.Uri, text: string): void {
+    if (this.texts.get(uri.query) === text) return;
+    this.texts.set(uri.query, text);
+    this.changed.fire(uri);
+  }
+
   async showText(path: string, text: string, what: string): Promise<void> {
     const { name, ext } = parse(path);
     await vscode.window.showTextDocument(this.document(`${name} (${what})${ext}`, text), { preview: true });
   }
 
-  async showFileChanges(changed: ChangedFile): Promise<void> {
-    const title = `${basename(changed.file)} (changed by Holdfast)`;
-    await vscode.commands.executeCommand('vscode.diff', ...this.sidesOf(changed), title);
-  }
-
   async showAllChanges(files: ChangedFile[], title: string): Promise<void> {
-    if (files.length === 0) throw new Error('This conversation has no changes to show.');
+    if (files.length === 0) throw new Error('There are no changes to show.');
     const rows = files.map((changed) => [vscode.Uri.file(changed.file), ...this.sidesOf(changed)]);
     await vscode.commands.executeCommand('vscode.changes', title, rows);
   }

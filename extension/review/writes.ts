@@ -1,51 +1,97 @@
 // What only an editor knows about a write: the file may have unsaved changes.
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
 import type { Format, WriteRequest, WriteResult } from '../../core/protocol/writes';
-import { hashOnDisk, readContents } from '../../core/workspace/files/contents';
+import { mergeText, replacements } from '../../core/workspace/edits/merge';
+import { asSaved, hashOnDisk, readContents } from '../../core/workspace/files/contents';
 import { strayBytesError } from '../../core/workspace/files/encoding';
 import { CHANGED_MEANWHILE, checkWritable, writeGuarded } from '../../core/workspace/files/writer';
-import { unsavedDocument } from '../workspace';
+import { realPath, tabsOf, unsavedDocument } from '../workspace';
 
-export async function writeInEditor(request: WriteRequest): Promise<WriteResult> {
-  const document = unsavedDocument(request.file);
-  if (!document) return writeGuarded(request);
-  try {
-    await writeThroughBuffer(document, request);
-    return { ok: true, hash: await hashOnDisk(request.file) };
-  } catch (error) {
-    return { ok: false, error: describeError(error) };
+/** Each keystroke between working out an edit and applying it makes the editor refuse the edit. */
+const TRIES = 20;
+
+/** A file that was typed in this recently may be typed in again before the editor has followed the disk. */
+const STILL_TYPING_MS = 30_000;
+
+export class Writes {
+  private typed: { document: vscode.TextDocument; at: number } | undefined;
+
+  constructor(subscriptions: vscode.Disposable[]) {
+    subscriptions.push(
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.isDirty && document.uri.scheme === 'file') this.typed = { document, at: Date.now() };
+      }),
+    );
+  }
+
+  async write(request: WriteRequest): Promise<WriteResult> {
+    try {
+      const document = (await this.beingTypedIn(request)) ?? unsavedDocument(request.file);
+      if (document)
+        return { ok: true, merged: await writeThroughBuffer(document, request), hash: await hashOnDisk(request.file) };
+      const tabs = request.content ? [] : tabsOf(request.file);
+      const result = await writeGuarded(request);
+      if (result.ok && tabs.length > 0) await vscode.window.tabGroups.close(tabs, true);
+      return result;
+    } catch (error) {
+      return { ok: false, error: describeError(error) };
+    }
+  }
+
+  /** A saved buffer counts only if it has followed the disk, since saving it again would undo what it has missed. */
+  private async beingTypedIn({ file, base, content }: WriteRequest): Promise<vscode.TextDocument | undefined> {
+    const { document, at = 0 } = this.typed ?? {};
+    if (!document || base === undefined || content?.format.strays || Date.now() - at > STILL_TYPING_MS)
+      return undefined;
+    if (vscode.window.activeTextEditor?.document !== document || realPath(document.uri.fsPath) !== file)
+      return undefined;
+    // A keystroke reaches us before the news that the buffer is unsaved.
+    for (let tries = 0; tries < TRIES; tries++, await sleep(50))
+      if (document.isDirty || (await readContents(file, document.encoding))?.text === document.getText())
+        return document;
+    return undefined;
   }
 }
 
-async function writeThroughBuffer(document: vscode.TextDocument, request: WriteRequest): Promise<void> {
+/** True if the file now also holds what the user has typed meanwhile. */
+async function writeThroughBuffer(document: vscode.TextDocument, request: WriteRequest): Promise<boolean> {
   const { file, expected, content } = request;
   if (!content) throw new Error('it has unsaved changes');
   // The buffer has lost those bytes already, so saving it would destroy them.
   if (content.format.strays) throw strayBytesError(content.format, 'saving its unsaved changes');
-  const before = document.getText();
+  const { base = document.getText() } = request;
   await checkWritable(file);
-  const unchanged = (await readContents(file, document.encoding, before))?.hash === expected;
-  if (!unchanged || document.getText() !== before) throw new Error(CHANGED_MEANWHILE);
-  await replaceText(document, content.text);
-  if (await saveAsItIs(document, request, content.format)) return;
-  await replaceText(document, before);
+  if (request.base === undefined && (await readContents(file, document.encoding, base))?.hash !== expected)
+    throw new Error(CHANGED_MEANWHILE);
+  const wanted = content.text.replace(/\r?\n/g, document.eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n');
+  await changeText(document, base, wanted);
+  const version = document.version;
+  // A save that typing has overtaken is no failure: the change is in the buffer, and goes with the next save.
+  if ((await saveAsItIs(document, request, content.format)) || document.version !== version)
+    return document.isDirty || (await hashOnDisk(file)) !== (await asSaved({ ...content, text: wanted })).hash;
+  await changeText(document, wanted, base);
   throw new Error('the editor could not save it');
 }
 
-/** Replaces only the part that differs, so that cursors and folds elsewhere stay where they are. */
-async function replaceText(document: vscode.TextDocument, newText: string): Promise<void> {
-  const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
-  const [before, after] = [linesOf(document.getText()), linesOf(newText)];
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-
-  const edit = new vscode.WorkspaceEdit();
-  const range = document.validateRange(new vscode.Range(head, 0, before.length - tail, 0));
-  edit.replace(document.uri, range, after.slice(head, after.length - tail).join(''));
-  if (!(await vscode.workspace.applyEdit(edit))) throw new Error(CHANGED_MEANWHILE);
+/** Replaces only the lines that differ, so that cursors and folds elsewhere stay where they are. */
+async function changeText(document: vscode.TextDocument, from: string, to: string): Promise<void> {
+  for (let tries = 0; tries < TRIES; tries++) {
+    const [now, version] = [document.getText(), document.version];
+    const merged = now === from ? to : await mergeText(from, now, to);
+    if (merged === undefined) break;
+    const parts = (await replacements(now, merged)) ?? [{ from: 0, to: document.lineCount, lines: [merged] }];
+    const edit = new vscode.WorkspaceEdit();
+    for (const part of parts)
+      edit.replace(
+        document.uri,
+        document.validateRange(new vscode.Range(part.from, 0, part.to, 0)),
+        part.lines.join(''),
+      );
+    if (document.version === version && (await vscode.workspace.applyEdit(edit))) return;
+  }
+  throw new Error(CHANGED_MEANWHILE);
 }
 
 /** Saves with no format-on-save, and without showing the document. */

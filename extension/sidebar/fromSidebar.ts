@@ -2,7 +2,6 @@
 
 import * as vscode from 'vscode';
 import type { ConversationRequest, FromSidebar } from '../../core/protocol/sidebar';
-import { showAllChanges } from '../commands';
 import type { Holdfast } from '../holdfast';
 import { saveSetting } from '../settings';
 import { askWhereToSave, insertAtCursor, openFile, openMcpConfig } from './editorActions';
@@ -24,7 +23,7 @@ async function sync(holdfast: Holdfast): Promise<void> {
 }
 
 async function answer(holdfast: Holdfast, sessionId: string, message: ConversationRequest): Promise<unknown> {
-  const { agent, conversations, reviews, views, discovery, sidebar } = holdfast;
+  const { agent, conversations, reviews, changes, views, discovery, sidebar } = holdfast;
   switch (message.type) {
     case 'show':
       return conversations.show(sessionId);
@@ -36,12 +35,13 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return conversations.tell(sessionId, message.intent);
     case 'showReview':
       return reviews.reveal(message.callId);
-    case 'showChanges': {
-      const [changed] = await agent.request('changedFiles', { sessionId, file: message.file });
-      return changed && views.showFileChanges(changed);
+    case 'showChanges':
+      return changes.showFile(sessionId, message.file);
+    case 'showAllChanges': {
+      const { turn } = message;
+      if (!turn) return changes.showAll(sessionId);
+      return views.showAllChanges(await agent.request('changedFiles', { sessionId, turn }), 'Changed in this turn');
     }
-    case 'showAllChanges':
-      return showAllChanges(holdfast, sessionId, message.turn);
     case 'showText': {
       const found = await agent.request('text', { sessionId, source: message.source });
       const isEdited = 'callId' in message.source && message.source.version === 'edited';
@@ -72,6 +72,8 @@ async function answer(holdfast: Holdfast, sessionId: string, message: Conversati
       return holdfast.setUp.answer(sessionId, message.request);
     case 'switchMcp':
       return agent.request('switchMcp', message.change);
+    case 'signOutOfMcp':
+      return agent.request('signOutOfMcp', { name: message.name });
     case 'editMcpServers':
       return openMcpConfig();
     case 'setUsualMode':

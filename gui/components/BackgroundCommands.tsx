@@ -3,7 +3,7 @@ import { plural } from '../../core/base/text';
 import { useAppSelector } from '../store/store';
 import { askAgent } from '../store/thunks';
 import { Tail } from './calls/excerpts';
-import { Disclosure, IconButton } from './controls';
+import { Button, Disclosure } from './controls';
 
 export function BackgroundCommands(): ReactNode {
   const commands = useAppSelector((state) => state.session.background);
@@ -23,11 +23,13 @@ export function BackgroundCommands(): ReactNode {
                 {ending ? (
                   <span className="quiet small">{ending}</span>
                 ) : (
-                  <IconButton
-                    icon="debug-stop"
-                    label={`End ${command.slice(0, 80)}`}
+                  <Button
+                    look="link"
+                    aria-label={`End ${command.slice(0, 80)}`}
                     action={askAgent({ type: 'stopCommand', backgroundId: id })}
-                  />
+                  >
+                    End
+                  </Button>
                 )}
               </div>
               {output && <Tail text={output} />}

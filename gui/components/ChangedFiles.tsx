@@ -1,48 +1,53 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { plural } from '../../core/base/text';
-import { MAX_FILES_SHOWN } from '../../core/protocol/agent';
-import {
-  type ChangeGroup,
-  selectChangesByFile,
-  selectChangesByTurn,
-  selectChangesGit,
-  selectIsIdle,
-} from '../store/selectors';
-import { useAppSelector } from '../store/store';
+import type { UnreviewedFile } from '../../core/session/types';
+import { selectCanAct, selectChangesByTurn, selectChangesGit, selectIsIdle } from '../store/selectors';
+import { useAppDispatch, useAppSelector } from '../store/store';
 import { askAgent, askEditor } from '../store/thunks';
 import { Button, DiffCounts, Disclosure, FileName, IconButton } from './controls';
 
+/** The user may commit, or edit a change away, in any other program. */
+const LOOK_EVERY_MS = 3_000;
+const AFTER_CHANGE_MS = 100;
+
+/** What differs from what the user last kept. Each conversation's list starts folded. */
 export function ChangedFiles(): ReactNode {
-  const files = useAppSelector(selectChangesByFile);
+  const { files = [], more = 0 } = useAppSelector(({ session }) => session.unreviewed) ?? {};
+  const sessionId = useAppSelector(({ session }) => session.id);
   const hasTurns = useAppSelector((state) => selectChangesByTurn(state).length > 0);
   const changesGit = useAppSelector(selectChangesGit);
+  useListing(hasTurns);
   if (!hasTurns) return null;
-  const what = files.length > 0 ? plural(files.length, 'file') : changesGit ? "Git's state" : 'Folders';
   const total = (count: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[count], 0);
   const label = (
     <>
-      <span className="ellipsis">{what} changed</span>
+      <span className="ellipsis">
+        {files.length > 0 ? `${plural(files.length + more, 'file')} changed` : 'No changes to review'}
+      </span>
       <DiffCounts added={total('added')} removed={total('removed')} />
     </>
   );
   return (
     <section className="changes" aria-label="Changed files">
-      <Disclosure label={label}>
+      <Disclosure key={sessionId} label={label}>
         <div className="changes-body">
           {files.length > 0 && (
-            <Button look="link" action={askEditor({ type: 'showAllChanges' })}>
-              Show all changes
-            </Button>
+            <p className="links">
+              <Button look="link" action={askEditor({ type: 'showAllChanges' })}>
+                Show all changes
+              </Button>
+              <Button look="link" action={askAgent({ type: 'keepAll' })}>
+                Keep all
+              </Button>
+            </p>
           )}
           <ul>
-            {files.slice(0, MAX_FILES_SHOWN).map((group) => (
-              <FileRow key={group.first.file} group={group} />
+            {files.map((row) => (
+              <FileRow key={row.file} row={row} />
             ))}
-            {files.length > MAX_FILES_SHOWN && (
-              <li className="quiet">and {plural(files.length - MAX_FILES_SHOWN, 'more file')}</li>
-            )}
+            {more > 0 && <li className="quiet">and {plural(more, 'more file')}</li>}
           </ul>
-          {changesGit && <p className="quiet small">Git's state has changed too. It goes back with its turn.</p>}
+          {changesGit && <p className="quiet small">Git's state has changed. It goes back with its turn.</p>}
           <Turns />
         </div>
       </Disclosure>
@@ -50,49 +55,70 @@ export function ChangedFiles(): ReactNode {
   );
 }
 
-function FileRow({ group }: { group: ChangeGroup }): ReactNode {
-  const { path, file } = group.first;
+function useListing(wanted: boolean): void {
+  const dispatch = useAppDispatch();
+  const isReady = useAppSelector((state) => selectCanAct(state) && state.host.agent.state === 'ready');
+  const changes = useAppSelector(({ session }) => session.changes);
+  useEffect(() => {
+    if (!wanted || !isReady || changes.length === 0) return undefined;
+    const look = (): unknown => !document.hidden && dispatch(askAgent({ type: 'listChanges' }));
+    const timers = [setTimeout(look, AFTER_CHANGE_MS), setInterval(look, LOOK_EVERY_MS)];
+    return () => timers.forEach(clearTimeout);
+  }, [dispatch, wanted, isReady, changes]);
+}
+
+function FileRow({ row: { path, file, state, added, removed } }: { row: UnreviewedFile }): ReactNode {
+  const idle = useAppSelector(selectIsIdle);
   return (
     <li>
       <Button look="plain" aria-label={`Show changes to ${path}`} action={askEditor({ type: 'showChanges', file })}>
         <FileName path={path} />
-        {group.last.after === null && <span className="quiet small">deleted</span>}
+        {state === 'deleted' && <span className="quiet small">deleted</span>}
       </Button>
-      <Undo group={group} label={`Undo changes to ${path}`} />
+      <DiffCounts added={added} removed={removed} />
+      <span className="row-actions">
+        <IconButton
+          icon="check"
+          label={`Keep changes to ${path}`}
+          action={askAgent({ type: 'review', choice: 'keep', file })}
+        />
+        <IconButton
+          icon="discard"
+          label={`Undo changes to ${path}`}
+          disabled={!idle}
+          action={askAgent({ type: 'review', choice: 'undo', file })}
+        />
+      </span>
     </li>
   );
 }
 
 function Turns(): ReactNode {
   const turns = useAppSelector(selectChangesByTurn);
+  const idle = useAppSelector(selectIsIdle);
   return (
     <>
       <h2 className="quiet small">By turn</h2>
       <ul>
-        {turns.map((group) => (
-          <li key={group.first.turn}>
+        {turns.map(({ first: { turn }, ids, prompt }) => (
+          <li key={turn}>
             <Button
               look="plain"
-              aria-label={`Show changes of turn: ${group.prompt.slice(0, 80)}`}
-              action={askEditor({ type: 'showAllChanges', turn: group.first.turn })}
+              aria-label={`Show changes of turn: ${prompt.slice(0, 80)}`}
+              action={askEditor({ type: 'showAllChanges', turn })}
             >
-              <span className="ellipsis">{group.prompt}</span>
+              <span className="ellipsis">{prompt}</span>
             </Button>
-            <Undo group={group} label={`Undo turn: ${group.prompt.slice(0, 80)}`} />
+            <span className="counts" />
+            <IconButton
+              icon="discard"
+              label={`Undo turn: ${prompt.slice(0, 80)}`}
+              disabled={!idle}
+              action={askAgent({ type: 'undo', changeIds: ids })}
+            />
           </li>
         ))}
       </ul>
-    </>
-  );
-}
-
-function Undo({ group, label }: { group: ChangeGroup; label: string }): ReactNode {
-  const idle = useAppSelector(selectIsIdle);
-  const undo = askAgent({ type: 'undo', changeIds: group.ids });
-  return (
-    <>
-      <DiffCounts added={group.added} removed={group.removed} />
-      <IconButton icon="discard" label={label} disabled={!idle} action={undo} />
     </>
   );
 }

@@ -1,5 +1,6 @@
-import { type CSSProperties, type ReactNode, useEffect, useState } from 'react';
+import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Limit, Meter } from '../../core/session/types';
+import { describeCost } from '../../core/session/wording';
 import { selectIsIdle } from '../store/selectors';
 import { useAppDispatch, useAppSelector } from '../store/store';
 import { askAgent } from '../store/thunks';
@@ -18,7 +19,7 @@ export function ContextMeter(): ReactNode {
   const meter = useAppSelector(({ session }) => session.meter);
   const cost = useAppSelector(({ session }) => session.spent.cost);
   const [open, setOpen] = useState(false);
-  useMeasureOnSwitch(meter?.model);
+  useMeasureOnSwitch(meter !== undefined);
   if (!meter) return null;
   const { tokens, window, estimated } = meter;
   const percent = Math.min(100, Math.round((tokens / window.tokens) * 100));
@@ -39,21 +40,26 @@ export function ContextMeter(): ReactNode {
         />
         {estimated && 'about '}
         {short(tokens)} / {short(window.tokens)}
-        {isAssumed(window) && ' assumed'}
-        {cost > 0 && ` · $${cost.toFixed(cost < 0.1 ? 3 : 2)}`}
+        {isAssumed(window) && <span className="if-room"> assumed</span>}
+        {cost > 0 && ` · ${describeCost(cost)}`}
       </button>
       {open && <Breakdown meter={meter} />}
     </>
   );
 }
 
-function useMeasureOnSwitch(measured: string | undefined): void {
+function useMeasureOnSwitch(hasMeter: boolean): void {
   const dispatch = useAppDispatch();
   const idle = useAppSelector(selectIsIdle);
-  const name = useAppSelector(({ session }) => session.inForce?.model?.name);
+  const id = useAppSelector(({ session }) => session.id);
+  const variant = useAppSelector(({ session }) => session.inForce?.model?.variant);
+  const measured = useRef({ id, variant });
   useEffect(() => {
-    if (idle && measured && name && name !== measured) dispatch(askAgent({ type: 'measure' }));
-  }, [dispatch, idle, measured, name]);
+    const last = measured.current;
+    if (last.id === id && last.variant && !idle) return;
+    measured.current = { id, variant };
+    if (hasMeter && last.id === id && variant && variant !== last.variant) dispatch(askAgent({ type: 'measure' }));
+  }, [dispatch, idle, hasMeter, id, variant]);
 }
 
 function Breakdown({ meter: { parts, tokens, window, estimated, instructions } }: { meter: Meter }): ReactNode {

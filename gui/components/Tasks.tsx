@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import type { Task } from '../../core/session/types';
 import { describeProgress } from '../../core/session/wording';
 import { selectTasks } from '../store/selectors';
@@ -16,17 +16,29 @@ export function Tasks(): ReactNode {
   const tasks = useAppSelector(selectTasks);
   const draftWaits = useAppSelector(({ session }) => session.drafts.length > 0 && !session.running);
   const [chosen, choose] = useState<boolean>();
+  const doing = tasks?.find(({ status }) => status === 'doing')?.text;
+  // A long list scrolls, so it is moved to the task in progress.
+  const showDoing = useCallback(
+    (list: HTMLElement | null) => {
+      const item = doing ? list?.querySelector<HTMLElement>('.doing') : undefined;
+      if (list && item) list.scrollTop = item.offsetTop - list.offsetTop - list.clientHeight / 3;
+    },
+    [doing],
+  );
   if (!tasks?.length) return null;
   const open = chosen ?? (!draftWaits && tasks.some(({ status }) => status !== 'done'));
   return (
     <section className="changes" aria-label="Tasks">
       <button type="button" className="disclosure" aria-expanded={open} onClick={() => choose(!open)}>
         <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-        Tasks: {describeProgress(tasks)}
+        <span className="ellipsis">
+          Tasks: {describeProgress(tasks)}
+          {!open && doing && ` · ${doing}`}
+        </span>
       </button>
       {open && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a long list
-        <div className="changes-body" tabIndex={0}>
+        <div className="changes-body" tabIndex={0} ref={showDoing}>
           <Checklist tasks={tasks} />
         </div>
       )}

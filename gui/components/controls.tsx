@@ -54,13 +54,25 @@ export function DiffCounts({ added, removed }: { added: number; removed: number 
   );
 }
 
+/** A name that is cut in its middle, since its end tells a file's kind or a model's size. */
+export function LongName({ name, kept = 8 }: { name: string; kept?: number }): ReactNode {
+  const letters = [...name];
+  if (letters.length <= kept + 4) return <span className="long-name">{name}</span>;
+  return (
+    <span className="long-name">
+      <span className="ellipsis">{letters.slice(0, -kept).join('')}</span>
+      <span>{letters.slice(-kept).join('')}</span>
+    </span>
+  );
+}
+
 /** A narrow sidebar cuts the folder before the name. */
 export function FileName({ path }: { path: string }): ReactNode {
   const nameStart = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1;
   return (
     <span className="file-name" title={path}>
       <span className="ellipsis quiet">{path.slice(0, nameStart)}</span>
-      <span className="ellipsis">{path.slice(nameStart)}</span>
+      <LongName name={path.slice(nameStart)} />
     </span>
   );
 }

@@ -39,6 +39,8 @@ export function receive(message: ToSidebar): Thunk {
         return dispatch(openPage(message.request));
       case 'setUp':
         return dispatch(setUpActions.heard(message.news));
+      case 'chime':
+        return chime();
       case 'listChanged':
         return dispatch(listActions.outdated());
       case 'list':
@@ -88,4 +90,21 @@ function receivePage(page: HistoryPage): Thunk {
     const { session, paging } = getState();
     if (page.sessionId === session.id && page.before === paging.earlier) dispatch(pageReceived(page));
   };
+}
+
+/** Two soft notes. A webview may make a sound once the user has clicked or typed in it. */
+function chime(): void {
+  const audio = new AudioContext();
+  for (const [at, frequency] of [660, 880].entries()) {
+    const [tone, volume, start] = [
+      new OscillatorNode(audio, { frequency }),
+      new GainNode(audio),
+      audio.currentTime + at * 0.15,
+    ];
+    volume.gain.setValueAtTime(0.15, start).exponentialRampToValueAtTime(0.001, start + 0.4);
+    tone.connect(volume).connect(audio.destination);
+    tone.start(start);
+    tone.stop(start + 0.4);
+  }
+  setTimeout(() => void audio.close(), 1_000);
 }

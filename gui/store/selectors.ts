@@ -111,6 +111,16 @@ export function selectBeginsModel(state: State, { id, model }: Reply): boolean {
   return id === state.session.reply?.id ? model !== latest : ids.has(id);
 }
 
+/** The errors after which a request has gone through. */
+export const selectOvercome = createSelector([selectHistory], (history) => {
+  const last = history.findLastIndex((entry) => entry.kind === 'reply' && entry.ending?.kind === 'normal');
+  return new Set(
+    history
+      .slice(0, Math.max(0, last))
+      .flatMap((entry) => (entry.kind === 'note' && entry.tone === 'error' && entry.offer ? entry.id : [])),
+  );
+});
+
 /** Changes that have not been undone and share a file or a turn. */
 export interface ChangeGroup {
   first: Change;
@@ -134,10 +144,6 @@ function groupChanges(changes: Change[], by: 'file' | 'turn'): ChangeGroup[] {
 }
 
 const selectChanges = (state: State): Change[] => state.session.changes;
-
-export const selectChangesByFile = createSelector([selectChanges], (changes) =>
-  groupChanges(changes.filter(isFileChange), 'file'),
-);
 
 export const selectChangesGit = createSelector([selectChanges], (changes) =>
   changes.some((each) => !each.undone && isInGit(each)),

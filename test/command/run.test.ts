@@ -79,6 +79,7 @@ test('--json prints nothing but events', async ({ box }) => {
     { type: 'call', name: 'write_file', status: 'done', arguments: '{"path":"a","content":"x"}' },
     { type: 'reply', ending: { kind: 'outOfRoom', cause: 'output' } },
     { type: 'call', status: 'incomplete' },
+    { type: 'receipt', files: [{ path: 'a', added: 1, removed: 0 }], ranAfterLastEdit: false },
     { type: 'draft', path: 'a.py', characters: contentOf(CUT).length },
     { type: 'end', exitCode: 3 },
   ]);

@@ -25,7 +25,7 @@ test('a bug is fixed and tested in Auto mode with no approval, then undone', asy
     expect.stringContaining('Exit code 1'),
     expect.stringContaining('Exit code 0'),
   ]);
-  expect(await editor.view.getByText('Sandboxed', { exact: true }).count()).toBe(2);
+  expect(await editor.view.getByText('Sandboxed', { exact: true }).or(editor.field('Sandboxed')).count()).toBe(2);
   await inspectInEach(editor, 'auto', EVERY_LOOK);
 
   await editor.button(/2 files changed/).click();

@@ -44,10 +44,8 @@ test('the meter shows what fills the window, and follows the model', async ({ ed
   await editor.button(/Context \d+% full.* \/ 1M/).click();
   await editor.says('Instructions in force: CLAUDE.md.');
   await inspectInEach(editor, 'meter', EVERY_LOOK);
-  const small = { provider: 'openai-compatible', baseUrl: box.model.url, model: 'small', contextLength: 8_000 };
+  const small = { provider: 'openai-compatible', baseUrl: box.model.url, model: 'scripted', contextLength: 8_000 };
   editor.configure({ 'holdfast.models': [small] });
-  await editor.button('Model: scripted (removed)').click();
-  await editor.pick('small');
   await editor.says(/about .* \/ 8k/);
 });
 

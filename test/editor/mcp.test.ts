@@ -1,7 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
-import { call, inOrder } from '../support/replies';
+import { guardedServer } from '../support/guardedMcpServer';
+import { configureWorkspace } from '../support/mcpServer';
+import { call, DONE, inOrder } from '../support/replies';
 import { expectNoOverhang, NARROW } from './harness/composer';
 import { EVERY_LOOK, inspectInEach } from './harness/inspect';
 import { test } from './harness/journey';
@@ -52,4 +54,23 @@ test('MCP servers show their state, and their calls show readable arguments', as
   await editor.button('Allow local').click();
   await editor.button('Allow').click();
   await editor.button('Restart local').waitFor();
+});
+
+test('signing in works through the real browser, and can be taken back', async ({ editor, box }) => {
+  configureWorkspace(box, { guarded: { url: (await guardedServer('sign-in.localhost')).url } });
+  await editor.open({ script: () => DONE });
+  await editor.runCommand('Holdfast: Show MCP Servers');
+  await editor.button('Allow guarded').click();
+  await editor.takesAnswer('Allow this once');
+  await editor.button('Allow this once').click();
+  const [page] = await Promise.all([
+    editor.page.context().waitForEvent('page'),
+    editor.button('Sign in guarded').click(),
+  ]);
+  await page.getByText('You can close this page').waitFor();
+  await page.close();
+  await editor.button('Sign out of guarded').waitFor();
+  await editor.screenshot('mcp-signed-in');
+  await editor.button('Sign out of guarded').click();
+  await editor.button('Sign in guarded').waitFor();
 });

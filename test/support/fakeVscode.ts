@@ -49,8 +49,9 @@ export class TabInputTextDiff {
   constructor(readonly modified) {}
 }
 export const LanguageModelChatMessage = {};
+export class TabInputText {}
 export const env = { appRoot: '' };
-export const languages = { getDiagnostics: () => [] };
+export const languages = { getDiagnostics: () => [], registerCodeLensProvider: never };
 
 function openDiff(uri, options) {
   let text = new TextDecoder().decode(editor.files.contents.get(uri.query));
@@ -81,6 +82,7 @@ const log = (line) => void editor.logged.push(line);
 export const ConfigurationTarget = { Global: 1 };
 
 export const window = {
+  state: { focused: true },
   createOutputChannel: () => ({ ...disposable, info: log, warn: log }),
   createTextEditorDecorationType: never,
   onDidChangeVisibleTextEditors: never,

@@ -24,7 +24,7 @@ interface Options {
   answer?: (request: PendingRequest, conversation: Conversation) => Answer | Intent | undefined;
 }
 
-function storedPart({ inForce, requests, wait, ...stored }: Session) {
+function storedPart({ inForce, requests, wait, unreviewed, ...stored }: Session) {
   return stored;
 }
 

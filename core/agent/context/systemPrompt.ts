@@ -39,7 +39,8 @@ const READ_ONLY = {
 };
 
 const SANDBOXES: Record<Sandboxing, string> = {
-  workspace: 'Commands run in a sandbox: no network, writes only in the workspace. Set unsandboxed if one needs more.',
+  workspace:
+    'Commands run in a sandbox: writes only in the workspace, and the user is asked for each host. Set unsandboxed if one needs more.',
   readOnly: 'Commands run in a read-only sandbox with no network.',
 };
 

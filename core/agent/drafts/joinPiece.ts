@@ -193,6 +193,10 @@ export function describeSlip(slip: Slip): string {
   return `The piece was not used: it ${SLIPS[slip]}.`;
 }
 
+export function slipForUser(slip: Slip): string {
+  return `What the model sent was not used: it ${SLIPS[slip]}.`;
+}
+
 /** Tells the model what was wrong, and asks again. */
 export function askAgain({ slip, quote, draft }: WrongPiece): string {
   return [

@@ -7,15 +7,15 @@ import { describeSize, withoutHalfPair } from '../../base/text';
 import { taggedAnchor } from '../../salvage/anchor';
 import { pathsIn } from '../../salvage/patch';
 import { knowledgeOf } from '../../session/filesSeen';
-import type { CallOutcome } from '../../session/slice';
-import type { Draft, DraftUpdate, ToolCall } from '../../session/types';
+import { actions, type CallOutcome } from '../../session/slice';
+import type { Draft, DraftUpdate, Reply, ToolCall } from '../../session/types';
 import { unknownArguments } from '../../tools/checkArgs';
 import { arrivedOf, pieceOf, toolSpec } from '../../tools/toolbox';
 import { currentContents } from '../../workspace/files/current';
 import { locate, type Target } from '../../workspace/files/locate';
 import type { Scope } from '../turn';
 import type { Joined, WrongPiece } from './joinPiece';
-import { askAgain, describeSlip, NO_DRAFT, placePiece, seamRemarks } from './joinPiece';
+import { askAgain, describeSlip, NO_DRAFT, placePiece, seamRemarks, slipForUser } from './joinPiece';
 
 const REASONS = {
   rejected: 'The finished file was rejected.',
@@ -40,7 +40,7 @@ export async function salvage(scope: Scope, call: ToolCall, cause: string): Prom
 
   const opening = `This call was cut off, and nothing was written. ${cause}`;
   if (joined.kind === 'wrong') {
-    const reason = `${cause} ${describeSlip(joined.slip)}`;
+    const reason = `${cause} ${slipForUser(joined.slip)}`;
     const text = [`${opening} ${describeSlip(joined.slip)}`, describeDraft(joined.draft)].join('\n');
     const draft = { ...withReason(joined.draft, reason), slip: joined.slip };
     return { status: 'incomplete', result: { text, summary: reason }, draft };
@@ -88,7 +88,7 @@ export function targetOf({ host }: Scope, path: string): Promise<Target> {
 
 /** Ends a whole call whose piece is wrong. The draft's text stays as it was. */
 export function refusePiece(piece: WrongPiece): CallOutcome {
-  const summary = describeSlip(piece.slip);
+  const summary = slipForUser(piece.slip);
   const draft = { ...withReason(piece.draft, summary), slip: piece.slip };
   return { status: 'errored', result: { text: askAgain(piece), summary }, draft };
 }
@@ -120,6 +120,25 @@ export async function holdPiece(
       ? `The draft is still held, and continue_file can finish it. It ends with:\n${anchor}`
       : 'The draft is still held.';
   return { ...end, result: { ...end.result, text: `${end.result.text}\n${held}` }, draft };
+}
+
+/** What had arrived of a draft's rest when the user pressed Stop goes into the draft, if its join is proved. */
+export async function keepStoppedPiece(scope: Scope, { ending, calls }: Reply): Promise<boolean> {
+  const call = calls.at(-1);
+  const piece = call && ending?.kind === 'stopped' && unknownSoFar(call).length === 0 ? pieceOf(call) : undefined;
+  if (!piece?.path) return false;
+  const target = await targetOf(scope, piece.path);
+  const joined = await placePiece(scope, target, { ...piece, text: withoutHalfPair(piece.text), unfinished: true });
+  if (
+    joined?.kind !== 'proved' ||
+    !joined.draft ||
+    joined.text === joined.draft.text ||
+    !joined.text.startsWith(joined.draft.text)
+  )
+    return false;
+  const reason = 'The resume was stopped. What had arrived is in the draft.';
+  scope.store.dispatch(actions.draftUpdated(await draftUpdate(scope, target, joined, reason)));
+  return true;
 }
 
 /** A write that had arrived whole when the process died. Undefined if its text can make no whole draft. */

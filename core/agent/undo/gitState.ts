@@ -87,7 +87,7 @@ export async function settleGit(images: BeforeImages, steps: Step[], reversal: R
   return headsAfter(images, why ? [] : steps, reversal.transitions);
 }
 
-function headsAfter(images: BeforeImages, steps: Step[], transitions: Transition[]): Heads {
+export function headsAfter(images: BeforeImages, steps: Step[], transitions: Transition[]): Heads {
   const planned = new Map(transitions.map(({ file, after }) => [file, after]));
   const read = (file: string): string | undefined => {
     const after = planned.get(file);

@@ -107,7 +107,7 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
   const text = await withoutLeftOut(before?.text ?? '', edited, revision);
   const proposal = text === content.text ? planned : await propose(scope.host, target, before, text);
   const newErrors = await watchErrors(scope.host, target.file, before !== undefined);
-  const hash = await commit(scope, proposal, { ...write.draft, callId: scope.callId }, scope.signal);
+  const { hash, merged } = await commit(scope, proposal, { ...write.draft, callId: scope.callId }, scope.signal);
   await clearKeptMark(scope, target.file);
   if (hash === before?.hash && text === content.text) return { result: unchanged(write, before) };
 
@@ -116,6 +116,7 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
   const told = [
     `${verb} ${target.path}, now ${plural(countLines(text), 'line')}.`,
     ...(write.remarks ?? []),
+    merged && 'The user changed other lines of it meanwhile, and those changes stay.',
     await difference('The user edited your version before accepting it:', content.text, edited, scope),
     await difference('The user left out these changes, so they are not in the file:', text, edited, scope),
     describeFault(fault),
@@ -123,6 +124,7 @@ async function perform(write: Write, planned: Proposal, revision: Revision, scop
   ];
   const summary = [
     verb,
+    merged && 'round your own changes',
     edited !== content.text && 'with your edits',
     text !== edited && 'without what you left out',
     fault && `with a likely syntax error at line ${fault.line}`,

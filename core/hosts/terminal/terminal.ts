@@ -1,10 +1,10 @@
 // What the command prints and reads. The model's words go to standard output, and all else to standard error.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { plural } from '../../base/text';
+import { firstFew, plural } from '../../base/text';
 import type { HoldfastEvent } from '../../index';
-import type { Session } from '../../session/types';
-import { describeWait, subjectOf } from '../../session/wording';
+import type { Receipt, Session } from '../../session/types';
+import { caveatsOf, describeWait, headlineOf, subjectOf } from '../../session/wording';
 
 const REDRAW_MS = 200;
 /** Long enough for the terminal to hand over what it holds. */
@@ -97,11 +97,21 @@ export function printable(text: string): string {
 function statusLine(event: HoldfastEvent): string | undefined {
   if (event.type === 'call') return `${event.name} ${subjectOf(event)}: ${event.summary}`;
   if (event.type === 'notice') return event.level === 'info' ? event.text : `${event.level}: ${event.text}`;
+  if (event.type === 'receipt') return event.acted ? receiptText(event) : undefined;
   if (event.type !== 'draft') return undefined;
   return (
     `A draft of ${event.path} is waiting (${plural(event.characters, 'character')}). ${event.reason}\n` +
     'Settle it with "holdfast run --last --on-cutoff continue", or keep, or discard.'
   );
+}
+
+function receiptText(receipt: Receipt): string {
+  const files = receipt.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  const commands = receipt.commands.map(
+    ({ command, ending }) => `$ ${command.split('\n', 1)[0]?.slice(0, 80)}: ${ending}`,
+  );
+  const lines = [...firstFew(files), ...commands.slice(-10), ...caveatsOf(receipt)];
+  return [`Receipt: ${headlineOf(receipt)}`, ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
 /** Nothing while the model's words or a question are on the line. */

@@ -101,7 +101,8 @@ export function addressOf(url: URL): string {
 
 function classify(url: URL, status: number | undefined, error: Fields, askedWait?: number): Failure {
   const said = wordsOf(error);
-  const retryAfterSeconds = askedWait ?? retryDelayIn(error) ?? wordings.waitNamedIn(said);
+  const retryAfterSeconds =
+    askedWait ?? firstCount(error.resets_in_seconds) ?? retryDelayIn(error) ?? wordings.waitNamedIn(said);
   const passing = { said, temporary: true, retryAfterSeconds, retries: RETRIES[status ?? 0] };
   const http = status ? ` (HTTP ${status})` : '';
   const hasCode = (code: string): boolean => error.code === code || error.type === code;

@@ -44,7 +44,10 @@ export function judgeFinish(reply: IncomingReply, room: Room, apiKey: string | u
 
 /** Judges a reply that broke off. */
 export function judgeFailure(reply: IncomingReply, failure: Failure, apiKey: string | undefined): Ending {
-  if (reply.pieces === 0) return { kind: 'failed', problem: failure.problem, message: explain(failure, apiKey) };
+  const { problem, facts } = failure;
+  const retryAt =
+    problem === 'rateLimit' && facts.retryAfterSeconds ? Date.now() + facts.retryAfterSeconds * 1_000 : undefined;
+  if (reply.pieces === 0) return { kind: 'failed', problem, message: explain(failure, apiKey), retryAt };
   if (failure.problem === 'tooLarge') return { kind: 'outOfRoom', cause: 'window' };
   const { interruption, said } = failure.facts;
   if (interruption) return { kind: 'interrupted', cause: interruption };

@@ -53,6 +53,7 @@ export interface Library {
 export class Connection {
   /** The server refused the request for want of a sign-in. */
   needsSignIn = false;
+  isSignedIn = false;
   private client = new Client({ name, version });
   private transport: ReturnType<typeof transportFor> | undefined;
   private lossReason: string | undefined;
@@ -69,6 +70,7 @@ export class Connection {
     const { reach, startSeconds } = this.launch;
     const account = 'url' in reach && this.keychain ? await storedSignIn(reach, this.keychain) : undefined;
     try {
+      this.isSignedIn = account !== undefined;
       await ('url' in reach ? this.connect('auto', account) : this.connectToProgram());
     } catch (error) {
       this.needsSignIn = wantsSignIn(error);
@@ -176,6 +178,7 @@ export class Connection {
       );
     } catch (error) {
       if (signal.aborted) throw error;
+      this.needsSignIn = wantsSignIn(error);
       if (isUnreachable(error) || (isTimeout(error) && !(await this.answers()))) this.lose(explain(error, seconds));
       const cause = this.lossReason ?? explain(error, seconds);
       const unknown = this.lossReason || isTimeout(error) ? '\nWhether the call had any effect is unknown.' : '';
@@ -201,6 +204,7 @@ export class Connection {
     if (this.probing) return;
     this.probing = true;
     await this.ping(this.launch.callSeconds * 1_000).catch((error: unknown) => {
+      this.needsSignIn ||= wantsSignIn(error);
       if (isUnreachable(error)) this.lose(explain(error, this.launch.callSeconds));
     });
     this.probing = false;

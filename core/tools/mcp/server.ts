@@ -57,7 +57,15 @@ export class Server {
     const shown = state === 'needsConsent' ? target : maskTokens(target);
     const offered = this.state.is === 'ready' ? [...this.state.offer.tools.keys()] : undefined;
     const tools = offered?.map((tool) => ({ name: tool, on: !this.surroundings.isOff(tool) }));
-    return { name, origin, target: shown, state, detail: detailOf(this.state), tools };
+    return {
+      name,
+      origin,
+      target: shown,
+      state,
+      detail: detailOf(this.state),
+      tools,
+      signedIn: this.connection()?.isSignedIn || undefined,
+    };
   }
 
   tools(): Tool[] {
@@ -88,6 +96,15 @@ export class Server {
     } catch (error) {
       if (this.state === waiting) this.become({ is: 'needsSignIn', problem: this.discreet(describeError(error)) });
     }
+  }
+
+  async signOut(): Promise<void> {
+    const reach = 'launch' in this.config ? this.config.launch.reach : undefined;
+    if (!reach || !('url' in reach) || !this.connection()?.isSignedIn) return;
+    this.become({ is: 'needsSignIn' });
+    // Closing the connection may still renew its tokens.
+    await this.leaving;
+    await this.surroundings.keychain?.store(reach.url, '');
   }
 
   start(): void {
@@ -124,7 +141,7 @@ export class Server {
       launch,
       {
         lost: (reason) => {
-          if (this.connection() === connection) this.fail(reason);
+          if (this.connection() === connection) this.lose(connection, reason);
         },
         listsChanged: () => {
           if (this.connection() === connection) this.waitFor(this.list(connection));
@@ -147,12 +164,15 @@ export class Server {
         this.become({ is: 'ready', connection, library, offer: offerTools(this.config.name, listed, this.call) });
       })
       .catch((error: unknown) => {
-        if (this.connection() !== connection) return;
-        if (!connection.needsSignIn || this.hasOwnCredentials()) this.fail(describeError(error));
-        else if (this.surroundings.keychain) this.become({ is: 'needsSignIn' });
-        else this.fail(SIGN_IN_ELSEWHERE);
+        if (this.connection() === connection) this.lose(connection, describeError(error));
       });
     return this.listing;
+  }
+
+  private lose({ needsSignIn }: Connection, reason: string): void {
+    if (!needsSignIn || this.hasOwnCredentials()) this.fail(reason);
+    else if (this.surroundings.keychain) this.become({ is: 'needsSignIn' });
+    else this.fail(SIGN_IN_ELSEWHERE);
   }
 
   private hasOwnCredentials(): boolean {

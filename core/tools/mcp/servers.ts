@@ -62,6 +62,10 @@ export class McpServers {
     if (this.servers.includes(server)) server.start();
   }
 
+  signOut(name: string): Promise<void> {
+    return this.named(name).signOut();
+  }
+
   async setSwitch({ name, tool, on }: McpSwitch): Promise<void> {
     await attempting('store the switch', () => storeSwitch(this.workspace, this.named(name).config, tool, on));
     await this.refresh({ trusted: this.trusted });

@@ -1,6 +1,6 @@
 import { countLines, plural, withLineFeeds, withoutHalfPair } from '../../base/text';
 import { hunksBetween } from '../../salvage/hunks';
-import { hunksOf } from '../../session/revision';
+import { hunksOf, type PlacedHunk } from '../../session/revision';
 import type { DiffLine, DiffSummary, Hunk } from '../../session/types';
 
 const LINES_SHOWN = 40;
@@ -11,12 +11,26 @@ const KINDS: Record<string, DiffLine['kind']> = { '+': 'added', '-': 'removed', 
 export async function summariseDiff(before: string, after: string): Promise<DiffSummary> {
   const hunks = await hunksOf(before, after);
   if (hunks.length === 0 && withLineFeeds(before) !== withLineFeeds(after)) return asRewrite(before, after);
-  return summarise(hunks.flatMap((hunk) => [diffLine('gap', ''), ...hunk.lines.flatMap(parseLine)]).slice(1));
+  return summarise(hunks.flatMap((hunk) => [diffLine('gap', ''), ...linesOf(hunk)]).slice(1));
 }
 
 export async function summariseHunks(before: string, after: string): Promise<Hunk[]> {
   const hunks = await hunksOf(before, after);
-  return hunks.map((hunk) => ({ before: hunk.before, diff: summarise(hunk.lines.flatMap(parseLine)) }));
+  return hunks.map((hunk) => ({ before: hunk.before, diff: summarise(linesOf(hunk)) }));
+}
+
+/** The lines round one where a cut reply was joined, which counts from 0. */
+export function summariseJoin(text: string, line: number): DiffSummary {
+  const from = Math.max(0, line - 2);
+  const lines = withLineFeeds(text)
+    .split('\n', line + 3)
+    .slice(from)
+    .map((each, at) => diffLine('context', each, from + at + 1));
+  return {
+    added: 0,
+    removed: 0,
+    lines: lines.toSpliced(line - from + 1, 0, diffLine('gap', 'The reply was cut off in the line above')),
+  };
 }
 
 /** A unified diff for the model. */
@@ -38,17 +52,22 @@ function firstOf(lines: DiffLine[], total: number): DiffLine[] {
 
 function asRewrite(before: string, after: string): DiffSummary {
   const added = countLines(after);
-  const lines = after.split('\n', Math.min(added, LINES_SHOWN)).map((text) => diffLine('added', text));
+  const lines = after.split('\n', Math.min(added, LINES_SHOWN)).map((text, at) => diffLine('added', text, at + 1));
   return { added, removed: countLines(before), lines: firstOf(lines, added) };
 }
 
-function parseLine(line: string): DiffLine[] {
-  const kind = KINDS[line.charAt(0)];
-  return kind ? [diffLine(kind, line.slice(1))] : [];
+function linesOf({ before, after, lines }: PlacedHunk): DiffLine[] {
+  let [old, now] = [before.from, after.from];
+  return lines.flatMap((line) => {
+    const kind = KINDS[line.charAt(0)];
+    if (kind && kind !== 'added') old++;
+    if (kind && kind !== 'removed') now++;
+    return kind ? diffLine(kind, line.slice(1), kind === 'removed' ? old : now) : [];
+  });
 }
 
-function diffLine(kind: DiffLine['kind'], text: string): DiffLine {
-  if (text.length <= LINE_LENGTH) return { kind, text };
+function diffLine(kind: DiffLine['kind'], text: string, line?: number): DiffLine {
+  if (text.length <= LINE_LENGTH) return { kind, text, line };
   const shown = withoutHalfPair(text.slice(0, LINE_LENGTH));
-  return { kind, text: `${shown}… [${plural(text.length - shown.length, 'more character')}]` };
+  return { kind, text: `${shown}… [${plural(text.length - shown.length, 'more character')}]`, line };
 }

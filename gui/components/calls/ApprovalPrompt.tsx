@@ -27,6 +27,9 @@ export function ApprovalPrompt({ call, approval }: Props): ReactNode {
       {approval.cautions.map((caution) => (
         <Notice key={caution} tone="warning" text={caution} />
       ))}
+      {approval.joins?.map((join) => (
+        <Diff key={join.lines[0]?.line} diff={join} path={call.description?.locations[0]} whole />
+      ))}
       {request && <Decision key={request.id} request={request} reviewed={approval.diff && call.id} />}
     </>
   );
@@ -36,7 +39,7 @@ export function ApprovalPrompt({ call, approval }: Props): ReactNode {
 function Proposal({ call, approval: { diff, hunks } }: Props): ReactNode {
   const command = call.description?.command;
   if (hunks) return <Hunks call={call} hunks={hunks} />;
-  if (diff) return <Diff diff={diff} />;
+  if (diff) return <Diff diff={diff} path={call.description?.locations[0]} />;
   return command ? <pre className="code whole">{revealHidden(command)}</pre> : <Arguments args={call.args} />;
 }
 
@@ -106,7 +109,7 @@ function Hunks({ call, hunks }: { call: ToolCall; hunks: Hunk[] }): ReactNode {
               )}
             </label>
             <pre className={`code diff ${taken ? '' : 'not-taken'}`}>
-              <DiffLines lines={diff.lines} />
+              <DiffLines lines={diff.lines} path={call.description?.locations[0]} />
             </pre>
           </div>
         );

@@ -9,7 +9,7 @@ import { type CallPreview, CallReader } from '../../text/callPreview';
 import { Button, DiffCounts, FileName, Icon, Notice } from '../controls';
 import { usePaced } from '../usePaced';
 import { ApprovalPrompt } from './ApprovalPrompt';
-import { CallOutcome, CommandState, SubagentSteps, UndoState } from './CallOutcome';
+import { CallOutcome, CommandState, glimpseOf, SandboxMark, SubagentSteps, UndoState } from './CallOutcome';
 import { Tail } from './excerpts';
 
 export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): ReactNode {
@@ -28,7 +28,7 @@ export const CallCard = memo(function CallCard({ call }: { call: ToolCall }): Re
       {call.output && <Tail text={call.output} />}
       {call.steps && <SubagentSteps steps={call.steps} />}
       {call.result && <CallOutcome call={call} result={call.result} preview={preview} />}
-      {description?.kind === 'command' && <CommandState call={call} />}
+      {description?.kind === 'command' && !glimpseOf(call) && <CommandState call={call} />}
       {call.result && <UndoState call={call} />}
     </div>
   );
@@ -43,8 +43,10 @@ const STATUSES: Record<CallStatus, { icon: string; label: string }> = {
   incomplete: { icon: 'debug-pause', label: 'Cut off' },
 };
 
-function lookOf({ approval, status, description }: ToolCall): string {
+function lookOf(call: ToolCall): string {
+  const { approval, status, description } = call;
   if (approval) return 'asking';
+  if (glimpseOf(call)) return 'compact';
   return description?.compact && status !== 'errored' && status !== 'canceled' ? 'compact' : '';
 }
 
@@ -87,9 +89,13 @@ function CallHeader({ call }: { call: ToolCall }): ReactNode {
   return (
     <div className="card-header">
       {hasEnded(call) ? <StatusIcon {...endStatus(call)} /> : <ProgressIcon status={call.status} />}
-      <span className="verb ellipsis" title={call.name}>
-        {title}
-      </span>
+      {glimpseOf(call) ? (
+        <SandboxMark sandbox={call.sandbox} />
+      ) : (
+        <span className="verb ellipsis" title={call.name}>
+          {title}
+        </span>
+      )}
       {subject && (
         <code className="ellipsis" title={subject}>
           {subject}

@@ -18,6 +18,22 @@ interface Props {
   preview: CallPreview;
 }
 
+/** A command that has ended well takes one row, with the last line that it printed. */
+export function glimpseOf({ status, description, result }: ToolCall): string | undefined {
+  const isOver =
+    status === 'done' && description?.kind === 'command' && result?.command?.exitCode === 0 && !result.backgroundId;
+  return isOver ? result.command?.output.trimEnd().split('\n').at(-1)?.trim().slice(0, 200) || 'No output' : undefined;
+}
+
+export function SandboxMark({ sandbox }: Pick<ToolCall, 'sandbox'>): ReactNode {
+  const label = sandbox ? SANDBOXES[sandbox] : 'Not sandboxed';
+  return (
+    <span className="status" role="img" aria-label={label} title={label}>
+      <Icon name={sandbox ? 'shield' : 'unlock'} />
+    </span>
+  );
+}
+
 /** How a call ended, and the ways to get at any text that it did not write. */
 export function CallOutcome({ call, result, preview }: Props): ReactNode {
   const { kind, command, compact } = call.description ?? {};
@@ -25,9 +41,9 @@ export function CallOutcome({ call, result, preview }: Props): ReactNode {
   const replaced = call.replacedDraft !== undefined;
   return (
     <>
-      {result.diff && <Diff diff={result.diff} />}
+      {result.diff && <Diff diff={result.diff} path={call.description?.locations[0]} />}
       {result.unsuccessful && <Tail text={result.command?.output ?? result.text} />}
-      <Disclosure label={<span className="summary">{result.summary}</span>}>
+      <Disclosure label={<span className="summary">{glimpseOf(call) ?? result.summary}</span>}>
         {command && <pre className="code whole">{command}</pre>}
         {kind === 'remote' && <Arguments args={call.args} />}
         {result.tasks ? <Checklist tasks={result.tasks} /> : <Scrollable className="result">{result.text}</Scrollable>}

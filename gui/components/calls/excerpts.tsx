@@ -1,8 +1,9 @@
-import type { ReactNode } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import { parseArgs } from '../../../core/session/parseArgs';
 import type { DiffLine, DiffSummary } from '../../../core/session/types';
 import { lastLines, revealHidden } from '../../text/excerpts';
-import { Scrollable } from '../controls';
+import { highlight } from '../../text/highlight';
+import { Button } from '../controls';
 
 /** All of a call's arguments by name, with text as text instead of escaped JSON. */
 export function Arguments({ args }: { args: string }): ReactNode {
@@ -25,23 +26,42 @@ export function Arguments({ args }: { args: string }): ReactNode {
 }
 
 const SIGNS = { added: '+', removed: '−', context: ' ', gap: '⋯' };
+const DIFF_LINES_AT_FIRST = 10;
 
-export function Diff({ diff: { lines } }: { diff: DiffSummary }): ReactNode {
+interface DiffProps {
+  /** Its ending picks the colours. */
+  path?: string;
+}
+
+/** A long diff says where it is cut, in place of scrolling. */
+export function Diff({ diff: { lines }, path, whole }: DiffProps & { diff: DiffSummary; whole?: boolean }): ReactNode {
+  const [unfolded, unfold] = useState(whole);
+  const isCut = !unfolded && lines.length > DIFF_LINES_AT_FIRST + 2;
   if (lines.length === 0) return null;
   return (
-    <Scrollable className="diff">
-      <DiffLines lines={lines} />
-    </Scrollable>
+    <pre className="code diff">
+      <DiffLines lines={isCut ? lines.slice(0, DIFF_LINES_AT_FIRST) : lines} path={path} />
+      {isCut && (
+        <span className="line-gap">
+          <Button look="link" action={() => unfold(true)}>
+            Show more lines
+          </Button>
+        </span>
+      )}
+    </pre>
   );
 }
 
-export function DiffLines({ lines }: { lines: DiffLine[] }): ReactNode {
-  return lines.map(({ kind, text }, index) => (
+export const DiffLines = memo(function DiffLines({ lines, path = '' }: DiffProps & { lines: DiffLine[] }): ReactNode {
+  const language = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
+  const width = String(Math.max(...lines.map(({ line = 0 }) => line))).length;
+  return lines.map(({ kind, text, line }, index) => (
     <span key={index} className={`line-${kind}`}>
-      {SIGNS[kind]} {text}
+      <span className="gutter">{`${String(line ?? '').padStart(width)} ${SIGNS[kind]}`}</span>
+      <span>{kind === 'gap' ? text : highlight(text, language)}</span>
     </span>
   ));
-}
+});
 
 const LINES_SHOWN = 12;
 

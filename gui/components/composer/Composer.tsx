@@ -72,7 +72,7 @@ function SendOrStop(): ReactNode {
       {working && canSend && <IconButton look="primary" icon="send" label="Queue" action={sendUnsent()} />}
       {working ? (
         <Button key="stop" title="Stop (Escape)" action={stop()}>
-          <Icon name="debug-stop" />
+          <Icon name="stop-circle" />
           Stop
         </Button>
       ) : (

@@ -4,7 +4,7 @@ import type { Mode } from '../../../core/session/choices';
 import { EFFORTS } from '../../../core/session/choices';
 import { useAppDispatch, useAppSelector } from '../../store/store';
 import { askAgent, runCommand } from '../../store/thunks';
-import { Button, Icon } from '../controls';
+import { Button, Icon, LongName } from '../controls';
 
 const MODES: Record<Mode, { label: string; effect: string }> = {
   plan: { label: 'Plan', effect: 'Nothing can be changed' },
@@ -52,7 +52,9 @@ export function ModelPicker(): ReactNode {
   const name = model === undefined ? 'Pick a model' : `Model: ${model}`;
   return (
     <Button look="plain" aria-label={name} title={name} action={runCommand('pickModel')}>
-      <span className="ellipsis quiet small">{model ?? 'Pick a model'}</span>
+      <span className="model-name quiet small">
+        <LongName name={model ?? 'Pick a model'} kept={9} />
+      </span>
       <Icon name="chevron-down" />
     </Button>
   );

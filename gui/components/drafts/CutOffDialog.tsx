@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { memo } from 'react';
-import { describeSize, plural } from '../../../core/base/text';
+import { countLines, describeSize, plural } from '../../../core/base/text';
 import type { Edit } from '../../../core/salvage/types';
 import type { PendingRequest } from '../../../core/session/requests';
 import { requestFor } from '../../../core/session/requests';
@@ -124,9 +124,9 @@ function Replaced({ edit: { whole, oldText } }: { edit: NonNullable<Draft['edit'
           ))}
         </Disclosure>
       )}
-      <p className="quiet">It replaces this:</p>
-      <Scrollable>{oldText}</Scrollable>
-      <p className="quiet">with new text that ends like this:</p>
+      <Disclosure label={`It replaces ${plural(countLines(oldText), 'line')} with new text that ends like this:`}>
+        <Scrollable>{oldText}</Scrollable>
+      </Disclosure>
     </div>
   );
 }

@@ -14,6 +14,18 @@ const STATES: Record<McpStatus['state'], { icon: string; start?: string }> = {
   failed: { icon: 'error', start: 'Restart' },
 };
 
+const EXAMPLE = `{
+  "mcpServers": {
+    "notes": {
+      "command": "node",
+      "args": ["/path/server.js"]
+    },
+    "docs": {
+      "url": "https://example.com/mcp"
+    }
+  }
+}`;
+
 /** Follows the servers' states as they change. Looking at it restarts nothing. */
 export function McpPage(): ReactNode {
   const { mcp: servers, trusted } = useAppSelector((state) => state.host);
@@ -30,11 +42,17 @@ export function McpPage(): ReactNode {
       <div className="buttons">
         <Button action={askEditor({ type: 'editMcpServers' })}>Edit your servers</Button>
       </div>
+      <p className="quiet small">A server is a program to run, or an address:</p>
+      <Scrollable className="example">{EXAMPLE}</Scrollable>
     </Page>
   );
 }
 
-function ServerRow({ server: { name, state, target, detail, tools = [] } }: { server: McpStatus }): ReactNode {
+function ServerRow({
+  server: { name, state, target, detail, tools = [], signedIn },
+}: {
+  server: McpStatus;
+}): ReactNode {
   const { icon, start } = STATES[state];
   const toggle = state === 'off' ? 'Switch on' : 'Switch off';
   return (
@@ -58,6 +76,11 @@ function ServerRow({ server: { name, state, target, detail, tools = [] } }: { se
         {start && (
           <Button look="link" aria-label={`${start} ${name}`} action={askAgent({ type: 'startMcpServer', name })}>
             {start}
+          </Button>
+        )}
+        {signedIn && (
+          <Button look="link" aria-label={`Sign out of ${name}`} action={askEditor({ type: 'signOutOfMcp', name })}>
+            Sign out
           </Button>
         )}
         <Button

@@ -11,8 +11,8 @@ export function ModelsPage(): ReactNode {
     <Page title="Models">
       {!models?.length && <p className="quiet">{models ? 'No model is set up.' : 'Loading'}</p>}
       <ul className="page-rows">
-        {models?.map((model) => (
-          <ModelRow key={model.id} model={model} />
+        {models?.map((model, index) => (
+          <ModelRow key={model.id} model={model} isDefault={index === 0} />
         ))}
       </ul>
       <div className="buttons">
@@ -27,7 +27,13 @@ export function ModelsPage(): ReactNode {
   );
 }
 
-function ModelRow({ model: { id, form, label, place, extras, hasKey, inUse } }: { model: ListedModel }): ReactNode {
+function ModelRow({
+  model: { id, form, label, place, extras, hasKey, inUse },
+  isDefault,
+}: {
+  model: ListedModel;
+  isDefault: boolean;
+}): ReactNode {
   return (
     <li>
       <h2>{label}</h2>
@@ -42,6 +48,15 @@ function ModelRow({ model: { id, form, label, place, extras, hasKey, inUse } }: 
         ) : (
           <Button look="link" aria-label={`Use ${label}`} action={askSetUp({ type: 'pick', id })}>
             Use
+          </Button>
+        )}
+        {isDefault ? (
+          <span className="quiet" title="New conversations begin with it">
+            Default
+          </span>
+        ) : (
+          <Button look="link" aria-label={`Make ${label} the default`} action={askSetUp({ type: 'makeDefault', id })}>
+            Make default
           </Button>
         )}
         <Button look="link" aria-label={`Edit ${label}`} action={openPage({ page: 'edit', form })}>

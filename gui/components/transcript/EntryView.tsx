@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import { isStillKept } from '../../../core/session/selectors';
 import type { Entry, Note, Reply } from '../../../core/session/types';
-import { selectBeginsModel, selectIsIdle } from '../../store/selectors';
+import { selectBeginsModel, selectIsIdle, selectOvercome } from '../../store/selectors';
 import { useAppSelector } from '../../store/store';
 import { askAgent, runCommand } from '../../store/thunks';
 import { CallCard } from '../calls/CallCard';
@@ -10,6 +10,7 @@ import { AnswerButton } from '../requests';
 import { usePaced } from '../usePaced';
 import { LongText } from './LongText';
 import { Markdown } from './Markdown';
+import { TurnEnd } from './TurnEnd';
 import { UserMessageView } from './UserMessageView';
 
 export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): ReactNode {
@@ -52,15 +53,23 @@ function ReplyView({ reply }: { reply: Reply }): ReactNode {
         <CallCard key={call.id} call={call} />
       ))}
       {reply.ending?.kind === 'stopped' && reply.calls.length === 0 && <p className="quiet small">Interrupted</p>}
+      <TurnEnd reply={reply} />
     </div>
   );
 }
 
 function NoteView({ note }: { note: Note }): ReactNode {
+  const isOvercome = useAppSelector((state) => selectOvercome(state).has(note.id));
   if (!note.forUser) return null;
+  if (isOvercome)
+    return (
+      <p className="overcome ellipsis quiet small" title={note.forUser}>
+        {note.forUser}
+      </p>
+    );
   return (
     <Notice tone={note.tone} text={note.forUser}>
-      {note.offer && <Offer noteId={note.id} offer={note.offer} />}
+      {note.offer && <Offer note={note} />}
       {note.redo && <Redo note={note} />}
       {note.keptFile && <ContinueKept file={note.keptFile} />}
       {note.discardedId && <UndoDiscard draftId={note.discardedId} />}
@@ -79,11 +88,23 @@ function Redo({ note }: { note: Note }): ReactNode {
   );
 }
 
-function Offer({ noteId, offer }: { noteId: string; offer: Note['offer'] }): ReactNode {
+function Offer({ note: { id: noteId, offer, retryAt = 0 } }: { note: Note }): ReactNode {
   const stands = useAppSelector((state) => selectIsIdle(state) && state.session.history.at(-1)?.id === noteId);
   if (!stands) return null;
   return (
     <div className="buttons">
+      {retryAt > Date.now() && (
+        <>
+          <Button look="primary" action={askAgent({ type: 'goOn', noteId, waits: true })}>
+            Go on at{' '}
+            {new Date(retryAt).toLocaleString([], {
+              timeStyle: 'short',
+              dateStyle: retryAt - Date.now() > 43_200_000 ? 'short' : undefined,
+            })}
+          </Button>
+          <Button action={runCommand('pickModel')}>Switch model…</Button>
+        </>
+      )}
       {offer === 'setup' && <Button action={runCommand('pickModel')}>Model and key…</Button>}
       <Button action={askAgent({ type: 'goOn', noteId })}>{offer === 'goOn' ? 'Go on' : 'Retry'}</Button>
     </div>

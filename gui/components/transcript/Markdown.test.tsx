@@ -28,8 +28,8 @@ test.each([
 
 test('a long table is parsed in part while it grows, and whole once it has ended', () => {
   const table = `| a | b |\n| - | - |\n${times(60, (n) => `| row ${n} | ${WORDS} |\n`)}`;
-  expect(draw(table, true)).toMatch(/<td>row 1<.*\| row 60 \|/s);
-  expect(draw(table).match(/<td>row/g)).toHaveLength(60);
+  expect(draw(table, true)).toMatch(/>row 1<.*\| row 60 \|/s);
+  expect(draw(table).match(/<td><span class="cell">row/g)).toHaveLength(60);
 });
 
 test('a delta changes only the end of a long list, and a definition only the block that uses it', () => {

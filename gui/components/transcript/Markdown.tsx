@@ -18,6 +18,13 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   // Loading an image would tell its server whatever the model put in the address.
   img: ({ src, alt }) => <Link href={src}>{alt ? `Image: ${alt}` : 'Image'}</Link>,
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide one
+  table: ({ children }) => <table tabIndex={0}>{children}</table>,
+  td: ({ style, children }) => (
+    <td style={style}>
+      <span className="cell">{children}</span>
+    </td>
+  ),
   pre: NestedCode,
   code: InlineCode,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,

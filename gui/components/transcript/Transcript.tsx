@@ -112,7 +112,8 @@ function Waiting({ wait }: { wait: Wait }): ReactNode {
   return (
     <span>
       {describeWait(wait)}
-      {seconds > 0 && `${wait.kind === 'retry' ? ' in' : ' ·'} ${seconds}\u00a0s`}
+      {seconds > 0 &&
+        `${wait.kind === 'retry' ? ' in' : ' ·'} ${seconds > 120 ? `${Math.round(seconds / 60)}\u00a0min` : `${seconds}\u00a0s`}`}
     </span>
   );
 }

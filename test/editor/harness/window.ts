@@ -20,7 +20,10 @@ export function processesOf(editor: WebEditor, word: string): number[] {
 const launch = ({ browserPath }: WebEditor): Promise<Browser> =>
   chromium.launch({
     executablePath: browserPath,
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1', '--no-proxy-server'],
+    args: [
+      '--host-resolver-rules=MAP *.localhost 127.0.0.1 , MAP * ~NOTFOUND , EXCLUDE 127.0.0.1',
+      '--no-proxy-server',
+    ],
   });
 
 /** Lends `use` a blank page in a new browser, so no test inherits another's layout or storage. */

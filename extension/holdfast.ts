@@ -11,6 +11,7 @@ import { earlierChoices } from './agent/earlierChoices';
 import { mcpSignInApi } from './agent/mcpSignIn';
 import { readDiagnostics } from './language/diagnostics';
 import { encodingInEditor } from './language/encodings';
+import { findSymbol, planRename } from './language/symbols';
 import { showError } from './messages';
 import { Discovery } from './models/discovery';
 import { editorModelsApi } from './models/editorModels';
@@ -176,6 +177,8 @@ export class Holdfast {
       unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
       encodingOf: ({ file }) => encodingInEditor(file),
       diagnostics: readDiagnostics,
+      findSymbol,
+      planRename,
       openReview: (review) => this.reviews.start(review),
       openOverview: ({ callId, files }) => void this.reviews.overviews.set(callId, files),
       markLeftOut: ({ callId, leftOut }) => this.reviews.markLeftOut(callId, leftOut),

@@ -2,7 +2,7 @@
 
 import { findCall } from '../session/selectors';
 import { actions, type CallOutcome } from '../session/slice';
-import type { CallStatus, Sandboxing, ToolResult } from '../session/types';
+import type { CallStatus, Sandboxing, ToolCall, ToolResult } from '../session/types';
 import type { Effect, Outcome, Plan, Tool, ToolContext } from '../tools/tool';
 import { withKeysHidden, withSecretsHidden } from '../tools/tool';
 import { askUser, leavesNothing, recallRevision, revisionOf } from './approval';
@@ -17,16 +17,19 @@ const ALL_LEFT_OUT = 'Every change was left out.';
 /** Plans a call that has passed the gate, gets approval for it, and runs it. Throws what the tool throws. */
 export async function execute(turn: Turn, callId: string, tool: Tool, args: unknown): Promise<CallOutcome> {
   const { store, signal } = turn;
-  const requireStatus = (status: CallStatus): void => {
+  const requireStatus = (status: CallStatus): ToolCall => {
     signal.throwIfAborted();
-    if (findCall(store.session, callId)?.status !== status)
-      throw new Error('Only a whole call runs, and this one is not.');
+    const call = findCall(store.session, callId);
+    if (call?.status !== status) throw new Error('Only a whole call runs, and this one is not.');
+    return call;
   };
-  requireStatus('generated');
+  const call = requireStatus('generated');
   const plan = await tool.plan(args, toolContext(turn, callId));
-  const ruling = unlessRefused(await ruleOn(turn, plan.effects));
+  const files = plan.effects.flatMap((effect) => ('path' in effect ? effect.path : []));
+  const { permission, forModel } = await turn.hooks.beforeCall(call, args, files, signal);
+  const ruling = unlessRefused(await ruleOn(turn, plan.effects, permission));
   if (plan.review) await recallRevision(turn, callId, plan.review);
-  const ruleAgain = (): Promise<Ruling> => ruleOn(turn, plan.effects);
+  const ruleAgain = (): Promise<Ruling> => ruleOn(turn, plan.effects, permission);
   const answer = ruling.verdict === 'ask' ? await askUser(turn, callId, plan, ruling, ruleAgain) : undefined;
   if (answer?.choice === 'reject') return rejection(answer.text);
   const revision = revisionOf(turn, callId);
@@ -47,7 +50,12 @@ export async function execute(turn: Turn, callId: string, tool: Tool, args: unkn
     : plan.run({ revision }));
   const readsSecretFile = plan.effects.some((effect) => effect.kind === 'read' && effect.cautions.length > 0);
   const shown = readsSecretFile ? withKeysHidden(result) : withSecretsHidden(result, turn.host.sandbox.secrets);
-  return { status: 'done', result: await withInstructions(turn, shown), draft };
+  const fromHooks = [forModel, await turn.hooks.afterCall(call, args, files, shown, signal)].filter(Boolean);
+  return {
+    status: 'done',
+    result: await withInstructions(turn, { ...shown, text: [shown.text, ...fromHooks].join('\n') }),
+    draft,
+  };
 }
 
 /** Runs what does not say which files it changes. */
@@ -85,11 +93,12 @@ async function runWatched(
   return runWatched(turn, callId, plan, undefined, true);
 }
 
-async function ruleOn({ host, store }: Scope, effects: Effect[]): Promise<Ruling> {
+async function ruleOn({ host, store }: Scope, effects: Effect[], byHook?: 'allow' | 'ask'): Promise<Ruling> {
   const settings = await host.settings();
   const needsSandbox = sandboxWanted(settings) && effects.some(({ kind }) => kind === 'command');
   return rule(effects, settings, {
     allowedHosts: effects.some(({ kind }) => kind === 'web') ? await host.hosts.rules() : [],
+    byHook,
     replyAccepted: store.session.reply?.accepted,
     replyRejected: store.session.reply?.rejected,
     sandboxProblem: needsSandbox ? await host.sandbox.problem(host.roots) : undefined,
@@ -122,6 +131,9 @@ function toolContext(turn: Turn, callId: string): ToolContext {
     hosts: host.hosts,
     signal,
     maxChars,
+    lean: model.lean,
+    history: () => store.session.history,
+    ask: host.ask,
     progress: (text) => store.dispatch(actions.toolPrinted({ id: callId, text })),
     planChange: (change) => planChange(change, { host, store, signal, callId, maxChars }),
     permit: (effect, why) => permit(turn, callId, effect, why),
@@ -133,7 +145,12 @@ function toolContext(turn: Turn, callId: string): ToolContext {
 async function withInstructions(turn: Turn, result: ToolResult): Promise<ToolResult> {
   const instructions =
     result.fileSeen && (await nestedInstructions(turn, result.fileSeen.file, maxInstructionChars(turn.model)));
-  return instructions ? { ...result, text: `${result.text}\n\n${instructions}` } : result;
+  if (!instructions?.length) return result;
+  return {
+    ...result,
+    text: `${result.text}\n\n${instructions.map(({ text }) => text).join('\n')}`,
+    instructions: instructions.map(({ path }) => path),
+  };
 }
 
 function rejection(reason: string | undefined): CallOutcome {

@@ -6,6 +6,7 @@ import { SessionStore } from '../journal/sessionStore';
 import { findCall } from '../session/selectors';
 import { actions, emptySession, type SessionAction } from '../session/slice';
 import type { Session, ToolResult } from '../session/types';
+import { subjectOf } from '../session/wording';
 import { builtInTools } from '../tools/toolbox';
 import { maxResultChars } from './context/budget';
 import { explorerPrompt } from './context/systemPrompt';
@@ -41,9 +42,10 @@ function subagentTurn(parent: Turn, store: SessionStore): Turn {
     prompt: {
       ...parent.prompt,
       system: explorerPrompt(host.roots),
-      tools: builtInTools.filter(({ traits }) => traits.explores),
+      tools: builtInTools.filter(({ traits }) => traits.explores && (host.editor || !traits.needsEditor)),
       instructions: [],
     },
+    hooks: { ...parent.hooks, beforeRequest: async () => true, beforeEnd: async () => true },
     async current() {
       const now = await parent.current();
       return now && subagentTurn(now, store);
@@ -72,5 +74,10 @@ function resultOf(session: Session, outcome: TurnOutcome, maxChars: number): Too
   const answer = clip(said.trim(), maxChars);
   if (outcome === 'finished') return { text: answer, summary: 'Answer' };
   const why = session.history.findLast((entry) => entry.kind === 'note')?.forUser ?? '';
-  throw new Error(`The subagent did not finish. ${why}${answer && `\nWhat it had said so far:\n${answer}`}`);
+  const found = replies.flatMap(({ text, calls }) => [
+    text.trim(),
+    ...calls.map((call) => `[${call.name} ${subjectOf(call)}: ${call.result?.summary}]`),
+  ]);
+  const soFar = clip(found.filter(Boolean).join('\n'), maxChars);
+  throw new Error(`The subagent did not finish. ${why}${soFar && `\nWhat it had said so far:\n${soFar}`}`);
 }

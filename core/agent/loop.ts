@@ -26,6 +26,9 @@ export async function runLoop(first: Turn, firstStep: Step = { kind: 'ask' }): P
     turn = await turn.current();
     if (!turn) return 'failed';
     if (next.kind !== 'review') deliverQueued(turn);
+    if (next.kind === 'ask') tellOfEndedCommands(turn);
+    if (!(await turn.hooks.beforeRequest(turn.signal))) return 'failed';
+    if (turn.signal.aborted) return 'stopped';
     const end: Concluded | undefined =
       next.kind === 'review' ? offerWholeDraft(turn, next.draft) : await askModel(turn, next);
     // The user picked another model, which gets the same step.
@@ -61,7 +64,8 @@ async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats):
     const asksOn = !('nudged' in step) && (askAboutShownCall(turn, reply, end) || (await askOn(turn, reply)));
     if (asksOn) return resuming ? { kind: 'resume', draft: resuming, nudged: true } : { kind: 'ask', nudged: true };
     explainDraft(turn, reply, resuming, 'The model answered without sending the rest.');
-    return reply.text.trim() ? 'finished' : fail(turn, 'The model sent an empty reply.', 'retry');
+    if (!reply.text.trim()) return fail(turn, 'The model sent an empty reply.', 'retry');
+    return (await turn.hooks.beforeEnd(reply.text, turn.signal)) ? 'finished' : { kind: 'ask' };
   }
   if (store.session.counts.failures >= MAX_FAILURES_IN_A_ROW) {
     return fail(turn, `Stopped after ${MAX_FAILURES_IN_A_ROW} failed steps in a row.`, 'goOn');
@@ -75,6 +79,12 @@ async function decide(turn: Turn, end: Concluded, step: Step, repeats: Repeats):
   return step.kind === 'prefill' && typeof next !== 'string' && next.kind === 'resume'
     ? { ...next, kind: 'prefill' }
     : next;
+}
+
+/** A subagent runs no commands, so the news waits for its parent. */
+function tellOfEndedCommands(turn: Turn): void {
+  const news = turn.prompt.tools.some(({ traits }) => traits.kind === 'command') ? turn.host.background.takeNews() : [];
+  if (news.length > 0) note(turn, { tone: 'info', forModel: news.join('\n') });
 }
 
 /** A whole call, such as a read, may be on its way to the rest, so it is not held against the resume. */

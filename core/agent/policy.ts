@@ -32,6 +32,8 @@ interface Circumstances {
   replyAccepted?: boolean;
   /** The user rejected an earlier call of the same reply. */
   replyRejected?: boolean;
+  /** A hook can stand in for an ordinary approval, or call for one. */
+  byHook?: 'allow' | 'ask';
   /** Why commands cannot be sandboxed here. */
   sandboxProblem?: string;
   /** The rules for the hosts that this conversation may reach. */
@@ -54,10 +56,16 @@ export function rule(effects: Effect[], settings: Settings, circumstances: Circu
   if (reason) return { verdict: 'refuse', reason };
   const cautions = effects.flatMap((effect) => ('cautions' in effect ? effect.cautions : []));
   if (circumstances.replyRejected && effects.some(({ kind }) => kind !== 'read')) cautions.push(AFTER_REJECTION);
+  if (circumstances.byHook === 'ask')
+    return { verdict: 'ask', cautions: [...cautions, 'A hook wants you to decide.'], sandbox };
   // Plan mode is picked for its care, so whatever mode it was entered from, a secret is not read unasked.
   const isCareful = settings.readOnly !== undefined && cautions.length > 0;
   if (settings.approve === 'all' && !isCareful) return { verdict: 'allow', cautions, sandbox };
-  if (cautions.length === 0 && needs.every(({ covered }) => covered)) return { verdict: 'allow', cautions, sandbox };
+  if (
+    cautions.length === 0 &&
+    needs.every(({ covered, reason }) => covered || (circumstances.byHook === 'allow' && !reason))
+  )
+    return { verdict: 'allow', cautions, sandbox };
 
   return {
     verdict: 'ask',

@@ -3,7 +3,7 @@ import { newId } from '../base/ids';
 import type { SessionStore } from '../journal/sessionStore';
 import type { Model } from '../models/types';
 import { actions } from '../session/slice';
-import type { Draft, Note, ToolResult } from '../session/types';
+import type { Draft, Note, ToolCall, ToolResult } from '../session/types';
 import type { Tool } from '../tools/tool';
 import type { ConversationHost } from '../workspace/host';
 
@@ -37,6 +37,7 @@ export interface Turn extends Scope {
   prompt: Prompt;
   signal: AbortSignal;
   watcher: CommandWatch;
+  hooks: Hooks;
   /** This turn, or its like with what the user has picked since. Undefined if that model cannot be had. */
   current(): Promise<Turn | undefined>;
   /** Runs a subagent on behalf of a call of `turn`. It is given here, since the loop must not import itself. */
@@ -54,6 +55,23 @@ export interface WatchedCall {
 export interface CommandWatch {
   /** Runs `work`, and records what it changed, even if it fails or is stopped. It is given what must be read-only. */
   during<T>(call: WatchedCall, work: (uncovered: string[]) => Promise<T>): Promise<T>;
+}
+
+/** `files` are the paths that a call reads or writes. */
+export interface Hooks {
+  /** False if a hook has ended the turn. */
+  beforeRequest(signal: AbortSignal): Promise<boolean>;
+  /** Throws if a hook blocks the call. */
+  beforeCall(
+    call: ToolCall,
+    args: unknown,
+    files: string[],
+    signal: AbortSignal,
+  ): Promise<{ permission?: 'allow' | 'ask'; forModel?: string }>;
+  /** Gives what to add to the result. */
+  afterCall(call: ToolCall, args: unknown, files: string[], result: ToolResult, signal: AbortSignal): Promise<string>;
+  /** False if a hook sends the model back to work. */
+  beforeEnd(lastWords: string, signal: AbortSignal): Promise<boolean>;
 }
 
 export type TurnOutcome = 'finished' | 'failed' | 'cut' | 'stopped';

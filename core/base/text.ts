@@ -114,3 +114,15 @@ export class GrowingText {
     return this.text;
   }
 }
+
+/** The greatest length to which the texts can be cut so that together they fit. */
+export function fairShare(texts: string[], maxChars: number): number {
+  const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
+  let left = maxChars;
+  for (const [index, length] of lengths.entries()) {
+    const share = Math.floor(left / (lengths.length - index));
+    if (length > share) return share;
+    left -= length;
+  }
+  return maxChars;
+}

@@ -6,6 +6,7 @@ import type { Choices, Composed, Revision, Span } from '../session/types';
 import type { Completion } from './composer';
 import type { ActionBatch, Activity, HistoryPage, InConversation, Listed, Snapshot } from './conversations';
 import type { Intent, Picked, ReviewIntent, TextRef } from './intents';
+import type { Renaming, Rewrite, SymbolPlace, SymbolQuery } from './language';
 import type { FileReview } from './review';
 import type { Settings } from './settings';
 import type { McpStatus, McpSwitch, ModelList, ProviderInfo, ServerAddress } from './setUp';
@@ -155,6 +156,8 @@ export interface EditorApi {
   closeReview(query: { callId: string }): void;
   /** `settle`: the file was just written, so wait a moment for its language server. */
   diagnostics(query: { file?: string; settle?: boolean }): Diagnostic[];
+  findSymbol(query: SymbolQuery): SymbolPlace[];
+  planRename(renaming: Renaming): Rewrite[];
   showKeptFile(query: { file: string }): void;
   keptFilesChanged(message: { any: boolean }): void;
   mcpChanged(message: { servers: McpStatus[] }): void;

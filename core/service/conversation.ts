@@ -8,6 +8,7 @@ import { discardDraft, keepDraft, saveText, showDraft, undoDiscard } from '../ag
 import { draftFromKept } from '../agent/drafts/kept';
 import { resumeDraft, resumeReply } from '../agent/drafts/resume';
 import { explore } from '../agent/explore';
+import { hooksOf } from '../agent/hooks/hooks';
 import { runLoop } from '../agent/loop';
 import { sandboxWanted } from '../agent/policy';
 import { CRASH, recover } from '../agent/recovery';
@@ -42,6 +43,7 @@ export class Conversation implements Scope {
   readonly host: ConversationHost;
   readonly choices: ConversationChoices;
   readonly watcher = new Watcher(this);
+  private readonly hooks = hooksOf(this, this.watcher);
   readonly review = new Review(this);
   private readonly requests: Requests;
   private work: Promise<unknown> = Promise.resolve();
@@ -177,6 +179,11 @@ export class Conversation implements Scope {
 
   private async say(intent: SendIntent): Done {
     if (!hasContent(intent) && !intent.replaces) return undefined;
+    const question = this.store.session.requests?.find(({ kind }) => kind === 'question');
+    // What is typed under the model's question answers it. With more than words, it is a message of its own too.
+    const isOnlyWords = !intent.images?.length && !intent.attachments?.some(({ kind }) => kind !== 'open');
+    if (question && !intent.replaces) this.requests.answer(question.id, { choice: 'reject', text: intent.text });
+    if (question && !intent.replaces && isOnlyWords) return undefined;
     if (this.store.session.running && !intent.replaces) return this.queue(intent);
     return this.inOrder(async (signal) => {
       const { replaces, undoFirst = false } = intent;
@@ -331,7 +338,17 @@ export class Conversation implements Scope {
     const { model, isCurrent } = connected;
     const current = async (): Promise<Turn | undefined> => (isCurrent() ? turn : this.turnFor(signal));
     const prompt = await buildPrompt(this, model, this.shared.mcp, signal);
-    const turn: Turn = { host, store, signal, model, prompt, current, explore, watcher: this.watcher };
+    const turn: Turn = {
+      host,
+      store,
+      signal,
+      model,
+      prompt,
+      current,
+      explore,
+      watcher: this.watcher,
+      hooks: this.hooks,
+    };
     return turn;
   }
 

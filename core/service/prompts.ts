@@ -1,8 +1,7 @@
 // The user's own slash commands: Markdown files in a prompts folder, and skills.
 
-import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { FRONT_MATTER, findSkills } from '../agent/context/skills';
+import { findSkills } from '../agent/context/skills';
 import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
 import type { Attachment, Composed, UserMessage } from '../session/types';
@@ -12,40 +11,58 @@ import { readText } from '../workspace/files/current';
 import { maySend } from '../workspace/files/linkedOut';
 import { shownPath } from '../workspace/files/paths';
 import type { ConversationHost } from '../workspace/host';
+import { filesBelow, PLACES, withoutFrontMatter } from '../workspace/projectFiles';
 import { fetchFromMcp } from './mcpLibrary';
 import { attachMentions } from './mentions';
 
-interface PromptFile {
-  file: string;
-  /** Only a skill has one. */
+interface Prompt {
+  /** Only a built-in one has none. */
+  file?: string;
+  text?: string;
   description?: string;
+  isSkill?: boolean;
 }
 
+const BUILT_IN: Record<string, Prompt> = {
+  init: {
+    description: 'Draft an AGENTS.md for this project',
+    text: `Study this project, and write an AGENTS.md at its root for coding agents, or improve the one that is there.
+Give the commands to build, lint and test (also a single test), the layout, and the conventions that a newcomer would get wrong.
+Take over what other agents' rule files say. Write only what you have checked, in under 60 lines. $ARGUMENTS`,
+  },
+  review: {
+    description: 'Review the uncommitted changes',
+    text: `Review the uncommitted changes: @diff
+Read the code round them, and any untracked files. Report real faults first, each with its path, its line and how it would fail.
+Say so if you find none. Change nothing. $ARGUMENTS`,
+  },
+};
+
 /** By command name. A workspace's prompt hides the user's of the same name, and a prompt hides a skill. */
-export async function promptFiles(host: ConversationHost): Promise<Map<string, PromptFile>> {
+export async function promptFiles(host: ConversationHost): Promise<Map<string, Prompt>> {
   const trusted = (await host.settings()).readOnly !== 'untrusted';
-  const folders = [host.home, ...(trusted ? host.roots.map((root) => join(root, '.holdfast')) : [])];
-  const files = folders
-    .map((folder) => join(folder, 'prompts'))
-    .flatMap((folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []));
-  const found = new Map<string, PromptFile>((await findSkills(host)).skills.map((skill) => [skill.name, skill]));
-  for (const file of files.filter((name) => name.endsWith('.md'))) found.set(basename(file, '.md'), { file });
+  const ofProject = trusted ? host.roots.flatMap((root) => PLACES.commands.map((name) => join(root, name))) : [];
+  const found = new Map(Object.entries(BUILT_IN));
+  for (const skill of (await findSkills(host)).skills) found.set(skill.name, { ...skill, isSkill: true });
+  for (const file of [join(host.home, 'prompts'), ...ofProject].flatMap((folder) => filesBelow(folder, /\.md$/)))
+    found.set(basename(file).replace(/(?:\.prompt)?\.md$/, ''), { file });
   return found;
 }
 
-/** Undefined unless `text` starts with the name of a prompt file or a skill. */
+/** Undefined unless `text` starts with the name of a prompt or a skill. */
 async function expandPrompt(host: ConversationHost, text: string): Promise<Attachment | undefined> {
   const [, name, rest = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (!name) return undefined;
   try {
-    const { file, description: isSkill } = (await promptFiles(host)).get(name) ?? {};
-    if (!file) return undefined;
+    const { file, text: builtIn, isSkill } = (await promptFiles(host)).get(name) ?? {};
     // A skill is found only if it may be sent.
-    if (!isSkill && !(await maySend(host, file))) throw new Error('it is a link to a secret or out of the workspace');
-    const body = (await readText(host, file))?.trimStart().replace(FRONT_MATTER, '');
+    if (file && !isSkill && !(await maySend(host, file)))
+      throw new Error('it is a link to a secret or out of the workspace');
+    const body = file ? await readText(host, file) : builtIn;
     if (body === undefined) return undefined;
-    const where = isSkill ? `\n\nThis skill's files are in ${shownPath(host.roots, dirname(file))}.` : '';
-    return { kind: 'prompt', label: `/${name}`, text: body.replaceAll('$ARGUMENTS', () => rest.trim()).trim() + where };
+    const where = file && isSkill ? `\n\nThis skill's files are in ${shownPath(host.roots, dirname(file))}.` : '';
+    const filled = withoutFrontMatter(body).replaceAll('$ARGUMENTS', () => rest.trim());
+    return { kind: 'prompt', label: `/${name}`, text: filled.trim() + where };
   } catch (error) {
     return { kind: 'prompt', label: `/${name}`, text: '', problem: describeError(error) };
   }

@@ -5,7 +5,7 @@ import type { Draft, Session } from './types';
 
 /** `reject` is the no of every request that holds work up, and is what Stop answers. */
 export type ChoiceId =
-  'accept' | 'acceptAll' | 'always' | 'auto' | 'force' | 'reject' | 'continue' | 'discard' | 'keep';
+  'accept' | 'acceptAll' | 'always' | 'auto' | 'force' | 'reject' | 'continue' | 'discard' | 'keep' | `option${number}`;
 
 export interface Choice {
   id: ChoiceId;
@@ -25,6 +25,8 @@ export type Question = {
   | { kind: 'draft'; draftId: string }
   /** Trust an MCP server that the workspace names. */
   | { kind: 'server'; name: string }
+  /** Trust the folder's hooks. Or answer the model, with one of its options or with `reject` and a text. */
+  | { kind: 'hooks' | 'question' }
   /** Let sandboxed commands reach a host. */
   | { kind: 'host'; host: string }
   /** Undo in spite of these files. Other work withdraws it. */

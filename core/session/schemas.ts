@@ -93,6 +93,10 @@ export const result = () =>
     unsuccessful: maybeFlag(),
     diff: z.optional(diff()),
     fileSeen: z.optional(fileSeen()),
+    /** The model gets that file's lines with their numbers. */
+    numbered: maybeFlag(),
+    /** The instruction files that came with it. */
+    instructions: z.optional(z.array(z.string())),
     /** The background command that the call left. */
     backgroundId: maybeText(),
     /** The end of what a command printed, and its exit code if it has one. */
@@ -251,6 +255,8 @@ export const userMessage = () =>
     text: z.string(),
     attachments: z.optional(z.array(attachment())),
     images: z.optional(z.array(image())),
+    /** A hook has kept it from the model. */
+    blocked: maybeFlag(),
     /** How many changes the session had when this was first sent. Rewinding to it undoes the rest. */
     changesBefore: maybeNumber(),
     /** What the model is told of the project with it: the top level, the branch and the changed files. */

@@ -89,6 +89,11 @@ export const sessionSlice = createSlice({
       session.queued.push(message);
     },
 
+    messageBlocked(session, { payload }: PayloadAction<{ id: string }>) {
+      const message = session.history.findLast(({ id }) => id === payload.id);
+      if (message?.kind === 'user') message.blocked = true;
+    },
+
     messageWithdrawn(session, { payload }: PayloadAction<{ id: string }>) {
       session.queued = session.queued.filter(({ id }) => id !== payload.id);
     },

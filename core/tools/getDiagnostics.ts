@@ -12,7 +12,14 @@ const MESSAGE_LENGTH = 300;
 
 export const getDiagnostics = defineTool({
   name: 'get_diagnostics',
-  traits: { kind: 'read', title: 'Problems', titleWith: { path: 'Problems in' }, compact: true, explores: true },
+  traits: {
+    kind: 'read',
+    title: 'Problems',
+    titleWith: { path: 'Problems in' },
+    compact: true,
+    explores: true,
+    needsEditor: true,
+  },
   description: "The editor's current errors and warnings, for one file or for all.",
   schema: () => z.object({ path: z.optional(z.string()) }),
   plan: async ({ path }, { machine }) => ({

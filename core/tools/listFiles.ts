@@ -22,11 +22,11 @@ export const listFiles = defineTool({
   schema: () => z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   plan: ({ path, glob }, { machine, signal, maxChars }) =>
     planRead(machine, path, `list ${path || 'the files'}`, async () => {
-      const { ignoredMatches, workspaceFiles } = await import('../workspace/search/files');
+      const { ignoredMatches, linksLeftOut, workspaceFiles } = await import('../workspace/search/files');
       const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
       const { text, summary } = describeFiles(found, Math.min(maxChars, MAX_CHARACTERS) - CHARS_FOR_NOTES);
       const ignored = found.paths.length === 0 ? await ignoredMatches(machine, { path, glob }, signal) : '';
-      return { text: text + ignored, summary };
+      return { text: text + ignored + (await linksLeftOut(machine, path)), summary };
     }),
 });
 

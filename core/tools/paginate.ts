@@ -25,6 +25,8 @@ export class Paginator {
   constructor(
     private readonly place: Place,
     private readonly maxChars: number,
+    /** What each line takes besides its text. */
+    private readonly perLine = 0,
   ) {
     this.first = place.offset || 1;
     if (this.first === 1) this.from = place.column ?? 0;
@@ -49,8 +51,15 @@ export class Paginator {
     const lines = this.breaks + (this.endsInBreak ? 0 : 1);
     if (first > lines) throw new Error(`offset ${first} is past its end; it has ${plural(lines, 'line')}`);
 
-    const wanted = this.held.split(/(?<=\n)/, Math.min(this.place.limit || PAGE_LINES, maxChars)).join('');
-    const fitting = wanted.length <= maxChars ? wanted : wanted.slice(0, wanted.lastIndexOf('\n', maxChars - 1) + 1);
+    const held = this.held.split(/(?<=\n)/, Math.min(this.place.limit || PAGE_LINES, maxChars));
+    const wanted = held.join('');
+    let room = maxChars + this.perLine;
+    const fitting = held
+      .filter((line) => {
+        room -= line.length + this.perLine;
+        return room >= 0;
+      })
+      .join('');
     if (fitting === '' && wanted !== '') {
       const next = `offset ${first} and column ${(this.place.column ?? 0) + maxChars}`;
       return {

@@ -14,6 +14,7 @@ import { Paginator } from './paginate';
 import { count, defineTool, planRead } from './tool';
 
 const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;
+const NUMBER_LENGTH = 5;
 
 const schema = () =>
   z.object({ path: z.string().check(z.minLength(1)), offset: count(), limit: count(), column: count() });
@@ -24,19 +25,19 @@ export const readFile = defineTool({
   name: 'read_file',
   traits: { kind: 'read', title: 'Read', compact: true, explores: true },
   description:
-    'Read a text file, an image or a notebook. Long files come in pages: offset is the first line (from 1), limit the number of lines.',
+    'Read a text file, an image or a notebook. Long files come in pages: offset is the first line (from 1), limit the number of lines. The number and tab before each line are no part of the file.',
   schema,
-  plan: (page, { machine, maxChars }) =>
-    planRead(machine, page.path, `read ${page.path}`, () => readPage(machine, page, maxChars)),
+  plan: (page, { machine, maxChars, lean }) =>
+    planRead(machine, page.path, `read ${page.path}`, () => readPage(machine, page, maxChars, !lean)),
 });
 
-export async function readPage(machine: Machine, page: Page, maxChars: number): Promise<ToolResult> {
+export async function readPage(machine: Machine, page: Page, maxChars: number, numbered = false): Promise<ToolResult> {
   const target = await locateAllowed(machine, page.path);
   await refuseFolder(machine, target);
   const { file } = target;
   const image = await readImage(file);
   if (image) return image;
-  const paginator = new Paginator(page, maxChars);
+  const paginator = new Paginator(page, maxChars, numbered ? NUMBER_LENGTH : 0);
   const read = await readInParts(machine, file, (part) => paginator.add(part));
   if (!read)
     throw new Error(`no such file (ENOENT). ${(await didYouMean(machine, target)) ?? 'Find it with list_files.'}`);
@@ -46,7 +47,7 @@ export async function readPage(machine: Machine, page: Page, maxChars: number): 
   const remark = strays ? `\n[Bytes that are not valid ${encoding} are shown as \ufffd. ${NAME_THE_ENCODING}]` : '';
   // Cells are not the file's own text, so they give no right to replace it.
   const shown = { ...(cells ? NOTHING : { ...span, line: page.offset || 1 }), length: paginator.length, encoding };
-  return { text: text + remark, summary, fileSeen: { file, hash: read.hash, shown } };
+  return { text: text + remark, summary, numbered: numbered || undefined, fileSeen: { file, hash: read.hash, shown } };
 }
 
 async function readCells(machine: Machine, file: string): Promise<string | undefined> {

@@ -31,7 +31,7 @@ export const runCommand = defineTool({
   name: 'run_command',
   traits: { kind: 'command', title: 'Run', titleWith: { cwd: 'Run in' }, subject: 'cwd' },
   description:
-    'Run a shell command, with no input, in the workspace root or in cwd (prefer it to cd). ' +
+    'Run a command in a fresh shell, with no input, in the workspace root or in cwd. A cd or an export does not last. ' +
     `The default time limit is ${DEFAULT_SECONDS} seconds. ` +
     'Set background to leave a server or watcher running.',
   schema: () =>
@@ -127,15 +127,26 @@ export const commandOutput = defineTool({
   name: 'command_output',
   // It can end only what the agent itself started, which plan mode need not prevent.
   traits: { kind: 'read', title: 'Output of command', titleWith: { stop: 'End command' }, subject: 'id', waits: true },
-  description: 'Read the new output of a background command. Set stop to end it.',
-  schema: () => z.object({ id: z.string(), stop: z.optional(z.boolean()) }),
-  async plan({ id, stop }, { signal, background, progress }) {
+  description: 'Read the new output of a background command. wait_seconds waits for its end. Set stop to end it.',
+  schema: () =>
+    z.object({
+      id: z.string(),
+      wait_seconds: z.optional(z.number().check(z.minimum(0))),
+      stop: z.optional(z.boolean()),
+    }),
+  async plan({ id, wait_seconds: seconds, stop }, { signal, background, progress }) {
     const job = background.get(id);
     return {
       effects: [],
       async run() {
         if (stop) await job.kill();
-        else await job.wait({ seconds: WAIT_SECONDS, signal, untilQuiet: true, show: progress });
+        else
+          await job.wait({
+            seconds: Math.min(seconds ?? WAIT_SECONDS, MAX_SECONDS),
+            signal,
+            untilQuiet: !seconds,
+            show: progress,
+          });
         const output = job.read();
         return {
           result: {

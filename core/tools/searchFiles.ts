@@ -21,6 +21,8 @@ const schema = () =>
     literal: z.optional(z.boolean()),
     ignore_case: z.optional(z.boolean()),
     context: count(),
+    mode: z.optional(z.enum(['lines', 'files', 'count'])),
+    multiline: z.optional(z.boolean()),
   });
 
 type Query = z.infer<ReturnType<typeof schema>>;
@@ -36,6 +38,8 @@ export const searchFiles = defineTool({
 
 async function search(query: Query, { machine, signal, maxChars }: ToolContext): Promise<ToolResult> {
   const { searchLines } = await import('../workspace/search/searchLines');
+  const { ignoredMatches, linksLeftOut } = await import('../workspace/search/files');
+  const { mode = 'lines' } = query;
   const lines: string[] = [];
   let left = Math.min(maxChars, MAX_CHARACTERS) - CHARS_FOR_NOTES;
   let matches = 0;
@@ -44,8 +48,8 @@ async function search(query: Query, { machine, signal, maxChars }: ToolContext):
     if (isSecret) return true;
     // ripgrep's remark on a binary file is no match, and runs into the file's name.
     if (!numbered) return true;
-    const isMatch = /^\d+:/.test(numbered);
-    const line = `${path}${isMatch ? ':' : '-'}${numbered.replace(/\r$/, '')}`;
+    const isMatch = mode !== 'lines' || /^\d+:/.test(numbered);
+    const line = mode === 'files' ? path : `${path}${isMatch ? ':' : '-'}${numbered.replace(/\r$/, '')}`;
     left -= line.length + 1;
     if (left < 0) return false;
     lines.push(line);
@@ -53,16 +57,15 @@ async function search(query: Query, { machine, signal, maxChars }: ToolContext):
     return true;
   });
 
-  const summary = `${end === 'cut' ? 'At least ' : ''}${plural(matches, 'matching line')}`;
+  const summary = `${end === 'cut' ? 'At least ' : ''}${plural(matches, mode === 'lines' ? 'matching line' : 'matching file')}`;
   if (end === 'cut') lines.push('[There is more. Give a narrower pattern, path or glob.]');
   if (lines.length === 0) {
-    const { ignoredMatches } = await import('../workspace/search/files');
     lines.push(
       `[No matches. Binary, secret and ignored files are not searched.]${await ignoredMatches(machine, query, signal)}`,
     );
   }
   if (end === 'unreadable') lines.push('[Some files could not be read.]');
-  return { text: lines.join('\n'), summary };
+  return { text: lines.join('\n') + (await linksLeftOut(machine, query.path)), summary };
 }
 
 /** One encoding serves a whole search: that of the file or folder searched. A BOM still overrules it. */
@@ -77,12 +80,13 @@ async function encodingArgs(machine: Machine, { path, pattern }: Query): Promise
   return [];
 }
 
-function toArgs({ pattern, literal, ignore_case, context = 0 }: Query): string[] {
+function toArgs({ pattern, literal, ignore_case, context = 0, mode = 'lines', multiline }: Query): string[] {
   if (pattern.includes('\0')) throw new Error('the pattern holds a NUL character');
   return [
     ...FORMAT,
     `--max-columns=${MAX_COLUMNS}`,
-    `--context=${Math.min(context, MAX_CONTEXT_LINES)}`,
+    mode === 'lines' ? `--context=${Math.min(context, MAX_CONTEXT_LINES)}` : '--count',
+    ...(multiline ? ['--multiline'] : []),
     ...(literal ? ['--fixed-strings'] : []),
     ...(ignore_case ? ['--ignore-case'] : []),
     '--regexp',

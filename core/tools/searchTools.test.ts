@@ -54,7 +54,9 @@ test('what .holdfastignore lists is not reached by a path, a glob or a link', as
   for (const scope of [{}, { glob: '*.pem' }, { glob: 'secret/**' }, { path: '..' }]) {
     expect((await list(box, scope)) + (await search(box, { pattern: 'needle', ...scope }))).not.toContain('hunter2');
   }
-  expect(await search(box, { pattern: 'needle', path: '..', glob: '*.bin' })).toBe('a.bin:1:needle');
+  expect(await search(box, { pattern: 'needle', path: '..', glob: '*.bin' })).toMatch(
+    /^a.bin:1:needle\n\[Links .*: door, link\]$/,
+  );
   for (const path of ['secret', 'secret/hunter2', 'door', 'link']) {
     expect(await search(box, { pattern: 'needle', path })).toContain('listed in .holdfastignore');
   }

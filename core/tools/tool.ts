@@ -3,8 +3,10 @@ import { attempting } from '../base/errors';
 import { withoutKeys } from '../models/knownKeys';
 import type { ToolSpec } from '../models/types';
 import type { ChangedFile, Review } from '../protocol/agent';
+import type { Rewrite } from '../protocol/language';
 import type { Edit } from '../salvage/types';
-import type { CallDescription, DiffSummary, DraftUpdate, Revision, ToolResult } from '../session/types';
+import type { Answer, Question } from '../session/requests';
+import type { CallDescription, DiffSummary, DraftUpdate, Entry, Revision, ToolResult } from '../session/types';
 import type { BackgroundCommands } from '../workspace/exec/background';
 import { locateAllowed } from '../workspace/files/locate';
 import type { Machine } from '../workspace/host';
@@ -17,6 +19,8 @@ import { MASK, maskerFor } from '../workspace/secrets/masking';
 export type FileChange =
   | { path: string; edits: Edit[] }
   | { patch: string }
+  /** As the editor has worked it out. */
+  | { rewrites: Rewrite[] }
   /** `more`: the text only grows a draft. `startsAfresh`: it does not claim to go on from one. */
   | { path: string; content: string; more?: boolean; startsAfresh: boolean };
 
@@ -29,6 +33,11 @@ export interface ToolContext {
   signal: AbortSignal;
   /** How many characters of result the model's window can afford. */
   maxChars: number;
+  /** The model is small, and does best with plain results. */
+  lean?: boolean;
+  /** All that has been said and done, also what the model no longer sees. */
+  history(): Entry[];
+  ask(question: Question): Promise<Answer>;
   /** Shows output on the call's card while it runs. */
   progress(text: string): void;
   /** Plans a change behind the guards, with drafts, review and Undo. */
@@ -78,6 +87,8 @@ export interface ToolTraits extends Pick<CallDescription, 'kind' | 'title' | 'co
   subject?: string;
   /** It waits for something, so calling it again with the same result is no loop. */
   waits?: boolean;
+  /** Only an editor can serve it, so it is offered only there. */
+  needsEditor?: boolean;
   /** A subagent has it too. */
   explores?: boolean;
   /** Calls that follow each other may run at once, if the model's server can answer several requests. */

@@ -6,15 +6,18 @@ import { scan } from '../salvage/scanner';
 import type { Piece } from '../salvage/types';
 import { parseArgs } from '../session/parseArgs';
 import type { CallDescription, ToolCall } from '../session/types';
+import { askUser } from './askUser';
 import { explore } from './explore';
 import { fetchUrl } from './fetchUrl';
 import { getDiagnostics } from './getDiagnostics';
 import { listFiles } from './listFiles';
 import { parametersOf } from './parameters';
 import { readFile } from './readFile';
+import { recall } from './recall';
 import { argumentCalled, respeltArgs, toolCalled } from './respell';
 import { commandOutput, runCommand } from './runCommand';
 import { searchFiles } from './searchFiles';
+import { findSymbol, renameSymbol } from './symbols';
 import type { Tool } from './tool';
 import { updateTasks } from './updateTasks';
 import { applyPatch, continueFile, editFile, writeFile } from './writeTools';
@@ -24,24 +27,29 @@ export const builtInTools: Tool[] = [
   listFiles,
   searchFiles,
   getDiagnostics,
+  findSymbol,
   writeFile,
   continueFile,
   editFile,
   applyPatch,
+  renameSymbol,
   runCommand,
   commandOutput,
   updateTasks,
   explore,
   fetchUrl,
+  askUser,
+  recall,
 ];
 
 /** OpenAI trains these models on its patch format. */
 const WRITES_PATCHES = /(?:^|[/.:-])(?:gpt-(?:4\.1|[5-9]|oss)|o[34]\b)|codex/i;
 
 /** The built-in tools that a model is offered, with one of the two ways to edit. */
-export function toolsFor({ name, lean }: Pick<Model, 'name' | 'lean'>): Tool[] {
-  if (lean) return leanTools(builtInTools);
-  return builtInTools.filter((tool) => tool !== (WRITES_PATCHES.test(name) ? editFile : applyPatch));
+export function toolsFor({ name, lean }: Pick<Model, 'name' | 'lean'>, inEditor = false): Tool[] {
+  const usable = builtInTools.filter(({ traits }) => inEditor || !traits.needsEditor);
+  if (lean) return leanTools(usable);
+  return usable.filter((tool) => tool !== (WRITES_PATCHES.test(name) ? editFile : applyPatch));
 }
 
 /** Any model may use the other way too. */

@@ -1,6 +1,7 @@
 import type { Network } from '../models/types';
 import type { ChangedFile, Diagnostic, Review } from '../protocol/agent';
 import type { InConversation } from '../protocol/conversations';
+import type { Renaming, Rewrite, SymbolPlace, SymbolQuery } from '../protocol/language';
 import type { Settings } from '../protocol/settings';
 import type { WriteRequest, WriteResult } from '../protocol/writes';
 import type { Answer, Question } from '../session/requests';
@@ -18,7 +19,7 @@ export interface Machine extends Workspace {
   encodingOf?(file: string): Promise<string>;
   /** The editor's proxy settings. */
   network?(): Promise<Network>;
-  editor?: Pick<Editor, 'root' | 'diagnostics' | 'unsavedText'>;
+  editor?: Pick<Editor, 'root' | 'diagnostics' | 'unsavedText' | 'findSymbol' | 'planRename'>;
 }
 
 /** What only an editor can do. */
@@ -26,6 +27,9 @@ export interface Editor {
   /** Where the editor is installed, with its own ripgrep. */
   root: string;
   diagnostics(query: { file?: string; settle?: boolean }): Promise<Diagnostic[]>;
+  findSymbol(query: SymbolQuery): Promise<SymbolPlace[]>;
+  /** What a rename would make of each file. */
+  planRename(renaming: Renaming): Promise<Rewrite[]>;
   unsavedText(file: string): Promise<string | null>;
   openReview(review: Review & InConversation): Promise<void>;
   openOverview(callId: string, files: ChangedFile[]): Promise<void>;

@@ -30,7 +30,8 @@ export class Attention {
     if (status === 'failed' && wasAtWork) this.call(sessionId, title, 'The turn ended with an error.');
     if (!request || this.known.has(request.id)) return;
     this.known.add(request.id);
-    if (request.kind !== 'draft') this.call(sessionId, title, 'Holdfast is waiting for your approval.');
+    if (request.kind === 'question') this.call(sessionId, title, 'Holdfast has a question for you.');
+    else if (request.kind !== 'draft') this.call(sessionId, title, 'Holdfast is waiting for your approval.');
     else if (wasAtWork) this.call(sessionId, title, 'A write was cut off, and its draft is waiting for you.');
   }
 

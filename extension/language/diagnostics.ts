@@ -9,19 +9,19 @@ import { realPath, tabsOf } from '../workspace';
 const FIRST_WORD_MS = 1_200;
 const QUIET_MS = 300;
 const LONGEST_MS = 3_000;
+const LOADING_MS = 60_000;
 
 const NO_LANGUAGE_SERVER = ['plaintext', 'markdown', 'log', 'ignore'];
-const TYPESCRIPT = /^(?:type|java)script(?:react)?$/;
+const TYPESCRIPT = /\.[cm]?[jt]sx?$/i;
 
 interface TypeScriptAnswer {
   body?: { start: { line: number }; text: string; category: string }[];
 }
 
 export async function readDiagnostics({ file, settle }: { file?: string; settle?: boolean }): Promise<Diagnostic[]> {
-  const document = file && settle ? await vscode.workspace.openTextDocument(file) : undefined;
-  if (file && document && TYPESCRIPT.test(document.languageId) && tabsOf(file).length === 0)
-    return askTypeScript(document, file);
-  if (document) await settled(document);
+  if (file && TYPESCRIPT.test(file) && tabsOf(file).length === 0)
+    return askTypeScript(await vscode.workspace.openTextDocument(file), file);
+  if (file && settle) await settled(await vscode.workspace.openTextDocument(file));
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) => {
     const place = uri.scheme === 'file' && diagnostics.length > 0 ? realPath(uri.fsPath) : undefined;
     if (!place || (file && place !== file)) return [];
@@ -34,6 +34,13 @@ export async function readDiagnostics({ file, settle }: { file?: string; settle?
         message,
       }));
   });
+}
+
+/** While it loads a project, the TypeScript server answers from one file alone, so this waits for that. */
+export async function whenUnderstood(file: string): Promise<vscode.TextDocument> {
+  const document = await vscode.workspace.openTextDocument(file);
+  if (TYPESCRIPT.test(file)) await askTypeScript(document, file, LOADING_MS);
+  return document;
 }
 
 async function settled({ uri, languageId }: vscode.TextDocument): Promise<void> {
@@ -54,7 +61,11 @@ async function settled({ uri, languageId }: vscode.TextDocument): Promise<void> 
 }
 
 /** The editor's TypeScript server reports only on files that have a tab, but it answers about any. */
-async function askTypeScript(document: vscode.TextDocument, file: string): Promise<Diagnostic[]> {
+async function askTypeScript(
+  document: vscode.TextDocument,
+  file: string,
+  patience = 2 * LONGEST_MS,
+): Promise<Diagnostic[]> {
   const extension = vscode.extensions.getExtension('vscode.typescript-language-features');
   if (!extension) return [];
   await extension.activate();
@@ -69,7 +80,7 @@ async function askTypeScript(document: vscode.TextDocument, file: string): Promi
       }),
     ),
   );
-  return (await Promise.race([asking, sleep(2 * LONGEST_MS, [])]))
+  return (await Promise.race([asking, sleep(patience, [])]))
     .flatMap((answer) => answer?.body ?? [])
     .map(({ start, text, category }) => ({
       file,

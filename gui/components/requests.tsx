@@ -45,7 +45,10 @@ export function Question({ covered }: { covered?: boolean }): ReactNode {
   if (!request || underPage || (request.kind === 'call' && !covered)) return null;
   return (
     <div className="question" role="alert">
-      <Notice tone="warning" text={revealHidden([request.title, request.detail].filter(Boolean).join('\n'))}>
+      <Notice
+        tone={request.kind === 'question' ? 'info' : 'warning'}
+        text={revealHidden([request.title, request.detail].filter(Boolean).join('\n'))}
+      >
         {request.kind === 'conflict' && <Conflicts files={request.files} />}
         <div className="buttons">
           {request.kind === 'call' ? (
@@ -56,6 +59,7 @@ export function Question({ covered }: { covered?: boolean }): ReactNode {
             request.choices.map((choice) => <ChoiceButton key={choice.id} request={request} choice={choice} />)
           )}
         </div>
+        {request.kind === 'question' && <p className="quiet small">Or type your answer below.</p>}
       </Notice>
     </div>
   );

@@ -49,6 +49,7 @@ test('ten edits land while the user types in the same file, and no key is lost',
   for (let count = 0; turns.length <= edits.length; count++) {
     typed += `${count} `;
     await editor.page.keyboard.type(`${count} `, { delay: 60 });
+    await editor.page.waitForTimeout(300);
     typing.release();
   }
   await editor.page.keyboard.press('Control+s');
@@ -60,7 +61,7 @@ test('a plan is carried out, no tab opens for the edit, and its new error is sti
   editor,
   box,
 }) => {
-  box.write('sum.ts', 'export const sum: number = 1;\n');
+  box.write('sum.ts', 'export const sum: number = 1;\nexport const old: boolean = 2;\n');
   box.write('other.ts', 'export const other: string = 1;\n');
   const turns = await editor.open({ script: inOrder([{ text: 'Change the sum.' }, edit('sum.ts', ['1', "'one'"])]) });
   // The TypeScript server is up, as it is for someone at work. Holdfast does not wait long for it to start.
@@ -73,7 +74,7 @@ test('a plan is carried out, no tab opens for the edit, and its new error is sti
   await editor.button('Carry out the plan in Edits').dblclick();
   await editor.says('Nothing was run after the last edit.');
   expect([await editor.field('Mode').inputValue(), turns.length]).toEqual(['edits', 3]);
-  expect(turns[2].told).toContain("not assignable to type 'number'");
+  expect(turns[2].told).toMatch(/New errors in this file:\n.*not assignable to type 'number'.$/);
   expect(await editor.page.getByRole('tab', { name: /sum\.ts/ }).count()).toBe(0);
 });
 

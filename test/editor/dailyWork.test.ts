@@ -73,11 +73,15 @@ test('the model is told the errors that its write brought, and a hidden sidebar 
   box,
 }) => {
   box.write('old.json', '{"broken"}');
+  box.write('new.json', '{"a": 1}');
   const broken = () =>
-    editor.showView('Explorer').then(() => call('write_file', { path: 'new.json', content: '{"a" 1}' }));
+    editor.showView('Explorer').then(() => call('edit_file', { path: 'new.json', edits: [{ old_text: ':', new_text: '' }] }));
   const turns = await editor.open({ script: inOrder([broken, call('get_diagnostics', {})]) });
   await editor.openFile('old.json');
   await editor.page.locator('.squiggly-error').first().waitFor();
+  // The JSON server looks only at files that have a tab.
+  await editor.page.keyboard.press('Control+\\');
+  await editor.openFile('new.json');
   await editor.send('Write it.');
   await editor.page.locator('.notification-toast').getByRole('button', { name: 'Show' }).click();
   await editor.button('Accept').click();

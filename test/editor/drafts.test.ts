@@ -37,9 +37,12 @@ test('in a low window, each draft can be reached, settled alone and brought back
   await editor.ask(inOrder([cutWrite(), { calls: [{ name: 'edit_file', args }], finish: 'length' }]));
   await editor.dialog.waitFor();
   await editor.send('Now the totals.');
-  await editor.dialog.getByText('def total(rows):').waitFor();
   await editor.dialog.getByText('1 earlier edit arrived whole').waitFor();
   await inspectInEach(editor, 'cut-edit', LOOKS);
+  const body = editor.dialog.locator('.cut-off-body');
+  expect(await body.evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight)).toBe(0);
+  await editor.dialog.getByText('It replaces 2 lines').click();
+  await editor.dialog.getByText('def total(rows):').waitFor();
   for (const name of ['Continue', 'Discard', 'Keep']) {
     const isInView = await editor.button(name).evaluate((button) => {
       const { x, bottom } = button.getBoundingClientRect();

@@ -26,7 +26,7 @@ test('tasks, a subagent and a page each have their card, and outlast a reload', 
       call('fetch_url', { url: `http://127.0.0.1:${site.address().port}/rounding` }),
     ]),
   );
-  await editor.says('Accepting lets this conversation fetch pages');
+  await editor.says('Accepting lets this conversation reach');
   await editor.button('2 steps').click();
   await editor.says('Read totl.js');
   await inspectInEach(editor, 'long-task', EVERY_LOOK);

@@ -50,7 +50,7 @@ test('every state is accessible in light, dark and high contrast', { timeout: 30
   await inspectInEach(editor, 'approval', LOOKS);
 
   await editor.button('Accept').click();
-  await editor.view.locator('.hljs-keyword').waitFor();
+  await editor.view.locator('.markdown .hljs-keyword').first().waitFor();
   await editor.button('src/cart.ts:2').click();
   await editor.page.locator('.statusbar').getByText('Ln 2, Col 1').waitFor();
   await editor.button('Insert at the cursor').click();

@@ -79,15 +79,15 @@ test("a save during a command stays the user's, and an unsaved file that it chan
   editor,
   box,
 }) => {
-  for (const name of ['saved.txt', 'unsaved.txt']) box.write(name, 'one\n');
-  const command = 'until grep -q mine saved.txt; do sleep 0.1; done; sleep 1; echo two > unsaved.txt';
+  for (const name of ['saved.txt', 'open.txt']) box.write(name, 'one\n');
+  const command = 'until grep -q mine saved.txt; do sleep 0.1; done; sleep 1; echo two > open.txt';
   await editor.ask(inOrder([call('run_command', { command }), DONE]), ALL);
   await editor.cards('calling').waitFor();
-  for (const name of ['unsaved.txt', 'saved.txt']) {
+  for (const name of ['open.txt', 'saved.txt']) {
     await (await editor.openFile(name)).click();
     await editor.page.keyboard.type('mine');
   }
   await editor.page.keyboard.press('Control+s');
-  await editor.says('A command has changed unsaved.txt on disk');
+  await editor.says('A command has changed open.txt on disk');
   await editor.button(/1 file changed/).waitFor();
 });

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { checkArgs } from '../../core/tools/checkArgs';
 import { McpServers } from '../../core/tools/mcp/servers';
+import { TempFolder } from '../../core/workspace/sandbox/tempFolder';
 import type { Sandbox } from './sandbox';
 
 const PROGRAM = fileURLToPath(new URL('./mcpServer.program.mjs', import.meta.url));
@@ -59,7 +60,10 @@ export function startMcp(box: Sandbox, keychain?) {
     },
     async use(name: string, args = {}, { signal = new AbortController().signal, maxChars = 10_000 } = {}) {
       const tool = (await tools()).find((offered) => offered.name.endsWith(`__${name}`));
+      const tempFolder = new TempFolder();
+      onTestFinished(() => tempFolder.remove());
       const plan = await tool.plan(checkArgs(tool, args), {
+        sandbox: { tempFolder },
         signal,
         maxChars,
         progress: (text) => reported.push(text),

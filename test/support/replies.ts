@@ -92,3 +92,10 @@ export function contentOf(args: string): string {
   }
   return '';
 }
+
+/** A text as `read_file` shows it. */
+export const numbered = (text: string): string =>
+  text
+    .split(/(?<=\n)/)
+    .map((line, index) => `${index + 1}\t${line}`)
+    .join('');

@@ -1,12 +1,14 @@
 // Replacing the older part of a conversation by a summary, in requests only: the sidebar still shows all of it.
 
-import { clip, describeSize, plural } from '../../base/text';
+import { clip, describeSize, fairShare, plural } from '../../base/text';
+import { leakedCall } from '../../models/dialects/leaks';
 import type { Emit, Message, ModelRequest } from '../../models/types';
 import { taggedAnchor } from '../../salvage/anchor';
 import { tasksIn } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Ending, Entry, Session } from '../../session/types';
 import { describeEnding } from '../../session/wording';
+import { toolCalled } from '../../tools/respell';
 import { note, type Turn, type TurnOutcome } from '../turn';
 import { estimateTokens } from './budget';
 import { cutsIn, toMessages } from './messages';
@@ -21,6 +23,7 @@ const CHARACTERS_PER_WORD = 7;
 const MAX_WORDS = 1_500;
 const MAX_SUMMARY_CHARACTERS = 60_000;
 const HEADING = '[The earlier conversation was summarised to make room.]';
+const RECALL = 'Look up with recall what the summary leaves out.';
 
 interface Compaction {
   /** How many entries to replace. */
@@ -50,7 +53,11 @@ export async function compact(turn: Turn, compaction: Compaction): Promise<Endin
   if (failure && (useExcerpts === 'never' || (useExcerpts === 'ifRefused' && mayPass(failure)))) return failure;
 
   const story = clip(typeof written === 'string' ? written : transcript(session, upTo, wordsAlone), maxStoryChars);
-  const summary = { text: [HEADING, story, kept.text].join('\n\n').trim(), story, upTo };
+  const summary = {
+    text: [turn.model.lean ? HEADING : `${HEADING} ${RECALL}`, story, kept.text].join('\n\n').trim(),
+    story,
+    upTo,
+  };
   store.dispatch(actions.contextTrimmed({ ...session.trim, signed: session.history.length, summary }));
   const told = [
     'Compacted the conversation.',
@@ -131,7 +138,7 @@ function startOf(text: string, bytes: number): string {
   return start.slice(0, Math.ceil(start.length * Math.min(1, bytes / Buffer.byteLength(start))));
 }
 
-async function ask({ model, store, signal }: Turn, question: string): Promise<string | Ending> {
+async function ask({ model, store, signal, prompt }: Turn, question: string): Promise<string | Ending> {
   const { output, window } = model.limits;
   const left = window.tokens - estimateTokens([], model.name, Buffer.byteLength(question));
   const request: ModelRequest = {
@@ -148,6 +155,10 @@ async function ask({ model, store, signal }: Turn, question: string): Promise<st
   store.dispatch(actions.spentAside({ usage, cost }));
   // Asking again would only run out of room again, and the start of a summary says more than excerpts do.
   const isWritten = ending.kind === 'normal' || ending.kind === 'outOfRoom';
+  // A model that is shown calls may answer with one. Of a tool that it has made up, only the start shows that.
+  const isCall = leakedCall(text, (name) => (/^\s*[<[{]/.test(text) ? name : toolCalled(name, prompt.tools)));
+  if (isWritten && isCall)
+    return { kind: 'failed', problem: 'rejected', message: 'The model answered with a tool call.' };
   if (isWritten && text.trim()) return text.trim();
   return ending.kind === 'normal' ? { kind: 'failed', problem: 'rejected', message: 'The reply was empty.' } : ending;
 }
@@ -164,7 +175,16 @@ function keptBeside({ history, changes, drafts }: Session, upTo: number, maxChar
   const summarised = history.slice(0, upTo);
   const tasks = tasksIn(summarised)?.map(({ text, status }) => `- [${status}] ${text}`) ?? [];
   const changed = [...new Set(changes.filter(({ undone }) => !undone).map(({ path }) => path))];
+  const read = summarised
+    .flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []))
+    .filter(({ result }) => result?.fileSeen?.shown);
+  const skills = [...new Set(read.flatMap(({ description }) => description?.locations ?? []))].filter((path) =>
+    path.endsWith('SKILL.md'),
+  );
   const state = [
+    skills.length > 0
+      ? clip(`Skills in use. Read again any that the task still needs: ${skills.join(', ')}`, maxChars / 8)
+      : '',
     tasks.length > 0 ? clip(`Your task list:\n${tasks.join('\n')}`, maxChars / 2) : '',
     changed.length > 0 ? clip(`Files changed so far: ${changed.join(', ')}`, maxChars / 8) : '',
   ].filter(Boolean);
@@ -179,7 +199,7 @@ function keptBeside({ history, changes, drafts }: Session, upTo: number, maxChar
 /** Short messages are kept whole before a long one gets its share. If they are too many, the first and the latest stay. */
 function userWords(entries: Entry[], maxChars: number): Kept {
   const all = entries.flatMap((entry) => {
-    if (entry.kind !== 'user') return [];
+    if (entry.kind !== 'user' || entry.blocked) return [];
     const prompts = entry.attachments?.filter(({ kind }) => kind === 'prompt') ?? [];
     return `User: ${[entry, ...prompts].map(({ text }) => text).join('\n')}`;
   });
@@ -196,16 +216,4 @@ function userWords(entries: Entry[], maxChars: number): Kept {
     text: all.length > 0 ? ["The user's messages so far, which still hold:", ...shown].join('\n') : '',
     cut: missing > 0 || kept.some(({ length }) => length > share),
   };
-}
-
-/** The greatest length to which the texts can be cut so that together they fit. */
-function fairShare(texts: string[], maxChars: number): number {
-  const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
-  let left = maxChars;
-  for (const [index, length] of lengths.entries()) {
-    const share = Math.floor(left / (lengths.length - index));
-    if (length > share) return share;
-    left -= length;
-  }
-  return maxChars;
 }

@@ -98,7 +98,7 @@ function signed(message: Message, entry: Entry): Message {
 
 function fromEntry(entry: Entry, cuts: Cuts): Message[] {
   if (entry.kind === 'reply') return wasRefused(entry) ? fromRefusedReply(entry) : fromReply(entry, cuts);
-  if (entry.kind === 'user') return [fromUser(entry, cuts)];
+  if (entry.kind === 'user') return entry.blocked ? [] : [fromUser(entry, cuts)];
   return entry.forModel ? [{ role: 'user', text: entry.forModel.toWellFormed() }] : [];
 }
 
@@ -187,7 +187,8 @@ function answered(call: ToolCall, cuts: Cuts, maxChars: number): AnsweredCall {
   let args = validArgs(call);
   let result = whole.text;
   // A draft's result holds the anchor, which must stay whole.
-  if (!call.draftId) result = cuts.outputs ? shortened(whole) : paged(whole, maxChars).text;
+  const page = paged(whole, maxChars);
+  if (!call.draftId) result = cuts.outputs ? shortened(whole) : call.result?.numbered ? withNumbers(page) : page.text;
   if (cuts.args && call !== cuts.spared && args.length > SHORT_ARGS) {
     args = abridged(call).args;
     result = `${abridged(call).remark}\n${result}`;
@@ -199,6 +200,14 @@ function answered(call: ToolCall, cuts: Cuts, maxChars: number): AnsweredCall {
     result: result.toWellFormed(),
     failed: call.status === 'errored',
   };
+}
+
+/** They are added only here, so that all else can count in the file's own characters. */
+function withNumbers({ text, fileSeen }: Carrier): string {
+  const { line, from = 0, to = 0 } = fileSeen?.shown ?? {};
+  if (line === undefined || to === from) return text;
+  const lines = text.slice(0, to - from).split(/(?<=\n)/);
+  return lines.map((each, index) => `${line + index}\t${each}`).join('') + text.slice(to - from);
 }
 
 /** A cut, stopped or malformed call is replayed as valid JSON with what it had. */

@@ -18,7 +18,18 @@ export function measureTurn(
   usage?: Usage,
 ): void {
   const parts = { prompt: Buffer.byteLength(system), tools: Buffer.byteLength(JSON.stringify(tools.map(shownSpec))) };
-  const meter = estimate(store.session, { model: model.name, window: model.limits.window, instructions, parts }, hash);
+  const { history, trim } = store.session;
+  const cameLater = history
+    .slice(Math.max(trim.outputs, trim.summary?.upTo ?? 0))
+    .flatMap((entry) =>
+      entry.kind === 'reply' ? entry.calls.flatMap(({ result }) => result?.instructions ?? []) : [],
+    );
+  const inForce = [...new Set([...instructions, ...cameLater])];
+  const meter = estimate(
+    store.session,
+    { model: model.name, window: model.limits.window, instructions: inForce, parts },
+    hash,
+  );
   const counted = usage?.input ? { tokens: usage.input + usage.output, estimated: false } : {};
   store.dispatch(actions.meterRead({ ...meter, ...counted }));
 }

@@ -1,20 +1,17 @@
 // Skills in the open SKILL.md format. The prompt lists them, and the model reads the one that it needs.
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { describeError } from '../../base/errors';
 import { plural, withoutHalfPair } from '../../base/text';
-import { isObject } from '../../base/values';
 import { readText } from '../../workspace/files/current';
 import { maySend } from '../../workspace/files/linkedOut';
 import { locate } from '../../workspace/files/locate';
 import { shownPath } from '../../workspace/files/paths';
 import type { ConversationHost } from '../../workspace/host';
+import { filesBelow, frontMatterOf, PLACES } from '../../workspace/projectFiles';
 import { ownSkillsFolder } from '../../workspace/secrets/files';
 
-const FOLDERS = ['.agents/skills', '.claude/skills'];
-export const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 /** The format's own limit, and what is left of a description when there are many. */
 const DESCRIPTION_LENGTHS = [1_024, 300, 100];
 const HEADING = 'Skills. When one fits the task, read its file first and follow it:';
@@ -29,8 +26,8 @@ export interface Skill {
 
 /** A project's skill hides the user's of the same name. Each problem is a sentence for the user. */
 export async function findSkills(host: ConversationHost): Promise<{ skills: Skill[]; problems: string[] }> {
-  const ofProject = host.roots.flatMap((root) => FOLDERS.map((name) => join(root, name)));
-  const ofUser = [ownSkillsFolder(host.home), ...FOLDERS.map((name) => join(homedir(), name))];
+  const ofProject = host.roots.flatMap((root) => PLACES.skills.map((name) => join(root, name)));
+  const ofUser = [ownSkillsFolder(host.home), ...PLACES.skills.map((name) => join(homedir(), name))];
   const folders = [...new Set([...ofProject, ...ofUser])].filter((folder) => existsSync(folder));
   const trusted = folders.length > 0 && (await host.settings()).readOnly !== 'untrusted';
   const skills = new Map<string, Skill>();
@@ -41,7 +38,7 @@ export async function findSkills(host: ConversationHost): Promise<{ skills: Skil
   };
 
   for (const folder of trusted ? folders : []) {
-    for (const file of await skillFiles(folder).catch(skipping(folder))) {
+    for (const file of await skillsIn(folder).catch(skipping(folder))) {
       const read = await readSkill(host, file, ofUser.includes(folder)).catch(skipping(file));
       for (const skill of read) if (!skills.has(skill.name)) skills.set(skill.name, skill);
     }
@@ -49,30 +46,20 @@ export async function findSkills(host: ConversationHost): Promise<{ skills: Skil
   return { skills: [...skills.values()], problems };
 }
 
-async function skillFiles(folder: string): Promise<string[]> {
-  const names = (await readdir(folder)).sort();
-  return names.map((name) => join(folder, name, 'SKILL.md')).filter((file) => existsSync(file));
+async function skillsIn(folder: string): Promise<string[]> {
+  return filesBelow(folder, /^SKILL\.md$/, true);
 }
 
 /** Empty if the file is not to be sent. */
 async function readSkill(host: ConversationHost, file: string, isUsersOwn: boolean): Promise<Skill[]> {
   if (!isUsersOwn && ((await locate(host, file)).ignored || !(await maySend(host, file)))) return [];
   const fields = await frontMatterOf((await readText(host, file)) ?? '');
+  if (!fields) throw new Error('it does not begin with front matter between two lines of "---"');
   const { name = basename(dirname(file)), description } = fields;
   if (!isName(String(name))) throw new Error('its name must be one word of at most 64 letters, digits and hyphens');
   if (typeof description !== 'string' || !description.trim()) throw new Error('it has no description');
   const hidden = fields['disable-model-invocation'] === true;
   return [{ name: String(name), description: description.trim().replace(/\s+/g, ' '), file, hidden }];
-}
-
-async function frontMatterOf(text: string): Promise<Record<string, unknown>> {
-  const found = FRONT_MATTER.exec(text.trimStart());
-  if (!found) throw new Error('it does not begin with front matter between two lines of "---"');
-  const document = (await import('yaml')).parseDocument(found[1] ?? '');
-  const [mistake] = document.errors;
-  if (mistake) throw new Error(`its front matter is not valid YAML (${mistake.message.replace(/:\n.*/s, '')})`);
-  const fields: unknown = document.toJS();
-  return isObject(fields) ? fields : {};
 }
 
 /** For the system prompt. Descriptions are shortened first, and then skills are left out. */

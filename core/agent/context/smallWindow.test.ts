@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { startAgent } from '../../../test/support/inProcess';
-import { call, DONE, inOrder, together } from '../../../test/support/replies';
+import { call, DONE, inOrder, numbered, together } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 
 const SMALL = { config: { contextLength: 8_192 } };
@@ -20,7 +20,7 @@ test('results that do not fit are paged, and the model can read on from exactly 
   const user = startAgent(box, SMALL);
   await user.send();
   for (const name of 'abc') expect(turns[1].told).toContain(`${name}30()`);
-  expect(turns[1].told.split('\n[No more', 1)[0] + turns[2].told).toContain(code('a', 95));
+  expect(turns[1].told.split('\n[No more', 1)[0] + turns[2].told).toContain(numbered(code('a', 95)));
   expect(user.notes()).toContainEqual(expect.stringContaining('only part of: a.js, b.js, c.js'));
 });
 
@@ -35,11 +35,11 @@ test('a file that was paged away cannot be replaced', async ({ box }) => {
 test('one more read evicts the oldest, to an outline with line numbers', async ({ box }) => {
   for (const name of 'abcde') box.write(`${name}.js`, code(name, 100));
   const turns = await box.serve(inOrder([...'abcde'].map((name) => read(`${name}.js`))));
-  const user = startAgent(box, { config: { contextLength: 14_000 } });
+  const user = startAgent(box, { config: { contextLength: 17_000 } });
   await user.send();
   const results = turns[5].messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
   expect(results[0]).toContain('298: function a99() {');
-  expect(results.slice(2)).toEqual([...'cde'].map((name) => code(name, 100)));
+  expect(results.slice(2)).toEqual([...'cde'].map((name) => numbered(code(name, 100))));
   expect(user.notes()).toEqual([expect.stringContaining('outline')]);
 });
 

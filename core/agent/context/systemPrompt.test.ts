@@ -15,14 +15,15 @@ async function prompt(box, settings = {}, roots = [box.workspace]) {
   );
 }
 
-function nested(box, path, { given = [], trim = {}, settings = {} } = {}) {
+async function nested(box, path, { given = [], trim = {}, settings = {} } = {}) {
   const history = given.map((text) => ({ kind: 'reply', calls: [{ result: { text } }] }));
   const host = { home: box.home, roots: [box.workspace], settings: async () => settings };
-  return nestedInstructions(
+  const found = await nestedInstructions(
     { host, store: { session: { history, trim: { outputs: 0, ...trim } } } },
     box.path(path),
     60_000,
   );
+  return found.map(({ text }) => text).join('\n');
 }
 
 test('the prompt and the built-in tools fit 2,000 tokens', async ({ box }) => {

@@ -99,7 +99,9 @@ export async function buildPrompt(scope: Scope, model: Model, mcp: McpServers, s
   const wanted = sandboxWanted(settings);
   const sandbox = wanted && !(await host.sandbox.problem(host.roots)) ? wanted : undefined;
   const tools = [
-    ...toolsFor(model).filter(({ traits }) => !refusalOf(traits.kind, settings, sandbox !== undefined)),
+    ...toolsFor(model, host.editor !== undefined).filter(
+      ({ traits }) => !refusalOf(traits.kind, settings, sandbox !== undefined),
+    ),
     ...remote,
   ];
   const notes = remote.length > 0 ? serverNotes(model, mcp) : [];
@@ -120,7 +122,7 @@ export async function buildPrompt(scope: Scope, model: Model, mcp: McpServers, s
 
 async function remoteTools(scope: Scope, model: Model, mcp: McpServers, signal: AbortSignal): Promise<Tool[]> {
   const offered = await mcp.tools(signal);
-  const tools = offered.slice(0, MAX_TOOLS - toolsFor(model).length);
+  const tools = offered.slice(0, MAX_TOOLS - toolsFor(model, scope.host.editor !== undefined).length);
   if (tools.length < offered.length) {
     const left = plural(offered.length - tools.length, 'MCP tool');
     tellOnce(

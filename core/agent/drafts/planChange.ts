@@ -39,6 +39,14 @@ export async function planChange(change: FileChange, scope: CallScope): Promise<
       throw new Error('The patch has no "*** End Patch", so none of it was applied.');
     return planSections(change.patch, undefined, scope);
   }
+  if ('rewrites' in change) {
+    const writes: Write[] = [];
+    for (const rewrite of change.rewrites)
+      writes.push({ target: await targetToWrite(rewrite.file, scope), change: rewrite });
+    return writes[0] && writes.length === 1
+      ? planWrite(writes[0], scope)
+      : planPatch({ writes, removals: [], moves: [] }, scope);
+  }
   const target = await targetToWrite(change.path, scope);
   if ('edits' in change) return planOne(editsTo(target, change.edits, scope), scope);
 

@@ -1,11 +1,15 @@
 // The text that a change gives, if the model knows enough of the file to make that change.
 
+import { withLineFeeds } from '../../base/text';
+import type { Rewrite } from '../../protocol/language';
 import { findPlaceholder } from '../../salvage/losses';
 import type { PatchHunk } from '../../salvage/patch';
 import type { Edit } from '../../salvage/types';
 import type { Knowledge } from '../../session/filesSeen';
+import type { Span } from '../../session/types';
 import { applyEdits, type Edited } from '../../workspace/edits/applyEdits';
 import { applyHunks } from '../../workspace/edits/applyHunks';
+import { linesOf, replacements } from '../../workspace/edits/merge';
 import type { Contents } from '../../workspace/files/contents';
 import { strayBytesError } from '../../workspace/files/encoding';
 import { withEndingsOf } from '../../workspace/files/lineEndings';
@@ -15,7 +19,7 @@ import { isNotebook, type Workspace } from '../../workspace/files/paths';
 import { refuseIfPartlyRead, refuseIfStale } from '../../workspace/files/unread';
 
 /** All of the new text, or the edits or hunks that give it. */
-export type TextChange = string | Edit[] | { hunks: PatchHunk[] };
+export type TextChange = string | Edit[] | { hunks: PatchHunk[] } | Rewrite;
 
 type Changed = Pick<Edited, 'text' | 'loose'>;
 
@@ -24,6 +28,7 @@ export async function changedText(
   { target, change }: { target: Target; change: TextChange },
   before: Contents | undefined,
   known: Knowledge | undefined,
+  wasFound: (line: number, text: string) => boolean,
 ): Promise<Changed> {
   if (typeof change === 'string') {
     if (isNotebook(target.file)) await checkNewNotebook(change, before, known);
@@ -33,14 +38,30 @@ export async function changedText(
     const next = 'Find the file that you mean with search_files, or create a new one with write_file.';
     throw new Error(`it does not exist. ${(await didYouMean(workspace, target)) ?? next}`);
   }
+  if (!Array.isArray(change) && 'from' in change) {
+    if (withLineFeeds(before.text) !== withLineFeeds(change.from)) throw new Error('it has changed meanwhile');
+    return { text: withEndingsOf(before.text, change.to), loose: false };
+  }
   // A miss quotes the file, and that must be no way round the approval that reading it needs.
   if (target.caution || target.secret) refuseIfStale(known, before);
-  if (Array.isArray(change)) return edited(before, change, known, isNotebook(target.file) ? editNotebook : applyEdits);
+  /** Searches that have shown each line which changes are as good as a read. */
+  async function requireKnown(changed: string): Promise<void> {
+    if (known?.hash === before?.hash || !before) return;
+    const [old, hunks] = [
+      linesOf(withLineFeeds(before.text)),
+      await replacements(withLineFeeds(before.text), withLineFeeds(changed)),
+    ];
+    const isShown = ({ from, to }: Span): boolean =>
+      to > from && old.slice(from, to).every((text, at) => wasFound(from + at + 1, text.replace('\n', '')));
+    if (!hunks?.every(isShown)) refuseIfStale(known, before);
+  }
+  if (Array.isArray(change))
+    return edited(before, change, requireKnown, isNotebook(target.file) ? editNotebook : applyEdits);
   const edits = change.hunks.map((hunk) => ({ old_text: hunk.old.join('\n'), new_text: hunk.new.join('\n') }));
   return edited(
     before,
     edits,
-    known,
+    requireKnown,
     isNotebook(target.file) ? editNotebook : (text) => applyHunks(text, change.hunks),
   );
 }
@@ -71,14 +92,20 @@ async function rewritten(before: Contents, text: string, known: Knowledge | unde
   refuseIfStale(known, before);
   if (before.format.strays) throw strayBytesError(before.format, 'replacing all of it');
   refuseIfPartlyRead(known, before);
+  if (isNumbered(text) && !isNumbered(before.text))
+    throw new Error('the line numbers that read_file shows are no part of the file');
   await refusePlaceholder(before.text, text);
   return withEndingsOf(before.text, text);
+}
+
+function isNumbered(text: string): boolean {
+  return text.startsWith('1\t') && linesOf(text).every((line, index) => line.startsWith(`${index + 1}\t`));
 }
 
 async function edited(
   before: Contents,
   edits: Edit[],
-  known: Knowledge | undefined,
+  requireKnown: (changed: string) => Promise<void>,
   apply: typeof applyEdits,
 ): Promise<Edited> {
   for (const { old_text, new_text } of edits) {
@@ -89,7 +116,7 @@ async function edited(
   }
   const result = await apply(before.text, edits);
   // A unique match is its own proof of reading.
-  if (!result.unique) refuseIfStale(known, before);
+  if (!result.unique) await requireKnown(result.text);
   return result;
 }
 

@@ -70,7 +70,7 @@ export function checkWrite(write: Write, scope: CallScope): Promise<CheckedWrite
     const { target, change, seams = [], remarks = [] } = write;
     const before = await currentContents(scope.host, target.file);
     const known = knowledgeOf(scope.store.session, target.file);
-    const { text, loose } = await changedText(scope.host, write, before, known);
+    const { text, loose } = await changedText(scope.host, write, before, known, foundBySearches(scope, target));
     throwIfAddsMask(before?.text ?? '', text);
     const proposal = await propose(scope.host, target, before, text);
     const heading = 'The old text was not exactly as in the file. These lines changed:';
@@ -83,6 +83,19 @@ export function checkWrite(write: Write, scope: CallScope): Promise<CheckedWrite
     ];
     return { write: { ...write, remarks: [...remarks, looseNote] }, proposal, cautions, seamLines };
   });
+}
+
+/** Whether a search has shown the model that line of the file, as it is now. */
+function foundBySearches({ store }: CallScope, { path }: Target): (line: number, text: string) => boolean {
+  let shown: Set<string> | undefined;
+  return (line, text) => {
+    shown ??= new Set(
+      store.session.history
+        .flatMap((entry) => (entry.kind === 'reply' && entry.maxChars === undefined ? entry.calls : []))
+        .flatMap(({ name, result }) => (name === 'search_files' && result ? result.text.split('\n') : [])),
+    );
+    return shown.has(`${path}:${line}:${text}`) || shown.has(`${path}-${line}-${text}`);
+  };
 }
 
 function cautionsFor({ target, before, content: { text } }: Proposal, seamLines: number[]): string[] {
@@ -168,7 +181,9 @@ function lineOfSeam(text: string, change: Write['change'], seam: number): number
   // An offset into hunks has no place in the file, so the start of the last one stands for it.
   const inserted = Array.isArray(change)
     ? (change.at(-1)?.new_text ?? '')
-    : (change.hunks.at(-1)?.new.join('\n') ?? '');
+    : 'hunks' in change
+      ? (change.hunks.at(-1)?.new.join('\n') ?? '')
+      : '';
   const [whole, part] = [text.replaceAll('\r\n', '\n'), inserted.replaceAll('\r\n', '\n')];
   return lineOf(whole, Math.max(0, whole.indexOf(part))) + (Array.isArray(change) ? lineOf(inserted, seam) : 0);
 }

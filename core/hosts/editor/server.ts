@@ -51,6 +51,8 @@ function editorHost(
     editor: {
       root: editorRoot,
       diagnostics: (query) => editor('diagnostics', query),
+      findSymbol: (query) => editor('findSymbol', query),
+      planRename: (renaming) => editor('planRename', renaming),
       unsavedText: (file) => editor('unsavedText', { file }),
       openReview: (review) => editor('openReview', review),
       openOverview: (callId, files) => editor('openOverview', { callId, files }),

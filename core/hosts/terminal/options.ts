@@ -48,6 +48,7 @@ Control
   --allow-host HOST          reachable from the sandbox and by fetch_url; may be repeated
   --plan                     nothing can be changed
   --allow-mcp                start the servers in this folder's .mcp.json without asking
+  --allow-hooks              run this folder's hooks without asking
   --on-cutoff ask|continue|keep|discard
                              what becomes of a cut-off write (default: ask)
   --max-resumes N            default: 8
@@ -84,6 +85,7 @@ export interface RunOptions {
   json: boolean;
   /** Start the workspace's MCP servers without asking. */
   allowMcp: boolean;
+  allowHooks: boolean;
 }
 
 export type TakeBackOptions = { name: 'undo' | 'redo' } & Pick<RunOptions, 'session' | 'json' | 'settings'> & {
@@ -108,6 +110,7 @@ const OPTIONS = {
   'allow-host': { type: 'string', multiple: true },
   plan: { type: 'boolean' },
   'allow-mcp': { type: 'boolean' },
+  'allow-hooks': { type: 'boolean' },
   'on-cutoff': text,
   'on-conflict': text,
   clear: { type: 'boolean' },
@@ -181,6 +184,7 @@ function runOptions(flags: Flags, prompt: string): RunOptions {
     last: flags.last ?? false,
     session: flags.session,
     json: flags.json ?? false,
+    allowHooks: flags['allow-hooks'] ?? false,
     allowMcp: flags['allow-mcp'] ?? false,
   };
 }

@@ -12,11 +12,20 @@ const ALWAYS = /^a(lways)?$/i;
 
 export async function ask(terminal: Terminal, request: PendingRequest, session: Session): Promise<Answer> {
   if (request.kind === 'call') return askAboutCall(terminal, request, session);
+  if (request.kind === 'question') return askQuestion(terminal, request);
   const about = [request.title, request.detail].filter(Boolean).join('\n');
   const more = request.kind === 'host' ? ', a: always for this project' : '';
   const typed = terminal.canAsk ? await terminal.ask(about, `Allow it? [y/N${more}] `) : '';
   if (more && ALWAYS.test(typed)) return { choice: 'always' };
   return { choice: YES.test(typed) ? (request.choices[0]?.id ?? 'accept') : 'reject' };
+}
+
+async function askQuestion(terminal: Terminal, { title, choices }: PendingRequest): Promise<Answer> {
+  const options = choices.filter(({ id }) => id.startsWith('option'));
+  const about = [title, ...options.map(({ label }, at) => `  ${at + 1}. ${label}`)].join('\n');
+  const typed = terminal.canAsk ? await terminal.ask(about, 'Your answer, or Enter to let it decide: ') : '';
+  const picked = /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined;
+  return picked ? { choice: picked.id } : { choice: 'reject', text: typed || undefined };
 }
 
 async function askAboutCall(

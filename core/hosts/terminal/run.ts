@@ -1,5 +1,5 @@
 // `holdfast run`: the prompt, and then a choice for each draft that is left.
-import { realpathSync } from 'node:fs';
+import { fstatSync, realpathSync } from 'node:fs';
 import { attempting, errorCode } from '../../base/errors';
 import {
   createHoldfast,
@@ -39,7 +39,8 @@ export async function run(given: RunOptions): Promise<number> {
       `--encoding takes a name such as utf-8, utf-16le, windows-1252 or gbk; not "${given.encoding}".`,
     );
   }
-  const options = { ...given, prompt: await readPrompt(given) };
+  const { prompt, piped } = await readInput(given);
+  const options = { ...given, prompt };
   const carriesOn = options.last || options.session;
   if (!options.prompt && !carriesOn) throw new UsageError('Give a prompt.');
   if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
@@ -59,7 +60,10 @@ export async function run(given: RunOptions): Promise<number> {
   };
   async function answerTo(request: PendingRequest): Promise<Answer> {
     if (request.kind === 'server' && options.allowMcp) return { choice: 'accept' };
+    if (request.kind === 'hooks' && options.allowHooks) return { choice: 'accept' };
     const answer = await ask(terminal, request, conversation.session);
+    if (request.kind === 'hooks' && answer.choice === 'reject' && !interrupted.aborted)
+      terminal.notice('warning', "The folder's hooks were not run. See --allow-hooks.");
     if (request.kind === 'server' && answer.choice === 'reject' && !interrupted.aborted)
       terminal.notice('warning', `The folder's MCP server ${request.name} was not started. See --allow-mcp.`);
     if (request.kind === 'host' && !terminal.canAsk)
@@ -72,7 +76,7 @@ export async function run(given: RunOptions): Promise<number> {
   const interrupted = stopOnSignals(holdfast, conversation);
   terminal.showProgress(() => conversation.session);
 
-  const outcome = await work(conversation, options, terminal, interrupted);
+  const outcome = await work(conversation, { ...options, piped }, terminal, interrupted);
   await holdfast.close();
   for (const { path, text, reason } of conversation.session.drafts) {
     if (conversation.isSaved) terminal.report({ type: 'draft', path, characters: text.length, reason });
@@ -145,14 +149,18 @@ function openEarlier(
 
 async function work(
   conversation: OpenConversation,
-  { prompt, onCutOff }: RunOptions,
+  { prompt, piped, onCutOff }: RunOptions & { piped?: string },
   terminal: Terminal,
   interrupted: AbortSignal,
 ): Promise<TurnOutcome> {
   // With a prompt, the drafts that were already waiting are left alone unless the turn touches them.
   const passedOver = new Set(prompt ? conversation.requests.map(({ id }) => id) : []);
   let outcome = await (prompt
-    ? conversation.send({ type: 'send', text: prompt })
+    ? conversation.send({
+        type: 'send',
+        text: prompt,
+        attachments: piped ? [{ kind: 'selection', label: 'standard input', text: piped }] : undefined,
+      })
     : takeUpOffer(conversation, onCutOff));
   let mayContinue = !prompt || onCutOff === 'ask';
   const next = (): PendingRequest | undefined => conversation.requests.find(({ id }) => !passedOver.has(id));
@@ -185,11 +193,20 @@ async function takeUpOffer(
 }
 
 /** With --last or --session no prompt has a meaning of its own, so there only "-" reads the input. */
-async function readPrompt({ prompt, last, session, encoding }: RunOptions): Promise<string> {
-  const piped = prompt === '-' || (prompt === '' && !last && !session && !process.stdin.isTTY);
-  if (!piped) return prompt.trim();
+async function readInput({ prompt, last, session, encoding }: RunOptions): Promise<{ prompt: string; piped?: string }> {
+  if (prompt === '-' || (prompt === '' && !last && !session && !process.stdin.isTTY))
+    return { prompt: await readText(encoding) };
+  // A parent program often leaves a socket open that it never writes to.
+  const input = fstatSync(0);
+  return {
+    prompt: prompt.trim(),
+    piped: prompt && (input.isFIFO() || input.isFile()) ? await readText(encoding) : undefined,
+  };
+}
+
+async function readText(encoding: string): Promise<string> {
   const decoded = await decode(Buffer.concat(await process.stdin.toArray()), encoding);
-  if (!decoded) throw new UsageError('The prompt on standard input is not text.');
+  if (!decoded) throw new UsageError('What is on standard input is not text.');
   if (decoded.format.strays) {
     console.error(`holdfast: Some bytes on standard input are not valid ${decoded.format.encoding}. See --encoding.`);
   }

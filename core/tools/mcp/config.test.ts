@@ -32,7 +32,7 @@ const entry = (value) => JSON.stringify({ mcpServers: { bad: value } });
 
 test.for([
   ['{\r\n  "mcpServers": {}\r\n  "x": 1 }', 'comma expected at line 3, column 3'],
-  ['{"servers":{}}', '"mcpServers"'],
+  ['{"server":{}}', '"mcpServers"'],
   [entry(null), 'expected object'],
   [entry({}), 'either a "command" or a "url"'],
   [entry({ command: 'x', args: 'y' }), 'args: Invalid input: expected array'],

@@ -1,13 +1,13 @@
 // Which servers the user and the workspace have configured. A mistake is a value here, so it spoils only its own entry.
 
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
-import type { ParseError } from 'jsonc-parser';
+import { basename, join } from 'node:path';
 import { describeError } from '../../base/errors';
 import { isObject } from '../../base/values';
 import type { McpStatus } from '../../protocol/setUp';
 import { hashOf, readContents } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
+import { PLACES, parseSettings } from '../../workspace/projectFiles';
 import { describeTarget, type Launch, launchOf, parseEntry } from './launch';
 
 interface Source {
@@ -22,19 +22,16 @@ export type ServerConfig = Pick<McpStatus, 'name' | 'origin' | 'target'> & {
   file: string;
 } & ({ launch: Launch } | { mistake: string });
 
-/** The user's comes first. */
-function mcpConfigFiles({ home, roots }: Workspace): string[] {
-  return [join(home, 'mcp.json'), ...roots.map((root) => join(root, '.mcp.json'))];
-}
-
-export async function readConfig(workspace: Workspace): Promise<ServerConfig[]> {
-  const sources = mcpConfigFiles(workspace).map(
-    (file, index): Source =>
-      index === 0
-        ? { file, origin: 'user', folder: workspace.roots[0] ?? homedir() }
-        : { file, origin: 'workspace', folder: dirname(file) },
-  );
-  return withUniqueNames((await Promise.all(sources.map(readSource))).flat());
+/** The user's come first. A server that a folder sets up for several editors counts once. */
+export async function readConfig({ home, roots }: Workspace): Promise<ServerConfig[]> {
+  const own = readSource({ file: join(home, 'mcp.json'), origin: 'user', folder: roots[0] ?? homedir() });
+  const ofRoots = roots.map(async (folder) => {
+    const all = await Promise.all(
+      PLACES.mcp.map((name) => readSource({ file: join(folder, name), origin: 'workspace', folder })),
+    );
+    return all.flat().filter((config, at, list) => list.findIndex(({ name }) => name === config.name) === at);
+  });
+  return withUniqueNames((await Promise.all([own, ...ofRoots])).flat());
 }
 
 async function readSource(source: Source): Promise<ServerConfig[]> {
@@ -52,17 +49,11 @@ async function readSource(source: Source): Promise<ServerConfig[]> {
 }
 
 async function parseServers(text: string): Promise<Record<string, unknown>> {
-  const { parse, printParseErrorCode } = await import('jsonc-parser');
-  const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  const [first] = errors;
-  if (first) {
-    const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
-    const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-    throw new Error(`${cause.toLowerCase()} at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`);
-  }
+  const json = await parseSettings(text);
   if (isObject(json) && Object.keys(json).length === 0) return {};
   if (isObject(json) && isObject(json.mcpServers)) return json.mcpServers;
+  // As VS Code has it.
+  if (isObject(json) && isObject(json.servers)) return json.servers;
   throw new Error('it needs an object named "mcpServers" at the top');
 }
 

@@ -70,6 +70,8 @@ export function launchOf(entry: Entry, folder: string): Launch {
   const expand = (text: string): string =>
     text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
       if (WITHHELD.test(name)) throw new Error(`the variable ${name} is not given to servers`);
+      if (name.startsWith('input:'))
+        throw new Error(`Holdfast cannot ask for \${${name}}. Use \${env:NAME} in its place`);
       if (process.env[name]) secrets.push(process.env[name]);
       const value = folders[name] ?? (process.env[name] || (fallback ?? process.env[name]));
       if (value === undefined) throw new Error(`the variable ${name} is not set`);

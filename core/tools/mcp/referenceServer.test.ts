@@ -116,6 +116,7 @@ test('a tuple and an odd name are respelt for the model, and the server gets its
   const plan = await tool.plan(tool.schema().parse({ _filter: 'x' }), {
     signal: new AbortController().signal,
     maxChars: 999,
+    sandbox: {},
   });
   expect((await plan.run()).result.text).toBe('One.\n{"id":7}');
   expect(sent.mock.calls[0][1]).toEqual({ $filter: 'x' });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { startAgent } from '../../../test/support/inProcess';
 import { configureUser, serverLog, startMcp, stdioEntry } from '../../../test/support/mcpServer';
@@ -44,6 +45,7 @@ test('no result is unbounded, silently dropped or mistaken for success', async (
 
   const long = await reply([{ type: 'text', text: '😀'.repeat(50_000) }]);
   expect([long.length < 300, long.isWellFormed(), long.includes('left out')]).toEqual([true, true, true]);
+  expect(readFileSync(/\/\S+\w/.exec(long)[0], 'utf8')).toBe('😀'.repeat(50_000));
   expect(await reply([{ type: 'image', data: 'AAAA', mimeType: 'image/png' }])).toBe('[Not shown: image, image/png]');
   expect(await reply([{ type: 'resource', resource: { uri: 'a:b', text: 'body' } }])).toBe('[a:b]\nbody');
   expect(await reply([], { structuredContent: { n: 1 } })).toBe('{"n":1}');

@@ -8,7 +8,9 @@ import { isObject } from '../../base/values';
 import { fieldsOf, listOf, parseJson } from '../../models/json';
 import type { Args } from '../../session/parseArgs';
 import type { Image } from '../../session/types';
+import { Spill } from '../../workspace/exec/job';
 import { hashOf } from '../../workspace/files/contents';
+import { maskerFor } from '../../workspace/secrets/masking';
 import { imageTypeOf, MAX_IMAGE_BYTES } from '../imageType';
 import type { Outcome, Tool, ToolContext } from '../tool';
 import type { CallControls } from './connection';
@@ -80,8 +82,13 @@ function toolName(server: string, tool: string): string {
 }
 
 async function run(server: string, call: () => Promise<CallToolResult>, context: ToolContext): Promise<Outcome> {
-  const { signal, maxChars } = context;
-  const bounded = (text: string): string => clip(text, Math.min(maxChars, MAX_OUTPUT)).toWellFormed();
+  const { signal, maxChars, sandbox } = context;
+  function bounded(text: string): string {
+    const spill = new Spill(Math.min(maxChars, MAX_OUTPUT), sandbox.tempFolder);
+    spill.add(maskerFor(sandbox.secrets).mask(text));
+    const where = spill.close();
+    return clip(text, Math.min(maxChars, MAX_OUTPUT) - where.length).toWellFormed() + where;
+  }
   signal.throwIfAborted();
   let result: CallToolResult;
   try {

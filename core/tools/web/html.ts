@@ -10,6 +10,15 @@ export function toMarkdown(html: string, base: URL): string {
   turndown.escape = (text) => text;
   return turndown
     .remove((node) => NOISE.includes(node.nodeName.toLowerCase()))
+    .addRule('code', {
+      filter: 'pre',
+      replacement(_, node) {
+        const code = codeIn(node).replace(/\n+$/, '');
+        const fence = '`'.repeat(Math.max(2, ...(code.match(/^`+/gm) ?? []).map(({ length }) => length)) + 1);
+        const language = /(?:lang|language)-([\w+#-]+)/.exec(node.outerHTML.slice(0, 300))?.[1] ?? '';
+        return `\n\n${fence}${language}\n${code}\n${fence}\n\n`;
+      },
+    })
     .addRule('image', { filter: 'img', replacement: (_, node) => node.getAttribute('alt') ?? '' })
     .addRule('cell', { filter: ['td', 'th'], replacement: (content) => `| ${content.trim().replace(/\s+/g, ' ')} ` })
     .addRule('row', { filter: 'tr', replacement: (content) => `\n${content}|\n` })
@@ -22,4 +31,14 @@ export function toMarkdown(html: string, base: URL): string {
       },
     })
     .turndown(html);
+}
+
+/** Highlighters put each line in an element of its own, with or without a line break between them. */
+function codeIn(node: Node): string {
+  if (node.nodeName === 'BR') return '\n';
+  if (node.nodeName === '#text') return node.nodeValue ?? '';
+  if (node.nodeName === 'BUTTON') return '';
+  const text = Array.from(node.childNodes, codeIn).join('');
+  const isLine = ['DIV', 'P', 'LI', 'TR'].includes(node.nodeName) && !node.nextSibling?.nodeValue?.startsWith('\n');
+  return isLine && !text.endsWith('\n') ? `${text}\n` : text;
 }

@@ -1,5 +1,6 @@
 // A Jupyter notebook as the model sees and edits it: cells, not the JSON that holds them.
 import { stripVTControlCharacters } from 'node:util';
+import { newId } from '../../base/ids';
 import { clip } from '../../base/text';
 import { fieldsOf, listOf, parseJson, textOf } from '../../models/json';
 import type { Edit } from '../../salvage/types';
@@ -8,6 +9,8 @@ import { applyEdits, type Edited } from './applyEdits';
 const OUTPUT_SHOWN = 1_000;
 /** Stands between the cells while they are edited as one text, so that "exactly once" holds across all of them. */
 const BETWEEN_CELLS = '\n\0\n';
+/** A model adds a cell as it was shown cells. */
+const HEADING = /\n*^\[Cell \d+: (code|markdown|raw)\][ \t]*$\n?/im;
 
 /** Undefined if the text is not a notebook. */
 export function cellsOf(text: string): Record<string, unknown>[] | undefined {
@@ -52,10 +55,36 @@ export async function editCells(text: string, edits: Edit[]): Promise<Edited> {
     if (source === sources[index]) continue;
     const node = tree && findNodeAtLocation(tree, ['cells', index, 'source']);
     if (!node) throw new Error(`cell ${index + 1} has no source`);
+    const [own = '', ...added] = source.split(HEADING);
+    if (/^\[(?:Output of cell|Cell) \d+/im.test(source.split(HEADING).join('\n')) || (added.length > 0 && !own.trim()))
+      throw new Error(
+        'a new cell goes after the text of an old one, under a line such as [Cell 2: code], and has no output',
+      );
+    const cell = node.parent?.parent;
+    if (cell && added.length > 0) {
+      const after = cell.offset + cell.length;
+      result = result.slice(0, after) + newCells(text, cell.offset, added) + result.slice(after);
+    }
     const end = node.offset + node.length;
-    result = result.slice(0, node.offset) + laidOutLike(text.slice(node.offset, end), source) + result.slice(end);
+    result = result.slice(0, node.offset) + laidOutLike(text.slice(node.offset, end), own) + result.slice(end);
   }
   return { ...edited, text: result };
+}
+
+/** `parts` are a kind and a source for each. They are laid out like the cell at `offset`, and have ids if it has one. */
+function newCells(text: string, offset: number, parts: string[]): string {
+  const indent = /(?:\r?\n[ \t]*)?$/.exec(text.slice(Math.max(0, offset - 100), offset))?.[0] ?? '';
+  const step = /^\{\r?\n([ \t]*)/.exec(text)?.[1] ?? '';
+  const hasIds = cellsOf(text)?.some(({ id }) => id !== undefined);
+  return parts
+    .flatMap((kind, at) => {
+      if (at % 2 === 1) return [];
+      const [cell_type, source] = [kind.toLowerCase(), (parts[at + 1] ?? '').trimEnd().split(/(?<=\n)/)];
+      const ofCode = cell_type === 'code' && { execution_count: null, outputs: [] };
+      const cell = { cell_type, ...(hasIds && { id: newId() }), metadata: {}, ...ofCode, source };
+      return `,${indent}${JSON.stringify(cell, null, indent && step).replaceAll('\n', indent)}`;
+    })
+    .join('');
 }
 
 function laidOutLike(old: string, source: string): string {

@@ -38,6 +38,13 @@ export class BackgroundCommands {
     return [...this.jobs.values()].filter(({ ending }) => !ending);
   }
 
+  /** A sentence for each command whose end the model has not heard of. */
+  takeNews(): string[] {
+    const ended = [...this.jobs].filter(([, { ending, isEndKnown }]) => ending && !isEndKnown);
+    for (const [, job] of ended) job.isEndKnown = true;
+    return ended.map(([id, { ending }]) => `The background command with id "${id}" has ended: ${ending}.`);
+  }
+
   get isEmpty(): boolean {
     return this.jobs.size === 0;
   }

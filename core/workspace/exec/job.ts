@@ -37,6 +37,8 @@ export class Job {
   ending?: string;
   /** It has ended, and not with exit code 0. */
   failed = false;
+  /** The model has read it since it ended. */
+  isEndKnown = false;
   /** The end of all that it printed, for the user to look at. */
   latest = '';
   private readonly shell: Shell;
@@ -104,6 +106,7 @@ export class Job {
 
   /** What it printed since the last read. */
   read(): string {
+    this.isEndKnown = this.ending !== undefined;
     this.passOn();
     this.printedAt = undefined;
     this.unshown.take();

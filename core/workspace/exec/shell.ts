@@ -96,7 +96,7 @@ export function startShell({ command, cwd, wrapper }: Command, { output, jobsLef
   return { exited, hold, kill, sockets: shell.sockets };
 }
 
-function shellArgs(command: string): string[] {
+export function shellArgs(command: string): string[] {
   return process.platform === 'win32' ? powershellArgs(command) : ['-c', command];
 }
 

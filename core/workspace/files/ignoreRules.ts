@@ -17,12 +17,12 @@ export function ignoreRules(root: string): (path: string) => boolean {
   return inEveryFolder((folder) => rulesIn(root, folder));
 }
 
-/** ripgrep stops reading a .gitignore at a line that is not UTF-8, where git goes on. This has the rules of such files. */
-export function garbledGitignoreRules(top: string): (path: string) => boolean {
+/** ripgrep stops reading a .gitignore at a line that is not UTF-8, where git goes on. `onlyGarbled` is for such files. */
+export function gitignoreRules(top: string, { onlyGarbled = false } = {}): (path: string) => boolean {
   return inEveryFolder((folder) => {
     const file = join(top, folder, '.gitignore');
     const bytes = existsSync(file) && statSync(file).isFile() ? ifInReach(() => readFileSync(file)) : undefined;
-    return bytes && !isUtf8(bytes)
+    return bytes && !(onlyGarbled && isUtf8(bytes))
       ? ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeUnicode(bytes))
       : undefined;
   });

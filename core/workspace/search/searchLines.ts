@@ -3,9 +3,9 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
-import ignore from 'ignore';
 import { findOnPath } from '../exec/programs';
-import { garbledGitignoreRules, ignoredIn } from '../files/ignoreRules';
+import { globMatcher } from '../files/globs';
+import { gitignoreRules, ignoredIn } from '../files/ignoreRules';
 import { locateAllowed, secretsOf } from '../files/locate';
 import { contains, gitRoot, resolveLinks, shownPath, slashed } from '../files/paths';
 import type { Machine } from '../host';
@@ -17,8 +17,6 @@ const EDITOR_PACKAGES = ['ripgrep/bin', `ripgrep-${PLATFORM}/bin`, `ripgrep-univ
 const EXIT = { found: 0, nothingFound: 1, trouble: 2 };
 /** A name with a line break in it could pass for another file in the output. */
 const WALK = ['--hidden', '--sort=path', '--glob=!.git', '--glob=!*\n*'];
-const BRACES = /\{([^{}]*,[^{}]*)\}/;
-const MAX_ALTERNATIVES = 256;
 
 export interface Reach {
   /** A folder or a file. Without it, every root. */
@@ -49,12 +47,14 @@ export async function searchLines(
     const askedForSecrets = isSecret(place);
     // Inside a repository, that flag would also apply the .gitignore files above it.
     const gitignore = gitRoot(place) ? [] : ['--no-require-git'];
-    const top = gitRoot(place) ?? place;
-    const isListed = garbledGitignoreRules(top);
-    const honoursLists = !args.includes('--no-ignore') && (top === place || !isListed(`${slashed(top, place)}/`));
+    const top = gitRoot(place) ?? roots.find((root) => contains(root, place)) ?? place;
+    // Whoever names an ignored folder means all that is in it.
+    const isNamed = top !== place && gitignoreRules(top)(`${slashed(top, place)}/`);
+    const isListed = isNamed || args.includes('--no-ignore') ? () => false : gitignoreRules(top, { onlyGarbled: true });
+    if (isNamed) gitignore.push('--no-ignore-parent');
     const ended = await runRipgrep(program, [...WALK, ...gitignore, ...args, '--', place], signal, (line) => {
       const [file = '', ...rest] = line.split('\0');
-      if (!file.startsWith(place) || isIgnored(file) || (honoursLists && isListed(slashed(top, file)))) return true;
+      if (!file.startsWith(place) || isIgnored(file) || isListed(slashed(top, file))) return true;
       const shown = shownPath(roots, file);
       if (!fitsGlob([shown, slashed(place, file) || basename(file)])) return true;
       return take(shown, rest.join(''), !askedForSecrets && isSecret(file));
@@ -76,25 +76,6 @@ async function placesToScan(machine: Machine, roots: string[], path: string | un
   if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a folder nor a regular file');
   if (ignoredIn(roots)(file, stats.isDirectory())) throw new Error('it is listed in .holdfastignore');
   return [file];
-}
-
-/**
- * Tells whether any spelling of a path fits a glob: .gitignore syntax, with `{a,b}` and a leading `!`.
- * ripgrep's own --glob will not do, since it overrides the ignore files.
- */
-function globMatcher(glob: string | undefined): (spellings: string[]) => boolean {
-  if (!glob) return () => true;
-  const negated = glob.startsWith('!');
-  const rules = ignore({ ignorecase: true, allowRelativePaths: true });
-  rules.add(expandBraces(glob.slice(negated ? 1 : 0).replace(/^\.\//, '/')));
-  return (spellings) => spellings.some((path) => rules.ignores(path)) !== negated;
-}
-
-function expandBraces(glob: string): string[] {
-  const alternatives = BRACES.exec(glob)?.[1]?.split(',');
-  const globs = alternatives?.flatMap((text) => expandBraces(glob.replace(BRACES, () => text))) ?? [glob];
-  if (globs.length > MAX_ALTERNATIVES) throw new Error(`the glob has more than ${MAX_ALTERNATIVES} alternatives`);
-  return globs;
 }
 
 // Finding ripgrep, and reading its output line by line.

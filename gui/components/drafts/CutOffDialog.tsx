@@ -118,13 +118,13 @@ function Replaced({ edit: { whole, oldText } }: { edit: NonNullable<Draft['edit'
   return (
     <div className="draft-edits small">
       {whole.length > 0 && (
-        <Disclosure label={`${plural(whole.length, 'earlier edit')} arrived whole, and will apply with it`}>
+        <Disclosure label={`${plural(whole.length, 'earlier edit')} arrived whole`}>
           {whole.map((edit) => (
             <WholeEdit key={edit.old_text} edit={edit} />
           ))}
         </Disclosure>
       )}
-      <Disclosure label={`It replaces ${plural(countLines(oldText), 'line')} with new text that ends like this:`}>
+      <Disclosure label={`It replaces ${plural(countLines(oldText), 'line')}, and ends with:`}>
         <Scrollable>{oldText}</Scrollable>
       </Disclosure>
     </div>

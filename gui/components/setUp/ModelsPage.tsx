@@ -55,7 +55,7 @@ function ModelRow({
             Default
           </span>
         ) : (
-          <Button look="link" aria-label={`Make ${label} the default`} action={askSetUp({ type: 'makeDefault', id })}>
+          <Button look="link" aria-label={`Make default: ${label}`} action={askSetUp({ type: 'makeDefault', id })}>
             Make default
           </Button>
         )}

@@ -5,14 +5,14 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { hashOf } from '../../../core/workspace/files/contents';
 import { UTF8 } from '../../../core/workspace/files/encoding';
-import { writeInEditor } from '../../../extension/review/writes';
+import { Writes } from '../../../extension/review/writes';
 
 const workspace = vscode.workspace.workspaceFolders[0].uri.fsPath;
 const read = (file) => readFileSync(file, 'utf8');
 
 /** Writes `text`, provided that the file still holds `expected`. */
 const write = (file, expected, text) =>
-  writeInEditor({
+  new Writes([]).write({
     id: 'test',
     file,
     expected: expected === null ? null : hashOf(expected),

@@ -25,11 +25,20 @@ const HEAVY = {
   mcp: './core/tools/mcp/sdk.ts',
   html: './core/tools/web/html.ts',
   ripgrep: './core/workspace/search/packaged.ts',
+  chat: './core/hosts/terminal/chat.ts',
+  acp: './core/hosts/acp/server.ts',
   catalogue: './core/models/limits/catalogue/data.ts',
 };
 
 /** How the source imports the project's own heavy files. */
-const OWN = { './sdk': 'mcp', './data': 'catalogue', './html': 'html', './packaged': 'ripgrep' };
+const OWN = {
+  './sdk': 'mcp',
+  './data': 'catalogue',
+  './html': 'html',
+  './packaged': 'ripgrep',
+  '../terminal/chat': 'chat',
+  '../acp/server': 'acp',
+};
 
 const heavyApart = {
   name: 'heavy libraries apart',
@@ -37,7 +46,7 @@ const heavyApart = {
     const nameOf = (path) => OWN[path] ?? Object.keys(HEAVY).find((name) => HEAVY[name] === path);
     onResolve({ filter: /^\.\/lib\//, namespace: 'heavy' }, () => ({ external: true }));
     onResolve(
-      { filter: /^[@a-z]|^\.\/(?:sdk|data|html|packaged)$/ },
+      { filter: /^[@a-z]|^\.\/(?:sdk|data|html|packaged)$|^\.\.\/(?:terminal\/chat|acp\/server)$/ },
       ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
     );
     onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({
@@ -73,13 +82,14 @@ const programs = [
       agent: 'core/hosts/editor/main.ts',
       extension: 'extension/activate.ts',
       main: 'extension/main.ts',
+      library: 'core/index.ts',
     },
     plugins: [heavyApart, toolParameters],
   },
   { ...node, entryPoints: { holdfast: 'scripts/lib/launcher.mjs' } },
   {
     ...node,
-    entryPoints: { command: 'core/hosts/terminal/main.ts' },
+    entryPoints: { command: 'core/hosts/command/main.ts' },
     plugins: [heavyApart, toolParameters],
     // The launcher runs it as a plain script, which is given `require` and has no `import()`.
     banner: { js: '(require) => {' },

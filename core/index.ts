@@ -15,4 +15,5 @@ export type { ModelConfig, Timeouts } from './models/types';
 export type { HoldfastEvent } from './service/events';
 export { createHoldfast, type Holdfast, type OpenConversation } from './service/holdfast';
 export type { Host } from './service/host';
+export { addToSaved, readSaved, type Saved } from './service/savedSettings';
 export { decode, isTextEncoding } from './workspace/files/encoding';

@@ -1,5 +1,5 @@
 // npm runs this after `npm ci`, before `npm pack`, and in its temporary clone when installing from a git URL.
-import { cpSync, existsSync, lstatSync, readdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, realpathSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { npm, root, run } from './lib/programs.mjs';
 
@@ -25,4 +25,7 @@ if (!existsSync(join(root, 'node_modules/esbuild'))) {
   npm('ci', '--global=false', '--prefix=.', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
 }
 run(process.execPath, ['esbuild.config.mjs']);
+npm('exec', '--global=false', '--', 'tsc', '--project', 'tsconfig.types.json');
+// The declarations import without extensions, which only CommonJS allows.
+writeFileSync(join(root, 'dist/types/package.json'), '{ "type": "commonjs" }\n');
 mendGlobalInstallFromGit();

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HELP } from '../core/hosts/terminal/options';
+import { HELP } from '../core/hosts/command/options';
 import { PROVIDERS } from '../core/models/providers/list';
 import { contributes } from '../package.json';
 

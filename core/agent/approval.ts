@@ -14,6 +14,7 @@ import type { Approval, Revision, Session, ToolCall } from '../session/types';
 import type { Plan } from '../tools/tool';
 import { hashOf } from '../workspace/files/contents';
 import { summariseDiff, summariseHunks, summariseJoin } from '../workspace/files/diffSummary';
+import { absolutePath } from '../workspace/files/paths';
 import type { Always, Ruling } from './policy';
 import type { Scope, Turn } from './turn';
 import { warn } from './turn';
@@ -58,6 +59,8 @@ export async function askUser(
   const sessionId = store.session.id;
   if (review) host.editor?.openReview({ sessionId, callId, ...review, ...revisionOf(turn, callId) }).catch(report);
   if (overview) host.editor?.openOverview(callId, overview.files).catch(report);
+  const asOne = review && [{ file: absolutePath(host.roots, review.path), before: review.before, after: review.after }];
+  host.proposals.set(callId, asOne ?? overview?.files ?? []);
   store.dispatch(actions.approvalRequested({ id: callId, approval: { cautions: asking.cautions, joins, ...shown } }));
 
   const overtaken = new AbortController();
@@ -70,6 +73,7 @@ export async function askUser(
   const title = `Approval needed: ${findCall(store.session, callId)?.description?.title}`;
   const answer = await host.ask({ kind: 'call', callId, title, choices }, overtaken.signal).finally(() => {
     unsubscribe();
+    host.proposals.delete(callId);
     if (review || overview) host.editor?.closeReview(callId).catch(report);
   });
   // The caller rules again, and so finds out whether the new mode allows the call or refuses it.

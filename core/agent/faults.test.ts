@@ -10,7 +10,6 @@ const broken = () => Promise.reject(new Error('broken'));
 function editorSpy(overrides = {}) {
   const open = new Set<string>();
   const editor = {
-    unsavedText: async () => null,
     openReview: async ({ callId }) => void open.add(callId),
     closeReview: async (callId: string) => void open.delete(callId),
     diagnostics: async () => [],

@@ -35,7 +35,7 @@ test.for([
   ['names its window', { type: 'exceed_context_size_error', message: 'Too much.', n_ctx: 6_000 }],
   ['does not', { message: 'the input length exceeds the context length' }],
 ] as const)('a prompt that is too large is shrunk and sent again, when the server %s', async ([, error], { box }) => {
-  box.write('a', sampleFile(12_000));
+  box.write('a', sampleFile(9_000));
   const answer = inOrder([read, read]);
   const turns = await box.serve((turn) => (turn.promptTokens > 6_000 ? refusal(error) : answer(turn)));
   expect(await startAgent(box).send()).toBe('finished');

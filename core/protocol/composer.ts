@@ -14,7 +14,7 @@ export function bareName(word: string): string {
   return word.slice(1).replaceAll('"', '').toLowerCase();
 }
 
-// The built-in slash commands, for both hosts. The user's own are prompt files.
+// The built-in slash commands, for every host. The user's own are prompt files.
 
 export const SLASH_COMMANDS = [
   { name: '/new', icon: 'add', detail: 'Start a new conversation, with any text as its first message' },
@@ -24,6 +24,8 @@ export const SLASH_COMMANDS = [
   { name: '/model', icon: 'chip', detail: 'Pick a model' },
   { name: '/export', icon: 'export', detail: 'Export as Markdown' },
   { name: '/mcp', icon: 'plug', detail: 'Show MCP servers' },
+  { name: '/undo', icon: 'discard', detail: 'Take back the latest turn that changed files' },
+  { name: '/redo', icon: 'redo', detail: 'Take back the latest Undo' },
 ] as const;
 
 export interface SlashCommand {

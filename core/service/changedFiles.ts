@@ -8,6 +8,8 @@ import type { ChangedFile, ChangeFilter } from '../protocol/agent';
 import { MAX_FILES_SHOWN } from '../protocol/agent';
 import { isContent, isFileChange } from '../session/changes';
 import type { Change } from '../session/types';
+import { hashOnDisk } from '../workspace/files/contents';
+import { readText } from '../workspace/files/current';
 import { decode, encodingOf } from '../workspace/files/encoding';
 import { look } from '../workspace/files/versions';
 
@@ -27,6 +29,21 @@ export async function changedFiles(scope: Scope, { file, turn }: ChangeFilter): 
     files.push({ file: first.file, before: await textBefore(scope, first), after });
   }
   return files;
+}
+
+/** What one call would write, while the user is asked about it, and afterwards what it has changed. */
+export async function changedBy(scope: Scope, callId: string): Promise<ChangedFile[]> {
+  const made = scope.store.session.changes.filter((each) => each.callId === callId && isFileChange(each));
+  async function sides(change: Change): Promise<ChangedFile[]> {
+    const { file } = change;
+    const before = await textBefore(scope, change);
+    if (isContent(change.before))
+      return [{ file, before, after: await textBefore(scope, { ...change, before: change.after }) }];
+    // No copy is kept of a new file, so it can be shown only while it is as it was made.
+    const isAsMade = (await hashOnDisk(file)) === change.after;
+    return isAsMade ? [{ file, before, after: await readText(scope.host, file) }] : [];
+  }
+  return scope.host.proposals.get(callId) ?? (await Promise.all(made.slice(0, MAX_FILES_SHOWN).map(sides))).flat();
 }
 
 /** The editor cannot show a file that is gone, and would follow a link. */

@@ -3,19 +3,20 @@
 import { findText, suggestedPlace } from '../agent/drafts/choices';
 import { latestSession } from '../journal/history';
 import { keptFiles, unmarkKept } from '../journal/keptFiles';
-import type { ServiceApi } from '../protocol/agent';
+import type { ChangedFile, ServiceApi } from '../protocol/agent';
 import type { InConversation } from '../protocol/conversations';
 import type { Intent } from '../protocol/intents';
 import type { Handlers } from '../protocol/rpc';
-import type { PendingRequest } from '../session/requests';
+import type { ChoiceId, DraftRequest, PendingRequest } from '../session/requests';
 import { pendingRequests } from '../session/requests';
+import { findDraft } from '../session/selectors';
 import { actions } from '../session/slice';
 import type { Session } from '../session/types';
 import { announce } from '../workspace/checkout/marks';
-import { changedFiles } from './changedFiles';
+import { changedBy, changedFiles } from './changedFiles';
 import { recordEdit } from './choices';
 import { Completions } from './completions';
-import type { Done } from './conversation';
+import type { Conversation, Done } from './conversation';
 import type { HoldfastEvent } from './events';
 import { reportEvents } from './events';
 import type { Host } from './host';
@@ -36,6 +37,10 @@ export interface OpenConversation {
   readonly isSaved: boolean;
   /** Resolves when the work is done, and never rejects. It gives undefined if there was nothing to do. */
   send(intent: Intent): Done;
+  /** Puts each waiting draft to `choose`, again if it is cut again. No choice leaves it waiting. Gives the last outcome. */
+  offerDrafts(choose: (request: DraftRequest) => Promise<ChoiceId | undefined>): Done;
+  /** Both sides of each file that a call would write, or has changed. */
+  changedBy(callId: string): Promise<ChangedFile[]>;
   /** Ends its background commands, and gives up its lock. */
   close(): Promise<void>;
 }
@@ -46,6 +51,9 @@ interface OpenOptions {
   onEvent?(event: HoldfastEvent): void;
   /** A request holds the work up until it is answered. Drafts do not, and are only in `requests`. */
   onRequest?(request: PendingRequest): void;
+  /** What a running command prints. */
+  onOutput?(text: string, callId: string): void;
+  onChange?(session: Session): void;
 }
 
 export interface Holdfast {
@@ -88,12 +96,15 @@ export function createHoldfast(host: Host): Holdfast {
   };
 }
 
-async function open(registry: Registry, { id, onEvent, onRequest }: OpenOptions): Promise<OpenConversation> {
+async function open(registry: Registry, options: OpenOptions): Promise<OpenConversation> {
+  const { id, onEvent, onRequest, onOutput, onChange } = options;
   const conversation = await registry.hold(id, (store) => {
     if (onEvent) reportEvents(store, onEvent);
-    store.subscribe(
-      (action) => actions.requestRaised.match(action) && queueMicrotask(() => onRequest?.(action.payload)),
-    );
+    store.subscribe((action) => {
+      if (actions.requestRaised.match(action)) queueMicrotask(() => onRequest?.(action.payload));
+      if (actions.toolPrinted.match(action)) onOutput?.(action.payload.text, action.payload.id);
+      onChange?.(store.session);
+    });
   });
   const { store } = conversation;
   return {
@@ -108,8 +119,28 @@ async function open(registry: Registry, { id, onEvent, onRequest }: OpenOptions)
       return store.isSaved;
     },
     send: (intent) => conversation.handle(intent),
+    offerDrafts: (choose) => offerDrafts(conversation, choose),
+    changedBy: (callId) => changedBy(conversation, callId),
     close: () => registry.close(store.session.id),
   };
+}
+
+async function offerDrafts(conversation: Conversation, choose: Parameters<OpenConversation['offerDrafts']>[0]): Done {
+  const { store } = conversation;
+  // A whole draft that cannot be written comes back each time, and a program that always continues would never end.
+  const keyOf = ({ id, draftId }: DraftRequest): string => (findDraft(store.session, draftId)?.whole ? draftId : id);
+  const offered = new Set<string>();
+  let outcome: Awaited<Done>;
+  while (outcome !== 'stopped' && outcome !== 'failed') {
+    const request = pendingRequests(store.session)
+      .filter((each) => each.kind === 'draft')
+      .find((each) => !offered.has(keyOf(each)));
+    if (!request) break;
+    offered.add(keyOf(request));
+    const choice = await choose(request);
+    if (choice) outcome = (await conversation.handle({ type: 'answer', requestId: request.id, choice })) ?? outcome;
+  }
+  return outcome;
 }
 
 function apiOf(shared: Shared, registry: Registry): Handlers<ServiceApi> {

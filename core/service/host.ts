@@ -10,6 +10,7 @@ import type { WriteRequest, WriteResult } from '../protocol/writes';
 import type { Composed } from '../session/types';
 import type { Keychain } from '../tools/mcp/signIn';
 import type { Editor } from '../workspace/host';
+import type { Buffers } from './buffers';
 
 type Awaitable<Value> = Value | Promise<Value>;
 
@@ -36,6 +37,12 @@ export interface Host {
 
   /** The default writes to the disk. */
   write?(request: WriteRequest & InConversation): Promise<WriteResult>;
+  /** What the user has typed into a file and not saved, if anything. It goes with `write`. */
+  unsavedText?(file: string): Promise<string | null>;
+  /** In place of those two, for a host that cannot tell which files are unsaved. */
+  buffers?: Buffers;
+  /** Besides the configured ones, by name, and in the form of `mcp.json`. They need no consent. */
+  mcpServers?: Record<string, unknown>;
   /** The name of the encoding that the user has chosen for a file. The default is UTF-8. */
   encodingOf?(file: string): Promise<string>;
   network?(): Promise<Network>;

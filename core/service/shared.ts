@@ -16,6 +16,7 @@ import { writeGuarded } from '../workspace/files/writer';
 import type { ConversationHost } from '../workspace/host';
 import { Hosts } from '../workspace/hosts';
 import { Sandbox } from '../workspace/sandbox/sandbox';
+import { unsavedIn, writeThrough } from './buffers';
 import type { Host } from './host';
 
 export class Shared implements Workspace {
@@ -41,6 +42,10 @@ export class Shared implements Workspace {
     this.mcp = new McpServers(this, (servers) => host.onMcpChange?.(servers), host.keychain);
   }
 
+  get mcpServers(): Record<string, unknown> | undefined {
+    return this.host.mcpServers;
+  }
+
   async settings(): Promise<Settings> {
     return { ...DEFAULT_SETTINGS, ...(await this.host.settings?.()), ...this.unsaved };
   }
@@ -61,11 +66,13 @@ export class Shared implements Workspace {
     ask: ConversationHost['ask'],
   ): ConversationHost {
     const { host, home, roots, images, checkouts } = this;
+    const { buffers } = host;
     const sandbox = this.sandboxes.get(store.session.id) ?? new Sandbox();
     this.sandboxes.set(store.session.id, sandbox);
     const settings = (): Promise<Settings> => choices.settings();
     const write = (request: WriteRequest): WriteResult | Promise<WriteResult> => {
       if (request.byModel && !store.session.running) return { ok: false, error: 'the user pressed Stop' };
+      if (buffers) return writeThrough(buffers, request);
       return host.write ? host.write({ ...request, sessionId: store.session.id }) : writeGuarded(request);
     };
     return {
@@ -74,6 +81,8 @@ export class Shared implements Workspace {
       images,
       checkouts,
       editor: host.editor,
+      unsavedText: buffers ? (file) => unsavedIn(buffers, file) : host.unsavedText?.bind(host),
+      proposals: new Map(),
       encodingOf: host.encodingOf?.bind(host),
       network: () => this.network(),
       background: new BackgroundCommands((commands) => store.dispatch(actions.backgroundChanged({ commands }))),

@@ -38,6 +38,13 @@ export async function runSlashCommand(slash: SlashCommand, sent: SendIntent, mea
     await giveBack('');
     return conversation.handle({ type: 'compact', focus: rest || undefined });
   }
+  if (name === '/undo' || name === '/redo') {
+    await giveBack(rest);
+    const type = name === '/undo' ? 'undo' : 'redo';
+    const outcome = await conversation.handle({ type });
+    if (!outcome) note(conversation, { tone: 'info', forUser: `There is nothing to ${type}.` });
+    return outcome;
+  }
   if (!ui) {
     if (name === '/new' && rest && conversation.store.session.history.length === 0) return conversation.handle(message);
     note(conversation, { tone: 'error', forUser: whyNotHere(slash) });

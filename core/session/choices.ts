@@ -24,3 +24,11 @@ export interface InForce {
   };
   maxResumes: number;
 }
+
+export const MODES: { id: Mode; name: string; description: string }[] = [
+  { id: 'ask', name: 'Ask', description: 'Writes and commands ask first' },
+  { id: 'edits', name: 'Edits', description: 'Ordinary writes go ahead, and commands ask' },
+  { id: 'auto', name: 'Auto', description: 'Ordinary writes go ahead, and commands run in a sandbox' },
+  { id: 'all', name: 'All', description: 'Nothing asks' },
+  { id: 'plan', name: 'Plan', description: 'Nothing can be changed' },
+];

@@ -38,6 +38,8 @@ export type Question = {
 /** An id is never used twice, so an answer cannot count for anything but what was shown. */
 export type PendingRequest = Question & { id: string };
 
+export type DraftRequest = Extract<PendingRequest, { kind: 'draft' }>;
+
 export interface Answer {
   choice: ChoiceId;
   /** With `reject`: what to do instead. */

@@ -90,3 +90,12 @@ export function headlineOf({ fileCount, changedGit, cost }: Receipt): string {
 export function describeCost(dollars: number): string {
   return `$${dollars.toFixed(dollars < 0.1 ? 3 : 2)}`;
 }
+
+export function receiptText(receipt: Receipt): string {
+  const files = receipt.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  const commands = receipt.commands.map(
+    ({ command, ending }) => `$ ${command.split('\n', 1)[0]?.slice(0, 80)}: ${ending}`,
+  );
+  const lines = [...firstFew(files), ...commands.slice(-10), ...caveatsOf(receipt)];
+  return [`Receipt: ${headlineOf(receipt)}`, ...lines.map((line) => `  ${line}`)].join('\n');
+}

@@ -27,13 +27,11 @@ test('Stop withdraws a question', async ({ box }) => {
 test('recall finds what a summary has dropped', async ({ box }) => {
   box.write('ports.txt', `${'filler\n'.repeat(900)}The staging port is 7431.\n`);
   const read = call('read_file', { path: 'ports.txt' });
-  const turns = await box.serve(
-    inOrder([read, DONE, { text: 'A file was read.' }, call('recall', { query: 'staging PORT' })]),
-  );
+  const turns = await box.serve(inOrder([read, DONE, call('recall', { query: 'staging PORT' })]));
   const agent = startAgent(box);
   await agent.send();
   await agent.conversation.handle({ type: 'compact' });
   await agent.send('Which port was it?');
-  expect(JSON.stringify(turns[3].body)).not.toContain('7431');
+  expect(JSON.stringify(turns[2].body)).not.toContain('7431');
   expect(agent.calls().at(-1).result.text).toMatch(/read_file ports.txt.*7431/s);
 });

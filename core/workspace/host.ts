@@ -17,9 +17,10 @@ import type { Sandbox } from './sandbox/sandbox';
 export interface Machine extends Workspace {
   /** The name of the encoding that the user has chosen for a file, which need not exist. A BOM overrules it. */
   encodingOf?(file: string): Promise<string>;
+  unsavedText?(file: string): Promise<string | null>;
   /** The editor's proxy settings. */
   network?(): Promise<Network>;
-  editor?: Pick<Editor, 'root' | 'diagnostics' | 'unsavedText' | 'findSymbol' | 'planRename'>;
+  editor?: Pick<Editor, 'root' | 'diagnostics' | 'findSymbol' | 'planRename'>;
 }
 
 /** What only an editor can do. */
@@ -30,7 +31,6 @@ export interface Editor {
   findSymbol(query: SymbolQuery): Promise<SymbolPlace[]>;
   /** What a rename would make of each file. */
   planRename(renaming: Renaming): Promise<Rewrite[]>;
-  unsavedText(file: string): Promise<string | null>;
   openReview(review: Review & InConversation): Promise<void>;
   openOverview(callId: string, files: ChangedFile[]): Promise<void>;
   markLeftOut(callId: string, leftOut: Span[]): Promise<void>;
@@ -50,6 +50,8 @@ export interface ConversationHost extends Machine {
   hosts: Hosts;
   /** By question: whether the user lets this conversation send a file that links out of the project. */
   links: Map<string, Promise<boolean>>;
+  /** By call, while the user is asked about it: both sides of each file that it would write. */
+  proposals: Map<string, ChangedFile[]>;
   /** With this conversation's mode. */
   settings(): Promise<Settings>;
   saveSettings(changed: Partial<Settings>): Promise<void>;

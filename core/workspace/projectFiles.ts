@@ -6,6 +6,9 @@ import { isObject } from '../base/values';
 
 const MAX_DEPTH = 4;
 
+/** In the data folder. */
+export const OWN_SETTINGS = 'config.json';
+
 /** From a folder of the project. */
 export const PLACES = {
   /** The first that holds any text counts, since these mostly repeat each other. */

@@ -1,32 +1,7 @@
-// The command on a real pseudo-terminal, which util-linux's `script` provides.
-import { spawn } from 'node:child_process';
-import { once as emitted } from 'node:events';
+// `holdfast run` on a terminal.
 import { expect } from 'vitest';
+import { onLinux, onTerminal } from '../support/pseudoTerminal';
 import { call, DONE, inOrder, once, sampleFile, writer } from '../support/replies';
-import { holdfastBin, test } from '../support/sandbox';
-
-const onLinux = test.runIf(process.platform === 'linux');
-
-function onTerminal(box) {
-  const env = {
-    PATH: process.env.PATH,
-    HOLDFAST_HOME: box.home,
-    NODE: process.execPath,
-    BIN: holdfastBin(),
-    URL: box.model.url,
-  };
-  const command = 'exec "$NODE" "$BIN" run --base-url "$URL" --model scripted Write.';
-  box.child = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null'], { cwd: box.workspace, env });
-  let screen = '';
-  box.child.stdout.on('data', (bytes) => {
-    screen += bytes;
-  });
-  return {
-    exitCode: emitted(box.child, 'exit').then(([code]) => code),
-    shows: (text) => expect.poll(() => screen, { timeout: 20_000 }).toMatch(text),
-    type: (keys) => box.child.stdin.write(keys),
-  };
-}
 
 onLinux('Ctrl-C at the question about an MCP server starts neither the server nor the task', async ({ box }) => {
   box.write('.mcp.json', JSON.stringify({ mcpServers: { local: { command: 'touch', args: ['started'] } } }));

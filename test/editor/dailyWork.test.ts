@@ -75,7 +75,9 @@ test('the model is told the errors that its write brought, and a hidden sidebar 
   box.write('old.json', '{"broken"}');
   box.write('new.json', '{"a": 1}');
   const broken = () =>
-    editor.showView('Explorer').then(() => call('edit_file', { path: 'new.json', edits: [{ old_text: ':', new_text: '' }] }));
+    editor
+      .showView('Explorer')
+      .then(() => call('edit_file', { path: 'new.json', edits: [{ old_text: ':', new_text: '' }] }));
   const turns = await editor.open({ script: inOrder([broken, call('get_diagnostics', {})]) });
   await editor.openFile('old.json');
   await editor.page.locator('.squiggly-error').first().waitFor();

@@ -41,7 +41,7 @@ async function evaluate({ run, flags, local, record }: Options, suite: Suite): P
   const stopped = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopped.abort(new Error('it was stopped')));
   try {
-    const config = server ? { ...run.model, baseUrl: server.url } : run.model;
+    const config = server ? { ...run.models[0], baseUrl: server.url } : run.models[0];
     const apiKey = server ? undefined : keyFromEnvironment(config, process.env);
     console.log(`${config.model} on ${config.provider}\n`);
     const report = await suite({

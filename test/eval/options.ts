@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { parseCommand, type RunOptions } from '../../core/hosts/terminal/options';
+import { optionsOf, parseCommand, type RunOptions } from '../../core/hosts/command/options';
 import { LOCAL_MODEL } from './localModel';
 
 export const HELP = `Usage: npm run eval -- [options]
@@ -78,7 +78,7 @@ export function parseOptions(args: string[]): Options {
     [flags[flag] ?? []].flat().map((value) => `--${flag}=${value}`),
   );
   return {
-    run: parseCommand(['run', ...words]),
+    run: optionsOf(parseCommand(['run', ...words]), {}),
     flags: words,
     local,
     suite,

@@ -1,5 +1,6 @@
 // The `holdfast` command as people install it, away from the checkout. The git install takes the last commit.
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -39,4 +40,24 @@ test("from npm pack's tarball, it searches and finishes a cut-off file", async (
 
 test('from a git URL, it searches and finishes a cut-off file', async ({ box }) => {
   await expectMainJob(box, `git+${pathToFileURL(root)}`);
+});
+
+test("from the tarball, the manual's example of the library has the right types, and finishes a cut-off file", async ({
+  box,
+}) => {
+  const [{ filename }] = JSON.parse(await npm(root, 'pack', '--json', '--pack-destination', box.root));
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(root, 'docs/hosts.md'), 'utf8'));
+  box.write('../package.json', '{}');
+  box.write('../example.mjs', example);
+  box.write('../example.mts', `${example}\n// @ts-expect-error\nconversation.session.drafts[0].nothing;\n`);
+  await npm(box.root, 'install', filename, '@types/node@20');
+  const compiler = join(root, 'node_modules/.bin/tsc');
+  const strictly = '--noEmit --strict --skipLibCheck --module nodenext --types node example.mts'.split(' ');
+  await promisify(execFile)(compiler, strictly, { cwd: box.root });
+
+  await box.serve(writer('a.py', FILE, { room: once(5_000) }));
+  box.write('../data/config.json', JSON.stringify({ models: [{ baseUrl: box.model.url, model: 'scripted' }] }));
+  const options = { cwd: box.workspace, env: { PATH: env.PATH, HOME: box.root, HOLDFAST_HOME: box.home } };
+  await promisify(execFile)(process.execPath, [join(box.root, 'example.mjs')], options);
+  box.expectFile('a.py', FILE);
 });

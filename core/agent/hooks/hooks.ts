@@ -6,7 +6,7 @@ import { fieldsOf, listOf } from '../../models/json';
 import { actions } from '../../session/slice';
 import type { ToolCall } from '../../session/types';
 import { absolutePath } from '../../workspace/files/paths';
-import { PLACES } from '../../workspace/projectFiles';
+import { OWN_SETTINGS, PLACES } from '../../workspace/projectFiles';
 import { type CommandWatch, type Hooks, note, type Scope } from '../turn';
 import type { HookAnswer } from './run';
 import type { HookRunner, Occasion } from './runner';
@@ -38,9 +38,10 @@ export function hooksOf(scope: Scope, watcher: CommandWatch): Hooks {
 
   async function run(occasion: Occasion): Promise<HookAnswer> {
     const { host } = scope;
-    const files = host.roots
-      .flatMap((root) => PLACES.hooks.map((name) => ({ root, file: join(root, name) })))
-      .filter(({ file }) => existsSync(file));
+    const files = [
+      ...host.roots.slice(0, 1).map((root) => ({ root, file: join(host.home, OWN_SETTINGS), isOwn: true })),
+      ...host.roots.flatMap((root) => PLACES.hooks.map((name) => ({ root, file: join(root, name), isOwn: false }))),
+    ].filter(({ file }) => existsSync(file));
     if (files.length === 0 || (await host.settings()).readOnly === 'untrusted') return {};
     runner ??= new (await import('./runner')).HookRunner(scope, watcher);
     const answers = await runner.run(files, occasion);

@@ -3,7 +3,7 @@
 import { KeyedQueue } from '../../base/async';
 import { describeError } from '../../base/errors';
 import { newId } from '../../base/ids';
-import { clip, firstFew } from '../../base/text';
+import { clip, firstFew, withoutHalfPair } from '../../base/text';
 import { journalFile } from '../../journal/places';
 import { namesOf } from '../../session/changes';
 import { confine } from '../../workspace/sandbox/confinement';
@@ -15,6 +15,7 @@ import { type HookAnswer, runHook } from './run';
 
 const MAX_SAID = 10_000;
 const SHOWN = 600;
+const NAMED = 60;
 const MODES = { ask: 'default', edits: 'acceptEdits', auto: 'acceptEdits', all: 'bypassPermissions' };
 
 export interface Occasion {
@@ -38,14 +39,16 @@ export class HookRunner {
     this.consent = new Consent(scope.host);
   }
 
-  run(files: { root: string; file: string }[], occasion: Occasion): Promise<HookAnswer[]> {
+  run(files: { root: string; file: string; isOwn: boolean }[], occasion: Occasion): Promise<HookAnswer[]> {
     return this.queue.run('hooks', async () => {
       const { event, names, signal } = occasion;
       const read = await Promise.all(files.map(({ root, file }) => readHooks(root, file)));
       for (const problem of read.flatMap(({ problems }) => problems)) tellOnce(this.scope, problem);
-      const all = read.flatMap(({ hooks }) => hooks);
-      if (all.length === 0 || !(await this.consent.covers(all, signal))) return [];
-      const due = all.filter(
+      const hooksOf = (own: boolean): Hook[] =>
+        read.flatMap(({ hooks }, at) => (files[at]?.isOwn === own ? hooks : []));
+      const ofFolder = hooksOf(false);
+      const isAllowed = ofFolder.length > 0 && (await this.consent.covers(ofFolder, signal));
+      const due = [...hooksOf(true), ...(isAllowed ? ofFolder : [])].filter(
         (hook) => hook.event === event && (!names || names.some((name) => hook.matcher.test(name))),
       );
       const answers: HookAnswer[] = [];
@@ -107,8 +110,8 @@ export class HookRunner {
       forUser && `says: ${forUser}`,
     ].flatMap((deed) => (deed ? clip(deed, SHOWN) : []));
     const tone = failure || block || halt ? 'warning' : 'info';
-    if (deeds.length > 0)
-      note(this.scope, { tone, forUser: `The ${event} hook “${clip(command, 60)}” ${deeds.join('\nIt ')}` });
+    const name = command.length > NAMED ? `${withoutHalfPair(command.slice(0, NAMED))}…` : command;
+    if (deeds.length > 0) note(this.scope, { tone, forUser: `The ${event} hook “${name}” ${deeds.join('\nIt ')}` });
     const news = [forModel, changed && `A hook has changed ${changed}.`].filter(Boolean).join('\n');
     return { permission: answer.permission, block, halt, forModel: news };
   }

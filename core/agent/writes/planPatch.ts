@@ -79,7 +79,7 @@ function removal(target: Target, { host }: CallScope): Promise<Removal & { text:
   return attempting(`delete ${target.path}`, async () => {
     const before = await versionAt(target.file);
     if (!before) throw new Error('there is no such file');
-    if (typeof (await host.editor?.unsavedText(target.file)) === 'string') throw new Error('it has unsaved changes');
+    if (typeof (await host.unsavedText?.(target.file)) === 'string') throw new Error('it has unsaved changes');
     await checkWritable(target.file);
     const text = (await decode(before.bytes, await encodingOf(host, target.file)))?.text.toWellFormed() ?? '';
     return { target, before, text, diff: { added: 0, removed: countLines(text), lines: [] } };

@@ -48,12 +48,12 @@ function editorHost(
       reachable: (address) => editor('reachableAddress', { address }),
       openInBrowser: (address) => editor('openInBrowser', { address }),
     },
+    unsavedText: (file) => editor('unsavedText', { file }),
     editor: {
       root: editorRoot,
       diagnostics: (query) => editor('diagnostics', query),
       findSymbol: (query) => editor('findSymbol', query),
       planRename: (renaming) => editor('planRename', renaming),
-      unsavedText: (file) => editor('unsavedText', { file }),
       openReview: (review) => editor('openReview', review),
       openOverview: (callId, files) => editor('openOverview', { callId, files }),
       markLeftOut: (callId, leftOut) => editor('markLeftOut', { callId, leftOut }),

@@ -3,26 +3,50 @@ import { describeSize } from '../../base/text';
 import type { Answer, ChoiceId, PendingRequest } from '../../session/requests';
 import { findCall, findDraft } from '../../session/selectors';
 import type { DiffLine, Session } from '../../session/types';
-import type { Terminal } from './terminal';
+import type { Line, Terminal } from './terminal';
 
 const LAST_LINES = 5;
 const MARKS: Record<DiffLine['kind'], string> = { added: '+', removed: '-', context: ' ', gap: '…' };
+const COLOURS = { added: 'green', removed: 'red', context: undefined, gap: 'dim' } as const;
 const YES = /^y(es)?$/i;
 const ALWAYS = /^a(lways)?$/i;
 
 export async function ask(terminal: Terminal, request: PendingRequest, session: Session): Promise<Answer> {
   if (request.kind === 'call') return askAboutCall(terminal, request, session);
   if (request.kind === 'question') return askQuestion(terminal, request);
-  const about = [request.title, request.detail].filter(Boolean).join('\n');
+  if (request.kind === 'conflict' || request.kind === 'model') return askToChoose(terminal, request);
+  const about = [request.title, request.detail ?? ''];
   const more = request.kind === 'host' ? ', a: always for this project' : '';
   const typed = terminal.canAsk ? await terminal.ask(about, `Allow it? [y/N${more}] `) : '';
   if (more && ALWAYS.test(typed)) return { choice: 'always' };
   return { choice: YES.test(typed) ? (request.choices[0]?.id ?? 'accept') : 'reject' };
 }
 
+/** Numbers the items. Undefined if none is picked. */
+export async function pick<Item>(
+  terminal: Terminal,
+  about: Line[],
+  items: Item[],
+  nameOf: (item: Item) => string,
+): Promise<Item | undefined> {
+  const list = [...about, ...items.map((item, at) => `  ${at + 1}. ${nameOf(item)}`)];
+  for (let shown = list; terminal.canAsk; shown = [`Type a number from 1 to ${items.length}.`]) {
+    const typed = await terminal.ask(shown, 'Its number, or Enter for none: ');
+    const item = items[Number(typed) - 1];
+    if (!typed || item !== undefined) return item;
+  }
+  return undefined;
+}
+
+async function askToChoose(terminal: Terminal, request: PendingRequest): Promise<Answer> {
+  const files = request.kind === 'conflict' ? request.files.map(({ path, why }) => `  ${path}: ${why}`) : [];
+  const about = [request.title, request.detail ?? '', ...files];
+  return { choice: (await pick(terminal, about, request.choices, ({ label }) => label))?.id ?? 'reject' };
+}
+
 async function askQuestion(terminal: Terminal, { title, choices }: PendingRequest): Promise<Answer> {
   const options = choices.filter(({ id }) => id.startsWith('option'));
-  const about = [title, ...options.map(({ label }, at) => `  ${at + 1}. ${label}`)].join('\n');
+  const about = [title, ...options.map(({ label }, at) => `  ${at + 1}. ${label}`)];
   const typed = terminal.canAsk ? await terminal.ask(about, 'Your answer, or Enter to let it decide: ') : '';
   const picked = /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined;
   return picked ? { choice: picked.id } : { choice: 'reject', text: typed || undefined };
@@ -40,17 +64,17 @@ async function askAboutCall(
     return { choice: 'reject', text };
   }
   const { command, subject, locations = [] } = description ?? {};
-  const lines = diff
+  const lines: Line[] = diff
     ? [
         `${name} ${locations.join(', ')} (+${diff.added} -${diff.removed})`,
-        ...diff.lines.map(({ kind, text }) => `  ${MARKS[kind]}${text}`),
+        ...diff.lines.map(({ kind, text }) => ({ text: `  ${MARKS[kind]}${text}`, colour: COLOURS[kind] })),
       ]
     : [`${name} ${command ? `${subject ? `(in ${subject}) ` : ''}${command}` : args}`];
   const always = request.choices.find(({ id }) => id === 'always');
-  const lasts = description?.kind === 'web' ? '' : ' in this run';
+  const lasts = description?.kind === 'web' || terminal.remembers ? '' : ' in this run';
   const more = always ? `, a: ${always.label.replace(/^Always(?: allow)?/, 'always')}${lasts}` : '';
   const typed = await terminal.ask(
-    [...lines, ...cautions].join('\n'),
+    [...lines, ...cautions.map((text): Line => ({ text, colour: 'yellow' }))],
     `Allow it? [y/N${more}, or say what to do instead] `,
   );
   if (always && ALWAYS.test(typed)) return { choice: 'always' };
@@ -76,8 +100,6 @@ export async function askAboutDraft(
     ...choices.flatMap(({ disabled, effect }) => (disabled && effect) || []),
   ];
   const offered = choices.filter(({ disabled }) => !disabled).map(({ id }) => id);
-  const typed = (
-    await terminal.ask(lines.join('\n'), `${offered.join(', ')}, or Enter to decide later? `)
-  ).toLowerCase();
+  const typed = (await terminal.ask(lines, `${offered.join(', ')}, or Enter to decide later? `)).toLowerCase();
   return typed ? offered.find((choice) => choice.startsWith(typed)) : undefined;
 }

@@ -1,79 +1,45 @@
 // `holdfast run`: the prompt, and then a choice for each draft that is left.
-import { fstatSync, realpathSync } from 'node:fs';
-import { attempting, errorCode } from '../../base/errors';
-import {
-  createHoldfast,
-  decode,
-  type Holdfast,
-  type Host,
-  isTextEncoding,
-  keyFromEnvironment,
-  type OpenConversation,
-  type TurnOutcome,
-} from '../../index';
-import type { Answer, PendingRequest } from '../../session/requests';
-import { EXIT, type RunOptions, type TakeBackOptions, UsageError } from './options';
-import { ask, askAboutDraft } from './questions';
+import { fstatSync } from 'node:fs';
+import { decode, type OpenConversation, type TurnOutcome } from '../../index';
+import type { PendingRequest } from '../../session/requests';
+import { EXIT, type RunOptions, type TakeBackOptions, UsageError } from '../command/options';
+import { holdfastHere, NO_MODEL, type SetUp } from '../command/setUp';
+import { endOnSignals, listenersFor, mcpWarnings, openEarlier } from './attend';
+import { askAboutDraft } from './questions';
 import { Terminal } from './terminal';
 
-const NO_MODEL = 'Name a model with --model, and its server with --base-url or --provider.';
 const DRAFT_LOST =
   'could not be saved, and will be lost when this command ends. Make the data folder writable, or set HOLDFAST_HOME ' +
   'to one that is, and run the task again. "--on-cutoff keep" writes a cut draft into the workspace instead.';
 
-/** The flags decide, whatever a conversation has stored. */
-export function holdfastHere(host: Partial<Host> = {}): Holdfast {
-  const holdfast = createHoldfast({
-    roots: [realpathSync(process.cwd())],
-    models: () => [],
-    overrulesChoices: true,
-    ...host,
-  });
-  process.once('exit', () => holdfast.abandon());
-  return holdfast;
-}
-
-export async function run(given: RunOptions): Promise<number> {
-  if (!(await isTextEncoding(given.encoding))) {
-    throw new UsageError(
-      `--encoding takes a name such as utf-8, utf-16le, windows-1252 or gbk; not "${given.encoding}".`,
-    );
-  }
-  const { prompt, piped } = await readInput(given);
-  const options = { ...given, prompt };
+export async function run(setUp: SetUp): Promise<number> {
+  const { prompt, piped } = await readInput(setUp.options);
+  const options = { ...setUp.options, prompt };
   const carriesOn = options.last || options.session;
   if (!options.prompt && !carriesOn) throw new UsageError('Give a prompt.');
-  if (options.prompt && !options.model) throw new UsageError(NO_MODEL);
+  if (options.prompt && options.models.length === 0) throw new UsageError(NO_MODEL);
 
   const terminal = new Terminal(options.json);
-  const holdfast = holdfastHere(hostFor(options, terminal));
-  let answering: Promise<unknown> = Promise.resolve();
-  const listeners: Listeners = {
-    onEvent: (event) => terminal.report(event),
-    // One question at a time, and none that Stop has withdrawn meanwhile.
-    onRequest(request) {
-      answering = answering.then(async () => {
-        if (!conversation.requests.some(({ id }) => id === request.id)) return;
-        await conversation.send({ type: 'answer', requestId: request.id, ...(await answerTo(request)) });
-      });
-    },
-  };
-  async function answerTo(request: PendingRequest): Promise<Answer> {
-    if (request.kind === 'server' && options.allowMcp) return { choice: 'accept' };
-    if (request.kind === 'hooks' && options.allowHooks) return { choice: 'accept' };
-    const answer = await ask(terminal, request, conversation.session);
-    if (request.kind === 'hooks' && answer.choice === 'reject' && !interrupted.aborted)
-      terminal.notice('warning', "The folder's hooks were not run. See --allow-hooks.");
-    if (request.kind === 'server' && answer.choice === 'reject' && !interrupted.aborted)
-      terminal.notice('warning', `The folder's MCP server ${request.name} was not started. See --allow-mcp.`);
-    if (request.kind === 'host' && !terminal.canAsk)
-      terminal.notice('warning', `A command was not let through to ${request.host}. See --allow-host.`);
-    return answer;
-  }
-  const conversation = await (carriesOn
+  // The flags decide, whatever a conversation has stored, and what is allowed here lasts for this run.
+  const holdfast = setUp.create({
+    overrulesChoices: true,
+    settings: () => ({ ...options.settings, readOnly: options.picked.mode === 'plan' ? 'plan' : undefined }),
+    saveSettings: undefined,
+    onMcpChange: mcpWarnings(terminal),
+  });
+  const listeners = listenersFor(terminal, setUp, () => conversation);
+  const conversation: OpenConversation = await (carriesOn
     ? openEarlier(holdfast, options.session, 'carry the session on', listeners)
     : holdfast.open(listeners));
-  const interrupted = stopOnSignals(holdfast, conversation);
+  const interruption = new AbortController();
+  const interrupted = interruption.signal;
+  const stop = (): void => {
+    interruption.abort();
+    void conversation.send({ type: 'stop' });
+  };
+  // The first signal stops the turn cleanly; a second one does not wait.
+  process.on('SIGINT', () => (interrupted.aborted ? process.exit(EXIT.stopped) : stop()));
+  endOnSignals(holdfast, stop);
   terminal.showProgress(() => conversation.session);
 
   const outcome = await work(conversation, { ...options, piped }, terminal, interrupted);
@@ -88,7 +54,7 @@ export async function run(given: RunOptions): Promise<number> {
 /** `holdfast undo` and `holdfast redo`. */
 export async function takeBack({ name, session, json, settings, onConflict }: TakeBackOptions): Promise<number> {
   const terminal = new Terminal(json);
-  const holdfast = holdfastHere({ settings: () => settings });
+  const holdfast = holdfastHere({ settings: () => settings, overrulesChoices: true });
   let wayOut: string | undefined;
   const conversation = await openEarlier(holdfast, session, name, {
     onEvent: (event) => terminal.report(event),
@@ -110,41 +76,6 @@ export async function takeBack({ name, session, json, settings, onConflict }: Ta
 function end(terminal: Terminal, outcome: TurnOutcome): number {
   terminal.report({ type: 'end', exitCode: EXIT[outcome] });
   return EXIT[outcome];
-}
-
-function hostFor({ model, timeouts, settings, encoding }: RunOptions, terminal: Terminal): Partial<Host> {
-  const apiKey = model && keyFromEnvironment(model, process.env);
-  const reported = new Set<string>();
-  return {
-    models: () => (model ? [model] : []),
-    noModel: NO_MODEL,
-    access: () => ({ timeouts, apiKey }),
-    settings: () => settings,
-    encodingOf: async () => encoding,
-    onMcpChange(servers) {
-      for (const { name, detail } of servers.filter(({ state }) => state === 'failed')) {
-        const text = `MCP server ${name}: ${detail}`;
-        if (!reported.has(text)) terminal.notice('warning', text);
-        reported.add(text);
-      }
-    },
-  };
-}
-
-type Listeners = Parameters<Holdfast['open']>[0];
-
-/** The session with that id, or else the folder's latest. `purpose` words the error. */
-function openEarlier(
-  holdfast: Holdfast,
-  named: string | undefined,
-  purpose: string,
-  listeners: Listeners,
-): Promise<OpenConversation> {
-  return attempting(purpose, async () => {
-    const id = named ?? (await holdfast.api.latest());
-    if (!id) throw new Error('this folder has no earlier session');
-    return holdfast.open({ id, ...listeners });
-  });
 }
 
 async function work(
@@ -211,22 +142,4 @@ async function readText(encoding: string): Promise<string> {
     console.error(`holdfast: Some bytes on standard input are not valid ${decoded.format.encoding}. See --encoding.`);
   }
   return decoded.text.toWellFormed().trim();
-}
-
-/** The first signal stops the turn cleanly; a second one does not wait. */
-function stopOnSignals(holdfast: Holdfast, conversation: OpenConversation): AbortSignal {
-  const interrupted = new AbortController();
-  const stop = (): void => {
-    interrupted.abort();
-    void conversation.send({ type: 'stop' });
-  };
-  process.on('SIGINT', () => (interrupted.signal.aborted ? process.exit(EXIT.stopped) : stop()));
-  // Not the user's Stop: exiting leaves the session as a crash would, with its text there to salvage.
-  const exitWith = (code: number) => (): unknown => holdfast.endCommands().finally(() => process.exit(code));
-  process.on('SIGTERM', exitWith(143));
-  process.on('SIGHUP', exitWith(129));
-  for (const pipe of [process.stdout, process.stderr]) {
-    pipe.on('error', (error) => (errorCode(error) === 'EPIPE' ? stop() : process.exit(EXIT.failed)));
-  }
-  return interrupted.signal;
 }

@@ -1,23 +1,38 @@
 // What the command prints and reads. The model's words go to standard output, and all else to standard error.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { firstFew, plural } from '../../base/text';
+import { stripVTControlCharacters } from 'node:util';
+import { plural } from '../../base/text';
 import type { HoldfastEvent } from '../../index';
-import type { Receipt, Session } from '../../session/types';
-import { caveatsOf, describeWait, headlineOf, subjectOf } from '../../session/wording';
+import type { Session } from '../../session/types';
+import { describeWait, receiptText, subjectOf } from '../../session/wording';
 
 const REDRAW_MS = 200;
 /** Long enough for the terminal to hand over what it holds. */
 const DRAIN_MS = 50;
+
+const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
+const LONGEST_LINE = 2_000;
+
+export type Line = string | { text: string; colour?: keyof typeof COLOURS };
 
 export class Terminal {
   readonly canAsk = Boolean(process.stdin.isTTY && process.stderr.isTTY);
   /** What the current line holds: the model's unfinished line, or a status that the next output replaces. */
   private onLine: 'words' | 'status' | undefined;
 
-  constructor(private readonly json: boolean) {}
+  /** The part of a line that a command has printed so far. */
+  private output = '';
+  private question?: { close(): void };
+
+  /** `remembers`: what is always allowed here outlasts the process. */
+  constructor(
+    private readonly json: boolean,
+    readonly remembers = false,
+  ) {}
 
   report(event: HoldfastEvent): void {
+    if (event.type === 'call' && this.output) this.printOutput('\n');
     if (this.json) process.stdout.write(`${JSON.stringify(event)}\n`);
     else if (event.type === 'text') this.printWords(event.text);
     else if (event.type !== 'reasoning') this.printLine(statusLine(event));
@@ -27,12 +42,30 @@ export class Terminal {
     this.report({ type: 'notice', level, text });
   }
 
-  /** Ends the current line, and prints `text` on standard error if there is any. */
-  printLine(text?: string): void {
+  /** Ends the current line, and prints `lines` on standard error. */
+  printLine(...lines: (Line | undefined)[]): void {
     if (this.onLine === 'words') process.stdout.write('\n');
     if (this.onLine === 'status') process.stderr.write('\r\x1b[K');
     this.onLine = undefined;
-    if (text) process.stderr.write(`${printable(text)}\n`);
+    for (const line of lines) if (line) process.stderr.write(`${painted(line)}\n`);
+  }
+
+  /** What a command prints, for someone who watches, a whole line at a time. */
+  printOutput(text: string): void {
+    if (this.json || !process.stderr.isTTY) return;
+    const lines = (this.output + text).split(/\r?\n/);
+    this.output = (lines.pop() ?? '').slice(-LONGEST_LINE);
+    // A progress bar redraws its line, and only the last state counts.
+    const shown = (line: string): string => stripVTControlCharacters(line.slice(line.lastIndexOf('\r') + 1));
+    if (!this.question) this.printLine(...lines.map((line): Line => ({ text: `  ${shown(line)}`, colour: 'dim' })));
+  }
+
+  get isAsking(): boolean {
+    return this.question !== undefined;
+  }
+
+  withdrawQuestion(): void {
+    this.question?.close();
   }
 
   /** Keeps one line on the terminal that says what is going on. */
@@ -42,19 +75,31 @@ export class Terminal {
   }
 
   /** The answer, trimmed. Empty if the question was abandoned, with Ctrl-C or Ctrl-D. */
-  async ask(about: string, question: string): Promise<string> {
-    const { createInterface } = await import('node:readline');
-    if (!(await dropTypedAhead())) return '';
-    this.printLine(about);
-    const reader = createInterface({ input: process.stdin, output: process.stderr });
-    reader.on('SIGINT', () => {
-      process.emit('SIGINT');
+  async ask(about: Line[], question: string): Promise<string> {
+    const { stdin } = process;
+    const [wasRaw, withdrawn] = [stdin.isRaw, new AbortController()];
+    this.question = { close: () => withdrawn.abort() };
+    try {
+      const { createInterface } = await import('node:readline');
+      if (!(await dropTypedAhead()) || withdrawn.signal.aborted) return '';
+      this.printLine(...about);
+      const reader = createInterface({ input: stdin, output: process.stderr, signal: withdrawn.signal });
+      reader.on('SIGINT', () => {
+        process.emit('SIGINT');
+        reader.close();
+      });
+      const typed = await new Promise<string | undefined>((resolve) => {
+        reader.once('close', resolve);
+        reader.question(printable(question), resolve);
+      });
       reader.close();
-    });
-    return new Promise<string>((resolve) => {
-      reader.once('close', () => resolve(''));
-      reader.question(printable(question), (answer) => resolve(answer.trim()));
-    }).finally(() => reader.close());
+      if (typed === undefined) process.stderr.write('\n');
+      return typed?.trim() ?? '';
+    } finally {
+      this.question = undefined;
+      // The chat goes on listening for Escape.
+      if (wasRaw) stdin.setRawMode(true).resume();
+    }
   }
 
   private printWords(text: string): void {
@@ -94,6 +139,12 @@ export function printable(text: string): string {
   );
 }
 
+function painted(line: Line): string {
+  const { text, colour } = typeof line === 'string' ? { text: line } : line;
+  const hasColours = process.stderr.isTTY && process.stderr.hasColors();
+  return colour && hasColours ? `\x1b[${COLOURS[colour]}m${printable(text)}\x1b[0m` : printable(text);
+}
+
 function statusLine(event: HoldfastEvent): string | undefined {
   if (event.type === 'call') return `${event.name} ${subjectOf(event)}: ${event.summary}`;
   if (event.type === 'notice') return event.level === 'info' ? event.text : `${event.level}: ${event.text}`;
@@ -103,15 +154,6 @@ function statusLine(event: HoldfastEvent): string | undefined {
     `A draft of ${event.path} is waiting (${plural(event.characters, 'character')}). ${event.reason}\n` +
     'Settle it with "holdfast run --last --on-cutoff continue", or keep, or discard.'
   );
-}
-
-function receiptText(receipt: Receipt): string {
-  const files = receipt.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
-  const commands = receipt.commands.map(
-    ({ command, ending }) => `$ ${command.split('\n', 1)[0]?.slice(0, 80)}: ${ending}`,
-  );
-  const lines = [...firstFew(files), ...commands.slice(-10), ...caveatsOf(receipt)];
-  return [`Receipt: ${headlineOf(receipt)}`, ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
 /** Nothing while the model's words or a question are on the line. */

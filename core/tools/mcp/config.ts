@@ -10,6 +10,9 @@ import type { Workspace } from '../../workspace/files/paths';
 import { PLACES, parseSettings } from '../../workspace/projectFiles';
 import { describeTarget, type Launch, launchOf, parseEntry } from './launch';
 
+/** `mcpServers` are the host's own. */
+export type Configured = Workspace & { mcpServers?: Record<string, unknown> };
+
 interface Source {
   file: string;
   origin: McpStatus['origin'];
@@ -23,15 +26,19 @@ export type ServerConfig = Pick<McpStatus, 'name' | 'origin' | 'target'> & {
 } & ({ launch: Launch } | { mistake: string });
 
 /** The user's come first. A server that a folder sets up for several editors counts once. */
-export async function readConfig({ home, roots }: Workspace): Promise<ServerConfig[]> {
-  const own = readSource({ file: join(home, 'mcp.json'), origin: 'user', folder: roots[0] ?? homedir() });
+export async function readConfig({ home, roots, mcpServers = {} }: Configured): Promise<ServerConfig[]> {
+  const ofUser: Source = { file: join(home, 'mcp.json'), origin: 'user', folder: roots[0] ?? homedir() };
+  const own = readSource(ofUser);
+  const ofHost = Object.entries(mcpServers).map(([name, entry]) =>
+    readEntry({ ...ofUser, file: "the editor's settings" }, name, entry),
+  );
   const ofRoots = roots.map(async (folder) => {
     const all = await Promise.all(
       PLACES.mcp.map((name) => readSource({ file: join(folder, name), origin: 'workspace', folder })),
     );
     return all.flat().filter((config, at, list) => list.findIndex(({ name }) => name === config.name) === at);
   });
-  return withUniqueNames((await Promise.all([own, ...ofRoots])).flat());
+  return withUniqueNames((await Promise.all([own, ofHost, ...ofRoots])).flat());
 }
 
 async function readSource(source: Source): Promise<ServerConfig[]> {

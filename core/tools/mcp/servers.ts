@@ -10,7 +10,7 @@ import { hashOf } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
 import { makePrivateFolder } from '../../workspace/files/storeWhole';
 import type { Tool } from '../tool';
-import type { ServerConfig } from './config';
+import type { Configured, ServerConfig } from './config';
 import { readConfig } from './config';
 import { Server } from './server';
 import type { Keychain } from './signIn';
@@ -24,7 +24,7 @@ export class McpServers {
   private announced = '[]';
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: Configured,
     private readonly changed: (servers: McpStatus[]) => void,
     private readonly keychain?: Keychain,
   ) {}

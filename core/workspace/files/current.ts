@@ -5,7 +5,7 @@ import { type Contents, hashOnDisk, readContents } from './contents';
 import { encodingOf } from './encoding';
 
 export async function currentContents(machine: Machine, file: string): Promise<Contents | undefined> {
-  const [encoding, unsavedText] = await Promise.all([encodingOf(machine, file), machine.editor?.unsavedText(file)]);
+  const [encoding, unsavedText] = await Promise.all([encodingOf(machine, file), machine.unsavedText?.(file)]);
   return readContents(file, encoding, unsavedText);
 }
 
@@ -17,6 +17,6 @@ export async function readText(machine: Machine, file: string): Promise<string |
 
 /** Null if there is no file. A saved file need not be text in today's encoding to have a hash. */
 export async function currentHash(machine: Machine, file: string): Promise<string | null> {
-  const unsavedText = (await machine.editor?.unsavedText(file)) ?? null;
+  const unsavedText = (await machine.unsavedText?.(file)) ?? null;
   return unsavedText === null ? hashOnDisk(file) : ((await currentContents(machine, file))?.hash ?? null);
 }

@@ -22,7 +22,7 @@ export async function readInParts(
   take: (text: string) => void,
 ): Promise<Read | undefined> {
   const isLarge = ((await sizeOf(file)) ?? 0) > WHOLE_UP_TO_BYTES;
-  if (isLarge && typeof (await machine.editor?.unsavedText(file)) !== 'string')
+  if (isLarge && typeof (await machine.unsavedText?.(file)) !== 'string')
     return stream(file, await encodingOf(machine, file), take);
   const contents = await currentContents(machine, file);
   if (contents) take(withLineFeeds(contents.text).toWellFormed());

@@ -20,7 +20,11 @@ describe.skipIf(process.platform === 'win32')('git', () => {
     const refused = await inAuto(box, command, { host });
     expect([refused.asked[0].cautions[0], stateOf(box)]).toEqual([expect.stringContaining(file), before]);
     const approved = await inAuto(box, command, { host, answer: () => ({ choice: 'accept' }) });
-    expect([approved.asked.length, box.read(file), sh(box, 'git status --porcelain')]).toEqual([1, '2\n', '']);
+    expect([approved.asked.length, box.read(file), sh(box, 'git status --porcelain')], approved.told).toEqual([
+      1,
+      '2\n',
+      '',
+    ]);
   });
 
   test('keeps what an approved switch did, while a sandboxed server runs', async ({ box }) => {

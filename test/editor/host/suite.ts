@@ -67,7 +67,7 @@ const cases = {
   async 'an unsaved buffer is edited and saved, and keeps its undo stack'() {
     const { file, document } = await openUnsaved('undo.txt', 'saved\n', 'typed\n');
     const edited = 'typed\nedited\n';
-    assert.deepEqual(await write(file, 'typed\nsaved\n', edited), { ok: true, hash: hashOf(edited) });
+    assert.deepEqual(await write(file, 'typed\nsaved\n', edited), { ok: true, hash: hashOf(edited), merged: false });
     assert.deepEqual([read(file), document.getText(), document.isDirty], [edited, edited, false]);
     for (const earlier of ['typed\nsaved\n', 'saved\n']) {
       await vscode.commands.executeCommand('undo');
@@ -85,7 +85,11 @@ const cases = {
       { provideDocumentFormattingEdits: () => [vscode.TextEdit.insert(new vscode.Position(0, 0), 'formatted\n')] },
     );
     const { file, document } = await openUnsaved('format.txt', 'saved\n', 'typed\n');
-    assert.deepEqual(await write(file, 'typed\nsaved\n', 'edited\n'), { ok: true, hash: hashOf('edited\n') });
+    assert.deepEqual(await write(file, 'typed\nsaved\n', 'edited\n'), {
+      ok: true,
+      hash: hashOf('edited\n'),
+      merged: false,
+    });
     assert.equal(read(file), 'edited\n');
     // The user's own save does format, so the formatter was in force.
     await vscode.commands.executeCommand('type', { text: '!' });

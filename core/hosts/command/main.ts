@@ -1,14 +1,27 @@
-// The `holdfast` command: a thin host over core, in one process.
+// The `holdfast` command: it reads the flags and the saved settings, and starts a host.
 
 import { version } from '../../../package.json';
 import { describeError } from '../../base/errors';
+import { isTextEncoding, readSaved } from '../../index';
 import { describeStorage } from '../../session/wording';
-import { type Command, EXIT, HELP, parseCommand, UsageError } from './options';
-import { holdfastHere, run, takeBack } from './run';
-import { printable } from './terminal';
+import { run, takeBack } from '../terminal/run';
+import { printable } from '../terminal/terminal';
+import { type Command, EXIT, HELP, optionsOf, parseCommand, UsageError } from './options';
+import { holdfastHere, setUp } from './setUp';
 
 async function perform(command: Command): Promise<number> {
-  if (command.name === 'run') return run(command);
+  if ('flags' in command) {
+    const options = optionsOf(command, await readSaved());
+    if (!(await isTextEncoding(options.encoding))) {
+      throw new UsageError(
+        `--encoding takes a name such as utf-8, utf-16le, windows-1252 or gbk; not "${options.encoding}".`,
+      );
+    }
+    if (command.name === 'run') return run(setUp(options));
+    if (command.name === 'chat') await (await import('../terminal/chat')).chat(setUp(options));
+    else await (await import('../acp/server')).serve(setUp(options));
+    return EXIT.finished;
+  }
   if (command.name === 'undo' || command.name === 'redo') return takeBack(command);
   if (command.name === 'sessions') await printSessions(command);
   else if (command.name === 'storage') console.log(describeStorage(await holdfastHere().api.undoStorage(command)));

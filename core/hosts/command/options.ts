@@ -6,9 +6,11 @@ import {
   DEFAULT_TIMEOUTS,
   type ModelConfig,
   PROVIDERS,
+  type Saved,
   type Timeouts,
 } from '../../index';
 import { parseHost } from '../../protocol/hostRules';
+import type { Picked } from '../../protocol/intents';
 import type { Settings } from '../../protocol/settings';
 import { DEFAULT_SETTINGS } from '../../protocol/settings';
 import { EFFORTS, type Effort } from '../../session/choices';
@@ -16,13 +18,15 @@ import { parseArgs as parseArguments } from '../../session/parseArgs';
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, cut: 3, stopped: 130 };
 
-export const HELP = `Usage: holdfast run [options] [prompt]
+export const HELP = `Usage: holdfast [options]                 a chat
+       holdfast run [options] [prompt]    one task
+       holdfast acp [options]             the Agent Client Protocol, for an editor
        holdfast undo | redo [--session ID] [--on-conflict stop|skip|force] [--json]
        holdfast storage [--clear]
        holdfast sessions [--json] [words to search for]
        holdfast --help | --version
 
-Works on the current folder. With no prompt, or the prompt "-", it is read from standard input.
+Works on the current folder. With no prompt, or the prompt "-", "run" reads it from standard input.
 "undo" takes back the latest turn that changed files, commands included, and "redo" takes that back.
 On a conflict they change nothing, unless told to skip it, or to force a change whose author is unknown.
 "storage" shows the room that Undo takes in the data folder.
@@ -66,16 +70,19 @@ Providers: ${Object.keys(PROVIDERS)
   .join(', ')
   .replace(/(.{60,}?,) /g, '$1\n  ')}.
 The key is read from HOLDFAST_API_KEY, or the vendor's usual variable. HOLDFAST_HOME is the data folder.
+Its config.json holds saved settings, and a flag wins over them.
 Exit codes: 0 finished, 1 failed, 2 bad usage, 3 ended on a cut-off, 130 stopped.
 `;
 
 export class UsageError extends Error {}
 
 export interface RunOptions {
-  name: 'run';
   prompt: string;
-  /** Absent is fine as long as no model is needed, as for keeping or discarding a draft. */
-  model?: ModelConfig;
+  /** The one to begin with comes first. None is needed to keep or discard a draft. */
+  models: ModelConfig[];
+  /** What the flags name, which wins over what a conversation has stored. */
+  picked: Picked;
+  localServers: Omit<ModelConfig, 'model'>[];
   timeouts: Timeouts;
   settings: Settings;
   onCutOff: 'ask' | 'continue' | 'keep' | 'discard';
@@ -91,6 +98,8 @@ export interface RunOptions {
 export type TakeBackOptions = { name: 'undo' | 'redo' } & Pick<RunOptions, 'session' | 'json' | 'settings'> & {
     onConflict: 'stop' | 'skip' | 'force';
   };
+
+const LOCAL_SERVERS = [{ provider: 'ollama' }, { provider: 'lmstudio' }, { provider: 'llama.cpp' }];
 
 const text = { type: 'string' } as const;
 const OPTIONS = {
@@ -128,15 +137,22 @@ const OPTIONS = {
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 
+/** A command whose options depend on the saved settings. */
+interface Task {
+  name: 'run' | 'chat' | 'acp';
+  flags: Flags;
+  prompt: string;
+}
+
 export type Command =
-  | RunOptions
+  | Task
   | TakeBackOptions
   | { name: 'help' | 'version' }
   | { name: 'storage'; clear: boolean }
   | { name: 'sessions'; search: string; json: boolean };
 
 export function parseCommand(args: string[]): Command {
-  try {
+  return asUsage((): Command => {
     const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
     const [name, ...words] = positionals;
     if (values.help || name === 'help') return { name: 'help' };
@@ -144,8 +160,20 @@ export function parseCommand(args: string[]): Command {
     if (name === 'sessions') return { name, search: words.join(' '), json: values.json ?? false };
     if (name === 'storage') return { name, clear: values.clear ?? false };
     if (name === 'undo' || name === 'redo') return takeBackOptions(name, values, words);
-    if (name !== 'run') throw new Error(name ? `There is no command "${name}".` : 'Name a command.');
-    return runOptions(values, words.join(' '));
+    if (name === 'run' || name === 'acp') return { name, flags: values, prompt: words.join(' ') };
+    if (name) throw new Error(`There is no command "${name}".`);
+    if (!process.stdin.isTTY || !process.stderr.isTTY) throw new Error('Name a command. The chat needs a terminal.');
+    return { name: 'chat', flags: values, prompt: '' };
+  });
+}
+
+export function optionsOf({ flags, prompt }: Task, saved: Saved): RunOptions {
+  return asUsage(() => runOptions(flags, prompt, saved));
+}
+
+function asUsage<Result>(read: () => Result): Result {
+  try {
+    return read();
   } catch (error) {
     throw new UsageError(describeError(error));
   }
@@ -153,31 +181,40 @@ export function parseCommand(args: string[]): Command {
 
 function takeBackOptions(name: TakeBackOptions['name'], flags: Flags, [word]: string[]): TakeBackOptions {
   if (word) throw new Error(`${name} works on a whole turn, and takes no "${word}". To name a session, use --session.`);
-  const { session, json, settings } = runOptions(flags, '');
+  const { session, json, settings } = runOptions(flags, '', {});
   return { name, session, json, settings, onConflict: oneOf(flags, 'on-conflict', ['stop', 'skip', 'force']) };
 }
 
-function runOptions(flags: Flags, prompt: string): RunOptions {
+function runOptions(flags: Flags, prompt: string, saved: Saved): RunOptions {
   if (flags.last && flags.session) throw new Error('Give --last or --session, not both.');
-  const approve = oneOf(flags, 'approve', ['none', 'edits', 'auto', 'all']);
-  const onCutOff = oneOf(flags, 'on-cutoff', ['ask', 'continue', 'keep', 'discard']);
+  const { models = [], localServers = LOCAL_SERVERS, firstTokenTimeout, idleTimeout, ...rest } = saved;
+  const base = { ...DEFAULT_SETTINGS, ...rest };
+  const named = flags.approve === undefined ? undefined : oneOf(flags, 'approve', ['none', 'edits', 'auto', 'all']);
+  const approve = named === 'none' ? 'ask' : named;
+  const onCutOff =
+    flags['on-cutoff'] === undefined
+      ? base.onCutOff
+      : oneOf(flags, 'on-cutoff', ['ask', 'continue', 'keep', 'discard']);
+  const entry = entryFor(flags, models);
+  const model = modelConfig(flags, entry);
   return {
-    name: 'run',
     prompt,
-    model: modelConfig(flags),
+    models: [...(model ? [model] : []), ...models.filter((each) => each !== entry)],
+    picked: { model: flags.model === undefined ? undefined : model, mode: flags.plan ? 'plan' : approve },
+    localServers,
     timeouts: {
-      firstTokenSeconds: seconds(flags, 'first-token-timeout') ?? DEFAULT_TIMEOUTS.firstTokenSeconds,
-      idleSeconds: seconds(flags, 'idle-timeout') ?? DEFAULT_TIMEOUTS.idleSeconds,
+      firstTokenSeconds:
+        seconds(flags, 'first-token-timeout') ?? firstTokenTimeout ?? DEFAULT_TIMEOUTS.firstTokenSeconds,
+      idleSeconds: seconds(flags, 'idle-timeout') ?? idleTimeout ?? DEFAULT_TIMEOUTS.idleSeconds,
     },
     settings: {
-      ...DEFAULT_SETTINGS,
-      approve: approve === 'none' ? 'ask' : approve,
+      ...base,
+      approve: approve ?? base.approve,
       onCutOff: onCutOff === 'continue' ? 'continue' : 'ask',
-      maxResumes: count(flags, 'max-resumes', 0) ?? DEFAULT_SETTINGS.maxResumes,
-      maxSteps: count(flags, 'max-steps', 1) ?? DEFAULT_SETTINGS.maxSteps,
-      allowedCommands: flags.allow ?? [],
-      allowedHosts: hosts(flags),
-      readOnly: flags.plan ? 'plan' : undefined,
+      maxResumes: count(flags, 'max-resumes', 0) ?? base.maxResumes,
+      maxSteps: count(flags, 'max-steps', 1) ?? base.maxSteps,
+      allowedCommands: [...base.allowedCommands, ...(flags.allow ?? [])],
+      allowedHosts: [...base.allowedHosts, ...hosts(flags)],
     },
     onCutOff,
     encoding: flags.encoding ?? 'utf-8',
@@ -189,25 +226,34 @@ function runOptions(flags: Flags, prompt: string): RunOptions {
   };
 }
 
-function modelConfig(flags: Flags): ModelConfig | undefined {
-  const limits = {
+/** The saved entry that the flags build on. Another server never gets an entry's headers. */
+function entryFor({ provider, 'base-url': baseUrl, model }: Flags, models: ModelConfig[]): ModelConfig | undefined {
+  const [first] = models;
+  if (!first || provider !== undefined) return undefined;
+  if (baseUrl !== undefined) return model === undefined ? { provider: first.provider, model: first.model } : undefined;
+  if (model === undefined) return first;
+  const onSameServer = { provider: first.provider, baseUrl: first.baseUrl, headers: first.headers, model };
+  return models.find((each) => each.model === model) ?? onSameServer;
+}
+
+function modelConfig(flags: Flags, entry: ModelConfig | undefined): ModelConfig | undefined {
+  const given: Partial<ModelConfig> = {
+    provider: flags.provider,
+    baseUrl: flags['base-url'],
+    headers: flags.header && { ...entry?.headers, ...Object.fromEntries(flags.header.map(splitHeader)) },
     maxOutputTokens: count(flags, 'max-output-tokens', 1),
     contextLength: count(flags, 'context-length', 1),
-  };
-  if (flags.model === undefined) return undefined;
-  return checkConfig({
-    provider: flags.provider ?? DEFAULT_PROVIDER,
-    baseUrl: flags['base-url'],
-    model: flags.model,
-    headers: flags.header && Object.fromEntries(flags.header.map(splitHeader)),
-    ...limits,
     // `checkConfig` judges it, as it does the setting.
     effort: flags.effort as Effort | undefined,
     temperature: numeric(flags, 'temperature', 'a number from 0', (value) => value >= 0),
     extraBody: flags['extra-body'] === undefined ? undefined : jsonObject(flags['extra-body']),
     baseModel: flags['base-model'],
-    tools: oneOf(flags, 'tools', ['auto', 'lean', 'full']),
-  });
+    tools: flags.tools === undefined ? undefined : oneOf(flags, 'tools', ['auto', 'lean', 'full']),
+  };
+  const model = flags.model ?? entry?.model;
+  if (model === undefined) return undefined;
+  const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  return checkConfig({ provider: DEFAULT_PROVIDER, ...entry, ...overrides, model });
 }
 
 function jsonObject(text: string): Record<string, unknown> {

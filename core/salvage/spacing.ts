@@ -40,8 +40,10 @@ export function fitSpacing(draft: string, sample: Sample, rest: string): Spaced 
   const indents = pairsIn(gaps, ASPECTS.indent);
   if (indents.every(({ sent, real }) => sent === real)) return { text: rest, fit: 'proved' };
   const standsAsItIs = isFreeOf(ASPECTS.indent) && hasFamiliarIndents(draft, rest);
-  const corrected = correct(draft, sample, indents, rest);
-  if (!corrected || corrected.text === rest) return { text: rest, fit: standsAsItIs ? 'proved' : 'unfit' };
+  // A cut can fall inside an indent, and half of one can be neither corrected nor trusted.
+  const lines = rest.replace(/(?<=\n)[ \t]+$/, '');
+  const corrected = correct(draft, sample, indents, lines);
+  if (!corrected || corrected.text === lines) return { text: lines, fit: standsAsItIs ? 'proved' : 'unfit' };
   return standsAsItIs ? { ...corrected, fit: 'unproved' } : corrected;
 }
 
@@ -50,10 +52,7 @@ function correct(draft: string, { sent }: Sample, indents: IndentPair[], rest: s
   const reindent = reindentBy(indents, `\n${sent}${rest}`, draft);
   const had = indentsOf(rest);
   if (!reindent || had.some((indent) => reindent(indent) === undefined)) return undefined;
-  // A cut can fall inside an indent, and half of one cannot be corrected.
-  const text = rest
-    .replace(/(?<=\n)[ \t]+$/, '')
-    .replace(/(?<=\n)(?:[ \t]+|(?=\S))/g, (indent) => reindent(indent) ?? '');
+  const text = rest.replace(/(?<=\n)(?:[ \t]+|(?=\S))/g, (indent) => reindent(indent) ?? '');
   if (!hasFamiliarIndents(draft, text)) return undefined;
   // A line that was moved to the left may have come to rest at the margin.
   if (!reindent('') || !had.includes('')) return { text, fit: 'proved' };

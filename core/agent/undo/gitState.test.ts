@@ -34,6 +34,7 @@ test.for([
     `${REPO} && git gc -q`,
     `echo two > a.txt && ${GIT} commit -qa --amend -m again`,
   ],
+  ['an expired reflog', OTHER, 'git reflog expire --expire=now --all'],
   ['a new repository', 'true', [REPO, TWO]],
   ['a deleted repository', OTHER, 'rm -rf .git'],
   [

@@ -125,7 +125,8 @@ async function obstacleIn(images: BeforeImages, steps: Step[], transitions: Tran
     const last = steps.findLast((step) => partsOf(step).gitFolder === gitFolder);
     if (last?.head !== undefined && last.head !== headOf(repositoryIn(gitFolder))) return 'HEAD has moved since';
   }
-  for (const log of steps.filter((step) => partsOf(step).name === 'logs/HEAD')) {
+  // An Undo makes no commit, even where it has brought an expired reflog back.
+  for (const log of steps.filter((step) => step.id !== undefined && partsOf(step).name === 'logs/HEAD')) {
     const textOf = (side: string | null): string => (isContent(side) && textIfAny(images.fileOf(side))) || '';
     const [before, after] = [textOf(log.before), textOf(log.after)];
     const made = [...(after.startsWith(before) ? after.slice(before.length) : '').matchAll(MADE)];

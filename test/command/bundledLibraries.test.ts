@@ -40,3 +40,10 @@ test('Bedrock signs with AWS credentials', async ({ box }) => {
   // Only a request that was signed and sent can be answered with the scripted server's 404.
   expect(await box.run({ provider: 'bedrock', env, exit: 1, asks: false })).toContain('HTTP 404');
 });
+
+test('a plain reply loads neither the MCP library, nor the chat, nor ACP', async ({ box }) => {
+  await box.serve(() => DONE);
+  const loaded = (await box.run({ env: { NODE_DEBUG: 'module' } })).match(/[\w-]+\.cjs/g);
+  expect(loaded).toContain('holdfast.cjs');
+  expect(loaded.filter((name) => /^(?:mcp|chat|acp)\./.test(name))).toEqual([]);
+});

@@ -3,6 +3,7 @@
 
 import { existsSync, lstatSync } from 'node:fs';
 import { sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyedQueue } from '../../base/async';
 import { describeError, logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
@@ -15,12 +16,14 @@ import type { Job } from '../../workspace/exec/job';
 import { contains, outermost, shownPath } from '../../workspace/files/paths';
 import { foldersAbove } from '../../workspace/files/versions';
 import { makePlaceholder, removePlaceholder } from '../../workspace/sandbox/placeholder';
+import { survey } from '../../workspace/sandbox/survey';
 import type { CommandWatch, WatchedCall } from '../turn';
 import { type Scope, warn } from '../turn';
 import { pruneIfDue } from './restore';
 
 /** Between two looks at a background command. The pause doubles while the command keeps changing files. */
 const PAUSE_MS = { least: 2_000, most: 600_000 };
+const GIT_STARTS_MS = 50;
 
 interface Author {
   callId: string;
@@ -57,11 +60,20 @@ export class Watcher implements CommandWatch {
         .catch(() => undefined);
   }
 
+  /** The sandbox's first listing is made while the snapshot waits for git. It lists again, and names any trouble. */
+  private listAhead(signal: AbortSignal): void {
+    for (const root of this.roots)
+      sleep(GIT_STARTS_MS)
+        .then(() => survey(root, this.scope.host.sandbox.listings, signal))
+        .catch(() => undefined);
+  }
+
   async during<T>(call: WatchedCall, work: (uncovered: string[]) => Promise<T>): Promise<T> {
     const { host, store } = this.scope;
     const author: Author = { callId: call.callId, turn: store.session.turn };
     let uncovered: string[] = [];
     try {
+      if (call.sandboxed && host.sandbox.listings.size === 0) this.listAhead(call.signal);
       uncovered = await this.inTurn(() => this.begin(author, call));
     } catch (error) {
       await this.inTurn(() => this.endIfIdle());

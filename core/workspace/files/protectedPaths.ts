@@ -9,6 +9,8 @@ const NAMES = [
   ...['.claude', '.codex', '.cursor', '.gemini', '.windsurf', '.continue', '.roo', '.kiro', '.clinerules/hooks'],
   ...['.opencode', 'opencode.json', 'opencode.jsonc', '.aider.conf.yml', '.github/copilot'],
 ];
+/** For a quick no, since every name in the workspace is tried. */
+const LAST_NAMES = new Set(NAMES.map((name) => name.slice(name.lastIndexOf('/') + 1)));
 const IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir', 'gitdir'];
 /** Many project generators make this one, which only recommends. */
 const RUNS_NOTHING = /\.vscode[\\/]extensions\.json$/;
@@ -21,10 +23,14 @@ const HARMLESS_SETTING =
 
 /** `name` is that of a file or a folder, and `parent` that of the folder which holds it. */
 export function isProtectedName(name: string, parent = ''): boolean {
-  // Windows drops dots and spaces at the end of a name.
-  const plain = (given: string): string => given.toLowerCase().replace(/(?<![. ])[. ]+$/, '');
   const own = plain(name);
-  return NAMES.includes(own) || own.endsWith('.code-workspace') || NAMES.includes(`${plain(parent)}/${own}`);
+  if (!LAST_NAMES.has(own)) return own.endsWith('.code-workspace');
+  return NAMES.includes(own) || NAMES.includes(`${plain(parent)}/${own}`);
+}
+
+/** Windows drops dots and spaces at the end of a name. */
+function plain(name: string): string {
+  return (name.endsWith('.') || name.endsWith(' ') ? name.replace(/(?<![. ])[. ]+$/, '') : name).toLowerCase();
 }
 
 /** `path` is given from a root. */

@@ -13,6 +13,8 @@ const LEZER = ['javascript', 'python', 'json', 'css', 'html', 'xml', 'go', 'rust
 const HEAVY = {
   'iconv-lite': 'iconv-lite',
   diff: 'diff',
+  unbash: 'unbash',
+  'cross-spawn': 'cross-spawn',
   babel: '@babel/parser',
   yaml: 'yaml',
   toml: 'smol-toml',
@@ -40,17 +42,28 @@ const OWN = {
   '../acp/server': 'acp',
 };
 
+const later = (file, name) => `(...args) => require('${file}')${name ? `.${name}` : ''}(...args)`;
+
+/** The source calls these without waiting, so it cannot import them late. They load at their first call. */
+const AT_FIRST_CALL = {
+  unbash: `export const parse = ${later('./lib/unbash.cjs', 'parse')};`,
+  'cross-spawn': `export default ${later('./lib/cross-spawn.cjs')};`,
+  'node:child_process': `export const spawn = ${later('child_process', 'spawn')};
+    export const spawnSync = ${later('child_process', 'spawnSync')};`,
+};
+
 const heavyApart = {
   name: 'heavy libraries apart',
   setup({ onResolve, onLoad }) {
     const nameOf = (path) => OWN[path] ?? Object.keys(HEAVY).find((name) => HEAVY[name] === path);
-    onResolve({ filter: /^\.\/lib\//, namespace: 'heavy' }, () => ({ external: true }));
+    onResolve({ filter: /./, namespace: 'heavy' }, () => ({ external: true }));
+    onResolve({ filter: /^[a-z]/ }, ({ path }) => (path in AT_FIRST_CALL ? { path, namespace: 'heavy' } : undefined));
     onResolve(
       { filter: /^[@a-z]|^\.\/(?:sdk|data|html|packaged)$|^\.\.\/(?:terminal\/chat|acp\/server)$/ },
       ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
     );
     onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({
-      contents: `module.exports = require('./lib/${path}.cjs');`,
+      contents: AT_FIRST_CALL[path] ?? `module.exports = require('./lib/${path}.cjs');`,
     }));
   },
 };

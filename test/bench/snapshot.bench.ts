@@ -8,6 +8,8 @@ import { startAgent } from '../support/inProcess';
 import { test } from '../support/sandbox';
 import { inTurn, ratio, report } from './support/figures';
 
+const REPLY_MS = 1_000;
+
 function fill(box, top, folders) {
   for (let folder = 0; folder < folders; folder++) {
     const path = box.path(`${top}${folder % 40}/folder${folder}`);
@@ -55,7 +57,16 @@ test('snapshot: a clean repository of 100,000 files', { timeout: 900_000 }, asyn
   }
   let homes = 0;
   const fresh = () => startAgent(box, { host: { home: `${box.home}-${homes++}` } });
-  const [first, statusThen] = await inTurn(5, () => waitOfCommand(fresh()), status);
+  // As in a turn, where the snapshot begins while the model writes its first call.
+  async function afterReply() {
+    const agent = fresh();
+    const due = performance.now() + REPLY_MS;
+    agent.conversation.watcher.prepare(new AbortController().signal);
+    await sleep(REPLY_MS);
+    await waitOfCommand(agent);
+    return { ms: performance.now() - due };
+  }
+  const [first, statusThen] = await inTurn(5, afterReply, status);
   const agent = fresh();
   await waitOfCommand(agent);
   const [later, statusLater] = await inTurn(9, () => waitOfCommand(agent), status);

@@ -3,7 +3,6 @@
 
 import { existsSync, lstatSync } from 'node:fs';
 import { sep } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyedQueue } from '../../base/async';
 import { describeError, logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
@@ -23,7 +22,6 @@ import { pruneIfDue } from './restore';
 
 /** Between two looks at a background command. The pause doubles while the command keeps changing files. */
 const PAUSE_MS = { least: 2_000, most: 600_000 };
-const GIT_STARTS_MS = 50;
 
 interface Author {
   callId: string;
@@ -53,18 +51,12 @@ export class Watcher implements CommandWatch {
   /** Takes the first snapshot while the model thinks, so that its first command need not wait for it. */
   prepare(signal: AbortSignal): void {
     // The command tries again, and names the cause.
+    const { checkouts, sandbox } = this.scope.host;
     for (const root of this.roots)
-      this.scope.host.checkouts
+      checkouts
         .of(root)
         .snapshot(signal)
-        .catch(() => undefined);
-  }
-
-  /** The sandbox's first listing is made while the snapshot waits for git. It lists again, and names any trouble. */
-  private listAhead(signal: AbortSignal): void {
-    for (const root of this.roots)
-      sleep(GIT_STARTS_MS)
-        .then(() => survey(root, this.scope.host.sandbox.listings, signal))
+        .then(() => survey(root, sandbox.listings, signal))
         .catch(() => undefined);
   }
 
@@ -73,7 +65,6 @@ export class Watcher implements CommandWatch {
     const author: Author = { callId: call.callId, turn: store.session.turn };
     let uncovered: string[] = [];
     try {
-      if (call.sandboxed && host.sandbox.listings.size === 0) this.listAhead(call.signal);
       uncovered = await this.inTurn(() => this.begin(author, call));
     } catch (error) {
       await this.inTurn(() => this.endIfIdle());

@@ -107,7 +107,11 @@ async function reverse(scope: Scope, done: Step[], refusal: string): Promise<Rev
   let reversal = await planReversal(scope.host, done);
   const { conflicts } = reversal;
   if (conflicts.length > 0) {
-    const { choice } = await scope.host.ask(conflictQuestion(conflicts));
+    // One doubtful change can be in the way of others, as a link is of the files in the folder that it replaced.
+    const mayForce =
+      conflicts.every(({ unsure }) => unsure) ||
+      (conflicts.some(({ unsure }) => unsure) && (await planReversal(scope.host, done, true)).conflicts.length === 0);
+    const { choice } = await scope.host.ask(conflictQuestion(conflicts, mayForce));
     // The files may have changed while the user was deciding, and the answer holds only for those that were named.
     if (choice !== 'reject') reversal = await planReversal(scope.host, done, choice === 'force');
     const named = new Set(conflicts.map(({ file }) => file));
@@ -121,10 +125,10 @@ async function reverse(scope: Scope, done: Step[], refusal: string): Promise<Rev
   );
 }
 
-function conflictQuestion(conflicts: Conflict[]): Question {
+function conflictQuestion(conflicts: Conflict[], mayForce: boolean): Question {
   const [them, are] = conflicts.length === 1 ? ['it', 'is'] : ['them', 'are'];
   const choices = yesOrNo(`Skip ${them}`, 'Cancel');
-  if (conflicts.every(({ unsure }) => unsure)) choices.splice(1, 0, { id: 'force', label: `Take ${them} back too` });
+  if (mayForce) choices.splice(1, 0, { id: 'force', label: `Take ${them} back too` });
   const files = conflicts
     .slice(0, CONFLICTS_NAMED)
     .map(({ path, file, why }) => ({ path, why, file: isInGit({ path: file }) ? undefined : file }));

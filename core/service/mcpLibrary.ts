@@ -3,7 +3,7 @@
 import { describeError } from '../base/errors';
 import { clip } from '../base/text';
 import type { Completion } from '../protocol/composer';
-import type { Attachment, Composed } from '../session/types';
+import type { Attachment } from '../session/types';
 import type { ContentBlock, Prompt } from '../tools/mcp/sdk';
 import type { McpServers } from '../tools/mcp/servers';
 import { MAX_MENTION_CHARS, type Mentioned } from './mentions';
@@ -76,14 +76,11 @@ async function attach(
   fetch: () => Promise<ContentBlock[]>,
 ): Promise<Mentioned> {
   try {
-    const { text, images } = await readContent(await fetch());
+    // That module loads the SDK, which a run without servers must not pay for.
+    const { readContent } = await import('../tools/mcp/tools');
+    const { text, images } = readContent(await fetch());
     return { kind, label, text: clip(text, MAX_MENTION_CHARS), images };
   } catch (error) {
     return { kind, label, text: '', problem: describeError(error) };
   }
-}
-
-/** That module loads the SDK, which a run without servers must not pay for. */
-async function readContent(blocks: ContentBlock[]): Promise<Pick<Composed, 'text' | 'images'>> {
-  return (await import('../tools/mcp/tools')).readContent(blocks);
 }

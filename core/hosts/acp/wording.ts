@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
 import { RequestError } from '@agentclientprotocol/sdk';
-import { fenceFor } from '../../base/text';
+import { fenced } from '../../base/text';
 import type { ChangedFile } from '../../protocol/agent';
 import type { ChoiceId, PendingRequest } from '../../session/requests';
 import type { Attachment, Composed, Image, Task, ToolCall } from '../../session/types';
@@ -48,8 +48,7 @@ export function said(text: string): acp.ToolCallContent {
 
 /** Clients draw text as Markdown. */
 export function verbatim(text: string): acp.ToolCallContent {
-  const fence = fenceFor(text, 3);
-  return said(`${fence}\n${text.trimEnd()}\n${fence}`);
+  return said(fenced(text.trimEnd()));
 }
 
 export function diffOf({ file, before, after = '' }: ChangedFile): acp.ToolCallContent {

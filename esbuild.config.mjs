@@ -14,6 +14,7 @@ const HEAVY = {
   'iconv-lite': 'iconv-lite',
   diff: 'diff',
   unbash: 'unbash',
+  'image-meta': 'image-meta',
   'cross-spawn': 'cross-spawn',
   babel: '@babel/parser',
   yaml: 'yaml',
@@ -47,6 +48,7 @@ const later = (file, name) => `(...args) => require('${file}')${name ? `.${name}
 /** The source calls these without waiting, so it cannot import them late. They load at their first call. */
 const AT_FIRST_CALL = {
   unbash: `export const parse = ${later('./lib/unbash.cjs', 'parse')};`,
+  'image-meta': `export const imageMeta = ${later('./lib/image-meta.cjs', 'imageMeta')};`,
   'cross-spawn': `export default ${later('./lib/cross-spawn.cjs')};`,
   'node:child_process': `export const spawn = ${later('child_process', 'spawn')};
     export const spawnSync = ${later('child_process', 'spawnSync')};`,

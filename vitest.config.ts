@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -35,6 +36,8 @@ export default defineConfig({
           alias: { vscode: support('fakeVscode'), 'vscode-languageclient/node': support('fakeLanguageClient') },
           include: ['{core,gui,extension,test}/**/*.test.{ts,tsx}'],
           exclude: ['test/{editor,installs,pictures,windows,fixtures}/**'],
+          // They mostly wait, for a process or a socket.
+          maxWorkers: 2 * availableParallelism(),
           testTimeout: 60_000,
           expect: { poll: { timeout: 20_000 } },
         },

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { latch } from '../test/support/latch';
+import { png } from '../test/support/png';
 import { call, DONE, inOrder, once, sampleFile, together, writer } from '../test/support/replies';
 import { test } from '../test/support/sandbox';
 import { startModel } from '../test/support/scriptedModel';
 import { createHoldfast } from './index';
 
-const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
 const write = (path) => call('write_file', { path, content: 'text\n' });
 const run = (command) => call('run_command', { command });
 const entry = (server, model = 'scripted') => ({
@@ -181,7 +181,7 @@ test('queued messages keep their order, and can be sent as they are after Stop',
 });
 
 test('a resend keeps what it replaces, and attaches a mentioned image once', async ({ box }) => {
-  box.write('pic.png', PNG);
+  box.write('pic.png', png());
   await box.serve(() => DONE);
   const conversation = await holdfastIn(box).open();
   for (const text of ['See @pic.png', 'And more.']) await say(conversation, text);

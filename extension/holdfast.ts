@@ -26,7 +26,7 @@ import { isChosen, readSettings, saveSetting } from './settings';
 import { showKeptFile } from './sidebar/editorActions';
 import { OpenFile } from './sidebar/openFile';
 import { Sidebar } from './sidebar/sidebar';
-import { HAS_KEPT_FILES, realPath, unsavedDocument, unsavedFiles, workspaceRoots } from './workspace';
+import { HAS_KEPT_FILES, realPath, unsavedFiles, unsavedText, workspaceRoots } from './workspace';
 
 const PAGES = { models: 'pickModel', export: 'exportConversation', mcp: 'showMcpServers' };
 
@@ -91,6 +91,8 @@ export class Holdfast {
       vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('mcp.json') && refreshMcp()),
       vscode.workspace.onWillSaveTextDocument(({ document }) => this.tellOfSave(document, false)),
       vscode.workspace.onDidSaveTextDocument((document) => this.tellOfSave(document, true)),
+      vscode.workspace.onWillSaveNotebookDocument(({ notebook }) => this.tellOfSave(notebook, false)),
+      vscode.workspace.onDidSaveNotebookDocument((notebook) => this.tellOfSave(notebook, true)),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.sendRoots().catch(showError)),
     );
   }
@@ -113,7 +115,7 @@ export class Holdfast {
     this.sidebar.post({ type: 'host', host });
   }
 
-  private tellOfSave({ uri }: vscode.TextDocument, done: boolean): void {
+  private tellOfSave({ uri }: { uri: vscode.Uri }, done: boolean): void {
     if (uri.scheme !== 'file' || this.agent.status.state !== 'ready') return;
     this.agent
       .request('saving', { file: realPath(uri.fsPath), done })
@@ -174,7 +176,7 @@ export class Holdfast {
           : void vscode.commands.executeCommand(`holdfast.${PAGES[page]}`),
       giveBack: (unsent) => this.sidebar.post({ type: 'unsent', ...unsent }),
       network: () => this.models.network(),
-      unsavedText: ({ file }) => unsavedDocument(file)?.getText() ?? null,
+      unsavedText: ({ file }) => unsavedText(file),
       encodingOf: ({ file }) => encodingInEditor(file),
       diagnostics: readDiagnostics,
       findSymbol,

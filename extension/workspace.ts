@@ -1,5 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { isNotebook } from '../core/workspace/files/paths';
+
+const PRINTED = /^text\/plain$|\.notebook\.(?:stdout|stderr|error)$/;
 
 /** The key of a workspace's flag, which lets activation know without reading the data folder. */
 export const HAS_KEPT_FILES = 'hasKeptFiles';
@@ -16,8 +19,35 @@ export function unsavedDocument(file: string): vscode.TextDocument | undefined {
 }
 
 export function unsavedFiles(): string[] {
-  const documents = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
-  return documents.map(({ uri }) => realPath(uri.fsPath));
+  const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
+  return documents
+    .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
+    .map(({ uri }) => realPath(uri.fsPath));
+}
+
+/** A notebook in its own editor is no text document. */
+export function unsavedNotebook(file: string): vscode.NotebookDocument | undefined {
+  return vscode.workspace.notebookDocuments.find((notebook) => notebook.isDirty && holds(notebook, file));
+}
+
+/** The file as the user sees it, if that is not what is saved. */
+export function unsavedText(file: string): string | null {
+  const notebook = unsavedNotebook(file);
+  if (!notebook || !isNotebook(file)) return unsavedDocument(file)?.getText() ?? null;
+  return JSON.stringify({ cells: notebook.getCells().map(cellAsSaved) }, null, 1);
+}
+
+/** Enough of Jupyter's format for reading. It is never written. */
+function cellAsSaved({ kind, document, outputs }: vscode.NotebookCell): object {
+  return {
+    cell_type: kind === vscode.NotebookCellKind.Code ? 'code' : 'markdown',
+    source: document.getText(),
+    outputs: outputs
+      .flatMap(({ items }) => items)
+      .map(({ mime, data }) =>
+        PRINTED.test(mime) ? { text: new TextDecoder().decode(data) } : { data: { [mime]: '' } },
+      ),
+  };
 }
 
 export function openDocument(file: string): vscode.TextDocument | undefined {
@@ -25,7 +55,7 @@ export function openDocument(file: string): vscode.TextDocument | undefined {
 }
 
 /** The file may have been opened through a link. */
-function holds({ uri }: vscode.TextDocument, file: string): boolean {
+function holds({ uri }: { uri: vscode.Uri }, file: string): boolean {
   return uri.scheme === 'file' && realPath(uri.fsPath) === file;
 }
 

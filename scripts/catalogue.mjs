@@ -32,8 +32,13 @@ function effortsOf({ reasoning, thinkingLevelMap: levels = {} }) {
   return [...usual, ...['xhigh', 'max'].filter((level) => levels[level])].map((level) => level.replace('off', 'none'));
 }
 
+function pricesOf({ input, output, cacheRead, cacheWrite }) {
+  return { input, output, cached: cacheRead || undefined, cacheWrite: cacheWrite || undefined };
+}
+
 function entryOf(model, adaptiveClaudes) {
   const { id, cost, compat } = model;
+  const [tier] = cost.tiers ?? [];
   const isOlderClaude = id.includes('claude') && !adaptiveClaudes.some((name) => id.includes(name));
   return {
     window: model.contextWindow,
@@ -41,12 +46,7 @@ function entryOf(model, adaptiveClaudes) {
     images: model.input.includes('image'),
     efforts: effortsOf(model),
     budget: isOlderClaude || compat?.thinkingConfig === 'budget' || undefined,
-    prices: {
-      input: cost.input,
-      output: cost.output,
-      cached: cost.cacheRead || undefined,
-      cacheWrite: cost.cacheWrite || undefined,
-    },
+    prices: { ...pricesOf(cost), long: tier && { above: tier.inputTokensAbove, ...pricesOf(tier) } },
   };
 }
 

@@ -9,6 +9,7 @@ import type { Problem, Trim } from '../session/types';
 import { CallsAsText, type Concluded } from './callsAsText';
 import { trimToFit } from './context/budget';
 import { fitRequest } from './context/fitting';
+import { IMAGES_REFUSED, imageBytes, OLDER_IMAGES_LEFT_OUT, trimsWithFewerImages } from './context/images';
 import { buildRequest, type Prepared } from './context/request';
 import { DeltaBuffer } from './deltas';
 import { prefilledRequest, streamPiece } from './drafts/prefill';
@@ -57,16 +58,25 @@ async function askPrefilled(turn: Turn, step: Step): Promise<Exchange | undefine
 }
 
 async function askUntilAccepted(turn: Turn, first: Prepared): Promise<Exchange> {
+  const { window } = turn.model.limits;
   let sent = first;
   let end = await stream(turn, sent.request);
+  // Such a refusal is about bytes, and says nothing of the window.
+  const isForImages =
+    failedAs(end, 'tooLarge') && turn.model.limits.window === window && imageBytes(sent.request) > sent.bytes;
+  const lighter = isForImages && (await tryFewerImages(turn, sent));
+  if (lighter) return lighter;
   for (let shrinks = 0; failedAs(end, 'tooLarge') && shrinks < MAX_SHRINKS; shrinks++) {
     const smaller = await shrink(turn, sent);
     if (!smaller) break;
     sent = smaller;
     end = await stream(turn, sent.request);
   }
-  if (failedAs(end, 'rejected'))
-    return (await tryFlattened(turn, sent)) ?? (await trySmaller(turn, sent)) ?? { sent, end };
+  if (!failedAs(end, 'rejected')) return { sent, end };
+  for (const tryOtherwise of [tryFlattened, tryFewerImages, trySmaller]) {
+    const accepted = await tryOtherwise(turn, sent);
+    if (accepted) return accepted;
+  }
   return { sent, end };
 }
 
@@ -93,6 +103,16 @@ function guessWindow({ model: { limits } }: Turn, refusedTokens: number): void {
 async function tryFlattened(turn: Turn, refused: Prepared): Promise<Exchange | undefined> {
   const { history, trim } = turn.store.session;
   return tryTrimmed(turn, refused, { ...trim, flat: history.length, signed: history.length }, FLATTENED);
+}
+
+/** An image that stayed in the history would fail every later request too. */
+async function tryFewerImages(turn: Turn, refused: Prepared): Promise<Exchange | undefined> {
+  if (imageBytes(refused.request) === 0) return undefined;
+  const [withoutOlder, withoutAny] = trimsWithFewerImages(turn.store.session);
+  return (
+    (await tryTrimmed(turn, refused, withoutOlder, OLDER_IMAGES_LEFT_OUT)) ??
+    tryTrimmed(turn, refused, withoutAny, IMAGES_REFUSED)
+  );
 }
 
 /** Some servers refuse a request for its size and say nothing of size. */

@@ -1,7 +1,7 @@
 import { checkConfig, checkKey, checkServer, providerNamed } from './config';
 import { asFailure, explain, Failure } from './failure';
 import { type KnownModel, lookUp } from './limits/catalogue/catalogue';
-import { askServer, costOf, findLimits, isLean } from './limits/limits';
+import { askServer, costOf, findLimits, isLean, learnLoadedWindow } from './limits/limits';
 import { givenUp, usualAbilities } from './providers/abilities';
 import type { Adapter } from './providers/adapter';
 import { recallLessons } from './providers/lessons';
@@ -13,17 +13,18 @@ export { checkConfig };
 
 const LIST_PATIENCE_SECONDS = 20;
 
-/** Throws only for a bad configuration. A server that is down shows as the ending of the first reply. */
 export const DEFAULT_TIMEOUTS: Timeouts = { firstTokenSeconds: 900, idleSeconds: 300 };
 
+/** Throws only for a bad configuration. A server that is down shows as the ending of the first reply. */
 export async function connect(given: ModelAccess, signal: AbortSignal, memory?: ModelMemory): Promise<Model> {
   const config = checkConfig(given.config);
   const connection = { ...given, config, apiKey: checkKey(given.apiKey) };
   rememberKey(connection.apiKey);
-  const hosted = providerNamed(config.provider).keyVariables !== undefined;
+  const { keyVariables, usualOutput } = providerNamed(config.provider);
+  const hosted = keyVariables !== undefined;
   const known = await lookUp(config, hosted);
   const adapter = await adapterFor(connection, known);
-  const { limits, prices, reported } = await findLimits(config, adapter, { hosted, known }, signal);
+  const { limits, prices, reported } = await findLimits(config, adapter, { hosted, known, usualOutput }, signal);
   const dialect = Object.assign(adapter.dialect ?? {}, { ...usualAbilities(known), ...adapter.dialect });
   const keepLessons = memory && recallLessons(memory, { config, dialect, limits, reported });
   return {
@@ -35,6 +36,7 @@ export async function connect(given: ModelAccess, signal: AbortSignal, memory?: 
     slots: async (stop) => (await askServer(adapter, stop)).slots,
     async stream(request, emit, stop) {
       const end = await streamReply({ adapter, connection, limits, abilities: dialect, known }, request, emit, stop);
+      await learnLoadedWindow(adapter, { limits, reported }, stop);
       const answered = end.ending.kind !== 'failed';
       keepLessons?.(answered);
       if (!answered) return end;
@@ -73,6 +75,7 @@ export function keyFromEnvironment(
 }
 
 async function adapterFor(connection: ModelAccess, known?: KnownModel): Promise<Adapter> {
-  const { createAdapter } = await providerNamed(connection.config.provider).load();
-  return createAdapter(connection, known);
+  const provider = providerNamed(connection.config.provider);
+  const isUsualAddress = connection.config.baseUrl === provider.defaultUrl;
+  return (await provider.load()).createAdapter({ ...connection, isUsualAddress }, known);
 }

@@ -33,6 +33,8 @@ export interface Prices {
   output: number;
   cached?: number;
   cacheWrite?: number;
+  /** These hold instead, for the whole request, if the prompt has more tokens than `above`. */
+  long?: Omit<Prices, 'long'> & { above: number };
 }
 
 /** A call and its result travel together, so that a request cannot hold one without the other. */
@@ -46,12 +48,12 @@ export interface AnsweredCall {
   failed: boolean;
 }
 
+export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
+
 /**
  * No message is empty and all text is well-formed. The first is the user's. Two user messages never follow
  * each other, and an assistant message without calls is always followed by a user message.
  */
-export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
-
 export type Message =
   | { role: 'user'; text: string; images?: Image[] }
   | { role: 'assistant'; text: string; reasoning: string; calls: AnsweredCall[]; signed?: unknown };
@@ -142,6 +144,8 @@ export interface ModelAccess {
   apiKey?: string;
   timeouts: Timeouts;
   network?: Network;
+  /** The address is the provider's own, and no gateway's. It is filled in before an adapter sees it. */
+  isUsualAddress?: boolean;
   /** Only inside the editor. */
   editorModels?: EditorModels;
 }

@@ -386,6 +386,8 @@ export const trim = () =>
     signed: z.number(),
     /** Calls and results go as plain text, because a server refused them. */
     flat: z.number(),
+    /** Images are left out, because they were too many or a server refused them. */
+    images: maybeNumber(),
     /** The first `upTo` entries are replaced by `text`. `story` is the part of it that the next summary builds on. */
     summary: z.optional(z.object({ text: z.string(), upTo: z.number(), story: maybeText() })),
   });

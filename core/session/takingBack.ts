@@ -4,10 +4,17 @@ import type { Dropped, Note, Session, Trim } from './types';
 const REWINDS_KEPT = 10;
 
 /** A summary that covers forgotten messages goes too. */
-export function trimUpTo({ outputs, args, signed, flat, summary }: Trim, length: number): Trim {
+export function trimUpTo({ outputs, args, signed, flat, images, summary }: Trim, length: number): Trim {
   const within = (count: number): number => Math.min(count, length);
   const kept = summary && summary.upTo <= length ? summary : undefined;
-  return { outputs: within(outputs), args: within(args), signed: within(signed), flat: within(flat), summary: kept };
+  return {
+    outputs: within(outputs),
+    args: within(args),
+    signed: within(signed),
+    flat: within(flat),
+    images: images && within(images),
+    summary: kept,
+  };
 }
 
 export function keepDropped(session: Session, note: Note, dropped: Dropped): void {

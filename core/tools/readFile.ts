@@ -9,7 +9,7 @@ import { didYouMean, refuseFolder } from '../workspace/files/nearName';
 import { isNotebook } from '../workspace/files/paths';
 import { NOTHING } from '../workspace/files/unread';
 import type { Machine } from '../workspace/host';
-import { imageTypeOf, MAX_IMAGE_BYTES } from './imageType';
+import { imageFrom } from './images';
 import { Paginator } from './paginate';
 import { count, defineTool, planRead } from './tool';
 
@@ -57,9 +57,6 @@ async function readCells(machine: Machine, file: string): Promise<string | undef
 
 async function readImage(file: string): Promise<ToolResult | undefined> {
   const bytes = IMAGE_NAME.test(file) ? await readBytes(file) : undefined;
-  const mediaType = bytes && imageTypeOf(bytes);
-  if (!bytes || !mediaType) return undefined;
-  if (bytes.length > MAX_IMAGE_BYTES)
-    throw new Error(`the image is larger than the limit of ${MAX_IMAGE_BYTES / 1e6} MB`);
-  return { text: '[An image. It follows.]', summary: 'Image', images: [{ mediaType, data: bytes.toString('base64') }] };
+  const image = bytes && imageFrom(bytes);
+  return image && { text: '[An image. It follows.]', summary: 'Image', images: [image] };
 }

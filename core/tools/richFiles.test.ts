@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
+import { png } from '../../test/support/png';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 
@@ -48,7 +49,7 @@ test.for([
 });
 
 test('an image is shown as what its bytes are, whether it is read or mentioned', async ({ box }) => {
-  box.write('shot.jpg', Buffer.from('\x89PNG\r\n\x1a\n\0\0', 'latin1'));
+  box.write('shot.jpg', png());
   const turns = await box.serve(inOrder([call('read_file', { path: 'shot.jpg' })]));
   await startAgent(box).send('Look at @shot.jpg');
   expect(turns.map(({ rawBody }) => rawBody.match(/data:image\/png;base64,iVBORw0KGgoAAA/g).length)).toEqual([1, 2]);

@@ -4,10 +4,11 @@ import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { attempting } from '../base/errors';
 import type { ToolResult } from '../session/types';
+import { byDriveLetter } from '../workspace/exec/mappedDrives';
 import { leadingCd } from '../workspace/exec/parse';
 import type { Command, Wrapper } from '../workspace/exec/shell';
 import { locate, locateAllowed } from '../workspace/files/locate';
-import { absolutePath, contains, realPlaces, resolveLinks } from '../workspace/files/paths';
+import { contains, realPlaces, resolveLinks } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
 import { throwIfAddsMask } from '../workspace/secrets/masking';
 import { outputFilter, throwIfPrintsIgnored } from '../workspace/secrets/output';
@@ -76,9 +77,7 @@ async function workingFolder(machine: Machine, path: string): Promise<{ cwd: str
   const { file } = await locateAllowed(machine, path);
   if (!(await stat(file)).isDirectory()) throw new Error('it is not a folder');
   const roots = await Promise.all(machine.roots.map(resolveLinks));
-  // A mapped drive resolves to a UNC path, in which cmd.exe, and so npm, refuses to run.
-  const cwd = file.startsWith('\\\\') ? absolutePath(machine.roots, path) : file;
-  return { cwd, outside: !roots.some((root) => contains(root, file)) };
+  return { cwd: await byDriveLetter(file), outside: !roots.some((root) => contains(root, file)) };
 }
 
 async function runJob(command: Command, { seconds, background }: Patience, context: ToolContext): Promise<ToolResult> {

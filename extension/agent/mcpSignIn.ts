@@ -12,7 +12,9 @@ export function mcpSignInApi(secrets: vscode.SecretStorage): Handlers<SignInApi>
       secret ? secrets.store(`mcp ${server}`, secret) : secrets.delete(`mcp ${server}`),
     reachableAddress: async ({ address }) => (await vscode.env.asExternalUri(vscode.Uri.parse(address))).toString(true),
     async openInBrowser({ address }) {
-      if (!(await vscode.env.openExternal(vscode.Uri.parse(address)))) throw new Error('The page was not opened.');
+      // The editor takes a string too, and passes it on unchanged. A Uri would decode the +, ? and # in its query.
+      if (!(await vscode.env.openExternal(address as unknown as vscode.Uri)))
+        throw new Error('The page was not opened.');
     },
   };
 }

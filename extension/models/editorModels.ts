@@ -31,7 +31,11 @@ export function editorModelsApi(agent: Remote<AgentApi>): Handlers<BridgeApi> {
       try {
         return await ask(request, (part) => agent('editorModelPart', { id, part }), cancellation.token);
       } catch (error) {
-        return { code: errorCode(error), message: describeError(error) };
+        return {
+          name: error instanceof Error ? error.name : undefined,
+          code: errorCode(error),
+          message: describeError(error),
+        };
       } finally {
         running.delete(id);
       }

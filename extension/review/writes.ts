@@ -7,7 +7,7 @@ import { mergeText, replacements } from '../../core/workspace/edits/merge';
 import { asSaved, hashOnDisk, readContents } from '../../core/workspace/files/contents';
 import { strayBytesError } from '../../core/workspace/files/encoding';
 import { CHANGED_MEANWHILE, checkWritable, writeGuarded } from '../../core/workspace/files/writer';
-import { realPath, tabsOf, unsavedDocument } from '../workspace';
+import { realPath, tabsOf, unsavedDocument, unsavedNotebook } from '../workspace';
 
 /** Each keystroke between working out an edit and applying it makes the editor refuse the edit. */
 const TRIES = 20;
@@ -27,6 +27,8 @@ export class Writes {
   }
 
   async write(request: WriteRequest): Promise<WriteResult> {
+    if (unsavedNotebook(request.file))
+      return { ok: false, error: 'the notebook has unsaved changes. The user must save it first' };
     try {
       const document = (await this.beingTypedIn(request)) ?? unsavedDocument(request.file);
       if (document)

@@ -1,5 +1,8 @@
 // What hosted services demand beyond their protocol. Each server here refuses, or charges, as its vendor does.
 import { describe, expect, test } from 'vitest';
+import { promptBudget } from '../../core/agent/context/budget';
+import { connect, DEFAULT_TIMEOUTS } from '../../core/models/connect';
+import { costOf } from '../../core/models/limits/limits';
 import * as wire from '../../core/models/wire.test-support.mjs';
 
 const { ask, call, connectTo, delta, event, finish, gather, refuses, sends, serve, text, usage } = wire;
@@ -36,8 +39,8 @@ describe('the catalogue', () => {
   test.each([
     ['openai', 'gpt-5.5', 272_000, 128_000, true],
     ['anthropic', 'claude-haiku-4-5-20251001', 200_000, 64_000, true],
-    ['bedrock', 'eu.anthropic.claude-sonnet-4-5-20250929-v1:0', 200_000, 64_000, true],
-    ['openrouter', 'anthropic/claude-opus-4.6:nitro', 1_000_000, 128_000, false],
+    ['bedrock', 'eu.anthropic.claude-sonnet-4-5-20250929-v1:0', 200_000, 32_000, true],
+    ['openrouter', 'anthropic/claude-opus-4.6:nitro', 1_000_000, 32_000, false],
     ['openai-compatible', 'gpt-4o-2024-08-06', 128_000, 16_384, false],
   ])('knows %s %s', async (provider, model, window, output, priced) => {
     const { limits, prices } = await connectTo(await serve([]), { config: { provider, model, ...NO_LIMITS } });
@@ -272,5 +275,90 @@ describe('Ollama', () => {
     const shown = { parameters, model_info: { 'general.architecture': 'a', 'a.context_length': 262_144 } };
     const server = await serve([sends(JSON.stringify(shown))]);
     expect((await connectTo(server, { config: { ...config, ...NO_LIMITS, model } })).limits.window.tokens).toBe(window);
+  });
+});
+
+describe('limits that waiting does not lift', () => {
+  const perDay = { violations: [{ quotaId: 'GenerateRequestsPerDayPerProjectPerModel-FreeTier' }] };
+  test.each([
+    ['gemini', { code: 429, message: 'Quota.', details: [perDay, { retryDelay: '1s' }] }, true],
+    ['gemini', { code: 'quota_exceeded', message: 'Quota.' }, false],
+    [
+      'openai-compatible',
+      { message: 'Rate limit reached on requests per day (RPD). Please try again in 7h1m2s.' },
+      true,
+    ],
+  ])('%s: %j is asked once', async (provider, error, namesTime) => {
+    const { ending, server } = await ask(refuses(429, { error }), { config: { provider } });
+    expect([ending.problem, server.posts.length, ending.retryAt > Date.now()]).toEqual(['rateLimit', 1, namesTime]);
+  });
+
+  test.each([
+    ['ChatRateLimited', { kind: 'normal' }, 2],
+    ['ChatQuotaExceeded', { problem: 'rateLimit', message: expect.stringContaining('used up') }, 1],
+  ])("Copilot's %s is known by its name", async (name, ending, requests) => {
+    let asked = 0;
+    const editorModels = { list: async () => [], send: async () => (asked++ ? null : { name, message: 'No.' }) };
+    const access = { config: { provider: 'vscode', model: 'copilot/m' }, timeouts: DEFAULT_TIMEOUTS, editorModels };
+    const got = await gather(await connect(access, new AbortController().signal));
+    expect([got.ending, asked]).toMatchObject([ending, requests]);
+  });
+});
+
+test.each(['bedrock', 'openrouter'])('%s is asked for a very long reply only if the user says so', async (provider) => {
+  const config = { provider, model: 'anthropic.claude-opus-4-7' };
+  const asked = (body) => body.max_tokens ?? body.inferenceConfig.maxTokens;
+  const bodies = [await bodyFor(config), await bodyFor({ ...config, maxOutputTokens: 100_000 })];
+  expect(bodies.map(asked)).toEqual([32_000, 100_000]);
+});
+
+test.each([
+  ['high', undefined],
+  ['medium', { maxTokens: 1000, temperature: 0.5 }],
+])('Nova at %s effort gets the limits that it takes', async (effort, inferenceConfig) => {
+  const config = { provider: 'bedrock', model: 'us.amazon.nova-2-lite-v1:0', maxOutputTokens: 1000, temperature: 0.5 };
+  expect((await bodyFor({ ...config, effort })).inferenceConfig).toEqual(inferenceConfig);
+});
+
+test('a long prompt is counted at its higher price, and avoided unless the user chose the window', async () => {
+  const config = { provider: 'gemini', model: 'gemini-3.1-pro-preview', ...NO_LIMITS };
+  const model = await connectTo(await serve([]), { config });
+  const chosen = await connectTo(await serve([]), { config: { ...config, contextLength: 900_000 } });
+  expect([model, chosen].map(promptBudget)).toEqual([200_000, 600_000]);
+  expect([200_000, 250_000].map((input) => costOf({ input, output: 0 }, model.prices))).toEqual([0.4, 1]);
+});
+
+describe('the window of a model that is not loaded yet', () => {
+  const listOf = (entry) => sends(JSON.stringify({ data: [{ id: 'm', ...entry }, { id: 'other' }] }));
+
+  test.each([
+    [['--ctx-size', '8192'], 8192],
+    [['-c', '8192', '--parallel', '2'], 4096],
+    [['--ctx-size', '8192', '--parallel', '2', '--kv-unified'], 8192],
+    [['--ctx-size', '0'], 128_000],
+  ])("is in the arguments %j of llama.cpp's router", async (args, tokens) => {
+    const server = await serve([], { '/v1/models': listOf({ status: { value: 'unloaded', args } }) });
+    const { limits } = await connectTo(server, { config: { provider: 'llama.cpp', ...NO_LIMITS } });
+    expect(limits.window.tokens).toBe(tokens);
+  });
+
+  test.each([
+    ['an answer', OK],
+    ['a refusal', refuses(400, { error: 'The number of tokens to keep is greater than the context length.' })],
+  ])('is asked of LM Studio again after %s', async (_, answer) => {
+    const list = (response) =>
+      listOf(server.posts.length > 0 ? { state: 'loaded', loaded_context_length: 4096 } : { state: 'not-loaded' })(
+        response,
+      );
+    const server = await serve([answer], { '/api/v0/models': list });
+    const model = await connectTo(server, { config: { provider: 'lmstudio', ...NO_LIMITS } });
+    await gather(model);
+    expect(model.limits.window).toEqual({ tokens: 4096, source: 'server' });
+  });
+
+  test("is read from LM Studio's refusal, and named to the user", async () => {
+    const said = 'The number of tokens to keep is greater than the context length (n_keep: 5210 >= n_ctx: 4096).';
+    const { ending } = await ask(refuses(400, { error: said }), { config: { provider: 'lmstudio', ...NO_LIMITS } });
+    expect(ending.message).toMatch(/window of 4,096 tokens.*larger context length/);
   });
 });

@@ -63,6 +63,8 @@ export type Feature =
 export interface Wire {
   provider: string;
   config?: Partial<ModelConfig>;
+  /** Runs once the server listens, before the model is connected. */
+  listening?(baseUrl: string): void;
   /** What the protocol cannot express. */
   lacks?: Feature[];
   /** The response body, in pieces. Required unless there is `open`. */
@@ -96,6 +98,7 @@ export async function openHttp(wire: Wire, steps: Step[], idleSeconds: number): 
   onTestFinished(() => server.close().closeAllConnections());
 
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  wire.listening?.(baseUrl);
   const headers = { 'x-team': 'blue' };
   const config = { provider: wire.provider, model: 'm', ...LIMITS, ...wire.config, baseUrl, headers };
   const timeouts = { firstTokenSeconds: 50, idleSeconds };

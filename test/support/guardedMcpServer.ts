@@ -17,14 +17,23 @@ const mcpHandler = createMcpHandler(
 
 /** code-server takes an address on 127.0.0.1 for one of its own ports. A real sign-in page is elsewhere. */
 export async function guardedServer(pageHost = '127.0.0.1') {
-  const state = { token: '', issued: 0, registered: 0, challenge: '', denies: false, renews: true };
+  const state = {
+    token: '',
+    issued: 0,
+    registered: 0,
+    challenge: '',
+    denies: false,
+    renews: true,
+    registers: true,
+    client: '',
+  };
   async function answer(request: Request): Promise<Response> {
     const { origin, pathname, searchParams: query } = new URL(request.url);
     if (pathname.startsWith('/.well-known/oauth-protected-resource')) {
       return Response.json({ resource: `${origin}/mcp`, authorization_servers: [origin] });
     }
     if (pathname.startsWith('/.well-known/')) {
-      const endpoints = ['authorization', 'token', 'registration'].map((name) => [
+      const endpoints = ['authorization', 'token', ...(state.registers ? ['registration'] : [])].map((name) => [
         `${name}_endpoint`,
         `${name === 'authorization' ? origin.replace('127.0.0.1', pageHost) : origin}/${name}`,
       ]);
@@ -40,6 +49,7 @@ export async function guardedServer(pageHost = '127.0.0.1') {
     }
     if (pathname === '/token') {
       const form = new URLSearchParams(await request.text());
+      state.client = atob(request.headers.get('authorization')?.replace('Basic ', '') ?? '');
       const proved =
         createHash('sha256')
           .update(`${form.get('code_verifier')}`)
@@ -57,7 +67,11 @@ export async function guardedServer(pageHost = '127.0.0.1') {
   const server = createServer(async (request, response) => {
     const { method, headers, url } = request;
     const answered = await answer(
-      new Request(`http://${headers.host}${url}`, { method, headers, body: (await text(request)) || undefined }),
+      new Request(new URL(url, `http://${headers.host}`), {
+        method,
+        headers,
+        body: (await text(request)) || undefined,
+      }),
     );
     response.writeHead(answered.status, Object.fromEntries(answered.headers));
     for await (const chunk of answered.body ?? []) response.write(chunk);

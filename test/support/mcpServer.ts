@@ -38,10 +38,10 @@ export function configureWorkspace(box: Sandbox, mcpServers: object): void {
   box.write('.mcp.json', JSON.stringify({ mcpServers }));
 }
 
-export function startMcp(box: Sandbox, keychain?) {
+export function startMcp(box: Sandbox, keychain?, network?) {
   const [announced, reported] = [[], []];
   const mcp = new McpServers(
-    { home: box.home, roots: [box.workspace] },
+    { home: box.home, roots: [box.workspace], network: async () => network },
     (servers) => announced.push(servers),
     keychain,
   );

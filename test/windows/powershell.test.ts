@@ -9,6 +9,10 @@ test.for([
   ['node -e "process.exit(7)"', '', 7],
   ['node -e "process.exit(7)"; echo recovered', 'recovered\n', 0],
   ['Get-Item missing', '', 1],
+  // What version 5.1 makes of `git push 2>&1`, which version 7 no longer does by itself.
+  ['node -e 0; Write-Error pushed -ErrorId NativeCommandError', '', 0],
+  ['node -e "process.exit(7)"; Write-Error refused -ErrorId NativeCommandError', '', 7],
+  ['node -e 0; Write-Error pushed -ErrorId NativeCommandError; Get-Item missing', '', 1],
   ['exit 3', '', 3],
   ['Read-Host', '', 1],
   ['if (', '', 1],

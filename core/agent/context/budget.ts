@@ -64,8 +64,10 @@ export function estimateTokens(history: Entry[], modelName: string, bytes: numbe
   return Math.ceil(bytes >= knownBytes ? knownTokens + (bytes - knownBytes) / perToken : bytes / perToken);
 }
 
-export function promptBudget({ limits }: Model): number {
-  return Math.floor((limits.window.tokens * 2) / 3);
+/** Unless the user has chosen the window, a prompt also stays below the size at which its price goes up. */
+export function promptBudget({ limits: { window }, prices }: Model): number {
+  const dearFrom = window.source === 'user' ? undefined : prices?.long?.above;
+  return Math.min(Math.floor((window.tokens * 2) / 3), dearFrom ?? window.tokens);
 }
 
 /** How many characters one tool result may have: about a quarter of the window. */

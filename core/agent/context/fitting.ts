@@ -9,6 +9,7 @@ import { subjectOf } from '../../session/wording';
 import { note, type Turn, tellOnce } from '../turn';
 import { maxCharsToFit, promptBudget, trimToFit, unseenBytes } from './budget';
 import { compact } from './compaction';
+import { hasTooManyImages, imageBytes, OLDER_IMAGES_LEFT_OUT, trimsWithFewerImages } from './images';
 import { buildRequest, type Prepared } from './request';
 
 /** Still this full after trimming, the next request would only have to be trimmed again. */
@@ -25,7 +26,7 @@ const DROPPED = 'The latest results or attachments do not fit the window even in
 /** `serverIsUp`: it has just refused this request for its size, so a summary that fails is no outage to wait out. */
 export async function fitRequest(turn: Turn, serverIsUp = false): Promise<Prepared> {
   const { store } = turn;
-  let prepared = buildRequest(turn);
+  let prepared = withinImageLimits(turn);
   const budget = budgetBytes(turn, prepared);
   if (prepared.bytes <= budget) return prepared;
 
@@ -45,6 +46,18 @@ export async function fitRequest(turn: Turn, serverIsUp = false): Promise<Prepar
     prepared = buildRequest(turn);
   }
   return prepared.bytes <= budget ? prepared : pageUnseen(turn, prepared.bytes - budget);
+}
+
+/** New images that are too many by themselves are sent all the same, since this server may take them. */
+function withinImageLimits(turn: Turn): Prepared {
+  const whole = buildRequest(turn);
+  if (!hasTooManyImages(whole.request)) return whole;
+  const [trim] = trimsWithFewerImages(turn.store.session);
+  const fewer = buildRequest(turn, { history: turn.store.session.history, trim });
+  if (imageBytes(fewer.request) === imageBytes(whole.request)) return whole;
+  turn.store.dispatch(actions.contextTrimmed(trim));
+  tellOnce(turn, OLDER_IMAGES_LEFT_OUT);
+  return fewer;
 }
 
 /** How many characters a summary may have, with all that is kept beside it. */

@@ -19,6 +19,8 @@ const REFUSED_CALLS_SHOWN = 3;
 const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
 
 const DROPPED = '[Most of this output was dropped to make room. Ask for it again, in smaller parts, if you need it.]';
+const IMAGES_LEFT_OUT =
+  '[The images were left out, as too many, too large or refused. Look at one at a time if you must.]';
 const OUTLINE_LINES = 16;
 const LINE_LENGTH = 70;
 const DEFINITION =
@@ -29,6 +31,7 @@ const TOP_LEVEL = /^(?!import\b|from\b|[\s)\]}*/])./;
 export interface Cuts {
   outputs: boolean;
   args: boolean;
+  images?: boolean;
   /** This call's arguments stay whole. */
   spared?: ToolCall;
 }
@@ -36,7 +39,12 @@ export interface Cuts {
 /** Gives the cuts for the entry at an index. The task list is kept word for word. */
 export function cutsIn(history: Entry[], trim: Trim): (index: number) => Cuts {
   const spared = latestTasksCall(history);
-  return (index) => ({ outputs: index < trim.outputs, args: index < trim.args, spared });
+  return (index) => ({
+    outputs: index < trim.outputs,
+    args: index < trim.args,
+    images: index < (trim.images ?? 0),
+    spared,
+  });
 }
 
 /** `promptHash` is that of the request: reasoning that was signed under another one is left out. */
@@ -81,12 +89,13 @@ const messagesByCuts = remembered((_: Entry) => new Map<number, Message[]>());
 export function toMessages(entry: Entry, cuts: Cuts, withSignature = false): Message[] {
   const known = messagesByCuts(entry);
   const sparesOwn = entry.kind === 'reply' && cuts.spared !== undefined && entry.calls.includes(cuts.spared);
-  const key = Number(cuts.outputs) + 2 * Number(cuts.args) + 4 * Number(sparesOwn) + 8 * Number(withSignature);
+  const ways = [cuts.outputs, cuts.args, cuts.images, sparesOwn, withSignature];
+  const key = ways.reduce((bits, way) => 2 * bits + (way ? 1 : 0), 0);
   let messages = known.get(key);
   if (!messages) {
     messages = withSignature
       ? toMessages(entry, cuts).map((message) => signed(message, entry))
-      : fromEntry(entry, cuts);
+      : fromEntry(entry, cuts).map((message) => (cuts.images ? withoutImages(message) : message));
     known.set(key, messages);
   }
   return messages;
@@ -94,6 +103,11 @@ export function toMessages(entry: Entry, cuts: Cuts, withSignature = false): Mes
 
 function signed(message: Message, entry: Entry): Message {
   return message.role === 'assistant' && entry.kind === 'reply' ? { ...message, signed: entry.signed } : message;
+}
+
+function withoutImages(message: Message): Message {
+  if (message.role !== 'user' || !message.images?.length) return message;
+  return { role: 'user', text: `${message.text}\n\n${IMAGES_LEFT_OUT}` };
 }
 
 function fromEntry(entry: Entry, cuts: Cuts): Message[] {

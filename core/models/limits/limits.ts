@@ -17,13 +17,14 @@ const LONG_PATIENCE_MS = 10_000;
 interface Background {
   hosted: boolean;
   known?: KnownModel;
+  usualOutput?: number;
 }
 
 /** Each limit comes from the user, else the server, else the catalogue, else it is assumed. No price is assumed. */
 export async function findLimits(
   config: ModelConfig,
   adapter: Adapter,
-  { hosted, known }: Background,
+  { hosted, known, usualOutput }: Background,
   signal: AbortSignal,
 ): Promise<{ limits: Limits; prices?: Prices; reported: ReportedLimits }> {
   const needsPrices = adapter.reportsPrices && !config.prices;
@@ -34,12 +35,26 @@ export async function findLimits(
   const context = choose(config.contextLength, reported.window, known?.window, assumed.window);
   const assumedOutput = Math.min(assumed.output, context.tokens);
   const output = choose(config.maxOutputTokens, reported.output, known?.output, assumedOutput);
+  if (usualOutput && output.source !== 'user') output.tokens = Math.min(output.tokens, usualOutput);
   return { limits: { window: context, output }, prices: config.prices ?? reported.prices ?? known?.prices, reported };
 }
 
 /** A model of unknown size gets every tool. */
 export function isLean({ tools }: ModelConfig, { size = Number.POSITIVE_INFINITY }: ReportedLimits): boolean {
   return tools ? tools === 'lean' : size < LEAN_BELOW_PARAMETERS;
+}
+
+/** For after a request, which has made the server load the model. */
+export async function learnLoadedWindow(
+  adapter: Adapter,
+  { limits, reported }: { limits: Limits; reported: ReportedLimits },
+  signal: AbortSignal,
+): Promise<void> {
+  if (!reported.notLoaded || limits.window.source === 'user') return;
+  const { window, notLoaded } = await askServer(adapter, signal);
+  if (!window || notLoaded) return;
+  reported.notLoaded = false;
+  limits.window = { tokens: window, source: 'server' };
 }
 
 export async function askServer(
@@ -68,7 +83,8 @@ function choose(
 }
 
 /** In dollars. */
-export function costOf({ input, output, cached = 0, cacheWrite = 0 }: Usage, prices: Prices): number {
+export function costOf({ input, output, cached = 0, cacheWrite = 0 }: Usage, usual: Prices): number {
+  const prices = usual.long && input > usual.long.above ? usual.long : usual;
   const fresh = (input - cached - cacheWrite) * prices.input;
   const throughCache = cached * (prices.cached ?? prices.input) + cacheWrite * (prices.cacheWrite ?? prices.input);
   return (fresh + throughCache + output * prices.output) / 1e6;

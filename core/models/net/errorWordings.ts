@@ -25,6 +25,14 @@ export const STATUS_OF_NAME = new Map([
   ['rate_limit_exceeded', 429],
   ['server_error', 500],
   ['server_is_overloaded', 503],
+  // Gemini's Interactions
+  ['invalid_request', 400],
+  ['parameter_unknown', 400],
+  ['authentication', 401],
+  ['permission_denied', 403],
+  ['not_found', 404],
+  ['quota_exceeded', 429],
+  ['service_unavailable', 503],
 ]);
 
 export const TOO_LARGE = anyOf(
@@ -73,6 +81,7 @@ export const ABOUT_KEY = /\b(?:api[ _-]?key|key|token|credentials?|authenticat\w
 
 const NAMED_WINDOW = [
   /context (?:length|size|window)(?: is| of)?(?: only)? \(?(\d+)/i, // OpenAI, vLLM, LM Studio, llama.cpp
+  /\bn_ctx: (\d+)/i, // LM Studio
   /tokens > (\d+) maximum/i, // Anthropic
   /context limit: \d+ \+ \d+ > (\d+)/i, // Anthropic, counting the output limit
   /number of tokens allowed \(?(\d+)/i, // Gemini
@@ -105,10 +114,19 @@ export function affordableIn(said: string): number | undefined {
   return numberIn(said, [/can only afford (\d+)/i]);
 }
 
-/** OpenAI names the wait in its message, as "20ms", "1.5s" or "1m12s". */
+/** OpenAI names the wait in its message, as "20ms", "1.5s" or "7h1m12s". */
 export function waitNamedIn(said: string): number | undefined {
-  const [, minutes = 0, amount, unit] = /try again in (?:(\d+)m)?(\d+(?:\.\d+)?)(ms|s)\b/i.exec(said) ?? [];
-  return amount === undefined ? undefined : Number(minutes) * 60 + Number(amount) / (unit === 'ms' ? 1000 : 1);
+  const [, hours = 0, minutes = 0, amount, unit] =
+    /try again in (?:(\d+)h)?(?:(\d+)m)?(\d+(?:\.\d+)?)(ms|s)\b/i.exec(said) ?? [];
+  if (amount === undefined) return undefined;
+  return Number(hours) * 3600 + Number(minutes) * 60 + Number(amount) / (unit === 'ms' ? 1000 : 1);
+}
+
+/** OpenAI and Groq refuse one request that is larger than the account's tokens for a whole minute. */
+export function minuteLimitIn(said: string): { name: 'window' | 'output'; tokens: number } | undefined {
+  const [, ofOutput, tokens] =
+    /request too large.{0,200}?(output )?tokens per min.{0,20}?limit (\d+)/i.exec(said) ?? [];
+  return Number(tokens) > 0 ? { name: ofOutput ? 'output' : 'window', tokens: Number(tokens) } : undefined;
 }
 
 /** Matches any of the wordings, in upper or lower case. */

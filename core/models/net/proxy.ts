@@ -97,3 +97,18 @@ function parseProxy(address: string, source: string): ProxyServer {
   const credentials = Buffer.from(decode(`${url.username}:${url.password}`)).toString('base64');
   return { origin: url.origin, source, authorization: `Basic ${credentials}` };
 }
+
+/** The editor's proxy settings, as a program expects them. */
+export function proxyVariables({ proxy, noProxy }: Network = {}): Record<string, string> {
+  const variables = { http_proxy: proxy?.trim(), https_proxy: proxy?.trim(), no_proxy: noProxy?.join(',') };
+  return Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) =>
+      value
+        ? [
+            [name, value],
+            [name.toUpperCase(), value],
+          ]
+        : [],
+    ),
+  );
+}

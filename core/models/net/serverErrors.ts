@@ -38,13 +38,15 @@ export function statusFailure(sent: Sent, status: number, headers: IncomingHttpH
   if (blamesKey(status, said) && !hasKey(sent)) {
     return new Failure('key', `The server wants an API key, and none was sent (HTTP ${status}). Set one.`, { said });
   }
-  return asAdvised(classify(url, status, error, retryAfterSeconds(headers)), headers['x-should-retry']);
+  return asAdvised(classify(url, status, error, retryAfterSeconds(headers)), headers);
 }
 
 /** Anthropic and OpenAI say in a header whether to try again. */
-function asAdvised(failure: Failure, advice: unknown): Failure {
+function asAdvised(failure: Failure, headers: IncomingHttpHeaders): Failure {
+  const advice = headers['x-should-retry'];
   if (advice !== 'true' && advice !== 'false') return failure;
-  return new Failure(failure.problem, failure.message, { ...failure.facts, temporary: advice === 'true' });
+  const facts = { retryAfterSeconds: retryAfterSeconds(headers), ...failure.facts, temporary: advice === 'true' };
+  return new Failure(failure.problem, failure.message, facts);
 }
 
 function blamesKey(status: number | undefined, said: string): boolean {
@@ -86,12 +88,18 @@ export function networkFailure(url: URL, error: unknown): Failure {
         interruption: 'drop',
       });
     default:
-      return new Failure('unreachable', `Cannot reach ${url.origin}. Check the base URL and the network.`, {
+      return new Failure('unreachable', `Cannot reach ${url.origin}. ${adviceOn(code)}`, {
         said: describeError(error) || code,
         temporary: code === 'ETIMEDOUT' || code === 'EAI_AGAIN',
         interruption: 'drop',
       });
   }
+}
+
+function adviceOn(code: string | undefined): string {
+  return code === 'EHOSTUNREACH' && process.platform === 'darwin'
+    ? 'If it is on your local network, allow your editor or terminal under System Settings, Privacy & Security, Local Network.'
+    : 'Check the base URL and the network.';
 }
 
 /** Without the query, which may hold a secret. */
@@ -123,6 +131,19 @@ function classify(url: URL, status: number | undefined, error: Fields, askedWait
     const message = `The model or the address ${addressOf(url)} was not found${http}. Check the model name and the base URL.`;
     return new Failure('notFound', message, { said });
   }
+  const perMinute = wordings.minuteLimitIn(said);
+  if (perMinute) {
+    const message = `The request is larger than your account may send in a whole minute${http}. Raise its limit, or use another model.`;
+    // The server's estimate of the tokens is not ours.
+    return new Failure('tooLarge', message, { said, limits: { [perMinute.name]: Math.floor(perMinute.tokens * 0.9) } });
+  }
+  if (status === 429 && (isDailyQuota(error) || hasCode('quota_exceeded'))) {
+    const message = `The quota for this model is used up${http}. Wait until it is renewed, or use another model.`;
+    return new Failure('rateLimit', message, {
+      said,
+      retryAfterSeconds: isDailyQuota(error) ? secondsToPacificMidnight() : askedWait,
+    });
+  }
   if (status === 429)
     return new Failure('rateLimit', `The server is limiting requests${http}. Try again later.`, passing);
   if (status === 408 || (status && status > 501)) {
@@ -132,7 +153,9 @@ function classify(url: URL, status: number | undefined, error: Fields, askedWait
   const badHistory = wordings.BAD_HISTORY.test(said);
   if (!badHistory && (status === 413 || wordings.TOO_LARGE_CODES.some(hasCode) || wordings.TOO_LARGE.test(said))) {
     const limits = { window: firstCount(error.n_ctx, wordings.windowNamedIn(said)) };
-    const message = `The conversation is too large for the model${http}. Start a new one, or use a larger context window.`;
+    // The user sees this only once the request cannot be made any smaller.
+    const room = limits.window ? `the model's window of ${limits.window.toLocaleString('en')} tokens` : 'the model';
+    const message = `The request is too large for ${room}${http}. Give the model a larger context length, or use another.`;
     return new Failure('tooLarge', message, { said, limits });
   }
   if (badHistory || (status && status < 500)) {
@@ -164,6 +187,18 @@ function wordsOf(error: Fields): string {
 
 function describeFields(error: Fields): string {
   return Object.values(error).some(Boolean) ? JSON.stringify(error) : '';
+}
+
+/** Gemini names a short wait even for this. */
+function isDailyQuota(error: Fields): boolean {
+  const violations = listOf(error.details).flatMap((detail) => listOf(fieldsOf(detail).violations));
+  return violations.some((violation) => /PerDay|Daily/.test(textOf(fieldsOf(violation).quotaId)));
+}
+
+/** That is when Gemini's day ends. */
+function secondsToPacificMidnight(): number {
+  const time = new Date().toLocaleTimeString('en-GB', { timeZone: 'America/Los_Angeles', hourCycle: 'h23' });
+  return 24 * 3600 - time.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0);
 }
 
 /** Gemini puts its wait in the body, as "34s". */

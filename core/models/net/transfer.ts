@@ -14,8 +14,10 @@ const PART_BYTES = 8 * 1024;
 export interface HttpRequest {
   url: URL;
   headers: Record<string, string>;
-  /** JSON text to POST. Without it the request is a GET. */
+  /** JSON, unless the headers say otherwise. */
   body?: string;
+  /** By default POST with a body, and GET without. */
+  method?: string;
 }
 
 /** Takes a body as it arrives. Throwing ends the exchange with that error. */
@@ -38,7 +40,7 @@ export interface Path {
 
 /** Nothing here awaits: text left in the socket's buffer would be lost if the connection dropped. */
 export function transfer(
-  { url, headers, body }: HttpRequest,
+  { url, headers, body, method = body === undefined ? 'GET' : 'POST' }: HttpRequest,
   { proxy, options, send, relay }: Path,
   reader: BodyReader,
   signal: AbortSignal,
@@ -48,7 +50,7 @@ export function transfer(
     const next = relay ? new URL(relay + encodeURIComponent(url.href)) : url;
     const request = send(next, {
       ...options,
-      method: body === undefined ? 'GET' : 'POST',
+      method,
       headers: { 'user-agent': 'holdfast', ...(body && { 'content-type': 'application/json' }), ...headers },
     });
     let open = true;

@@ -12,6 +12,8 @@ export interface ReportedLimits {
   slots?: number;
   /** How many parameters the model has. */
   size?: number;
+  /** The server loads the model for its first request, and only then knows its window for certain. */
+  notLoaded?: boolean;
 }
 
 export interface Adapter {
@@ -40,6 +42,8 @@ export interface Provider {
   label: string;
   /** The vendor's usual variables for its key. A provider that has some needs a key, unless it can sign its requests, as Bedrock can. */
   keyVariables?: string[];
+  /** Unless the user sets a limit, no more output is asked for, since here the asking itself has a price. */
+  usualOutput?: number;
   /** The address when the user gives none. */
   defaultUrl?: string;
   /** Turns the path of a pasted address into the adapter's base path. Absent where no address is needed. */

@@ -38,11 +38,15 @@ export const PROVIDERS: Record<string, Provider> = {
     label: 'Amazon Bedrock',
     defaultUrl: `https://bedrock-runtime.${process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1'}.amazonaws.com`,
     keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
+    // Bedrock takes what is asked for from the minute's quota.
+    usualOutput: 32_000,
     basePath: (path) => path,
     load: () => import('./bedrock/adapter'),
   },
   openrouter: {
     ...chat('OpenRouter', 'https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY'),
+    // OpenRouter passes over every provider that allows less than is asked for.
+    usualOutput: 32_000,
     basePath: (path) => endingIn('/v1', '/chat/completions')(path || '/api'),
   },
   deepseek: chat('DeepSeek', 'https://api.deepseek.com/v1', 'DEEPSEEK_API_KEY'),

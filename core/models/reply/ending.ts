@@ -25,7 +25,7 @@ export function judgeFinish(reply: IncomingReply, room: Room, apiKey: string | u
   if (finish.kind === 'error') return { kind: 'interrupted', cause: 'error', detail: finish.label };
 
   const { window: context, output } = room.limits;
-  const reachedOutput = usage !== undefined && usage.output >= room.sent;
+  const reachedOutput = usage !== undefined && usage.output >= room.sent && !reply.isUnlimited;
   const reachedWindow = usage !== undefined && usage.input + usage.output >= context.tokens;
   // Only a window that the server reported is proof of a cut; the user's may be smaller than the real one.
   if (finish.kind === 'window' || (reachedWindow && context.source === 'server')) {

@@ -34,6 +34,8 @@ export class IncomingReply {
   signed?: unknown;
   /** Something other than reasoning has come. */
   hasAnswered = false;
+  /** The request could not carry the output limit, so reaching that proves no cut. */
+  isUnlimited = false;
   /** The server sends nothing while the model writes a call. */
   silentInCalls = false;
   /** The server shows nothing of a call while it is being written, so a cut one may be lost. */

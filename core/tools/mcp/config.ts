@@ -7,11 +7,12 @@ import { isObject } from '../../base/values';
 import type { McpStatus } from '../../protocol/setUp';
 import { hashOf, readContents } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
+import type { Machine } from '../../workspace/host';
 import { PLACES, parseSettings } from '../../workspace/projectFiles';
 import { describeTarget, type Launch, launchOf, parseEntry } from './launch';
 
 /** `mcpServers` are the host's own. */
-export type Configured = Workspace & { mcpServers?: Record<string, unknown> };
+export type Configured = Workspace & Pick<Machine, 'network'> & { mcpServers?: Record<string, unknown> };
 
 interface Source {
   file: string;

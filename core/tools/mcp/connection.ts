@@ -3,7 +3,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { name, version } from '../../../package.json';
-import { describeError, errorCode } from '../../base/errors';
+import { describeError } from '../../base/errors';
+import type { Network } from '../../models/types';
 import type { Launch } from './launch';
 import {
   type CallToolResult,
@@ -64,6 +65,7 @@ export class Connection {
     private readonly launch: Launch,
     private readonly listeners: Listeners,
     private readonly keychain?: Keychain,
+    private readonly network?: Network,
   ) {}
 
   async open(): Promise<void> {
@@ -102,7 +104,7 @@ export class Connection {
         listChanged: { tools: onChange, prompts: onChange, resources: onChange },
       },
     );
-    this.transport = transportFor(this.launch.reach, account);
+    this.transport = transportFor(this.launch.reach, this.network, account);
     await this.client.connect(this.transport, { timeout: this.launch.startSeconds * 1_000 });
   }
 
@@ -256,7 +258,7 @@ function explain(error: unknown, seconds: number): string {
   // While it finds out which protocol the server speaks, the SDK wraps what went wrong.
   if (error instanceof SdkError && error.cause instanceof TypeError) return explain(error.cause, seconds);
   if (error instanceof TypeError && error.cause) {
-    return `Cannot reach the server: ${describeError(error.cause) || errorCode(error.cause)}.`;
+    return `Cannot reach the server. ${describeError(error.cause)}`;
   }
   return (error instanceof SdkHttpError ? `HTTP ${error.status}. ` : '') + bounded(describeError(error));
 }

@@ -25,6 +25,13 @@ function entrySchema() {
     cwd: z.optional(z.string()),
     url: trimmed,
     headers: z.optional(z.record(z.string(), scalar)),
+    oauth: z.optional(
+      z.object({
+        clientId: trimmed,
+        clientSecret: trimmed,
+        callbackPort: z.optional(z.int().check(z.gte(1), z.lte(65_535))),
+      }),
+    ),
     disabled: z.optional(z.boolean()),
     timeout: seconds,
     startupTimeout: seconds,
@@ -43,6 +50,8 @@ export interface Program {
 export interface Address {
   url: string;
   headers: Record<string, string>;
+  /** For a server at which a client cannot register itself. */
+  oauth?: Entry['oauth'];
 }
 
 export interface Launch {
@@ -80,10 +89,15 @@ export function launchOf(entry: Entry, folder: string): Launch {
   const expandValues = (record: Record<string, string> = {}): Record<string, string> =>
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]));
 
-  const { command, args = [], env, cwd = '.', url = '', headers } = entry;
+  const { command, args = [], env, cwd = '.', url = '', headers, oauth } = entry;
+  const [clientId, clientSecret] = [oauth?.clientId, oauth?.clientSecret].map((value) => value && expand(value));
   const reach: Program | Address = command
     ? { command: expand(command), args: args.map(expand), env: expandValues(env), cwd: resolve(folder, expand(cwd)) }
-    : { url: checkedUrl(expand(url)), headers: expandValues(headers) };
+    : {
+        url: checkedUrl(expand(url)),
+        headers: expandValues(headers),
+        oauth: oauth && { ...oauth, clientId, clientSecret },
+      };
   secrets.push(...secretsIn(reach));
   return {
     reach,
@@ -97,7 +111,7 @@ function secretsIn(reach: Program | Address): string[] {
   if ('url' in reach) {
     // A server may repeat a token without the "Bearer" before it.
     const headers = Object.values(reach.headers).flatMap((value) => [value, value.replace(/^\w+ +/, '')]);
-    return [...headers, ...new URL(reach.url).searchParams.values()];
+    return [...headers, reach.oauth?.clientSecret ?? '', ...new URL(reach.url).searchParams.values()];
   }
   const words = reach.args.flatMap((arg) => arg.split(/(?<=^-[\w-]+)=/));
   return [...Object.values(reach.env), ...words.filter((_, index) => SECRET_FLAG.test(words[index - 1] ?? ''))];
@@ -115,10 +129,15 @@ export function withoutSecrets(text: string, { secrets }: Launch): string {
 }
 
 /** What the user consents to. Variables stay unexpanded; of `env`, `headers` and a query, values are left out. */
-export function describeTarget({ command, args = [], env, cwd, url = '', headers }: Entry): string {
+export function describeTarget({ command, args = [], env, cwd, url = '', headers, oauth }: Entry): string {
+  const client = Object.entries(oauth ?? {}).map(([name, value]) => [name, `${value}`]);
   const parts = command
     ? [[command, ...args].map(quoted).join(' '), cwd && `in ${quoted(cwd)}`, namesOf('variables', env)]
-    : [quoted(url.replace(/([?&][^=&]*=)([^&]*)/g, hideValue)), namesOf('headers', headers)];
+    : [
+        quoted(url.replace(/([?&][^=&]*=)([^&]*)/g, hideValue)),
+        namesOf('headers', headers),
+        namesOf('sign-in', Object.fromEntries(client)),
+      ];
   return parts.filter(Boolean).join(' · ');
 }
 

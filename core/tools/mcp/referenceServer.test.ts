@@ -12,9 +12,9 @@ import { offerTools } from './tools';
 const REFERENCE = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
 const CURRENT = fileURLToPath(new URL('../../../test/support/currentMcpServer.program.mjs', import.meta.url));
 
-async function start(box, { program = REFERENCE, ...entry } = {}) {
+async function start(box, { program = REFERENCE, ...entry } = {}, network?) {
   configureUser(box, { ref: { command: process.execPath, args: [program], ...entry } });
-  const user = startMcp(box);
+  const user = startMcp(box, undefined, network);
   await user.nextTurn();
   return user;
 }
@@ -42,6 +42,13 @@ test('a program gets the proxy, the display and the temporary folder, and no oth
   onTestFinished(() => vi.unstubAllEnvs());
   const env = JSON.parse(await (await start(box)).use('get-env'));
   expect([env, env.PRIVATE]).toMatchObject([given, undefined]);
+});
+
+test("a program gets the editor's proxy setting", async ({ box }) => {
+  const env = JSON.parse(
+    await (await start(box, undefined, { proxy: 'http://127.0.0.1:9', noProxy: ['a', 'b'] })).use('get-env'),
+  );
+  expect(env).toMatchObject({ HTTPS_PROXY: 'http://127.0.0.1:9', no_proxy: 'a,b' });
 });
 
 test('prompts are slash commands, and resources are mentions', async ({ box }) => {

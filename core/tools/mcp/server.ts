@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError } from '../../base/errors';
 import { maskTokens } from '../../base/keyShapes';
 import { clip, plural } from '../../base/text';
+import type { Network } from '../../models/types';
 import type { McpStatus } from '../../protocol/setUp';
 import type { Tool } from '../tool';
 import type { ServerConfig } from './config';
@@ -33,6 +34,7 @@ interface Surroundings {
   changed(): void;
   isOff(tool: string): boolean;
   keychain?: Keychain;
+  network(): Promise<Network | undefined>;
 }
 
 export class Server {
@@ -91,7 +93,12 @@ export class Server {
     const waiting = { is: 'needsSignIn', signingIn: new AbortController() } as const;
     this.become(waiting);
     try {
-      await (await import('./signIn')).signIn(reach, keychain, waiting.signingIn.signal);
+      await (await import('./signIn')).signIn(
+        reach,
+        keychain,
+        await this.surroundings.network(),
+        waiting.signingIn.signal,
+      );
       if (this.state === waiting) this.start();
     } catch (error) {
       if (this.state === waiting) this.become({ is: 'needsSignIn', problem: this.discreet(describeError(error)) });
@@ -135,7 +142,7 @@ export class Server {
   }
 
   private async connect(starting: State & { is: 'starting' }, launch: Launch): Promise<void> {
-    const { Connection } = await import('./connection');
+    const [{ Connection }, network] = await Promise.all([import('./connection'), this.surroundings.network()]);
     if (this.state !== starting) return;
     const connection: Connection = new Connection(
       launch,
@@ -148,6 +155,7 @@ export class Server {
         },
       },
       this.surroundings.keychain,
+      network,
     );
     starting.connection = connection;
     this.listing = connection.open();

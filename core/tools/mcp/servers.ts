@@ -116,6 +116,7 @@ export class McpServers {
             changed: () => this.announce(),
             isOff: (tool) => isOff(this.workspace, config, tool),
             keychain: this.keychain,
+            network: async () => this.workspace.network?.(),
           }),
       ),
     );

@@ -4,10 +4,14 @@ import { on, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { name, version } from '../../../package.json';
+import { describeError } from '../../base/errors';
+import type { Network } from '../../models/types';
 import type { Address } from './launch';
-import { Client, type OAuthClientProvider, StreamableHTTPClientTransport, UnauthorizedError } from './sdk';
+import { Client, type OAuthClientProvider, UnauthorizedError } from './sdk';
+import { httpTransport } from './transport';
 
 const PATIENCE_MS = 5 * 60_000;
+const NEEDS_CLIENT = 'It takes only clients that are registered with it. Give its entry "oauth": { "clientId": "…" }.';
 
 type Saved<Method extends keyof OAuthClientProvider> = Parameters<
   Extract<OAuthClientProvider[Method], (...args: never[]) => unknown>
@@ -21,32 +25,46 @@ interface Account {
 }
 
 /** Uses and renews the stored tokens, and never opens a browser. Undefined if the user has not signed in. */
-export async function storedSignIn({ url }: Address, keychain: Keychain): Promise<OAuthClientProvider | undefined> {
+export async function storedSignIn(
+  { url, oauth }: Address,
+  keychain: Keychain,
+): Promise<OAuthClientProvider | undefined> {
   const stored = await keychain.read(url);
   return stored
-    ? providerFor(JSON.parse(stored), (account) => keychain.store(url, JSON.stringify(account)))
+    ? providerFor(JSON.parse(stored), oauth, (account) => keychain.store(url, JSON.stringify(account)))
     : undefined;
 }
 
 /** Sends the user to the browser, and stores the tokens that come of it. */
-export async function signIn({ url, headers }: Address, keychain: Keychain, canceled: AbortSignal): Promise<void> {
-  const callbacks = createServer().listen(0, '127.0.0.1');
+export async function signIn(
+  address: Address,
+  keychain: Keychain,
+  network: Network | undefined,
+  canceled: AbortSignal,
+): Promise<void> {
+  const { url, oauth } = address;
+  const callbacks = createServer().listen(oauth?.callbackPort ?? 0, '127.0.0.1');
   await once(callbacks, 'listening');
   const signal = AbortSignal.any([canceled, AbortSignal.timeout(PATIENCE_MS)]);
   const requests = on(callbacks, 'request', { signal }) as AsyncIterable<[IncomingMessage, ServerResponse]>;
   const client = new Client({ name, version }, { versionNegotiation: { mode: 'auto' } });
   try {
-    const redirectUrl = await keychain.reachable(`http://127.0.0.1:${(callbacks.address() as AddressInfo).port}/`);
+    const { port } = callbacks.address() as AddressInfo;
+    // A client with a fixed port has its address registered, in the form that Claude Code uses.
+    const redirectUrl = oauth?.callbackPort
+      ? `http://localhost:${port}/callback`
+      : await keychain.reachable(`http://127.0.0.1:${port}/`);
     const state = randomBytes(24).toString('hex');
     const authProvider: OAuthClientProvider = {
-      ...providerFor({ redirectUrl }, (account) => keychain.store(url, JSON.stringify(account))),
+      ...providerFor({ redirectUrl }, oauth, (account) => keychain.store(url, JSON.stringify(account))),
       state: () => state,
       redirectToAuthorization: (page) => keychain.openInBrowser(checkedPage(page)),
     };
-    const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, authProvider });
+    const transport = httpTransport(address, network, authProvider);
     const refused = await client.connect(transport, { signal }).then(() => false, isUnauthorized);
     if (refused) await transport.finishAuth(await answerWith(state, requests));
   } catch (error) {
+    if (/dynamic client registration/i.test(describeError(error))) throw new Error(NEEDS_CLIENT, { cause: error });
     throw signal.aborted ? new Error('The sign-in was not finished in the browser.', { cause: error }) : error;
   } finally {
     callbacks.close().closeIdleConnections();
@@ -80,7 +98,11 @@ async function answerWith(
   throw new Error('The browser did not answer.');
 }
 
-function providerFor(account: Account, store: (account: Account) => Promise<void>): OAuthClientProvider {
+function providerFor(
+  account: Account,
+  oauth: Address['oauth'],
+  store: (account: Account) => Promise<void>,
+): OAuthClientProvider {
   let verifier = '';
   return {
     redirectUrl: account.redirectUrl,
@@ -89,10 +111,15 @@ function providerFor(account: Account, store: (account: Account) => Promise<void
       redirect_uris: [account.redirectUrl],
       grant_types: ['authorization_code', 'refresh_token'],
       response_types: ['code'],
-      token_endpoint_auth_method: 'none',
+      token_endpoint_auth_method: oauth?.clientSecret ? undefined : 'none',
     },
-    clientInformation: () => account.client,
-    saveClientInformation: (client) => void Object.assign(account, { client }),
+    clientInformation: () =>
+      oauth?.clientId
+        ? { ...account.client, client_id: oauth.clientId, client_secret: oauth.clientSecret }
+        : account.client,
+    // The entry's secret stays in the entry.
+    saveClientInformation: (client) =>
+      void Object.assign(account, { client: oauth?.clientId ? { ...client, client_secret: undefined } : client }),
     discoveryState: () => account.discovery,
     saveDiscoveryState: (discovery) => void Object.assign(account, { discovery }),
     tokens: () => account.tokens,

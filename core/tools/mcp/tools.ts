@@ -11,7 +11,7 @@ import type { Image } from '../../session/types';
 import { Spill } from '../../workspace/exec/job';
 import { hashOf } from '../../workspace/files/contents';
 import { maskerFor } from '../../workspace/secrets/masking';
-import { imageTypeOf, MAX_IMAGE_BYTES } from '../imageType';
+import { imageFrom } from '../images';
 import type { Outcome, Tool, ToolContext } from '../tool';
 import type { CallControls } from './connection';
 import {
@@ -194,18 +194,15 @@ function rewritten(schema: Schema, rewrite: (node: Schema) => Schema): Schema {
 export function readContent(blocks: ContentBlock[]): { text: string; images?: Image[] } {
   const images: Image[] = [];
   const texts = blocks.map((block) => {
-    const image = imageIn(block);
-    if (!image || images.length === MAX_IMAGES) return blockText(block);
-    images.push(image);
-    return `[Image ${images.length}]`;
+    if (block.type !== 'image' || images.length === MAX_IMAGES) return blockText(block);
+    try {
+      const image = imageFrom(Buffer.from(block.data, 'base64'));
+      return image ? `[Image ${images.push(image)}]` : blockText(block);
+    } catch (error) {
+      return `[Not shown: ${describeError(error)}]`;
+    }
   });
   return { text: texts.join('\n'), images: images.length > 0 ? images : undefined };
-}
-
-function imageIn(block: ContentBlock): Image | undefined {
-  if (block.type !== 'image' || Buffer.byteLength(block.data, 'base64') > MAX_IMAGE_BYTES) return undefined;
-  const mediaType = imageTypeOf(Buffer.from(block.data.slice(0, 16), 'base64'));
-  return mediaType ? { mediaType, data: block.data } : undefined;
 }
 
 function blockText(block: ContentBlock): string {

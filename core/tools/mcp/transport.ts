@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { attempting, describeError } from '../../base/errors';
+import { fetchThrough } from '../../models/net/fetch';
+import { proxyVariables } from '../../models/net/proxy';
+import type { Network } from '../../models/types';
 import { type StartedProcess, startProcess } from '../../workspace/exec/start';
 import type { Address, Program } from './launch';
 import {
@@ -111,11 +114,23 @@ export class ProgramTransport implements Transport {
   }
 }
 
+export function httpTransport(
+  { url, headers }: Address,
+  network: Network | undefined,
+  authProvider?: OAuthClientProvider,
+): StreamableHTTPClientTransport {
+  return new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers },
+    authProvider,
+    fetch: fetchThrough(network),
+  });
+}
+
 export function transportFor(
   reach: Program | Address,
+  network: Network | undefined,
   authProvider?: OAuthClientProvider,
 ): ProgramTransport | StreamableHTTPClientTransport {
-  return 'url' in reach
-    ? new StreamableHTTPClientTransport(new URL(reach.url), { requestInit: { headers: reach.headers }, authProvider })
-    : new ProgramTransport(reach);
+  if ('url' in reach) return httpTransport(reach, network, authProvider);
+  return new ProgramTransport({ ...reach, env: { ...proxyVariables(network), ...reach.env } });
 }

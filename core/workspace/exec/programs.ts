@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { accessSync } from 'node:fs';
 import { delimiter, extname, isAbsolute, join } from 'node:path';
 import { contains } from '../files/paths';
 
@@ -9,7 +9,17 @@ export function findOnPath(name: string, roots: string[] = []): string | undefin
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !roots.some((root) => contains(root, folder)))
     .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
-    .find((file) => existsSync(file));
+    .find(isThere);
+}
+
+/** `existsSync` is false for the aliases of the Microsoft Store's programs, such as pwsh and python. */
+function isThere(file: string): boolean {
+  try {
+    accessSync(file);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Windows would look for a bare name in the working folder first, where a repository can put its own. */

@@ -24,7 +24,6 @@ const MAY_START_JOBS = /(?<![&|<>])&(?![&>])/;
 /** Runs the command, which is $1. If that leaves jobs, the shell says so on descriptor 3 and waits for them. */
 const OUTLAST_JOBS =
   'eval "shift; $1" 3>&-; status=$?; if [ -n "$(jobs -rp 2>/dev/null)" ]; then echo >&3; wait; fi; exit $status';
-const AFTER = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
 
 export interface Shell {
   /** The exit code, or the name of the signal that ended it. Rejects if the shell could not start. */
@@ -113,6 +112,13 @@ function waitForExit({ child, closed, closesWithin }: StartedProcess): Promise<n
 /** Left to itself, PowerShell writes in the console's code page and turns every failure into exit code 1. */
 const BEFORE =
   "[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new(); $ProgressPreference = 'Ignore'";
+
+/** After `2>&1`, PowerShell 5.1 takes any text on stderr for a failure, even if the program exited with 0. */
+const AFTER = `if (-not $?) {
+  if ($LASTEXITCODE) { exit $LASTEXITCODE }
+  if ($LASTEXITCODE -eq 0 -and $Error.Count -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { exit 0 }
+  exit 1
+}`;
 
 export function powershellArgs(command: string): string[] {
   // Stock Windows refuses to run scripts, and npm and npx are scripts there. This holds for the one process only.

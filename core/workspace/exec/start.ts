@@ -1,7 +1,7 @@
-import type { ChildProcessByStdio } from 'node:child_process';
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
-import spawn from 'cross-spawn';
+import spawnThroughCmd from 'cross-spawn';
 import { holdsModelKey } from '../../models/knownKeys';
 import { ProcessTree } from './processTree';
 import { trustedProgram } from './programs';
@@ -45,7 +45,9 @@ export function startProcess(program: string, args: string[], options: StartOpti
   const { cwd, env = inheritedEnvironment(), takesInput, reports, holdChildren } = options;
   const mark = `HOLDFAST_COMMAND_${randomBytes(8).toString('hex')}`;
   announce(mark);
-  const child = spawn(trustedProgram(program), args, {
+  const file = trustedProgram(program);
+  const isBatchFile = process.platform === 'win32' && !/\.(?:exe|com)$/i.test(file);
+  const child = (isBatchFile ? spawnThroughCmd : spawn)(file, args, {
     cwd,
     env: { ...env, [mark]: '1' },
     stdio: [takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe', ...(reports ? (['pipe'] as const) : [])],

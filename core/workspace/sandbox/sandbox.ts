@@ -11,8 +11,10 @@ import type { Listings } from './survey';
 import { TempFolder } from './tempFolder';
 
 const NEEDS_NAMESPACES =
-  'It needs user namespaces: set the sysctl user.max_user_namespaces above 0, on Ubuntu 24.04 load the AppArmor ' +
-  'profile bwrap-userns-restrict, and in a container allow them in its security options.';
+  'It needs user namespaces. On Ubuntu 24.04, run "sudo apt install apparmor-profiles && sudo cp ' +
+  '/usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo apparmor_parser -r ' +
+  '/etc/apparmor.d/bwrap-userns-restrict". Elsewhere set the sysctl user.max_user_namespaces above 0, and in a ' +
+  'container allow them in its security options.';
 
 /** What a system's sandbox needs of the conversation. */
 export interface Surroundings {

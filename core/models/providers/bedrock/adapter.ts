@@ -14,7 +14,7 @@ import { rememberKey } from '../../usedKeys';
 import type { Adapter } from '../adapter';
 import { EventReader } from './events';
 import { frameStream } from './frames';
-import { requestBody } from './request';
+import { refusesLimits, requestBody } from './request';
 
 const EXAMPLE_ID = 'us.anthropic.claude-sonnet-4-6';
 /** Bedrock gives these the status and the code of a bad history. */
@@ -34,7 +34,9 @@ export function createAdapter(connection: ModelAccess, known?: KnownModel): Adap
   }
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
-    const body = bodyText(requestBody(config.baseModel ?? config.model, request, known), config.extraBody);
+    const model = config.baseModel ?? config.model;
+    reply.isUnlimited = refusesLimits(model, request);
+    const body = bodyText(requestBody(model, request, known), config.extraBody);
     const headers = await authorise(body, signal);
     const events = new EventReader(reply);
     const reader = frameStream(url, (type, event) => events.read(type, event));

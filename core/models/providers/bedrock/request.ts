@@ -1,3 +1,4 @@
+import type { Effort } from '../../../session/choices';
 import { type Fields, fieldsOf, listOf } from '../../json';
 import type { KnownModel } from '../../limits/catalogue/catalogue';
 import type { AnsweredCall, AssistantMessage, Message, ModelRequest, ToolSpec } from '../../types';
@@ -7,6 +8,7 @@ import { nearestEffort } from '../effort';
 const CACHE_POINT = { cachePoint: { type: 'default' } };
 /** Without it Claude holds a file's content back until it is finished, and a cut loses all of it. */
 const STREAMED_ARGUMENTS = { anthropic_beta: ['fine-grained-tool-streaming-2025-05-14'] };
+const NOVA_EFFORTS: Effort[] = ['low', 'medium', 'high'];
 const CLAUDE_WITHOUT_CACHE = /claude-(?:v\d|instant|3-(?!7|5-haiku))/;
 
 interface Turn {
@@ -38,9 +40,14 @@ export function requestBody(model: string, request: ModelRequest, known?: KnownM
     system: system ? [{ text: system }, ...cachePoint] : undefined,
     messages: turns,
     toolConfig: hasTools ? { tools: tools.map((tool) => toolOf(tool, traits)) } : undefined,
-    inferenceConfig: { maxTokens: maxOutputTokens, temperature },
+    inferenceConfig: refusesLimits(model, request) ? undefined : { maxTokens: maxOutputTokens, temperature },
     additionalModelRequestFields: traits.claude ? claudeFields(request, known) : effortFields(model, request),
   };
+}
+
+/** At its highest effort, Nova takes neither an output limit nor a temperature. */
+export function refusesLimits(model: string, { effort }: ModelRequest): boolean {
+  return traitsOf(model).nova && effort !== undefined && nearestEffort(effort, NOVA_EFFORTS) === 'high';
 }
 
 function claudeFields(request: ModelRequest, known: KnownModel | undefined): Fields | undefined {
@@ -55,7 +62,7 @@ function claudeFields(request: ModelRequest, known: KnownModel | undefined): Fie
 function effortFields(model: string, { effort }: ModelRequest): Fields | undefined {
   if (!effort) return undefined;
   if (traitsOf(model).nova) {
-    const maxReasoningEffort = nearestEffort(effort, ['low', 'medium', 'high']);
+    const maxReasoningEffort = nearestEffort(effort, NOVA_EFFORTS);
     return effort === 'none' ? undefined : { reasoningConfig: { type: 'enabled', maxReasoningEffort } };
   }
   return /gpt-\d/.test(model) ? { reasoning: { effort } } : { reasoning_effort: effort };

@@ -76,6 +76,7 @@ export async function reportedLimits(server: Server, model: string, signal: Abor
     window: firstCount(
       fieldsOf(fieldsOf(props).default_generation_settings).n_ctx,
       fieldsOf(entry.meta).n_ctx,
+      windowToLoadWith(entry),
       entry.max_model_len,
       entry.loaded_context_length,
       entry.context_length,
@@ -88,10 +89,20 @@ export async function reportedLimits(server: Server, model: string, signal: Abor
       entry.max_completion_tokens,
       entry.max_output_tokens,
     ),
+    notLoaded:
+      entry.state === 'not-loaded' || /loading|unloaded/.test(textOf(fieldsOf(entry.status).value)) || undefined,
     slots: firstCount(fieldsOf(props).total_slots),
     size: firstCount(fieldsOf(entry.meta).n_params),
     prices: preset.listsPrices ? pricesOf(fieldsOf(entry.pricing)) : undefined,
   };
+}
+
+/** llama.cpp's router lists the arguments that it starts a model with. Slots share the size unless their cache is one. */
+function windowToLoadWith({ status }: Fields): number {
+  const args = listOf(fieldsOf(status).args).map(textOf);
+  const after = (...flags: string[]): number => Number(args.find((_, at) => flags.includes(args[at - 1] ?? '')));
+  const slots = args.includes('--kv-unified') ? 1 : (firstCount(after('--parallel', '-np')) ?? 1);
+  return Math.floor(after('--ctx-size', '-c') / slots);
 }
 
 function besideV1(baseUrl: string, path: string): URL {

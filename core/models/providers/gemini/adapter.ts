@@ -1,5 +1,6 @@
-// Google's Gemini API: streamGenerateContent, and the model routes.
+// Google's Gemini API: Interactions, streamGenerateContent, and the model routes.
 
+import { Failure } from '../../failure';
 import { bodyText, fieldsOf, firstCount, listOf, textOf } from '../../json';
 import type { KnownModel } from '../../limits/catalogue/catalogue';
 import { httpClient, route } from '../../net/http';
@@ -9,6 +10,7 @@ import type { ModelAccess, ModelRequest } from '../../types';
 import type { Adapter, ReportedLimits } from '../adapter';
 import { lessonsFor } from '../lessons';
 import { ChunkReader } from './chunks';
+import { interactionBody, StepReader } from './interactions';
 import { requestBody } from './request';
 
 /** These answer on the same route, with pictures or speech. */
@@ -22,8 +24,33 @@ export function createAdapter(connection: ModelAccess, known?: KnownModel): Adap
   const headers: Record<string, string> = connection.apiKey ? { 'x-goog-api-key': connection.apiKey } : {};
   const modelPath = `/models/${encodeURIComponent(shortName(model))}`;
   const dialect = { includeThoughts: true };
+  // A gateway may not have the newer API, and `extraBody` is written in the terms of the older.
+  const interacts = connection.isUsualAddress && !extraBody;
 
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
+    if (!interacts) return generate(request, reply, signal);
+    try {
+      await interact(request, reply, signal);
+    } catch (error) {
+      // Only the older API has every model, a documented stand-in for a lost signature, and refusals that say why.
+      const isRefusal = error instanceof Failure && ['rejected', 'notFound'].includes(error.problem);
+      if (!isRefusal || reply.pieces > 0) throw error;
+      await generate(request, reply, signal);
+    }
+  }
+
+  async function interact(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
+    const url = route(baseUrl, '/interactions');
+    const steps = new StepReader(url, reply);
+    const body = JSON.stringify(interactionBody(shortName(model), request, dialect.includeThoughts));
+    await http.exchange(
+      { url, headers, body },
+      eventStream(url, reply, (json) => steps.read(json)),
+      signal,
+    );
+  }
+
+  async function generate(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const url = route(baseUrl, `${modelPath}:streamGenerateContent`);
     url.searchParams.set('alt', 'sse');
     const chunks = new ChunkReader(url, reply, request.maxOutputTokens);

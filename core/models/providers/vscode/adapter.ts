@@ -55,16 +55,28 @@ function endsWithEmptiedCall({ calls }: IncomingReply, tools: ToolSpec[]): boole
   return last?.args === '{}' && listOf(tool?.parameters.required).length > 0;
 }
 
-function classify({ code, message: said }: EditorFailure, model: string): Failure {
+function classify({ name, code, message: said }: EditorFailure, model: string): Failure {
   if (code === 'NotFound')
     return new Failure('notFound', `The editor has no model "${model}". Sign in to its provider, or pick another.`);
   if (code === 'NoPermissions')
     return new Failure('key', 'Holdfast is not allowed to use this model. Allow it when the editor asks.', { said });
+  if (name === 'ChatRateLimited')
+    return new Failure('rateLimit', 'The provider is limiting requests. Try again later.', {
+      said,
+      temporary: true,
+      retries: 6,
+    });
+  if (name === 'ChatQuotaExceeded')
+    return new Failure(
+      'rateLimit',
+      'The quota for this model is used up. Wait until it is renewed, or use another model.',
+      { said },
+    );
   if (code === 'Blocked')
     return new Failure('rateLimit', 'The provider blocked the request; a quota may be used up.', { said });
   if (EXCEEDS_LIMIT.test(said) || TOO_LARGE.test(said)) {
     const limits = { window: windowNamedIn(said) };
-    return new Failure('tooLarge', 'The conversation is too large for the model.', { said, limits });
+    return new Failure('tooLarge', 'The request is too large for the model.', { said, limits });
   }
   return new Failure(/\b400\b/.test(said) ? 'rejected' : 'server', "The editor's model reported an error.", { said });
 }

@@ -10,8 +10,9 @@ export interface EditorModel {
 /** `usage` is JSON, in the form of Chat Completions. */
 export type EditorPart = { text: string } | { call: string; input: object } | { usage: string };
 
-/** `code` is that of a LanguageModelError. */
+/** `code` is that of a LanguageModelError. Copilot marks its limits only by `name`. */
 export interface EditorFailure {
+  name?: string;
   code?: string;
   message: string;
 }

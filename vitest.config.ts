@@ -4,13 +4,14 @@ import { defineConfig } from 'vitest/config';
 
 const support = (name: string) => fileURLToPath(new URL(`test/support/${name}.ts`, import.meta.url));
 
-/** These tests share one editor and its settings, so they take turns, after the unit tests. */
-const inEditor = (name: string, groupOrder: number, testTimeout: number) => ({
+/** Each worker has one editor, in which its tests take turns. They run after the unit tests. */
+const inEditor = (name: string, groupOrder: number, testTimeout: number, maxWorkers = 1) => ({
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],
     globalSetup: ['test/editor/harness/globalSetup.ts'],
-    fileParallelism: false,
+    maxWorkers,
+    isolate: false,
     sequence: { groupOrder },
     testTimeout,
     hookTimeout: 120_000,
@@ -43,7 +44,7 @@ export default defineConfig({
         },
       },
       ...(process.env.WINDOWS_NODE ? [windows] : []),
-      inEditor('editor', 1, 180_000),
+      inEditor('editor', 1, 180_000, 2),
       inEditor('installs', 2, 600_000),
       ...(process.env.npm_lifecycle_event === 'pictures' ? [inEditor('pictures', 3, 180_000)] : []),
     ],

@@ -109,7 +109,10 @@ export class Conversations {
     const { agent, sidebar } = this.parts;
     const stops = isAtWork(this.activities.get(sessionId)) ? 'It is running, and will be stopped. ' : '';
     const detail = `${title}\n\n${stops}Its waiting drafts go with it. Your files stay as they are.`;
-    if (!(await confirm('Delete this conversation?', detail, 'Delete'))) return;
+    const isConfirmed = await confirm('Delete this conversation?', detail, 'Delete');
+    // A dialog hands the focus back to the sidebar's frame, and not always to the page inside it.
+    await sidebar.reveal();
+    if (!isConfirmed) return;
     if (sessionId === this.shown) await this.show(newId());
     await agent.request('delete', { sessionId });
     this.activities.delete(sessionId);
@@ -119,10 +122,10 @@ export class Conversations {
 
   private async stop(sessionId: string): Promise<void> {
     const { agent, reviews } = this.parts;
+    // The sidebar has run ahead of the agent, and must catch up whatever becomes of the tabs.
+    const catchUp = async (): Promise<void> => (sessionId === this.shown ? this.resync() : undefined);
     // In this order, so that the last edits to a proposal reach the agent first.
-    await Promise.all([reviews.closeAll(sessionId), agent.stopTurn(sessionId)]);
-    // The sidebar has run ahead of the agent.
-    if (sessionId === this.shown) await this.resync();
+    await Promise.all([reviews.closeAll(sessionId), agent.stopTurn(sessionId).then(catchUp)]);
   }
 
   private async firstShown(agent: Remote<AgentApi>): Promise<string> {

@@ -27,6 +27,8 @@ export function receive(message: ToSidebar): Thunk {
       case 'stopped':
         return message.sessionId === session.id && dispatch(actions.abortStream());
       case 'deleted':
+        // Its row had the focus, and the editor's dialog may not have given that back yet.
+        if (getState().list.open) dispatch(listActions.opened());
         return dispatch(composerActions.conversationDeleted(message.sessionId));
       case 'openFileChanged':
         return dispatch(openFileActions.changed(message.attachment));

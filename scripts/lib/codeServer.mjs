@@ -26,12 +26,13 @@ export function installPackage(prefix, profile, environment) {
 }
 
 /** Resolves once the editor listens. It is stopped by `stop`, or when this process exits. */
-export async function startCodeServer(prefix, profile, environment = editorEnvironment(profile)) {
+export async function startCodeServer(prefix, profile, environment = editorEnvironment(profile), moreArgs = []) {
   const args = [
     ...entry(prefix, profile),
     ...['--auth', 'none', '--bind-addr', '127.0.0.1:0'],
     // Its proxy stays on: an MCP sign-in and the link to a dev server come back through it.
     ...['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'],
+    ...moreArgs,
   ];
   // Not through its wrapper, which splits arguments at spaces and takes any Node. On Node 20 no extension activates.
   const child = spawn(join(prefix, 'bin/node'), args, {

@@ -60,8 +60,8 @@ function buildInto(extension, stage) {
 }
 
 /** Replaces the user's settings. A remote window, as in code-server, reads machine-scoped ones from `Machine`. */
-export function writeSettings({ userData }, settings) {
-  for (const scope of ['User', 'Machine']) {
+export function writeSettings({ userData }, settings, scopes = ['User', 'Machine']) {
+  for (const scope of scopes) {
     mkdirSync(join(userData, scope), { recursive: true });
     writeFileSync(join(userData, scope, 'settings.json'), JSON.stringify({ ...QUIET_EDITOR, ...settings }, null, 2));
   }

@@ -1,9 +1,10 @@
 // What a long conversation costs, against a short or an empty one.
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { inject } from 'vitest';
 import { openSession } from '../../core/journal/sessions';
 import { actions } from '../../core/session/slice';
-import { test } from '../editor/harness/journey';
+import { test } from '../editor/harness/ownBrowser';
+import { ownProfile } from '../editor/harness/window';
 import { DONE } from '../support/replies';
 import { LONG, lastWords, storeConversation } from './support/conversations';
 import { figure, inTurn, ratio, report } from './support/figures';
@@ -30,7 +31,7 @@ test("delta: in the agent's store", async ({ box, task, onTestFinished }) => {
 });
 
 test('delta: in the sidebar', async ({ editor, box, task }) => {
-  const title = storeConversation(inject('profile').home, box.workspace, LONG);
+  const title = storeConversation(ownProfile().home, box.workspace, LONG);
   const probe = await openWithProbe(editor, () => DONE);
   const devTools = await editor.page.context().newCDPSession(editor.page);
   await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
@@ -77,7 +78,7 @@ test('delta: in the sidebar', async ({ editor, box, task }) => {
 
 test('opening: time and DOM size', async ({ editor, box, task }) => {
   const sizes = [LONG, LONG / 10, 10];
-  const titles = sizes.map((messages) => storeConversation(inject('profile').home, box.workspace, messages));
+  const titles = sizes.map((messages) => storeConversation(ownProfile().home, box.workspace, messages));
   const probe = await openWithProbe(editor, () => DONE);
 
   const opening = (messages, index) => async () => {

@@ -1,7 +1,7 @@
 // The sidebar while a large file streams.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { test } from '../editor/harness/journey';
+import { test } from '../editor/harness/ownBrowser';
 import { inOrder, sampleFile } from '../support/replies';
 import { figure, inTurn, percentile, ratio, report } from './support/figures';
 import { openWithProbe, SETTLE_MS } from './support/steps';

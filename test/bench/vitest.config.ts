@@ -6,7 +6,7 @@ export default defineConfig({
     include: ['test/bench/*.bench.ts'],
     globalSetup: ['test/editor/harness/globalSetup.ts'],
     reporters: ['verbose'],
-    fileParallelism: false,
+    maxWorkers: 1,
     testTimeout: 300_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },
   },

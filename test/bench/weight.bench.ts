@@ -1,17 +1,19 @@
 // What Holdfast costs someone who has only installed it.
+
 import { cpSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, inject } from 'vitest';
+import { expect } from 'vitest';
 import { root } from '../../scripts/lib/programs.mjs';
-import { test } from '../editor/harness/journey';
+import { test } from '../editor/harness/ownBrowser';
+import { ownEditor, ownProfile } from '../editor/harness/window';
 import { figure, report } from './support/figures';
 import { MB } from './support/streams';
 
 const WATCH_MS = 3_000;
 
 test('start-up: code loaded and processes', async ({ editor, box, task }) => {
-  const dist = join(inject('profile').extension, 'dist');
+  const dist = join(ownProfile().extension, 'dist');
   const stat = (name) => statSync(join(dist, name));
   const files = readdirSync(dist, { recursive: true, encoding: 'utf8' }).filter((name) => stat(name).isFile());
   const kilobytes = (names) => names.reduce((sum, name) => sum + stat(name).size, 0) / 1000;
@@ -20,7 +22,7 @@ test('start-up: code loaded and processes', async ({ editor, box, task }) => {
   const read = () => files.filter((name) => stat(name).atimeMs > 0);
 
   editor.configure({ 'holdfast.localServers': [] });
-  await editor.page.goto(`${inject('webEditor').url}?folder=${encodeURIComponent(box.workspace)}`);
+  await editor.page.goto(`${ownEditor().url}?folder=${encodeURIComponent(box.workspace)}`);
   const message = 'Holdfast was not activated, or the temporary folder keeps no access times';
   await expect.poll(read, { message }).toContain('extension.cjs');
   await sleep(WATCH_MS);
@@ -44,7 +46,7 @@ test('start-up: code loaded and processes', async ({ editor, box, task }) => {
 });
 
 test('vsix: size', async ({ box, task }) => {
-  cpSync(inject('profile').extension, box.workspace, { recursive: true });
+  cpSync(ownProfile().extension, box.workspace, { recursive: true });
   for (const name of ['README.md', 'LICENSE', '.vscodeignore']) cpSync(join(root, name), box.path(name));
   const packagePath = join(box.root, 'holdfast.vsix');
   const asInPackageScript = { dependencies: false, allowMissingRepository: true, rewriteRelativeLinks: false };

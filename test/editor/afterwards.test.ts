@@ -89,6 +89,10 @@ test('the end of a turn is announced if the window is not in front', async ({ ed
   await editor.page.waitForTimeout(2_000);
   away.release();
   await editor.page.locator('.notification-toast').getByText('The turn has ended.').waitFor();
+  await editor.page.evaluate(() => {
+    Reflect.deleteProperty(document, 'hasFocus');
+    document.dispatchEvent(new Event('visibilitychange'));
+  });
 });
 
 test('a finished turn is easy to read, narrow and wide', async ({ editor, box }) => {

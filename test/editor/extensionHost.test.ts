@@ -2,14 +2,15 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
-import { expect, inject } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { getDesktopEditor } from '../../scripts/lib/desktop.mjs';
 import { editorEnvironment, profileArguments, writeSettings } from '../../scripts/lib/profile.mjs';
 import { attempt } from '../../scripts/lib/programs.mjs';
-import { test } from '../support/sandbox';
-import { needWebEditor, withWindow } from './harness/window';
+import { Sandbox } from '../support/sandbox';
+import { test } from './harness/journey';
+import { needWebEditor, ownEditor, ownProfile } from './harness/window';
 
-const profile = inject('profile');
+const profile = ownProfile();
 // Inside the extension's folder, which is how the host knows whose `vscode` module to hand it.
 const suite = join(profile.extension, 'suite.cjs');
 
@@ -32,25 +33,29 @@ async function runOnDesktop(executable, box) {
   });
 }
 
-function runInBrowser(editor, box) {
+async function runInBrowser(shared, box) {
+  const { url } = ownEditor();
+  await shared.close();
   writeSettings(profile, SETTINGS);
-  const remote = (path) => `vscode-remote://${new URL(editor.url).host}${pathToFileURL(path).pathname}`;
+  const remote = (path) => `vscode-remote://${new URL(url).host}${pathToFileURL(path).pathname}`;
   const payload = JSON.stringify([
     ['extensionDevelopmentPath', remote(profile.extension)],
     ['extensionTestsPath', remote(suite)],
   ]);
-  return withWindow(editor, async (page) => {
-    // The workbench reports the end of a test run through these two.
-    const log = [];
-    await page.exposeFunction('codeAutomationLog', (...entry) => log.push(entry));
-    await page.addInitScript('window.codeAutomationExit = (code) => { window.testRun = { code }; }');
-    await page.goto(`${editor.url}?folder=${encodeURIComponent(box.workspace)}&payload=${encodeURIComponent(payload)}`);
-    const testRun = await page.waitForFunction('window.testRun', undefined, { timeout: 90_000 });
-    expect(await testRun.jsonValue(), JSON.stringify(log)).toEqual({ code: 0 });
-  });
+  const { page } = await shared.open();
+  onTestFinished(() => shared.close());
+  // The workbench reports the end of a test run through these two.
+  const log = [];
+  await page.exposeFunction('codeAutomationLog', (...entry) => log.push(entry));
+  await page.addInitScript('window.codeAutomationExit = (code) => { window.testRun = { code }; }');
+  await page.goto(`${url}?folder=${encodeURIComponent(box.workspace)}&payload=${encodeURIComponent(payload)}`);
+  const testRun = await page.waitForFunction('window.testRun', undefined, { timeout: 90_000 });
+  expect(await testRun.jsonValue(), JSON.stringify(log)).toEqual({ code: 0 });
 }
 
-test('the suite inside the extension host passes', { timeout: TIMEOUT_MS }, async ({ box, skip, annotate }) => {
+test('the suite inside the extension host passes', { timeout: TIMEOUT_MS }, async ({ shared, skip, annotate }) => {
+  const box = new Sandbox();
+  onTestFinished(() => box.dispose());
   await build({
     entryPoints: [fileURLToPath(new URL('host/suite.ts', import.meta.url))],
     outfile: suite,
@@ -60,7 +65,8 @@ test('the suite inside the extension host passes', { timeout: TIMEOUT_MS }, asyn
   });
   const desktop = await attempt(getDesktopEditor);
   await annotate(desktop.found ? `In ${desktop.found}` : `In code-server. ${desktop.missing}`);
-  await (desktop.found ? runOnDesktop(desktop.found, box) : runInBrowser(needWebEditor(skip), box));
+  if (!desktop.found) needWebEditor(skip);
+  await (desktop.found ? runOnDesktop(desktop.found, box) : runInBrowser(shared, box));
   const outcomes = JSON.parse(box.read('outcomes.json'));
   expect(outcomes).not.toEqual([]);
   for (const { name, failure } of outcomes) expect.soft(failure, name).toBeUndefined();

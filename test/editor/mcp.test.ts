@@ -1,12 +1,13 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, inject, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { guardedServer } from '../support/guardedMcpServer';
 import { configureWorkspace } from '../support/mcpServer';
 import { call, DONE, inOrder } from '../support/replies';
 import { expectNoOverhang, NARROW } from './harness/composer';
 import { EVERY_LOOK, inspectInEach } from './harness/inspect';
-import { test } from './harness/journey';
+import { test, testInNewWindow } from './harness/journey';
+import { ownProfile } from './harness/window';
 
 const NOTES_SERVER = `
 const { McpServer } = await import(${JSON.stringify(import.meta.resolve('@modelcontextprotocol/sdk/server/mcp.js'))});
@@ -19,8 +20,8 @@ server.registerTool('add_note', { inputSchema: { body: z.string(), tags: z.array
 await server.connect(new StdioServerTransport());
 `;
 
-test('MCP servers show their state, and their calls show readable arguments', async ({ editor, box }) => {
-  const { home } = inject('profile');
+testInNewWindow('MCP servers show their state, and their calls show readable arguments', async ({ editor, box }) => {
+  const { home } = ownProfile();
   const notes = { command: process.execPath, args: [box.path('notes.mjs')] };
   box.write('notes.mjs', NOTES_SERVER);
   box.write('.mcp.json', JSON.stringify({ mcpServers: { local: notes } }));

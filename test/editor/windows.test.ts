@@ -1,12 +1,13 @@
-import { expect, inject } from 'vitest';
+import { expect } from 'vitest';
 import { cutOnce, FILE } from './harness/calculator';
 import { Editor } from './harness/editor';
 import { test } from './harness/journey';
+import { ownEditor } from './harness/window';
 
 test('a second window follows read-only, and takes the draft over when the first lets go', async ({ editor, box }) => {
   await editor.ask(cutOnce());
   await editor.dialog.waitFor();
-  const second = new Editor(await editor.page.context().browser().newPage(), box, inject('webEditor'));
+  const second = new Editor(await editor.page.context().newPage(), box, ownEditor());
   await second.page.goto(editor.page.url());
   await second.showSidebar();
   await second.says('read-only');

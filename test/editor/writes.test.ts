@@ -1,7 +1,7 @@
 import iconv from 'iconv-lite';
 import { expect } from 'vitest';
 import { call, inOrder } from '../support/replies';
-import { test } from './harness/journey';
+import { test, testInNewWindow } from './harness/journey';
 
 const BEFORE = 'one\ntwo\nthree\n';
 
@@ -62,7 +62,7 @@ test('an edit builds on unsaved changes, and does not overwrite them', async ({ 
   await unsavedTab.waitFor({ state: 'hidden' });
 });
 
-test("a file is read and written in the editor's encoding for it", async ({ editor, box }) => {
+testInNewWindow("a file is read and written in the editor's encoding for it", async ({ editor, box }) => {
   box.write('notes.txt', iconv.encode('один\n', 'windows-1251'));
   box.write('open.bat', iconv.encode('rem Größe\n', 'cp850'));
   const script = inOrder([
@@ -85,4 +85,25 @@ test("a file is read and written in the editor's encoding for it", async ({ edit
   expect(box.bytes('notes.txt')).toEqual(iconv.encode('два\n', 'windows-1251'));
   expect(box.bytes('open.bat')).toEqual(iconv.encode('rem für\n', 'cp850'));
   expect(box.bytes('new.py')).toEqual(iconv.encode('# 配置\n', 'gbk'));
+});
+
+test('an unsaved notebook is read as it is shown, and is not written under', async ({ editor, box }) => {
+  const cells = [{ cell_type: 'code', metadata: {}, execution_count: null, outputs: [], source: ['rate = 1'] }];
+  const saved = JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 2 }, null, 1);
+  box.write('sums.ipynb', saved);
+  const edit = call('edit_file', { path: 'sums.ipynb', edits: [{ old_text: 'rate', new_text: 'tax' }] });
+  const read = call('read_file', { path: 'sums.ipynb' });
+  const turns = await editor.open({ script: inOrder([read, edit]), settings: { 'holdfast.approve': 'edits' } });
+  await editor.quickOpen('sums.ipynb');
+  await editor.page.locator('.notebookOverlay .view-line').first().click();
+  await editor.page.keyboard.press('End');
+  await editor.page.keyboard.type('5 ');
+  await editor.page.locator('.tab.dirty').waitFor();
+  await editor.send('Rename it.');
+  await editor.says('All done.');
+  expect([turns[1].told, turns[2].told]).toEqual([
+    expect.stringContaining('rate = 15'),
+    expect.stringContaining('unsaved changes'),
+  ]);
+  expect(box.read('sums.ipynb')).toBe(saved);
 });

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { cutOnce, FILE } from '../editor/harness/calculator';
-import { test } from '../editor/harness/journey';
+import { test } from '../editor/harness/ownBrowser';
 import { call, inOrder } from '../support/replies';
 
 test('installed in a clean editor, the .vsix searches and finishes a cut-off file', async ({ editor, box }) => {

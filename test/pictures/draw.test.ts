@@ -1,6 +1,6 @@
 // `npm run pictures` draws the README's screenshot in the real editor, and the icon.
 import { readFileSync } from 'node:fs';
-import { test } from '../editor/harness/journey';
+import { test } from '../editor/harness/ownBrowser';
 
 test.override({ scale: 2 });
 

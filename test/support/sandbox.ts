@@ -41,17 +41,18 @@ function toWords(flags: Record<string, unknown>): string[] {
 }
 
 export class Sandbox {
-  root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'holdfast-')));
-  workspace = join(this.root, 'workspace');
-  home = join(this.root, 'data');
+  workspace: string;
+  home: string;
   model?: ScriptedModel;
   /** An installed command to run in place of the checkout's. */
   bin?: string;
   /** The latest `holdfast run`. */
   child?: ChildProcess;
 
-  constructor() {
-    fs.mkdirSync(this.workspace);
+  constructor(readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'holdfast-')))) {
+    this.workspace = join(root, 'workspace');
+    this.home = join(root, 'data');
+    fs.mkdirSync(this.workspace, { recursive: true });
   }
 
   path = (name: string): string => join(this.workspace, name);

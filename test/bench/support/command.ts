@@ -1,11 +1,13 @@
 // Measuring a whole process, with a server that costs next to nothing.
+
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterAll, inject } from 'vitest';
+import { afterAll } from 'vitest';
+import { ownProfile } from '../../editor/harness/window';
 import { Sandbox } from '../../support/sandbox';
 import { MB } from './streams';
 
@@ -39,7 +41,7 @@ await once(server.listen(0, '127.0.0.1'), 'listening');
 afterAll(() => void server.close());
 export const url = `http://127.0.0.1:${server.address().port}/v1`;
 
-export const holdfastCommand = (...words) => [join(inject('profile').extension, 'dist', 'holdfast.cjs'), ...words];
+export const holdfastCommand = (...words) => [join(ownProfile().extension, 'dist', 'holdfast.cjs'), ...words];
 
 export function holdfastRun() {
   const limits = ['--max-output-tokens', '9000000', '--context-length', '90000000', '--max-steps', '2000'];

@@ -1,14 +1,17 @@
 // What a journey can do in the editor. Everything goes through the keyboard and the mouse, as a user's hands would.
+
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
-import { expect, inject } from 'vitest';
+import { expect, type TestContext } from 'vitest';
+import { killTree } from '../../../scripts/lib/processes.mjs';
 import { writeSettings } from '../../../scripts/lib/profile.mjs';
 import { root } from '../../../scripts/lib/programs.mjs';
 import type { Sandbox } from '../../support/sandbox';
 import type { Script, Turn } from '../../support/scriptedModel';
 import type { WebEditor } from './globalSetup';
-import { processesOf } from './window';
+import { ownProfile, processesOf, VIEWPORT } from './window';
 
 type Settings = Record<string, unknown>;
 
@@ -18,7 +21,17 @@ const THEMES = {
   highContrast: { name: 'Default High Contrast', bodyClass: 'vscode-high-contrast' },
 };
 
-const LOAD_MS = 60_000;
+const USUAL_SETTINGS = {
+  // code-server saves by itself by default, which a desktop VS Code does not.
+  'files.autoSave': 'off',
+  // It would download types from the registry.
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'remote.autoForwardPorts': false,
+  'editor.cursorBlinking': 'solid',
+};
+
+const LOAD_MS = 25_000;
+const USUAL_WIDTH = 300;
 
 export class Editor {
   /** The sidebar's own document. */
@@ -39,7 +52,7 @@ export class Editor {
   ) {
     // A busy machine is no fault of the product.
     page.setDefaultTimeout(LOAD_MS);
-    this.view = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    this.view = page.frameLocator('iframe.webview[src*=holdfast]').frameLocator('#active-frame');
     this.dialog = this.view.getByRole('alertdialog');
     this.composer = this.view.getByRole('textbox', { name: 'Message' });
     this.rows = this.view.getByRole('region', { name: 'Conversations' }).getByRole('listitem');
@@ -63,11 +76,34 @@ export class Editor {
     const models = script
       ? [{ provider: 'openai-compatible', baseUrl: this.box.model?.url, model: 'scripted', ...limits }]
       : [];
-    // code-server saves by itself by default, which a desktop VS Code does not.
-    this.configure({ 'holdfast.models': models, 'holdfast.localServers': [], 'files.autoSave': 'off', ...settings });
-    await this.page.goto(`${this.server.url}?folder=${encodeURIComponent(this.box.workspace)}`);
+    this.configure({ 'holdfast.models': models, 'holdfast.localServers': [], ...USUAL_SETTINGS, ...settings });
+    if (this.page.url().startsWith('http')) await this.round('before');
+    else {
+      writeSettings(ownProfile(), {}, ['User']);
+      await this.page.goto(`${this.server.url}?folder=${encodeURIComponent(this.box.workspace)}`);
+    }
     await this.showSidebar();
     return turns;
+  }
+
+  /** Readies the window for another test. */
+  async tidyUp(): Promise<void> {
+    const errors = await this.page.locator('.notification-list-item:has(.codicon-error)').allInnerTexts();
+    assert.deepEqual(errors, [], 'the editor shows an error');
+    this.page.removeAllListeners('request');
+    await this.page.setViewportSize(VIEWPORT);
+    // A reload can leave the earlier extension host waiting for its window.
+    for (const host of processesOf(this.server, '--type=extensionHost').slice(0, -1)) killTree(host);
+    this.settings = {};
+    await this.round('after');
+    await this.setSidebarWidth(USUAL_WIDTH);
+  }
+
+  /** Waits until the window has read the settings, and the helper extension has done its part. */
+  private async round(when: 'before' | 'after'): Promise<void> {
+    const round = `${when} ${randomUUID().slice(0, 6)}`;
+    this.configure({ 'test.round': round });
+    await this.page.locator('[id="test.helper.round"]', { hasText: round }).waitFor({ state: 'attached' });
   }
 
   /** Opens the editor with `script` as the model, and sends a first message. */
@@ -85,7 +121,8 @@ export class Editor {
   /** Adds to this test's user settings. An open window picks them up a moment later. */
   configure(settings: Settings): void {
     this.settings = { ...this.settings, ...settings };
-    writeSettings(inject('profile'), this.settings);
+    // An open window follows only this file.
+    writeSettings(ownProfile(), this.settings, ['Machine']);
   }
 
   async showSidebar(): Promise<void> {
@@ -114,13 +151,13 @@ export class Editor {
   runCommand = (title: string): Promise<void> => this.quickOpen(`>${title}`, title);
 
   async openFile(name: string): Promise<Locator> {
-    await this.quickOpen(name, name);
+    await this.quickOpen(name);
     const file = this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"]`);
     await file.waitFor();
     return file;
   }
 
-  private async quickOpen(query: string, label: string): Promise<void> {
+  async quickOpen(query: string, label = query): Promise<void> {
     await this.page.locator('.command-center-center').click();
     await this.picker.locator('input[type=text]').fill(query);
     await this.pick(label);
@@ -160,6 +197,7 @@ export class Editor {
     const sidebar = this.page.locator('.part.sidebar');
     const bounds = await sidebar.boundingBox();
     assert.ok(bounds, 'the sidebar is hidden');
+    if (bounds.width === width) return;
     // Level with the title, where no webview covers the edge.
     const y = bounds.y + 15;
     await this.page.mouse.move(bounds.x + bounds.width, y);
@@ -169,12 +207,16 @@ export class Editor {
     await expect.poll(async () => (await sidebar.boundingBox())?.width).toBe(width);
   }
 
-  /** Saves a picture of the window in the folder that SHOTS names, or in .vscode-test/shots, and returns its path. */
-  async screenshot(name: string): Promise<string> {
+  /** Saves a picture of the window, if SHOTS names a folder for it. */
+  async screenshot(name: string, folder = process.env.SHOTS): Promise<void> {
+    if (folder) await this.page.screenshot({ path: join(folder, `${name.replace(/\W+/g, '-')}.png`) });
+  }
+
+  async showFailure({ name, result }: TestContext['task']): Promise<void> {
+    if (result?.state !== 'fail') return;
     const folder = process.env.SHOTS || join(root, '.vscode-test', 'shots');
-    const path = join(folder, `${name.replace(/\W+/g, '-')}.png`);
-    await this.page.screenshot({ path });
-    return path;
+    await this.screenshot(name, folder);
+    console.error(`A picture of the window at the failure is in ${folder}.`);
   }
 
   /** The ids of this window's agent processes: one, or none while it is down. */

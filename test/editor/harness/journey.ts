@@ -1,25 +1,86 @@
-import { expect } from 'vitest';
-import { test as sandboxTest } from '../../support/sandbox';
+// Opening a window costs more than most journeys do, so one window serves many, and is tidied between them.
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { BrowserContext, Page } from 'playwright-core';
+import { test as base, expect } from 'vitest';
+import { Sandbox } from '../../support/sandbox';
 import { Editor } from './editor';
-import { needWebEditor, withWindow } from './window';
+import { endExtensionHosts, launchBrowser, needWebEditor, ownEditor, ownProfile } from './window';
 
-/** vitest's `test`, with a fresh workspace as `box` and a window to open on it as `editor`. */
-export const test = sandboxTest.extend<{ editor: Editor; scale: number }>({
-  /** Device pixels to a CSS pixel. */
-  scale: 1,
-  editor: async ({ box, scale, task, skip }, use) => {
-    const server = needWebEditor(skip);
-    await withWindow(
-      server,
-      async (page) => {
-        const editor = new Editor(page, box, server);
-        await use(editor);
-        if (task.result?.state === 'fail')
-          console.error(`The window at the failure: ${await editor.screenshot(task.name)}`);
-        else if (process.env.SHOTS) await editor.screenshot(task.name);
-      },
-      scale,
-    );
+function empty(folder: string): void {
+  for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true, force: true, maxRetries: 5 });
+}
+
+class SharedWindow {
+  browser?: BrowserContext;
+  /** `root` holds the folder that it has open. */
+  current?: { page: Page; root: string };
+
+  async open(): Promise<{ page: Page; root: string }> {
+    this.browser ??= await launchBrowser(ownEditor());
+    this.current ??= { page: await this.browser.newPage(), root: mkdtempSync(join(ownProfile().folder, 'box-')) };
+    return this.current;
+  }
+
+  /** Nothing of it is left for the next: no layout, no key, no process. */
+  async close(): Promise<void> {
+    if (!this.current) return;
+    this.current = undefined;
+    const [blank, ...windows] = this.browser.pages();
+    for (const page of windows) await page.close();
+    endExtensionHosts(ownEditor());
+    const storage = await this.browser.newCDPSession(blank);
+    const origin = new URL(ownEditor().url).origin;
+    await storage.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb,local_storage' });
+  }
+}
+
+interface Fixtures {
+  shared: SharedWindow;
+  isNew: boolean;
+  window: { page: Page; root: string };
+  box: Sandbox;
+  editor: Editor;
+}
+
+/** vitest's `test`, with an empty workspace as `box` and a window on it as `editor`. */
+export const test = base.extend<Fixtures>({
+  shared: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern.
+    async ({}, use) => {
+      const shared = new SharedWindow();
+      await use(shared);
+      await shared.browser?.close();
+    },
+    { scope: 'worker' },
+  ],
+  isNew: false,
+  window: async ({ shared, isNew, skip }, use) => {
+    needWebEditor(skip);
+    if (isNew) await shared.close();
+    await use(await shared.open());
+  },
+  box: async ({ window }, use) => {
+    const box = new Sandbox(window.root);
+    await use(box);
+    box.model?.close();
+    empty(box.workspace);
+  },
+  editor: async ({ shared, window, box, task }, use) => {
+    const editor = new Editor(window.page, box, ownEditor());
+    await use(editor);
+    await editor.showFailure(task);
+    const isReusable = task.result?.state !== 'fail' && shared.browser.pages().length === 2;
+    if (!isReusable) await shared.close();
+    else {
+      await editor.tidyUp().catch(async (error) => {
+        await shared.close();
+        throw error;
+      });
+    }
     expect(box.model?.faults ?? [], 'requests that a real server would refuse').toEqual([]);
   },
 });
+
+/** For a journey that needs a window in which nothing has happened yet, such as an empty list of conversations. */
+export const testInNewWindow = test.extend({ isNew: true });

@@ -19,7 +19,7 @@ async function respond(_model, messages, { tools }, progress) {
   progress.report(vscode.LanguageModelDataPart.json({ prompt_tokens: 900, completion_tokens: 30 }, 'usage'));
 }
 
-exports.activate = () => {
+exports.provideModel = () => {
   const wanted = () => existsSync(`${vscode.workspace.workspaceFolders?.[0].uri.fsPath}/editor-model`);
   vscode.lm.registerLanguageModelChatProvider('scripted', {
     provideLanguageModelChatInformation: () => (wanted() ? [{ ...MODEL, capabilities: { toolCalling: true } }] : []),

@@ -1,74 +1,12 @@
 // Builds the programs into dist/: the agent (language server and command), the extension and the sidebar.
+import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, context } from 'esbuild';
-import { writeCodeCache } from './scripts/lib/codeCache.mjs';
+import { HEAVY, heavyApart, zodInUse } from './scripts/lib/heavyApart.mjs';
 import { noticesFor } from './scripts/lib/notices.mjs';
 import { toolParameters } from './scripts/lib/toolParameters.mjs';
 
 const watching = process.argv.includes('--watch');
-
-const LEZER = ['javascript', 'python', 'json', 'css', 'html', 'xml', 'go', 'rust', 'java', 'cpp'];
-
-/** Libraries that few runs need. Each is a file of its own, so that start-up does not even parse it. */
-const HEAVY = {
-  'iconv-lite': 'iconv-lite',
-  diff: 'diff',
-  unbash: 'unbash',
-  'image-meta': 'image-meta',
-  'cross-spawn': 'cross-spawn',
-  babel: '@babel/parser',
-  yaml: 'yaml',
-  toml: 'smol-toml',
-  jsonc: 'jsonc-parser',
-  'http-proxy': 'http-proxy-agent',
-  'https-proxy': 'https-proxy-agent',
-  'aws-credentials': '@aws-sdk/credential-provider-node',
-  'aws-events': '@smithy/eventstream-codec',
-  ...Object.fromEntries(LEZER.map((name) => [`lezer-${name}`, `@lezer/${name}`])),
-  mcp: './core/tools/mcp/sdk.ts',
-  html: './core/tools/web/html.ts',
-  ripgrep: './core/workspace/search/packaged.ts',
-  chat: './core/hosts/terminal/chat.ts',
-  acp: './core/hosts/acp/server.ts',
-  catalogue: './core/models/limits/catalogue/data.ts',
-};
-
-/** How the source imports the project's own heavy files. */
-const OWN = {
-  './sdk': 'mcp',
-  './data': 'catalogue',
-  './html': 'html',
-  './packaged': 'ripgrep',
-  '../terminal/chat': 'chat',
-  '../acp/server': 'acp',
-};
-
-const later = (file, name) => `(...args) => require('${file}')${name ? `.${name}` : ''}(...args)`;
-
-/** The source calls these without waiting, so it cannot import them late. They load at their first call. */
-const AT_FIRST_CALL = {
-  unbash: `export const parse = ${later('./lib/unbash.cjs', 'parse')};`,
-  'image-meta': `export const imageMeta = ${later('./lib/image-meta.cjs', 'imageMeta')};`,
-  'cross-spawn': `export default ${later('./lib/cross-spawn.cjs')};`,
-  'node:child_process': `export const spawn = ${later('child_process', 'spawn')};
-    export const spawnSync = ${later('child_process', 'spawnSync')};`,
-};
-
-const heavyApart = {
-  name: 'heavy libraries apart',
-  setup({ onResolve, onLoad }) {
-    const nameOf = (path) => OWN[path] ?? Object.keys(HEAVY).find((name) => HEAVY[name] === path);
-    onResolve({ filter: /./, namespace: 'heavy' }, () => ({ external: true }));
-    onResolve({ filter: /^[a-z]/ }, ({ path }) => (path in AT_FIRST_CALL ? { path, namespace: 'heavy' } : undefined));
-    onResolve(
-      { filter: /^[@a-z]|^\.\/(?:sdk|data|html|packaged)$|^\.\.\/(?:terminal\/chat|acp\/server)$/ },
-      ({ path }) => nameOf(path) && { path: nameOf(path), namespace: 'heavy' },
-    );
-    onLoad({ filter: /./, namespace: 'heavy' }, ({ path }) => ({
-      contents: AT_FIRST_CALL[path] ?? `module.exports = require('./lib/${path}.cjs');`,
-    }));
-  },
-};
 
 const common = {
   bundle: true,
@@ -90,28 +28,25 @@ const node = {
   external: ['vscode', '@vscode/ripgrep'],
 };
 
+// The launcher runs these as plain scripts, which are given `require` and have no `import()`.
+const launched = { ...node, supported: { 'dynamic-import': false } };
+
 const programs = [
   {
     ...node,
     entryPoints: {
-      agent: 'core/hosts/editor/main.ts',
       extension: 'extension/activate.ts',
       main: 'extension/main.ts',
       library: 'core/index.ts',
     },
     plugins: [heavyApart, toolParameters],
   },
-  { ...node, entryPoints: { holdfast: 'scripts/lib/launcher.mjs' } },
   {
-    ...node,
-    entryPoints: { command: 'core/hosts/command/main.ts' },
+    ...launched,
+    entryPoints: { command: 'core/hosts/command/main.ts', server: 'core/hosts/editor/main.ts' },
     plugins: [heavyApart, toolParameters],
-    // The launcher runs it as a plain script, which is given `require` and has no `import()`.
-    banner: { js: '(require) => {' },
-    footer: { js: '}' },
-    supported: { 'dynamic-import': false },
   },
-  { ...node, entryPoints: HEAVY, outdir: 'dist/lib' },
+  { ...launched, entryPoints: HEAVY, outdir: 'dist/lib', plugins: [zodInUse] },
   {
     ...common,
     entryPoints: { sidebar: 'gui/main.tsx' },
@@ -121,22 +56,40 @@ const programs = [
   },
 ];
 
-/** esbuild leaves non-ASCII characters in regular expressions, and one is enough to double the source in memory. */
-function makeAscii(file) {
+const LAUNCHERS = { holdfast: 'command.cjs', agent: 'server.cjs' };
+
+const launchersFor = (hash) =>
+  Object.entries(LAUNCHERS).map(([name, program]) => ({
+    ...node,
+    entryPoints: { [name]: 'core/hosts/launcher.ts' },
+    define: { PROGRAM: JSON.stringify(program), BUILD: JSON.stringify(hash) },
+  }));
+
+/**
+ * esbuild leaves non-ASCII characters in regular expressions, and one is enough to double the source in memory.
+ * V8 tells a cache of other source only by its length, so the launchers name their caches by a hash of it.
+ */
+async function finish(files) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+  const hash = createHash('sha256');
+  for (const file of files) {
+    const ascii = readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped);
+    writeFileSync(file, ascii);
+    hash.update(ascii);
+  }
+  await Promise.all(launchersFor(hash.digest('hex').slice(0, 12)).map((options) => build(options)));
 }
 
+const launchedFiles = [...Object.values(LAUNCHERS), ...Object.keys(HEAVY).map((name) => `lib/${name}.cjs`)].map(
+  (name) => `dist/${name}`,
+);
+
 rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all(programs.map((options) => build({ ...options, metafile: true })));
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.map(({ metafile }) => metafile)));
+await finish(launchedFiles);
 if (watching) {
-  for (const options of programs) await (await context(options)).watch();
-} else {
-  const results = await Promise.all(programs.map((options) => build({ ...options, metafile: true })));
-  writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.map(({ metafile }) => metafile)));
-  makeAscii('dist/command.cjs');
-  await writeCodeCache('dist/command.cjs').catch((error) => {
-    // A build may have no loopback to rehearse on. The command works without the cache.
-    if (error.syscall !== 'listen') throw error;
-    console.warn(`The command will start more slowly, because its code cache could not be made: ${error.message}`);
-  });
+  const relaunch = { name: 'relaunch', setup: ({ onEnd }) => onEnd(() => finish(launchedFiles)) };
+  for (const options of programs)
+    await (await context({ ...options, plugins: [...(options.plugins ?? []), relaunch] })).watch();
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HELP } from '../core/hosts/command/options';
+import { help } from '../core/hosts/command/help';
 import { PROVIDERS } from '../core/models/providers/list';
 import { contributes } from '../package.json';
 
@@ -23,7 +23,7 @@ test('the settings reference has every setting of package.json, with its default
 
 test('the reference and --help name the same options', () => {
   const options = (text: string) => new Set(text.match(/--[a-z][a-z-]+/g));
-  expect(options(read('docs/settings.md'))).toEqual(options(HELP));
+  expect(options(read('docs/settings.md'))).toEqual(options(help()));
 });
 
 test('every provider is documented and suggested in the settings', () => {

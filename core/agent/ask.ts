@@ -35,14 +35,15 @@ interface Exchange {
 export async function askModel(turn: Turn, step: Step): Promise<Concluded | undefined> {
   const { store, model } = turn;
   const ordinary = await fitRequest(turn);
-  store.dispatch(actions.replyStarted({ id: newId(), model: model.name, promptHash: turn.prompt.hash }));
+  store.dispatch(actions.replyStarted({ id: newId(), model: model.name }));
   const { sent, end } = (await askPrefilled(turn, step)) ?? (await askUntilAccepted(turn, ordinary));
 
   const { ending, usage, signed, cost, givenUp = [] } = end;
   if (ending.kind === 'stopped' && !turn.signal.aborted) return void store.dispatch(actions.replyDropped());
   takeProseAsPiece(store, ending);
   const { window } = model.limits;
-  store.dispatch(actions.replyEnded({ ending, usage, signed, cost, promptBytes: sent.bytes, window }));
+  const promptHash = signed === undefined ? undefined : turn.prompt.hash();
+  store.dispatch(actions.replyEnded({ ending, usage, signed, promptHash, cost, promptBytes: sent.bytes, window }));
   for (const sentence of givenUp) tellOnce(turn, sentence);
   if (window.source === 'guessed' && ending.kind !== 'failed') tellOnce(turn, GUESSED);
   return end;

@@ -25,8 +25,8 @@ export interface CallScope extends Scope {
 export interface Prompt {
   system: string;
   tools: Tool[];
-  /** Of `system` and `tools`. */
-  hash: string;
+  /** Of `system` and `tools`. Only signed replies need it. */
+  hash(): string;
   /** The paths of the instruction files in `system`. */
   instructions: string[];
 }

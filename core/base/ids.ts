@@ -1,8 +1,6 @@
-import { randomBytes } from 'node:crypto';
-
 const ALPHABET = 'abcdefghijklmnopqrstuvwxyz0123456789';
 
-/** Nine letters and digits: the one shape of call id that every provider accepts. */
+/** Nine letters and digits: the one shape of call id that every provider accepts. It is unique, but no secret. */
 export function newId(): string {
-  return Array.from(randomBytes(9), (byte) => ALPHABET[byte % ALPHABET.length]).join('');
+  return Array.from({ length: 9 }, () => ALPHABET[Math.floor(Math.random() * ALPHABET.length)]).join('');
 }

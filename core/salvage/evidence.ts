@@ -13,7 +13,8 @@ const TELLING_ACROSS_LINES = 8;
 const FENCE = /^ {0,3}(?:```(?!``)|~~~(?!~~)).*/gm;
 const TAG = /<(\/?)([a-z][\w:.-]*)(?: [^<>\n]*)?>|<[|｜][^<>\n]{1,40}>/gi;
 /** A sentence at the margin, with none of the signs of code. */
-const SENTENCE = /^\p{Lu}\p{Ll}*(?:(?:[ ,'’-]+[\p{L}\p{N}`./]+){2,}:|(?:[ ,'’-]+[\p{L}\p{N}`./]+)*[.!])\r?$/gmu;
+const sentences = (): RegExp =>
+  /^\p{Lu}\p{Ll}*(?:(?:[ ,'’-]+[\p{L}\p{N}`./]+){2,}:|(?:[ ,'’-]+[\p{L}\p{N}`./]+)*[.!])\r?$/gmu;
 /** Words about the reply, and not about what the file is about. In prose, nothing else tells chat from text. */
 const ABOUT_THE_REPLY = new RegExp(
   [
@@ -93,7 +94,7 @@ function lineOfChat({ path, draft, append }: Joining): string | undefined {
   if (atEdge && !ABOUT_THE_REPLY.test(draft)) return atEdge;
   if (isProse(path)) return undefined;
   const whole = draft + append;
-  const [first] = whole.matchAll(SENTENCE);
+  const [first] = whole.matchAll(sentences());
   const isNew = first !== undefined && first.index >= draft.length;
   return isNew && !isInStringOrComment(whole.slice(0, first.index)) ? first[0] : undefined;
 }

@@ -9,8 +9,12 @@ import type { Change, Receipt, Reply, Session, ToolCall } from '../session/types
 import { readContents } from '../workspace/files/contents';
 import { encodingOf } from '../workspace/files/encoding';
 
-const CLAIMS_A_CHANGE =
-  /\b(?:I(?:'ve| have)?|ha(?:s|ve) been|was|were|successfully) (?:now |also |successfully )?(?:updated|created|changed|fixed|added|removed|deleted|renamed|replaced|modified|edited|written|wrote|implemented)\b/i;
+const CHANGE_VERBS = new Set(
+  'updated created changed fixed added removed deleted renamed replaced modified edited written wrote implemented'.split(
+    ' ',
+  ),
+);
+const SAYS_IT_IS_DONE = /\b(?:i|i've|i have|has been|have been|was|were|successfully)(?: now| also)?$/;
 
 /** `began` is the session as it was when the work began, which may be in the middle of a turn that was cut. */
 export async function sumUp(scope: Scope, began: Session, isPlanning: boolean): Promise<void> {
@@ -29,7 +33,7 @@ export async function sumUp(scope: Scope, began: Session, isPlanning: boolean): 
     (isPlanning && last.ending?.kind === 'normal' && last.calls.length === 0 && last.text.trim() !== '') || undefined;
   const acted =
     calls.some((call) => ['write', 'command', 'remote'].includes(kindOf(call))) ||
-    (!isPlanning && CLAIMS_A_CHANGE.test(last.text));
+    (!isPlanning && claimsAChange(last.text));
   if (!acted && calls.length === 0)
     return isPlan && scope.store.dispatch(actions.turnSummedUp({ id: last.id, isPlan }));
 
@@ -61,6 +65,15 @@ export async function sumUp(scope: Scope, began: Session, isPlanning: boolean): 
     cost: (earlier?.receipt?.cost ?? 0) + spent.cost - began.spent.cost,
   };
   scope.store.dispatch(actions.turnSummedUp({ id: last.id, receipt, isPlan, replaces: earlier?.id }));
+}
+
+function claimsAChange(text: string): boolean {
+  const words = text.toLowerCase().split(' ');
+  return words.some(
+    (word, at) =>
+      CHANGE_VERBS.has(word.split(/\W/, 1).join('')) &&
+      SAYS_IT_IS_DONE.test(words.slice(Math.max(0, at - 3), at).join(' ')),
+  );
 }
 
 function kindOf({ description }: ToolCall): string {

@@ -16,7 +16,7 @@ import { actions } from '../session/slice';
 import type { Change, Reviewed, Session, UnreviewedFile } from '../session/types';
 import { headAt } from '../workspace/checkout/git';
 import { linesOf, type Replacement, withReplacements } from '../workspace/edits/merge';
-import { asSaved, type Contents, shortHash } from '../workspace/files/contents';
+import { asSaved, type Contents, hashOf } from '../workspace/files/contents';
 import { currentContents } from '../workspace/files/current';
 import { patchText } from '../workspace/files/diffSummary';
 import { look, stampOf, stateAt } from '../workspace/files/versions';
@@ -225,7 +225,7 @@ async function differenceOf({ host }: Scope, open: Open): Promise<Difference | u
   const hunks = found.map((hunk) => {
     const from = hunk.from + shift;
     shift += hunk.lines.length - (hunk.to - hunk.from);
-    const id = shortHash(JSON.stringify([old.slice(hunk.from, hunk.to), hunk.lines]));
+    const id = hashOf(JSON.stringify([old.slice(hunk.from, hunk.to), hunk.lines])).slice(0, 16);
     return { ...hunk, shown: { id, from, to: from + hunk.lines.length } };
   });
   return { row: { ...row, ...countsOf(found) }, lines: { before, now, hunks } };

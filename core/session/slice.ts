@@ -47,7 +47,10 @@ export interface CallOutcome {
   draft?: DraftUpdate;
 }
 
-type ReplyFacts = { ending: Ending } & Pick<Reply, 'usage' | 'cost' | 'window' | 'signed' | 'promptBytes'>;
+type ReplyFacts = { ending: Ending } & Pick<
+  Reply,
+  'usage' | 'cost' | 'window' | 'signed' | 'promptHash' | 'promptBytes'
+>;
 
 type Spending = Pick<Reply, 'usage' | 'cost'>;
 
@@ -161,7 +164,7 @@ export const sessionSlice = createSlice({
       session.counts.idleResumes++;
     },
 
-    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model' | 'promptHash'>>) {
+    replyStarted(session, { payload }: PayloadAction<Pick<Reply, 'id' | 'model'>>) {
       session.reply ??= { kind: 'reply', ...payload, reasoning: '', reasoningOpen: false, text: '', calls: [] };
     },
 

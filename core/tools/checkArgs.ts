@@ -1,13 +1,11 @@
 // Whether a call's arguments fit its tool, and what the model is told if they do not.
-import * as z from 'zod/mini';
+import type * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import { isObject, remembered } from '../base/values';
 import type { Args } from '../session/parseArgs';
 import type { Shape } from './respell';
 import type { Tool } from './tool';
 import { shownSpec, toolSpec } from './toolbox';
-
-z.config(english());
 
 const MISTAKES_NAMED = 5;
 /** These only say why a call is made, so ignoring them changes nothing. */
@@ -29,7 +27,7 @@ export function checkArgs(tool: Tool, args: Args): unknown {
 
 /** Models send null for an optional argument that they mean to leave out. */
 function parsed(tool: Tool, args: Args): z.core.util.SafeParseResult<unknown> {
-  const asSent = schemaOf(tool).safeParse(args);
+  const asSent = schemaOf(tool).safeParse(args, { error: english().localeError });
   if (asSent.success) return asSent;
   const lenient = schemaOf(tool).safeParse(withoutNulls(args));
   return lenient.success ? lenient : asSent;

@@ -1,4 +1,6 @@
 // The build puts rarely needed libraries in files of their own. Only the built command shows that each one loads.
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect } from 'vitest';
 import { configureWorkspace, serverLog, stdioEntry } from '../support/mcpServer';
@@ -41,9 +43,9 @@ test('Bedrock signs with AWS credentials', async ({ box }) => {
   expect(await box.run({ provider: 'bedrock', env, exit: 1, asks: false })).toContain('HTTP 404');
 });
 
-test('a plain reply loads neither the MCP library, nor the chat, nor ACP', async ({ box }) => {
+test('a plain reply loads no library', async ({ box }) => {
   await box.serve(() => DONE);
-  const loaded = (await box.run({ env: { NODE_DEBUG: 'module' } })).match(/[\w-]+\.cjs/g);
-  expect(loaded).toContain('holdfast.cjs');
-  expect(loaded.filter((name) => /^(?:mcp|chat|acp)\./.test(name))).toEqual([]);
+  await box.run();
+  const caches = readdirSync(join(box.root, '.cache'), { recursive: true }).filter((name) => name.endsWith('.cjs'));
+  expect(caches.map((name) => basename(name))).toEqual(['command.cjs']);
 });

@@ -1,18 +1,53 @@
-// If V8 refused the cache, the command would only start more slowly, and no other test would notice.
-import { execFileSync } from 'node:child_process';
-import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
-import { holdfastBin } from '../support/sandbox';
+// If the cache were refused or never made, the command would only start more slowly, and no other test would notice.
+import { mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { call, DONE, inOrder } from '../support/replies';
+import { test } from '../support/sandbox';
 
-const CHECK = `
-  import { readFileSync } from 'node:fs';
-  import { cacheFileOf, compile } from '${new URL('../../scripts/lib/commandScript.mjs', import.meta.url)}';
-  const program = process.argv[1];
-  console.log(compile(program, readFileSync(cacheFileOf(program))).cachedDataRejected ? 'refused' : 'taken');
-`;
+const cachesIn = (box) => join(box.root, '.cache', 'holdfast');
 
-test('V8 takes the code cache that the build wrote', () => {
-  const program = join(dirname(holdfastBin()), 'command.cjs');
-  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', CHECK, program], { env: {} });
-  expect(String(printed).trim()).toBe('taken');
+function cacheOf(box) {
+  const folder = join(
+    cachesIn(box),
+    readdirSync(cachesIn(box)).find((name) => name.includes(process.version)),
+  );
+  const program = join(folder, 'command.cjs');
+  // A cache that is made again is a new file.
+  return { program, names: readdirSync(folder), made: `${statSync(program).ino} ${statSync(program).mtimeMs}` };
+}
+
+test('the first run makes the cache, the next takes it, and one that needs more renews it', async ({ box }) => {
+  await box.serve(inOrder([DONE, DONE, call('write_file', { path: 'a.py', content: 'x = 1\n' })]));
+  await box.run();
+  const first = cacheOf(box);
+  await box.run();
+  expect(cacheOf(box)).toEqual(first);
+  await box.run();
+  expect(cacheOf(box).names).toContain('lezer-python.cjs');
+  expect(cacheOf(box).made).not.toBe(first.made);
+});
+
+test('a damaged cache is replaced', async ({ box }) => {
+  await box.serve(() => DONE);
+  await box.run();
+  writeFileSync(cacheOf(box).program, 'no cache');
+  expect(await box.run()).toContain('All done.');
+  expect(statSync(cacheOf(box).program).size).toBeGreaterThan(100_000);
+});
+
+test('where no cache can be stored, the command works and says nothing of it', async ({ box }) => {
+  await box.serve(() => DONE);
+  writeFileSync(join(box.root, '.cache'), 'a file');
+  expect((await box.run()).trim()).toBe('All done.');
+});
+
+test('the old cache of another build is removed, and nothing else', async ({ box }) => {
+  for (const name of ['abc123-v18.0.0-x64', 'notes']) {
+    mkdirSync(join(cachesIn(box), name), { recursive: true });
+    utimesSync(join(cachesIn(box), name), 0, 0);
+  }
+  await box.serve(() => DONE);
+  await box.run();
+  expect(readdirSync(cachesIn(box)).sort()).toEqual([expect.stringContaining(process.version), 'notes']);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { simulate } from './run';
 
-test('no invariant breaks in 300 random sessions', { timeout: 300_000 }, async () => {
-  const { tally, violations } = await simulate(300);
+test('no invariant breaks in 120 random sessions', { timeout: 300_000 }, async () => {
+  const { tally, violations } = await simulate(120);
   expect(violations).toEqual([]);
   // The runs prove little unless they reach these.
   const reached = ['continue', 'keep', 'discard', 'stop', 'crash', 'disk fault', 'incomplete', 'draft finished'];

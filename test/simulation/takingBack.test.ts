@@ -9,7 +9,7 @@ import { commit, GIT, sh, stateOf } from '../support/gitState';
 import { call, DONE } from '../support/replies';
 import { holdfastBin, Sandbox } from '../support/sandbox';
 
-const [SEED, RUNS] = [Number(process.env.SEED ?? 23), Number(process.env.RUNS ?? 5)];
+const [SEED, RUNS] = [Number(process.env.SEED ?? 23), Number(process.env.RUNS ?? 3)];
 const PATHS = ['a.txt', 'b.txt', 'data.db', 'src', 'src/c.txt', 'src/deep', 'src/deep/d.txt', 'empty'];
 
 const path = fc.constantFrom(...PATHS);

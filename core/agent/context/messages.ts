@@ -51,7 +51,7 @@ export function cutsIn(history: Entry[], trim: Trim): (index: number) => Cuts {
 export function buildMessages(
   { history, trim }: Pick<Session, 'history' | 'trim'>,
   modelName: string,
-  promptHash?: string,
+  promptHash?: () => string,
 ): Message[] {
   // The meter and the next request ask for the same one.
   const known = latestBuilt.get(history);
@@ -61,9 +61,12 @@ export function buildMessages(
   return messages;
 }
 
-const latestBuilt = new WeakMap<Entry[], { trim: Trim; modelName: string; promptHash?: string; messages: Message[] }>();
+const latestBuilt = new WeakMap<
+  Entry[],
+  { trim: Trim; modelName: string; promptHash?: () => string; messages: Message[] }
+>();
 
-function messagesOf(history: Entry[], trim: Trim, modelName: string, promptHash: string | undefined): Message[] {
+function messagesOf(history: Entry[], trim: Trim, modelName: string, promptHash?: () => string): Message[] {
   const messages: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
   const cutsAt = cutsIn(history, trim);
   for (const [index, entry] of history.entries()) {
@@ -72,7 +75,7 @@ function messagesOf(history: Entry[], trim: Trim, modelName: string, promptHash:
       entry.kind === 'reply' &&
       entry.signed !== undefined &&
       entry.model === modelName &&
-      entry.promptHash === promptHash &&
+      entry.promptHash === promptHash?.() &&
       index >= trim.signed &&
       !wasRefused(entry);
     const isFlat = index < trim.flat;

@@ -40,7 +40,7 @@ export function measureAgain({ store }: Scope, change?: Pick<Meter, 'model' | 'w
   if (meter) store.dispatch(actions.meterRead(estimate(store.session, { ...meter, ...change })));
 }
 
-function estimate(session: Session, basis: Basis, promptHash?: string): Meter {
+function estimate(session: Session, basis: Basis, promptHash?: () => string): Meter {
   const summary = Buffer.byteLength(session.trim.summary?.text ?? '');
   // The summary is sent as part of a message from the user.
   const parts = { ...basis.parts, summary, messages: -summary, replies: 0, results: 0 };

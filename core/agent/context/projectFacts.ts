@@ -1,5 +1,6 @@
 // What the model is told of the project. It changes, so it goes with the user's message and not in the system prompt.
-import { readdir, stat } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { describeError } from '../../base/errors';
 import { firstUnseen } from '../../session/selectors';
 import { actions } from '../../session/slice';
@@ -19,7 +20,7 @@ const MAX_WORDS_TRIED = 20;
 const MAX_FILES = 3;
 const MAX_BYTES = 4_000;
 /** A word with a dot or a slash inside it, which is not a mention or part of an address. */
-const FILE_NAME = /(?<![\p{L}\p{N}_@./:-])[\p{L}\p{N}_./-]*[./][\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu;
+const fileNames = (): RegExp => /(?<![\p{L}\p{N}_@./:-])[\p{L}\p{N}_./-]*[./][\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu;
 
 /** Adds the facts to the message that is about to be sent, unless the model has the same ones in view. */
 export async function gatherFacts({ host, store, model, signal }: Turn): Promise<void> {
@@ -53,7 +54,7 @@ async function describeRoot(
       paths.filter((path) => !ignored(path)),
       maxChars / 2,
     );
-  const entries = (await readdir(root, { withFileTypes: true })).filter(({ name }) => name !== '.git');
+  const entries = readdirSync(root, { withFileTypes: true }).filter(({ name }) => name !== '.git');
   const names = entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
   // Where not all fit, the dotfiles say least.
   names.sort((a, b) => Number(a.startsWith('.')) - Number(b.startsWith('.')) || (a < b ? -1 : 1));
@@ -88,7 +89,7 @@ export async function attachNamedFiles({ host, store, model }: Turn): Promise<vo
   const message = history.slice(firstUnseen(history)).findLast((entry) => entry.kind === 'user');
   if (!message || host.roots.length === 0) return;
   const maxChars = Math.min(MAX_BYTES, maxResultChars(model) / MAX_FILES);
-  const words = [...new Set(message.text.match(FILE_NAME))].slice(0, MAX_WORDS_TRIED);
+  const words = [...new Set(message.text.match(fileNames()))].slice(0, MAX_WORDS_TRIED);
   // Most such words are no text file, and the model can still ask for one that could not be read.
   const tried = await Promise.allSettled(words.map((word) => shortFile(host, word, maxChars)));
   const attached = new Set(message.attachments?.map(({ fileSeen }) => fileSeen?.file));

@@ -114,7 +114,8 @@ export async function buildPrompt(scope: Scope, model: Model, mcp: McpServers, s
   const system = model.lean
     ? leanPrompt(host.roots, settings, added)
     : systemPrompt(host.roots, settings, added, sandbox);
-  const hash = hashOf(system + JSON.stringify(tools.map(shownSpec))).slice(0, 8);
+  let known: string | undefined;
+  const hash = (): string => (known ??= hashOf(system + JSON.stringify(tools.map(shownSpec))).slice(0, 8));
   return { system, tools, hash, instructions: instructions.map(({ path }) => path) };
 }
 

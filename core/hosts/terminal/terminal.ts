@@ -17,7 +17,6 @@ const LONGEST_LINE = 2_000;
 export type Line = string | { text: string; colour?: keyof typeof COLOURS };
 
 export class Terminal {
-  readonly canAsk = Boolean(process.stdin.isTTY && process.stderr.isTTY);
   /** What the current line holds: the model's unfinished line, or a status that the next output replaces. */
   private onLine: 'words' | 'status' | undefined;
 
@@ -30,6 +29,10 @@ export class Terminal {
     private readonly json: boolean,
     readonly remembers = false,
   ) {}
+
+  get canAsk(): boolean {
+    return Boolean(process.stderr.isTTY && process.stdin.isTTY);
+  }
 
   report(event: HoldfastEvent): void {
     if (event.type === 'call' && this.output) this.printOutput('\n');

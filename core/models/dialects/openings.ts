@@ -1,4 +1,5 @@
 // Tells which dialect's call begins at a place in a text.
+import { remembered } from '../../base/values';
 import { beginningsOf, type Match, matchAt, pattern, type Undecided } from './pattern';
 import { DIALECTS, type Dialect } from './table';
 
@@ -7,10 +8,15 @@ export interface Opening extends Match {
   start: number;
 }
 
-const OPENINGS = Object.values(DIALECTS).map((dialect) => ({ dialect, choices: pattern(...dialect.opening) }));
-/** The first two characters of each opening, or the one before a gap. They spare most prose the patterns. */
-const BEGINNINGS = new Set(OPENINGS.flatMap(({ choices }) => beginningsOf(choices, 2)));
+/** Every opening begins with one of these, which spares most prose the patterns and the making of them. */
+export const FIRST_CHARACTERS = '<[{t';
 const FENCE = pattern('```WORD', ['\n', '\r\n'], ' ');
+
+const openingsOf = remembered((dialects: typeof DIALECTS) => {
+  const all = Object.values(dialects).map((dialect) => ({ dialect, choices: pattern(...dialect.opening) }));
+  // The first two characters of each opening, or the one before a gap.
+  return { all, beginnings: new Set(all.flatMap(({ choices }) => beginningsOf(choices, 2))) };
+});
 
 /** The call that opens at `start`, inside a code fence or not. */
 export function openingAt(text: string, start: number): Opening | Undecided | undefined {
@@ -18,8 +24,10 @@ export function openingAt(text: string, start: number): Opening | Undecided | un
   if (fence === 'undecided') return fence;
   const at = fence?.end ?? start;
   const two = text.slice(at, at + 2);
-  if (two.length === 2 && !BEGINNINGS.has(two) && !BEGINNINGS.has(two.charAt(0))) return undefined;
-  for (const { dialect, choices } of OPENINGS) {
+  if (two && !FIRST_CHARACTERS.includes(two.charAt(0))) return undefined;
+  const { all, beginnings } = openingsOf(DIALECTS);
+  if (two.length === 2 && !beginnings.has(two) && !beginnings.has(two.charAt(0))) return undefined;
+  for (const { dialect, choices } of all) {
     const match = matchAt(choices, text, at);
     if (match) return match === 'undecided' ? match : { ...match, dialect, start };
   }

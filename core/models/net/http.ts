@@ -98,6 +98,7 @@ async function transferOrRelay(
   const [first, second] = relayed.has(origin) ? [indirect, direct] : [direct, indirect];
   let began = false;
   const watched: BodyReader = {
+    endsByItself: reader.endsByItself,
     begin: reader.begin?.bind(reader),
     end: () => reader.end(),
     read(bytes) {

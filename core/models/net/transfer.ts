@@ -1,7 +1,8 @@
 // One request and its response, as bytes on a connection.
-import type { IncomingMessage, request as plainRequest } from 'node:http';
+import type { ClientRequest, IncomingMessage, request as plainRequest } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { StringDecoder } from 'node:string_decoder';
+import { errorCode } from '../../base/errors';
 import type { Failure } from '../failure';
 import { certificateFailure } from './certificates';
 import { type ProxyServer, proxyRefusal, proxyUnreachable } from './proxy';
@@ -10,6 +11,8 @@ import { networkFailure, statusFailure } from './serverErrors';
 const MAX_ERROR_BYTES = 64 * 1024;
 
 const PART_BYTES = 8 * 1024;
+const END_PATIENCE_MS = 1_000;
+const STALE_CODES = ['ECONNRESET', 'EPIPE'];
 
 export interface HttpRequest {
   url: URL;
@@ -27,6 +30,8 @@ export interface BodyReader {
   /** Returns true when no more is wanted. */
   read(bytes: Buffer): boolean;
   end(): void;
+  /** Once it wants no more, the server has no more to send either. */
+  endsByItself?: boolean;
 }
 
 /** How a request gets to its server. */
@@ -39,12 +44,9 @@ export interface Path {
 }
 
 /** Nothing here awaits: text left in the socket's buffer would be lost if the connection dropped. */
-export function transfer(
-  { url, headers, body, method = body === undefined ? 'GET' : 'POST' }: HttpRequest,
-  { proxy, options, send, relay }: Path,
-  reader: BodyReader,
-  signal: AbortSignal,
-): Promise<void> {
+export function transfer(asked: HttpRequest, path: Path, reader: BodyReader, signal: AbortSignal): Promise<void> {
+  const { url, headers, body, method = body === undefined ? 'GET' : 'POST' } = asked;
+  const { proxy, options, send, relay } = path;
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const next = relay ? new URL(relay + encodeURIComponent(url.href)) : url;
@@ -54,10 +56,12 @@ export function transfer(
       headers: { 'user-agent': 'holdfast', ...(body && { 'content-type': 'application/json' }), ...headers },
     });
     let open = true;
+    let hasResponse = false;
     const close = (error?: unknown): void => {
       open = false;
       signal.removeEventListener('abort', onAbort);
-      request.destroy();
+      if (error === undefined && reader.endsByItself) letEnd(request);
+      else request.destroy();
       if (error === undefined) resolve();
       else reject(error);
     };
@@ -69,7 +73,12 @@ export function transfer(
       }
     };
     const onAbort = (): void => close(signal.reason);
-    const onError = (error: Error): void => close(connectionFailure(url, proxy, error));
+    const onError = (error: Error): void => {
+      // The server had closed a kept connection just as it was used again.
+      const wasStale = open && request.reusedSocket && !hasResponse && STALE_CODES.includes(errorCode(error) ?? '');
+      if (wasStale) resolve(transfer(asked, path, reader, signal));
+      close(connectionFailure(url, proxy, error));
+    };
     signal.addEventListener('abort', onAbort);
     request.on('error', onError);
     // A refused tunnel is replayed as a response, where its 403 would pass for a refused key.
@@ -77,6 +86,7 @@ export function transfer(
       if (proxy && statusCode !== 200) close(proxyRefusal(url, proxy, statusCode));
     });
     request.on('response', (response) => {
+      hasResponse = true;
       if (proxy && response.statusCode === 407) close(proxyRefusal(url, proxy, 407));
       const isReadable = reader.begin || (response.statusCode ?? 0) < 300;
       const current = isReadable ? reader : errorReader({ url, headers }, response);
@@ -95,6 +105,14 @@ export function transfer(
     // As a string, a large body would be encoded twice: once to count its bytes, and once to send them.
     request.end(body === undefined ? undefined : Buffer.from(body));
   });
+}
+
+/** A connection whose response ends is kept, which saves the next request its handshakes. */
+function letEnd(request: ClientRequest): void {
+  if (request.destroyed) return;
+  request.socket?.unref();
+  const patience = setTimeout(() => request.destroy(), END_PATIENCE_MS).unref();
+  request.once('close', () => clearTimeout(patience));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { Failure } from '../failure';
 import { parseJson } from '../json';
@@ -10,15 +11,20 @@ import { MAX_EVENT_LENGTH, Oversized } from './incomingReply';
  * Reads server-sent events whose data is JSON. A server that ignores `stream` and answers with one JSON body
  * gives one event.
  */
-export function eventStream(url: URL, reply: IncomingReply, onJson: (json: unknown) => void): BodyReader {
-  const decoder = new TextDecoder();
+export function eventStream(
+  url: URL,
+  reply: IncomingReply,
+  onJson: (json: unknown) => void,
+  parse = parseJson,
+): BodyReader {
+  const decoder = new StringDecoder('utf8');
   let format: 'events' | 'json' | undefined;
   let body = '';
   let done = false;
   let ended = false;
 
   const deliver = (data: string): void => {
-    const json = parseJson(data);
+    const json = parse(data);
     if (json !== undefined) onJson(json);
     // Skipping an event would leave a hole in a file. Only the last may be torn, by the end of the stream.
     else if (!ended) throw new Failure('server', 'The server sent an event that is not JSON.');
@@ -39,8 +45,9 @@ export function eventStream(url: URL, reply: IncomingReply, onJson: (json: unkno
   });
 
   return {
+    endsByItself: true,
     read(bytes) {
-      let text = decoder.decode(bytes, { stream: true });
+      let text = decoder.write(bytes);
       if (!format) {
         text = text.trimStart();
         if (text.startsWith('<')) throw notAnApi(url);

@@ -1,5 +1,6 @@
 // Which servers the user and the workspace have configured. A mistake is a value here, so it spoils only its own entry.
 
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { describeError } from '../../base/errors';
@@ -44,6 +45,7 @@ export async function readConfig({ home, roots, mcpServers = {} }: Configured): 
 
 async function readSource(source: Source): Promise<ServerConfig[]> {
   const { file, origin } = source;
+  if (!existsSync(file)) return [];
   try {
     const text = (await readContents(file, 'utf-8'))?.text.replace(/^\ufeff/, '');
     const entries = text ? Object.entries(await parseServers(text)) : [];

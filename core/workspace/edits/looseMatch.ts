@@ -8,7 +8,7 @@ const BLOCK_LENGTH = 1_000_000;
 /** A loose match may begin or end beside one of these, and not inside `max-width`, `1.5` or `a/b`. */
 const SEPARATOR = /^$|[\s()[\]{}<>"'`;,]/;
 /** As in "1,000" and "don't". */
-const SEPARATOR_IN_WORD = /\d,\d|\p{L}'\p{L}/u;
+const separatorInWord = (): RegExp => /\d,\d|\p{L}'\p{L}/u;
 
 /** Characters that a model cannot tell apart, or does not type as the file has them. */
 const LOOK_ALIKES: [RegExp, string][] = [
@@ -64,7 +64,7 @@ function placesInBlock(text: string, wanted: string): Span[] {
 
 function isInsideWord(text: string, at: number): boolean {
   const besideSeparator = SEPARATOR.test(text.charAt(at - 1)) || SEPARATOR.test(text.charAt(at));
-  return !besideSeparator || SEPARATOR_IN_WORD.test(text.slice(Math.max(0, at - 2), at + 2));
+  return !besideSeparator || separatorInWord().test(text.slice(Math.max(0, at - 2), at + 2));
 }
 
 function trimmed(line: string): string {

@@ -13,8 +13,6 @@ export type Dialect = 'posix' | 'powershell';
 
 /** Redirections that touch no file. */
 const HARMLESS_REDIRECTION = /^(?:2>&1|1?>&2|[12]?> ?\/dev\/null)$/;
-/** A tilde expands, and outside bash so may other signs. */
-const BARE_TEXT = /^(?:[\p{L}\p{N}_./:=@%+,^#-]|(?<=\w)~)*$/u;
 /** Quotes and percent signs are read a second time when the program is a batch file, as npm is. */
 const POWERSHELL_WORD = /^[\w./:=+-]+$/;
 const KEYWORD =
@@ -85,8 +83,9 @@ function quotedText(part: DoubleQuotedChild): string | undefined {
   return isClear && heredoc.operator === '<<' ? text.replace(/\n+$/, '') : undefined;
 }
 
+/** A tilde expands, and outside bash so may other signs. */
 function bare(text: string): string | undefined {
-  return BARE_TEXT.test(text) ? text : undefined;
+  return /^(?:[\p{L}\p{N}_./:=@%+,^#-]|(?<=\w)~)*$/u.test(text) ? text : undefined;
 }
 
 function allOf<Each>(all: (Each | undefined)[]): Each[] | undefined {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
+import { sha256 } from '@noble/hashes/sha2.js';
 import { ifMissing } from '../../base/errors';
 import { remembered } from '../../base/values';
 import type { Decoded } from '../../protocol/writes';
@@ -17,9 +18,12 @@ export function hashOf(...parts: (Buffer | string)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
 
-/** For the name of a file or folder that stands for this text. */
+/**
+ * For the name of a file or folder that stands for this short text. It is the start of `hashOf`, worked out without
+ * node:crypto, whose loading is a twentieth of a run that writes nothing.
+ */
 export function shortHash(text: string): string {
-  return hashOf(text).slice(0, 16);
+  return Buffer.from(sha256(Buffer.from(text))).toString('hex', 0, 8);
 }
 
 /** A text as it will be on disk. The command plans and writes in one process, and so encodes it only once. */

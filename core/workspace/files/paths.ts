@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { readlink, realpath } from 'node:fs/promises';
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorCode } from '../../base/errors';
@@ -21,15 +20,23 @@ export async function realPlaces(places: string[]): Promise<string[]> {
 /** The real place of a path, of which the end may not exist yet or be a dangling link. */
 export async function resolveLinks(path: string): Promise<string> {
   try {
-    return await realpath(path);
+    return realpathSync.native(path);
   } catch (error) {
     if (!CANNOT_EXIST.includes(errorCode(error) ?? '') || dirname(path) === path) throw error;
   }
   const folder = await resolveLinks(dirname(path));
   const place = join(folder, basename(path));
-  // `readlink` fails exactly when the place is no link.
-  const link = await readlink(place).catch(() => undefined);
+  const link = linkAt(place);
   return link === undefined ? place : resolveLinks(isAbsolute(link) ? link : `${folder}${sep}${link}`);
+}
+
+function linkAt(place: string): string | undefined {
+  try {
+    return readlinkSync(place);
+  } catch {
+    // It fails exactly when the place is no link.
+    return undefined;
+  }
 }
 
 export function contains(folder: string, path: string): boolean {

@@ -7,7 +7,7 @@ const NAMES = [
   ...['.git', '.githooks', '.husky', '.envrc'],
   ...['.vscode', '.devcontainer', '.idea', '.zed', '.holdfast', '.holdfastignore', '.mcp.json', '.github/hooks'],
   ...['.claude', '.codex', '.cursor', '.gemini', '.windsurf', '.continue', '.roo', '.kiro', '.clinerules/hooks'],
-  ...['.opencode', 'opencode.json', 'opencode.jsonc', '.aider.conf.yml', '.github/copilot'],
+  ...['.opencode', 'opencode.json', 'opencode.jsonc', '.aider.conf.yml', '.github/copilot', '.cache/holdfast'],
 ];
 /** For a quick no, since every name in the workspace is tried. */
 const LAST_NAMES = new Set(NAMES.map((name) => name.slice(name.lastIndexOf('/') + 1)));

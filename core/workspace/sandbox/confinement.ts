@@ -1,6 +1,7 @@
 // What a sandboxed command may change and what it may not see, worked out from the files as they are now.
 
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
+import { codeCacheFolder } from '../../base/places';
 import type { Sandboxing } from '../../session/types';
 import { repositoryAt } from '../checkout/git';
 import { absolutePath, contains, outermost, realPlaces, type Workspace } from '../files/paths';
@@ -55,6 +56,7 @@ export async function confine(
     ...found.flatMap((one) => one.guarded),
     ...roots.flatMap(protectedPlaces),
     ...gitFolders.flatMap(gitConfiguration),
+    codeCacheFolder(),
   ];
   const readOnly = outermost((await realPlaces(guarded)).filter((one) => isWritable(one) && !gitFolders.includes(one)));
   // A link is mounted as its target, and so cannot be held in place.

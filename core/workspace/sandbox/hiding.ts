@@ -13,7 +13,7 @@ import {
 import { dirname, join, relative } from 'node:path';
 import { logFailure } from '../../base/errors';
 import { git, type Repository, repositoryAt, textIfAny } from '../checkout/git';
-import { shortHash } from '../files/contents';
+import { hashOf } from '../files/contents';
 import { contains, outermost, slashed } from '../files/paths';
 import { partSecrets } from '../secrets/files';
 import type { TempFolder } from './tempFolder';
@@ -45,7 +45,7 @@ export async function hide(
 ): Promise<Hiding> {
   const hiding: Hiding = { hidden: [], replaced: [], gitSettings: {} };
   const fileHolding = (text: string): string => {
-    const file = join(ownFolder.path(), shortHash(text));
+    const file = join(ownFolder.path(), hashOf(text));
     if (!existsSync(file)) writeFileSync(file, text);
     return file;
   };
@@ -108,7 +108,7 @@ async function trackedIn({ top, gitFolder }: Repository, places: string[], signa
 
 /** Files that nobody can read, with the sizes and times that git expects, so that it takes them for unchanged. */
 function lookalike(place: string, tracked: Tracked[], ownFolder: TempFolder): string {
-  const standIn = join(ownFolder.path(), shortHash(JSON.stringify([place, tracked])));
+  const standIn = join(ownFolder.path(), hashOf(JSON.stringify([place, tracked])));
   if (existsSync(standIn)) return standIn;
   for (const { file, mode, seconds, size } of tracked) {
     const copy = join(standIn, relative(place, file));

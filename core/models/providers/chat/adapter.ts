@@ -10,6 +10,7 @@ import type { ModelAccess, ModelRequest, Prices } from '../../types';
 import type { Adapter, ReportedLimits } from '../adapter';
 import { lessonsFor } from '../lessons';
 import { ChunkReader } from './chunks';
+import { chunkParser } from './parser';
 import { keyHeaders, LESSONS, type Preset, presetFor } from './presets';
 import { requestBody } from './request';
 
@@ -27,7 +28,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
   async function send(request: ModelRequest, reply: IncomingReply, signal: AbortSignal): Promise<void> {
     const body = bodyText({ ...requestBody(model, request, dialect), ...preset.options(request) }, extraBody);
     const chunks = new ChunkReader(url, reply, request);
-    const reader = eventStream(url, reply, (json) => chunks.read(json));
+    const reader = eventStream(url, reply, (json) => chunks.read(json), chunkParser());
     try {
       await http.exchange({ url, headers, body }, reader, signal);
     } finally {
@@ -40,7 +41,7 @@ export function createAdapter(connection: ModelAccess): Adapter {
     dialect,
     lessons: lessonsFor(dialect, LESSONS),
     reportsPrices: preset.listsPrices,
-    reportsSize: preset.hasProps,
+    reportsSize: preset.listsSize,
     takesPrefill: preset.takesPrefill,
     reportedLimits: (signal) => reportedLimits(server, model, signal),
     listModels: (signal) => listModels(server, signal),

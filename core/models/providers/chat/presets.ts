@@ -49,6 +49,8 @@ export interface Preset {
   ownList?: string;
   /** It may be llama.cpp, whose /props tells the window of one slot. */
   hasProps?: boolean;
+  /** Its list gives the model's size. */
+  listsSize?: boolean;
   /** Its list gives dollars for one token. */
   listsPrices?: boolean;
   takesPrefill?: boolean;
@@ -58,7 +60,7 @@ const USUAL: Preset = { dialect: USUAL_DIALECT, options: ({ effort }) => ({ reas
 const GENERIC: Preset = { ...USUAL, hasProps: true };
 
 const PRESETS: Record<string, Preset> = {
-  'llama.cpp': { ...GENERIC, takesPrefill: true },
+  'llama.cpp': { ...GENERIC, listsSize: true, takesPrefill: true },
   lmstudio: { ...USUAL, ownList: '/api/v0/models' },
   vllm: USUAL,
   openrouter: {

@@ -3,7 +3,10 @@ import { createRequire } from 'node:module';
 import * as vscode from 'vscode';
 import { COMMAND_NAMES } from './commandNames';
 import type { Started } from './main';
+import { showPage } from './sidebar/page';
 import { HAS_KEPT_FILES } from './workspace';
+
+const SEND_OFF_MS = 5;
 
 let started: Started | undefined;
 
@@ -13,7 +16,13 @@ export function activate(context: vscode.ExtensionContext): void {
     started ??= main.start(context);
     return started;
   };
-  const sidebar: vscode.WebviewViewProvider = { resolveWebviewView: (view) => holdfast().attach(view) };
+  const sidebar: vscode.WebviewViewProvider = {
+    resolveWebviewView(view) {
+      showPage(view.webview, context.extensionUri);
+      // By then the page is on its way to the window, and cannot have spoken yet.
+      setTimeout(() => holdfast().attach(view), SEND_OFF_MS);
+    },
+  };
   const options = { webviewOptions: { retainContextWhenHidden: true } };
   context.subscriptions.push(
     vscode.window.registerWebviewViewProvider('holdfast.chat', sidebar, options),

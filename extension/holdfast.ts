@@ -60,7 +60,7 @@ export class Holdfast {
     this.reviews = new Reviews(context.subscriptions, this.views, (sessionId, intent) =>
       this.agent.request('intent', { sessionId, intent }),
     );
-    this.sidebar = new Sidebar(dist, (message) => receive(this, message).catch(showError));
+    this.sidebar = new Sidebar((message) => receive(this, message).catch(showError));
     this.openFile = new OpenFile(this.sidebar, this.log);
     this.setUp = new SetUpPage(this.models, this.discovery, this.request, this.sidebar);
     this.agent = new AgentProcess({

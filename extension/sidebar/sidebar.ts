@@ -13,10 +13,7 @@ export class Sidebar {
   readonly onVisibility = this.visibilityChanged.event;
   private readonly held: ToSidebar[] = [];
 
-  constructor(
-    private readonly dist: vscode.Uri,
-    private readonly receive: (message: FromSidebar) => void,
-  ) {}
+  constructor(private readonly receive: (message: FromSidebar) => void) {}
 
   attach(view: vscode.WebviewView): void {
     this.view = view;
@@ -31,8 +28,6 @@ export class Sidebar {
       for (const held of this.held.splice(0)) this.post(held);
       this.receive(message);
     });
-    view.webview.options = { enableScripts: true, localResourceRoots: [this.dist] };
-    view.webview.html = this.page(view.webview);
   }
 
   post(message: ToSidebar): void {
@@ -66,34 +61,5 @@ export class Sidebar {
   async openPage(request: PageRequest): Promise<void> {
     await this.reveal();
     this.post({ type: 'openPage', request });
-  }
-
-  private page(webview: vscode.Webview): string {
-    const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.dist, name)).toString();
-    const nonce = crypto.randomUUID();
-    const own = webview.cspSource;
-    const policy = [
-      "default-src 'none'",
-      `script-src 'nonce-${nonce}'`,
-      `style-src ${own}`,
-      `font-src ${own}`,
-      'img-src data:',
-      "base-uri 'none'",
-      "form-action 'none'",
-    ].join('; ');
-    return `<!DOCTYPE html>
-<html lang="en">
-  <head>
-    <meta charset="UTF-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Holdfast</title>
-    <link rel="stylesheet" href="${asset('sidebar.css')}">
-  </head>
-  <body>
-    <div id="root"></div>
-    <script type="module" nonce="${nonce}" src="${asset('sidebar.js')}"></script>
-  </body>
-</html>`;
   }
 }

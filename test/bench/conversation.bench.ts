@@ -72,7 +72,7 @@ test('delta: in the sidebar', async ({ editor, box, task }) => {
   // The long conversation is the one that is open. This reply warms the page up.
   await editor.says(lastWords(LONG));
   await streamReply();
-  const [empty, long] = await inTurn(5, inEmpty, inLong);
+  const [empty, long] = await inTurn(9, inEmpty, inLong);
   report(task, ratio('Delta in the sidebar: 5,000 messages, against none', 1.5, long.ms, empty.ms, 'ms'));
 });
 
@@ -92,7 +92,7 @@ test('opening: time and DOM size', async ({ editor, box, task }) => {
     return { ms, elements: await editor.view.locator('body *').count() };
   };
 
-  const [long, medium, short] = await inTurn(5, ...sizes.map(opening));
+  const [long, medium, short] = await inTurn(9, ...sizes.map(opening));
   const dom = ratio('DOM size: 5,000 messages, against 500', 1.1, long.elements, medium.elements, 'elements');
   report(task, ratio('Opening: 5,000 messages, against 10', 3, long.ms, short.ms, 'ms'), {
     ...dom,

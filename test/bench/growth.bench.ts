@@ -45,7 +45,7 @@ test('growth: steps in a turn', async ({ task }) => {
       check: (box) => box.expectFile('a.csv', `step ${steps};\n`),
     });
   };
-  const [long, short] = await inTurn(3, turnOf(1_000), turnOf(100));
+  const [long, short] = await inTurn(7, turnOf(1_000), turnOf(100));
   report(task, ratio('1,000 edit steps in a turn, against 100', 12, long.ms, short.ms, 'ms'));
 });
 
@@ -61,7 +61,7 @@ test('growth: the list of conversations', async ({ task, onTestFinished }) => {
   }
   const [many, few] = [listOf(1_000), listOf(100)];
   const first = await many();
-  const [long, short] = await inTurn(9, many, few);
+  const [long, short] = await inTurn(31, many, few);
   const row = ratio('Listing 1,000 conversations, against 100', 2, long.ms, short.ms, 'ms');
   report(task, { ...row, detail: `${row.detail}; ${figure(first.ms)} ms without the index` });
 });

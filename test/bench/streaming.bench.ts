@@ -80,7 +80,7 @@ test.for([1, 4])('streaming: frames, keys and Stop with %i at once', async (atOn
     return { ...typed, seconds, stop };
   }
 
-  const [quiet, busy] = await inTurn(3, idle, streaming);
+  const [quiet, busy] = await inTurn(5, idle, streaming);
   const load = atOnce === 1 ? 'while 1 MB streams' : `while ${atOnce} conversations stream`;
   const frames = ratio(`Frame time ${load}, against idle`, 2, busy.frame, quiet.frame, 'ms');
   report(

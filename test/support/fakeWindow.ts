@@ -40,6 +40,7 @@ async function openWindow(box: Sandbox, { settings = {}, stored = new Map(), sec
     extensionUri: Uri.file(dirname(dirname(holdfastBin()))),
     subscriptions: [],
     secrets: {
+      onDidChange: () => undefined,
       get: async (name) => secrets.get(name),
       store: async (name, value) => void secrets.set(name, value),
       delete: async (name) => void secrets.delete(name),

@@ -43,9 +43,9 @@ export const url = `http://127.0.0.1:${server.address().port}/v1`;
 
 export const holdfastCommand = (...words) => [join(ownProfile().extension, 'dist', 'holdfast.cjs'), ...words];
 
-export function holdfastRun() {
+export function holdfastRun(approve = 'all') {
   const limits = ['--max-output-tokens', '9000000', '--context-length', '90000000', '--max-steps', '2000'];
-  return holdfastCommand('run', '--base-url', url, '--model', 'scripted', ...limits, '--approve', 'all', 'Go.');
+  return holdfastCommand('run', '--base-url', url, '--model', 'scripted', ...limits, '--approve', approve, 'Go.');
 }
 
 /** Runs Node in a fresh sandbox, which `prepare` fills outside the measured time. */
@@ -63,7 +63,7 @@ export async function measureIn(box, args, check?) {
   const started = performance.now();
   const child = spawn(process.execPath, ['--require', join(import.meta.dirname, 'peakMemory.cjs'), ...args], {
     cwd: box.workspace,
-    env: { PATH: process.env.PATH, HOME: box.root, HOLDFAST_HOME: box.home },
+    env: { PATH: process.env.PATH, HOME: box.root, HOLDFAST_HOME: box.home, XDG_CACHE_HOME: ownProfile().folder },
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
   const pipes = child.stdio.slice(1).map((pipe) => text(pipe));

@@ -1,5 +1,6 @@
 // The tests' own extension. The setting `test.round` gives it orders, and the status bar says when they are done.
 const vscode = require('vscode');
+const { provideBareView } = require('./bareView.cjs');
 const { provideModel } = require('./model.cjs');
 
 const run = vscode.commands.executeCommand;
@@ -28,6 +29,7 @@ async function revert({ uri, modified }) {
 
 exports.activate = () => {
   provideModel();
+  provideBareView();
   const status = vscode.window.createStatusBarItem('round');
   let latest;
   vscode.workspace.onDidChangeConfiguration(async () => {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { latch } from '../test/support/latch';
+import { testWith } from '../test/support/missing';
 import { png } from '../test/support/png';
 import { call, DONE, inOrder, once, sampleFile, together, writer } from '../test/support/replies';
 import { test } from '../test/support/sandbox';
@@ -193,17 +194,20 @@ test('a resend keeps what it replaces, and attaches a mentioned image once', asy
   expect(typed(conversation)).toEqual(['See @pic.png', 'And more.', 'Look at @pic.png']);
 });
 
-test.skipIf(process.platform === 'win32')('each conversation has a temporary folder of its own', async ({ box }) => {
-  const turns = await box.serve(({ messages, told }) =>
-    messages.at(-1).role === 'tool' ? DONE : run(told.split('\n')[0]),
-  );
-  const holdfast = holdfastIn(box, { settings: () => ({ approve: 'auto' }) });
-  const [one, two] = [await holdfast.open(), await holdfast.open()];
-  await say(one, 'echo mine > $TMPDIR/note');
-  await say(two, 'cat $TMPDIR/note > seen-by-two');
-  await say(one, 'cat $TMPDIR/note > seen-by-one');
-  expect([box.read('seen-by-one'), box.read('seen-by-two'), turns.length]).toEqual(['mine\n', '', 6]);
-});
+testWith('sandbox').skipIf(process.platform === 'win32')(
+  'each conversation has a temporary folder of its own',
+  async ({ box }) => {
+    const turns = await box.serve(({ messages, told }) =>
+      messages.at(-1).role === 'tool' ? DONE : run(told.split('\n')[0]),
+    );
+    const holdfast = holdfastIn(box, { settings: () => ({ approve: 'auto' }) });
+    const [one, two] = [await holdfast.open(), await holdfast.open()];
+    await say(one, 'echo mine > $TMPDIR/note');
+    await say(two, 'cat $TMPDIR/note > seen-by-two');
+    await say(one, 'cat $TMPDIR/note > seen-by-one');
+    expect([box.read('seen-by-one'), box.read('seen-by-two'), turns.length]).toEqual(['mine\n', '', 6]);
+  },
+);
 
 test('a conversation with nothing but a pick is not the latest', async ({ box }) => {
   await box.serve(() => DONE);

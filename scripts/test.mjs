@@ -43,7 +43,7 @@ function report() {
     const rule = '!'.repeat(80);
     console.log(`\n${rule}\nSKIPPED, AND SO NOT CHECKED: ${skipped.length}`);
     for (const reason of new Set(skipped.map(({ note }) => note))) {
-      console.log(`\n${reason ?? 'No reason was given.'}`);
+      console.log(`\n${reason ?? 'These are for another operating system.'}`);
       for (const { name } of skipped.filter(({ note }) => note === reason)) console.log(`  ${name}`);
     }
     console.log(rule);

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
+import { testWith } from '../../test/support/missing';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 
@@ -25,7 +26,7 @@ test.for(['plan', 'untrusted'] as const)(
   },
 );
 
-test.for([
+testWith('sandbox').for([
   [write, { status: 'errored' }],
   [call('run_command', { command: 'touch a' }), { sandbox: 'readOnly' }],
 ])(

@@ -1,4 +1,5 @@
 // Every server and proxy here is on loopback, which `<-loopback>` sends through the proxy all the same.
+
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
@@ -8,6 +9,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import tls from 'node:tls';
 import { afterAll, afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { findOnPath } from '../../scripts/lib/programs.mjs';
+import { allNeed } from '../../test/support/missing';
 import { authorities } from './net/certificates';
 import { proxyFor } from './net/proxy';
 import { connectTo, finish, gather, KEY, text } from './wire.test-support.mjs';
@@ -18,6 +21,7 @@ const folder = mkdtempSync(join(tmpdir(), 'holdfast-certificates-'));
 const own = certificate('own', 'IP:127.0.0.1');
 const misnamed = certificate('misnamed', 'DNS:localhost');
 
+allNeed('openssl');
 beforeEach(() => {
   for (const name of Object.keys(process.env).filter((name) => /_proxy$/i.test(name))) vi.stubEnv(name, undefined);
   vi.stubEnv('NODE_EXTRA_CA_CERTS', own.path);
@@ -28,6 +32,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 function certificate(name, subject) {
   const [path, keyPath] = ['pem', 'key'].map((ending) => join(folder, `${name}.${ending}`));
   const options = `req -x509 -nodes -days 1 -newkey rsa:2048 -subj /CN=${name} -addext subjectAltName=${subject}`;
+  if (!findOnPath('openssl')) return { path };
   execFileSync('openssl', [...options.split(' '), '-out', path, '-keyout', keyPath], { stdio: 'pipe' });
   return { path, cert: readFileSync(path, 'utf8'), key: readFileSync(keyPath, 'utf8') };
 }

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, vi } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
+import { testWith } from '../../test/support/missing';
 import { call, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 
@@ -51,12 +52,14 @@ test('an allowed prefix runs unasked, but neither with more behind it nor outsid
 
 const STUBBORN = `sh -c 'trap "" TERM; echo $$ >> pids; exec sleep 30'`;
 
-test.skipIf(process.platform !== 'linux').for([
-  ['a child', `${STUBBORN} &`],
-  ['a child in its own group', `set -m; ${STUBBORN} &`],
-  ['a child in its own session, with no environment', `setsid env -i ${STUBBORN} &`],
-  ['a daemon', `(setsid ${STUBBORN} >/dev/null 2>&1 &);`],
-])('Stop ends %s, and what was printed is kept', async ([, start], { box }) => {
+testWith('ps')
+  .skipIf(process.platform !== 'linux')
+  .for([
+    ['a child', `${STUBBORN} &`],
+    ['a child in its own group', `set -m; ${STUBBORN} &`],
+    ['a child in its own session, with no environment', `setsid env -i ${STUBBORN} &`],
+    ['a daemon', `(setsid ${STUBBORN} >/dev/null 2>&1 &);`],
+  ])('Stop ends %s, and what was printed is kept', async ([, start], { box }) => {
   await box.serve(inOrder([run(`${start} until [ -s pids ]; do sleep 0.02; done; echo ready; sleep 30`)]));
   const user = startAgent(box);
   const turn = user.send();
@@ -68,13 +71,13 @@ test.skipIf(process.platform !== 'linux').for([
   await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
 });
 
-test('the time limit ends a command that ignores a polite signal', async ({ box }) => {
+testWith('ps')('the time limit ends a command that ignores a polite signal', async ({ box }) => {
   const { results } = await play(box, [run(STUBBORN, { timeout_seconds: 1 })]);
   expect(results[0]).toContain('time limit of 1 s');
   await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
 });
 
-test('a server is left running, read later and stopped', async ({ box }) => {
+testWith('ps')('a server is left running, read later and stopped', async ({ box }) => {
   const server = 'echo $$ > pids; echo listening; until [ -e hit ]; do sleep 0.02; done; echo served; sleep 30';
   let id: string;
   const readLater = ({ told }) => {
@@ -98,18 +101,20 @@ test('a server that fails to start says so at once', async ({ box }) => {
   expect(results[0]).toMatch(/^port taken\n\[Exit code 1/);
 });
 
-test.skipIf(process.platform !== 'linux').for([
-  ['a child with no environment', `env -i ${STUBBORN} &`],
-  ['a child in its own group', `set -m; ${STUBBORN} &`],
-  ['a daemon', `(setsid ${STUBBORN} >/dev/null 2>&1 &);`],
-])('a running command does not outlive a killed agent, nor does %s', async ([, start], { box }) => {
+testWith('ps')
+  .skipIf(process.platform !== 'linux')
+  .for([
+    ['a child with no environment', `env -i ${STUBBORN} &`],
+    ['a child in its own group', `set -m; ${STUBBORN} &`],
+    ['a daemon', `(setsid ${STUBBORN} >/dev/null 2>&1 &);`],
+  ])('a running command does not outlive a killed agent, nor does %s', async ([, start], { box }) => {
   const killAgent = 'until [ -s pids ]; do sleep 0.02; done; echo $$ >> pids; sleep 0.2; kill -KILL $PPID';
   await box.serve(inOrder([run(`${start} ${killAgent}; sleep 30`)]));
   await box.run({ exit: 'SIGKILL' });
   await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
 });
 
-test('what a command starts with & is listed with its output, and the user can stop it', async ({ box }) => {
+testWith('ps')('what a command starts with & is listed with its output, and the user can stop it', async ({ box }) => {
   const user = await play(box, [run(`sh -c 'echo $$ > pids; echo listening; exec sleep 30' &`)]);
   const listed = () => user.session().background;
   expect(listed()).toMatchObject([{ output: 'listening\n', ending: undefined }]);
@@ -136,12 +141,15 @@ test('an allow rule looks past cd into the workspace, but not past cd out of it'
   expect([results[0], asked.length]).toEqual(['a\n[Exit code 0]', 1]);
 });
 
-test.for([0, 'SIGKILL'])('a background command does not outlive a run that ends with %s', async (exit, { box }) => {
-  const finish = () => {
-    if (exit) box.child.kill(exit);
-    return { text: 'Done.' };
-  };
-  await box.serve(inOrder([run('echo $$ > pids; echo up; exec sleep 60', { background: true }), finish]));
-  await box.run({ exit });
-  await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
-});
+testWith('ps').for([0, 'SIGKILL'])(
+  'a background command does not outlive a run that ends with %s',
+  async (exit, { box }) => {
+    const finish = () => {
+      if (exit) box.child.kill(exit);
+      return { text: 'Done.' };
+    };
+    await box.serve(inOrder([run('echo $$ > pids; echo up; exec sleep 60', { background: true }), finish]));
+    await box.run({ exit });
+    await expect.poll(() => survivors(box), PATIENCE).toEqual([]);
+  },
+);

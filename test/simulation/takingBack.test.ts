@@ -1,11 +1,13 @@
 // Random trees and git states, destructive commands in Auto, the user's own work in between, and a kill at any moment.
 // SEED and RUNS choose other and more cases.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { commit, GIT, sh, stateOf } from '../support/gitState';
+import { testWith } from '../support/missing';
 import { call, DONE } from '../support/replies';
 import { holdfastBin, Sandbox } from '../support/sandbox';
 
@@ -153,7 +155,7 @@ async function play(box, { start, aged, turns }, count) {
   }
 }
 
-test.runIf(process.platform === 'linux')(
+testWith('sandbox').runIf(process.platform === 'linux')(
   'Undo and Redo are exact, or name a conflict and touch nothing',
   { timeout: RUNS * 60_000 },
   async () => {

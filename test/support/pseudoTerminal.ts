@@ -1,10 +1,12 @@
 // The command on a real pseudo-terminal, which util-linux's `script` provides.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect } from 'vitest';
-import { holdfastBin, test } from './sandbox';
+import { testWith } from './missing';
+import { holdfastBin } from './sandbox';
 
-export const onLinux = test.runIf(process.platform === 'linux');
+export const onLinux = testWith('script').runIf(process.platform === 'linux');
 
 /** In `words`, $URL is the scripted model's address. */
 export function onTerminal(box, words = 'run --base-url "$URL" --model scripted Write.') {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect } from 'vitest';
 import { configureUser, httpEntry, serverLog, startMcp, stdioEntry } from '../../../test/support/mcpServer';
+import { testWith } from '../../../test/support/missing';
 import { test } from '../../../test/support/sandbox';
 
 const PATIENT = { timeout: 20_000 };
@@ -109,9 +110,7 @@ test('an unchanged server keeps its process, and closing leaves none behind', as
   expect(await nextTurn()).toEqual([]);
 });
 
-const hasPs = spawnSync('ps', ['-A']).status === 0;
-
-test.runIf(hasPs)('a server behind a wrapper such as npx does not outlive it', async ({ box }) => {
+testWith('ps')('a server behind a wrapper such as npx does not outlive it', async ({ box }) => {
   const { args } = stdioEntry(box, { flags: ['--linger'] });
   const wrapper = `child_process.spawn(process.execPath, ${JSON.stringify(args)}, { stdio: 'inherit' })`;
   const { mcp, use } = await started(box, node(wrapper));

@@ -62,7 +62,8 @@ test('a name of the greatest length can be written', async ({ box }) => {
   expect(await write(box.path('n'.repeat(255)), null)).toMatchObject({ ok: true });
 });
 
-test.runIf(process.getuid?.() === 0)('the owner stays', async ({ box }) => {
+test('the owner stays', async ({ box, skip }) => {
+  skip(process.getuid?.() !== 0, 'Only root can give a file to another user.');
   box.write('a', 'old');
   fs.chownSync(box.path('a'), 1234, 4321);
   await write(box.path('a'), 'old');

@@ -1,7 +1,9 @@
 // In the sandbox git works wholly or not at all, and sees no change that the sandbox has made.
+
 import { describe, expect } from 'vitest';
 import { commit, GIT, REPO, sh, stateOf } from '../../../test/support/gitState';
 import { inAuto, shell } from '../../../test/support/inAuto';
+import { allNeed } from '../../../test/support/missing';
 import { test } from '../../../test/support/sandbox';
 
 const CLEAN = '[No output]\n[Exit code 0]';
@@ -9,6 +11,8 @@ const differingIn = (file) =>
   `mkdir -p web $(dirname ${file}) && echo 1 | tee ${file} web/a && ${REPO} && git switch -qc other && echo 2 | tee ${file} web/a && ${commit('two')} && git switch -q main`;
 
 describe.skipIf(process.platform === 'win32')('git', () => {
+  allNeed('sandbox');
+
   test.for([
     ['.vscode/settings.json', 'git switch other', '.'],
     ['.husky/pre-push', 'git merge other', '.'],

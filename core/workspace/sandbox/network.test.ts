@@ -1,9 +1,11 @@
 // The sandbox's proxy and loopback. Every server here is the test's own.
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { describe, expect, onTestFinished } from 'vitest';
 import { inAuto, shell } from '../../../test/support/inAuto';
+import { allNeed } from '../../../test/support/missing';
 import { call } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 
@@ -25,6 +27,8 @@ const choose = (choice) => ({ answer: () => ({ choice }) });
 const titles = ({ requests }) => requests.map(({ title }) => title);
 
 describe.skipIf(process.platform === 'win32')('the proxy', () => {
+  allNeed('sandbox', 'curl');
+
   test('asks once for a host, however it is reached, and fetch_url shares the answer', async ({ box }) => {
     const { url, host } = await serve();
     const steps = [`${get(url)} & ${get(url, '-p')}; wait`, get(url), call('fetch_url', { url })];
@@ -124,6 +128,8 @@ server.listen(+process.argv[2], '127.0.0.1', () => {
 });`;
 
 describe.skipIf(process.platform === 'win32')('a server in the background', () => {
+  allNeed('sandbox', 'curl');
+
   test('is reached by the next command and by the user, until it ends', async ({ box }) => {
     box.write('server.js', SERVER);
     const user = await inAuto(box, [shell('node server.js 0', { background: true }), 'curl -sS localhost:$(cat port)']);

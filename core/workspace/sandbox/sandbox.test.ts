@@ -1,4 +1,5 @@
 // Auto and plan mode in the real bubblewrap.
+
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
@@ -6,6 +7,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished } from 'vitest';
 import { inAuto, setVariable, shell } from '../../../test/support/inAuto';
+import { allNeed } from '../../../test/support/missing';
 import { call } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 import { treeOf } from '../../../test/support/tree';
@@ -25,6 +27,8 @@ async function listen(...where) {
 }
 
 describe.runIf(process.platform === 'linux')('the sandbox', () => {
+  allNeed('sandbox');
+
   test('lets git run although the environment configures it, and hides those settings', async ({ box }) => {
     setVariable('GIT_CONFIG_COUNT', '1');
     setVariable('GIT_CONFIG_KEY_0', 'http.extraHeader');

@@ -1,7 +1,9 @@
 // What the model gets of secrets, through whole turns. All values are dummies.
+
 import { describe, expect } from 'vitest';
 import { commit, REPO, sh } from '../../../test/support/gitState';
 import { inAuto, setVariable } from '../../../test/support/inAuto';
+import { allNeed, testWith } from '../../../test/support/missing';
 import { call } from '../../../test/support/replies';
 import { test } from '../../../test/support/sandbox';
 import { MASK } from './masking';
@@ -53,7 +55,7 @@ test("a subfolder's .holdfastignore counts, and so does the rest of a .gitignore
   expectUnseen(box);
 });
 
-test.for(['auto', 'all'])('git does not show an ignored file in %s mode', async (approve, { box }) => {
+testWith('sandbox').for(['auto', 'all'])('git does not show an ignored file in %s mode', async (approve, { box }) => {
   box.write('.holdfastignore', 'private/\n');
   sh(
     box,
@@ -65,6 +67,8 @@ test.for(['auto', 'all'])('git does not show an ignored file in %s mode', async 
 });
 
 describe.runIf(process.platform === 'linux')('in the sandbox', () => {
+  allNeed('sandbox');
+
   const ENV = `PORT=3000\nDB_PASS=${SECRET}\nURL=postgres://app:${SECRET}@db.invalid\n`;
 
   test('an untracked .env has its harmless lines only, and no variable holds a password', async ({ box }) => {

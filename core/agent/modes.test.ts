@@ -6,7 +6,7 @@ import { test } from '../../test/support/sandbox';
 
 const write = call('write_file', { path: 'a', content: 'one\ntwo\n' });
 
-test.for(['plan', 'untrusted'] as const)(
+testWith('sandbox').for(['plan', 'untrusted'] as const)(
   '%s: nothing can change, even with everything approved',
   async (readOnly, { box }) => {
     box.write('b', 'readable');

@@ -4,6 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/bench/*.bench.ts'],
+    exclude: process.env.PI ? [] : ['test/bench/peer.bench.ts'],
     globalSetup: ['test/editor/harness/globalSetup.ts'],
     reporters: ['verbose'],
     maxWorkers: 1,

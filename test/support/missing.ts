@@ -13,7 +13,7 @@ export function skipForMissing(skip: TestContext['skip'], reason: string): never
 let sandboxProblem: Promise<string | undefined> | undefined;
 
 /** Each need is the name of a program, or `sandbox` for a working one. */
-export async function need(skip: TestContext['skip'], ...needs: string[]): Promise<void> {
+async function need(skip: TestContext['skip'], ...needs: string[]): Promise<void> {
   const missing = needs.find((name) => name !== 'sandbox' && !findOnPath(name));
   if (missing) skipForMissing(skip, `These need the program ${missing}.`);
   if (!needs.includes('sandbox')) return;

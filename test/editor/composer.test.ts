@@ -68,9 +68,7 @@ test('a mention, an image and a selection survive a reload and reach the model',
   await editor.showView('Explorer');
   await editor.showSidebar();
   await expectUnsent(editor, 'Explain @src/lift.py ');
-  // Unlike the browser's own reload, the command lets the editor store the view's state first.
-  await Promise.all([editor.page.waitForEvent('load'), editor.runCommand('Developer: Reload Window')]);
-  await editor.showSidebar();
+  await editor.reloadWindow();
   await expectUnsent(editor, 'Explain @src/lift.py ');
   await chip.waitFor();
   await editor.composer.press('End');

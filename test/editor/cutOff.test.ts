@@ -39,7 +39,7 @@ test('the dialog can be answered by keyboard alone', async ({ editor, box }) => 
   const { keyboard } = editor.page;
   async function tabTo(name) {
     const target = editor.button(name);
-    await target.waitFor();
+    await editor.takesAnswer(name);
     const hasFocus = () => target.evaluate((button) => button.matches(':focus'));
     // The composer comes last, so everything else lies behind it.
     for (let presses = 0; presses < 15 && !(await hasFocus()); presses++) await keyboard.press('Shift+Tab');

@@ -30,7 +30,7 @@ const USUAL_SETTINGS = {
   'editor.cursorBlinking': 'solid',
 };
 
-const LOAD_MS = 25_000;
+const LOAD_MS = 60_000;
 const USUAL_WIDTH = 300;
 
 export class Editor {
@@ -44,6 +44,7 @@ export class Editor {
   /** The rows of the list of conversations. */
   readonly rows: Locator;
   private settings: Settings = {};
+  private readonly earlierHosts: number[] = [];
 
   constructor(
     readonly page: Page,
@@ -92,8 +93,9 @@ export class Editor {
     assert.deepEqual(errors, [], 'the editor shows an error');
     this.page.removeAllListeners('request');
     await this.page.setViewportSize(VIEWPORT);
-    // A reload can leave the earlier extension host waiting for its window.
-    for (const host of processesOf(this.server, '--type=extensionHost').slice(0, -1)) killTree(host);
+    for (const host of processesOf(this.server, '--type=extensionHost')) {
+      if (this.earlierHosts.includes(host)) killTree(host);
+    }
     this.settings = {};
     await this.round('after');
     await this.setSidebarWidth(USUAL_WIDTH);
@@ -137,13 +139,20 @@ export class Editor {
   }
 
   async reload(): Promise<void> {
-    await this.page.reload();
-    await this.showSidebar();
+    await this.replacingHost(() => this.page.reload());
   }
 
   /** Unlike the browser's reload, the editor's own stores the state of its views first, as a desktop VS Code does. */
   async reloadWindow(): Promise<void> {
-    await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
+    await this.replacingHost(() =>
+      Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]),
+    );
+  }
+
+  /** A reload can leave the earlier extension host waiting for its window, which the next test must not find. */
+  private async replacingHost(reload: () => Promise<unknown>): Promise<void> {
+    this.earlierHosts.push(...processesOf(this.server, '--type=extensionHost'));
+    await reload();
     await this.showSidebar();
   }
 

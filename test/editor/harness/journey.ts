@@ -35,6 +35,9 @@ class SharedWindow {
   }
 }
 
+// Not made in the fixture, which vitest sets up once for `test` and once more for `testInNewWindow`.
+const sharedWindow = new SharedWindow();
+
 interface Fixtures {
   shared: SharedWindow;
   isNew: boolean;
@@ -48,9 +51,8 @@ export const test = base.extend<Fixtures>({
   shared: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern.
     async ({}, use) => {
-      const shared = new SharedWindow();
-      await use(shared);
-      await shared.browser?.close();
+      await use(sharedWindow);
+      await sharedWindow.browser?.close();
     },
     { scope: 'worker' },
   ],

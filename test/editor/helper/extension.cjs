@@ -32,12 +32,15 @@ exports.activate = () => {
   provideBareView();
   const status = vscode.window.createStatusBarItem('round');
   let latest;
-  vscode.workspace.onDidChangeConfiguration(async () => {
+  async function followOrders() {
     const round = vscode.workspace.getConfiguration().get('test.round');
     if (!round || round === latest) return;
     latest = round;
     if (round.startsWith('after')) await tidyUp();
     status.text = round;
     status.show();
-  });
+  }
+  vscode.workspace.onDidChangeConfiguration(followOrders);
+  // An order can be given before this extension is up.
+  return followOrders();
 };

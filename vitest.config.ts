@@ -12,6 +12,8 @@ const inEditor = (name: string, groupOrder: number, testTimeout: number, maxWork
     globalSetup: ['test/editor/harness/globalSetup.ts'],
     maxWorkers,
     isolate: false,
+    // Journeys share a window. One that fails runs again in a new window, where no other has left anything.
+    retry: 1,
     sequence: { groupOrder },
     testTimeout,
     hookTimeout: 120_000,

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
-import { expect, type TestContext } from 'vitest';
+import { expect, type TestContext, vi } from 'vitest';
 import { killTree } from '../../../scripts/lib/processes.mjs';
 import { writeSettings } from '../../../scripts/lib/profile.mjs';
 import { root } from '../../../scripts/lib/programs.mjs';
@@ -167,9 +167,18 @@ export class Editor {
   }
 
   async quickOpen(query: string, label = query): Promise<void> {
-    await this.page.locator('.command-center-center').click();
-    await this.picker.locator('input[type=text]').fill(query);
-    await this.pick(label);
+    const item = this.picker.getByRole('option').filter({ hasText: label }).first();
+    // The editor may answer from the list of files that it made when the picker was last open.
+    await vi.waitFor(
+      async () => {
+        if (await this.picker.isVisible()) await this.page.keyboard.press('Escape');
+        await this.page.locator('.command-center-center').click();
+        await this.picker.locator('input[type=text]').fill(query);
+        await item.waitFor({ timeout: 4000 });
+      },
+      { timeout: LOAD_MS },
+    );
+    await item.click();
   }
 
   /** Clicks an item of the open quick pick. */

@@ -77,7 +77,8 @@ test('a proved seam does not ask when edits are approved', async ({ editor, box 
 });
 
 test('a kept file keeps its warning and lens through a reload, until it is finished', async ({ editor, box }) => {
-  const lens = editor.page.locator('.codelens-decoration').getByText('Continue writing');
+  // After a reload, the editor first shows the lens from its cache, as text that takes no click.
+  const lens = editor.page.locator('.codelens-decoration a').getByText('Continue writing');
   const oneWarning = editor.page.locator('.statusbar').getByRole('button', { name: /Warnings: 1/ });
   async function expectMarks() {
     await editor.openFile('calc.py');

@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '../base/errors';
 import { maskTokens } from '../base/keyShapes';
 import { modelMemory } from '../journal/modelMemory';
@@ -81,7 +82,7 @@ export class ConversationChoices {
     const { approve = settings.approve, planning } = this.picked;
     const mode = planning || settings.readOnly === 'plan' ? 'plan' : approve;
     const inForce: InForce = { mode, model: this.describe(list), maxResumes: settings.maxResumes };
-    if (!isSame(inForce, this.store.session.inForce)) this.store.dispatch(actions.cameIntoForce(inForce));
+    if (!isDeepStrictEqual(inForce, this.store.session.inForce)) this.store.dispatch(actions.cameIntoForce(inForce));
   }
 
   async placeInList(): Promise<number | 'tour'> {
@@ -155,7 +156,7 @@ export class ConversationChoices {
   private remember(entry: ModelConfig): void {
     const { choices } = this.store.session;
     const model = refTo(entry);
-    if (isSame(choices?.model, model) || this.store.session.readOnly) return;
+    if (isDeepStrictEqual(choices?.model, model) || this.store.session.readOnly) return;
     this.store.dispatch(actions.chosen({ ...choices, model }));
   }
 
@@ -232,10 +233,6 @@ function refTo(config: ModelConfig | 'tour'): ModelRef | 'tour' {
     server: placeOf(server),
     variant: shortHash(JSON.stringify(config)),
   };
-}
-
-function isSame(one: unknown, other: unknown): boolean {
-  return JSON.stringify(one) === JSON.stringify(other);
 }
 
 /** The entry itself, else what the user edited it into, else one for the same model on the same server. */

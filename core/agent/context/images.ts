@@ -18,12 +18,15 @@ function imageSizes({ messages }: ModelRequest): number[] {
     .map(({ data }) => data.length);
 }
 
+const total = (sizes: number[]): number => sizes.reduce((sum, size) => sum + size, 0);
+
 export function imageBytes(request: ModelRequest): number {
-  return imageSizes(request).reduce((sum, size) => sum + size, 0);
+  return total(imageSizes(request));
 }
 
 export function hasTooManyImages(request: ModelRequest): boolean {
-  return imageSizes(request).length > MAX_IMAGES || imageBytes(request) > MAX_BYTES;
+  const sizes = imageSizes(request);
+  return sizes.length > MAX_IMAGES || total(sizes) > MAX_BYTES;
 }
 
 /** First without the images that the model has seen, and then without any. */

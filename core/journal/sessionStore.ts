@@ -24,6 +24,7 @@ export class SessionStore {
   private listeners: Listener[] = [];
   private saveWarning: string | undefined;
   private closed = false;
+  private isInStep = false;
 
   constructor(
     public session: Session,
@@ -45,9 +46,20 @@ export class SessionStore {
     if (this.session === before) return;
     const seq = this.seq++;
     for (const listener of this.listeners) this.notify(listener, action, seq);
-    if (isOnlyForTheScreen(action)) return;
+    if (this.isInStep || isOnlyForTheScreen(action)) return;
     const arrived = actions.replyGrew.match(action) ? action.payload : undefined;
     this.save((journal) => journal.save(this.session, arrived));
+  }
+
+  /** What `dispatchAll` dispatches is saved as one line, so a crash leaves all of it or none. */
+  inOneStep(dispatchAll: () => void): void {
+    this.isInStep = true;
+    try {
+      dispatchAll();
+    } finally {
+      this.isInStep = false;
+      this.save((journal) => journal.save(this.session));
+    }
   }
 
   /** Call before a side effect, so that recovery knows it may have happened. */

@@ -1,11 +1,12 @@
 // Undo merges round the user's work, or changes nothing. Redo and rewind keep files, drafts and chat in step.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { startAgent } from '../../test/support/inProcess';
 import { call, DONE, inOrder } from '../../test/support/replies';
 import { test } from '../../test/support/sandbox';
 import { treeOf } from '../../test/support/tree';
 import { keptFiles } from '../journal/keptFiles';
+import { journalFile } from '../journal/places';
 import { writeGuarded } from '../workspace/files/writer';
 
 const LINES = 'one\r\ntwo\r\nthree\r\nfour\r\n';
@@ -48,6 +49,34 @@ test.for([
   expect([await agent.undoAll(), await rewind(agent, 0)]).toEqual(['failed', 'failed']);
   expect(agent.notes()).toEqual(Array(2).fill(expect.stringMatching(`Nothing was undone.*\n${name}: .*${why}`)));
   expect([treeOf(box.workspace), messages(agent).length]).toEqual([before, 1]);
+});
+
+test.for([
+  ['an Undo', (agent) => agent.undoAll()],
+  ['a rewind', (agent) => rewind(agent, 0)],
+])('whichever line of %s a crash falls on, a Redo brings files and chat back', async ([, takeBack], { box }) => {
+  let { agent } = await edited(box);
+  const { id: sessionId } = agent.session();
+  const journal = journalFile(agent.conversation.host, sessionId);
+  const lines = () => readFileSync(journal, 'utf8').split(/(?<=\n)/);
+  const before = treeOf(box.workspace);
+  // The first line announces the files, and is on the disk before any is touched.
+  for (let kept = 1, written = 2; kept <= written; kept++) {
+    const start = lines().length;
+    await takeBack(agent);
+    written = lines().length - start;
+    await agent.conversation.close();
+    writeFileSync(
+      journal,
+      lines()
+        .slice(0, start + kept)
+        .join(''),
+    );
+    agent = startAgent(box, { sessionId });
+    await agent.conversation.recover();
+    await agent.redo();
+    expect([treeOf(box.workspace), messages(agent).length], `line ${kept}`).toEqual([before, 1]);
+  }
 });
 
 test('a write that fails half-way through an Undo puts back the files before it', async ({ box }) => {

@@ -26,50 +26,58 @@ interface Undone {
   remarks: string[];
 }
 
-const NOTHING: Undone = { changes: [], redo: [], remarks: [] };
-
 export async function undoChanges(scope: Scope, changeIds?: string[]): Promise<TurnOutcome | undefined> {
   const { session } = scope.store;
   const wanted = changeIds
     ? changesCalled(session, changeIds).filter(({ undone }) => !undone)
     : latestTurnsChanges(session);
   if (wanted.length === 0) return undefined;
-  const undone = await undoFiles(scope, wanted);
+  const undone = await undoFiles(scope, wanted, (undone) => note(scope, undoNote(undone)));
   if (!undone) return 'failed';
+  return pathsOf(undone.changes) || !undone.changes.some(({ notKept }) => notKept) ? 'finished' : 'failed';
+}
+
+function undoNote(undone: Undone): Omit<Note, 'kind' | 'id'> {
   const { changes, redo, remarks } = undone;
   const paths = pathsOf(changes);
-  note(scope, {
+  return {
     tone: remarks.length > 0 ? 'warning' : 'info',
     forUser: describeUndo(undone),
     forModel: paths ? `The user undid your changes to ${paths}.` : undefined,
     changeIds: changes.map(({ id }) => id),
     redo,
-  });
-  return paths || !changes.some(({ notKept }) => notKept) ? 'finished' : 'failed';
+  };
 }
 
-/** If it cannot be done, it tells the user why and gives undefined. */
-async function undoFiles(scope: Scope, wanted: Change[]): Promise<Undone | undefined> {
+/** `tell` stores what a Redo needs. If the Undo cannot be done, this tells the user why and gives undefined. */
+async function undoFiles(scope: Scope, wanted: Change[], tell: (undone: Undone) => void): Promise<Undone | undefined> {
+  const { store } = scope;
   const reversal = await reverse(scope, wanted, 'Nothing was undone.');
   if (!reversal) return undefined;
   const { staying, transitions: redo } = reversal;
   const changes = wanted.filter((change) => !staying.has(change));
   const skipped = wanted.filter((change) => staying.has(change));
-  scope.store.dispatch(
-    actions.changesUndone({ ids: changes.map(({ id }) => id), skipped: skipped.map(({ id }) => id) }),
-  );
-  for (const { callId, endedDraft } of changes) {
-    // Its side files went with the write, so the draft is now the only place for that text.
-    if (callId && endedDraft?.keptAs) bringBack(scope, endedDraft);
-  }
+  const undone = { changes, redo, remarks: remarksOn(changes, skipped) };
+  store.inOneStep(() => {
+    store.dispatch(actions.changesUndone({ ids: changes.map(({ id }) => id), skipped: skipped.map(({ id }) => id) }));
+    for (const { callId, endedDraft } of changes) {
+      // Its side files went with the write, so the draft is now the only place for that text.
+      if (callId && endedDraft?.keptAs) bringBack(scope, endedDraft);
+    }
+    tell(undone);
+  });
   for (const file of new Set(changes.flatMap(({ file, watched }) => (watched ? [] : file))))
     await clearKeptMark(scope, file);
+  return undone;
+}
+
+function remarksOn(changes: Change[], skipped: Change[]): string[] {
   const notKept = firstFew([...new Set(changes.flatMap((change) => (change.notKept ? change.path : [])))]).join(', ');
   const remarks = [
     skipped.length > 0 && `Changes that were committed or in the way stay in ${pathsOf(skipped)}.`,
     notKept && `Undo does not cover what a command did to ${notKept}, which is left as it is.`,
   ];
-  return { changes, redo, remarks: remarks.filter((remark): remark is string => Boolean(remark)) };
+  return remarks.filter((remark): remark is string => Boolean(remark));
 }
 
 /** Takes back the Undo or the rewind that a note tells of. */
@@ -79,14 +87,14 @@ export async function redo(scope: Scope, wanted?: string): Promise<TurnOutcome |
     wanted ? entry.id === wanted : entry.kind === 'note' && entry.redo,
   );
   if (told?.kind !== 'note' || !told.redo) return undefined;
-  const noteId = told.id;
-  if (!(await reverse(scope, told.redo, 'Nothing was redone.'))) return 'failed';
-  const { changeIds = [] } = told;
+  const { id: noteId, redo: redone, changeIds = [] } = told;
+  if (!(await reverse(scope, redone, 'Nothing was redone.'))) return 'failed';
   const dropped = store.session.dropped?.find((each) => each.noteId === noteId);
-  store.dispatch(actions.redone({ noteId, changeIds, dropped }));
-  const changes = changesCalled(store.session, changeIds);
-  await markKeptAgain(scope, changes);
-  if (!dropped) note(scope, redoNote(changes, told.redo));
+  store.inOneStep(() => {
+    store.dispatch(actions.redone({ noteId, changeIds, dropped }));
+    if (!dropped) note(scope, redoNote(changesCalled(store.session, changeIds), redone));
+  });
+  await markKeptAgain(scope, changesCalled(store.session, changeIds));
   return 'finished';
 }
 
@@ -188,11 +196,13 @@ async function goBack(scope: Scope, messageId: string, files: boolean, what: str
   const { session } = scope.store;
   const index = session.history.findIndex(({ id }) => id === messageId);
   const wanted = files ? standingSince(session, index) : [];
-  const undone = wanted.length > 0 ? await undoFiles(scope, wanted) : NOTHING;
-  if (!undone) return false;
-  const forUser = undone === NOTHING ? what : `${what} ${describeUndo(undone)}`;
-  setAside(scope, index, undone.changes, { forUser, redo: undone.redo });
-  return true;
+  if (wanted.length === 0) {
+    scope.store.inOneStep(() => setAside(scope, index, [], { forUser: what, redo: [] }));
+    return true;
+  }
+  const tell = (undone: Undone): void =>
+    setAside(scope, index, undone.changes, { forUser: `${what} ${describeUndo(undone)}`, redo: undone.redo });
+  return (await undoFiles(scope, wanted, tell)) !== undefined;
 }
 
 /** Puts a note in the place of the chat from `index` on, by which all of that can be had back. */

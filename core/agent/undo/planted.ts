@@ -55,6 +55,8 @@ export async function takeBack(
 ): Promise<void> {
   const redo = await carryOut(scope, reversal);
   const changeIds = changes.filter((change) => !reversal.staying.has(change)).map(({ id }) => id);
-  scope.store.dispatch(actions.changesUndone({ ids: changeIds }));
-  note(scope, { tone: 'warning', ...told, changeIds, redo });
+  scope.store.inOneStep(() => {
+    scope.store.dispatch(actions.changesUndone({ ids: changeIds }));
+    note(scope, { tone: 'warning', ...told, changeIds, redo });
+  });
 }

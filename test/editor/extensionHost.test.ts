@@ -14,7 +14,7 @@ const profile = ownProfile();
 // Inside the extension's folder, which is how the host knows whose `vscode` module to hand it.
 const suite = join(profile.extension, 'suite.cjs');
 
-const SETTINGS = { 'files.autoSave': 'off', 'holdfast.localServers': [] };
+const SETTINGS = { 'files.autoSave': 'off', 'editor.formatOnSave': true, 'holdfast.localServers': [] };
 
 /** Long enough for a first download of VS Code. */
 const TIMEOUT_MS = 600_000;

@@ -77,24 +77,24 @@ const cases = {
   },
 
   async 'saving an unsaved buffer does not run format-on-save'() {
-    await vscode.workspace
-      .getConfiguration('editor')
-      .update('formatOnSave', true, vscode.ConfigurationTarget.Workspace);
     const formatter = vscode.languages.registerDocumentFormattingEditProvider(
       { pattern: '**/format.txt' },
       { provideDocumentFormattingEdits: () => [vscode.TextEdit.insert(new vscode.Position(0, 0), 'formatted\n')] },
     );
     const { file, document } = await openUnsaved('format.txt', 'saved\n', 'typed\n');
-    assert.deepEqual(await write(file, 'typed\nsaved\n', 'edited\n'), {
+    // The user's own save shows that the formatter is in force. The editor drops a formatting that anything disturbs.
+    for (let saves = 0; !read(file).startsWith('formatted\n'); saves++) {
+      assert.ok(saves < 20, "the user's own save was never formatted");
+      await document.save();
+      await vscode.commands.executeCommand('type', { text: '!' });
+    }
+    assert.ok(document.isDirty);
+    assert.deepEqual(await write(file, document.getText(), 'edited\n'), {
       ok: true,
       hash: hashOf('edited\n'),
       merged: false,
     });
     assert.equal(read(file), 'edited\n');
-    // The user's own save does format, so the formatter was in force.
-    await vscode.commands.executeCommand('type', { text: '!' });
-    await document.save();
-    assert.match(read(file), /^formatted\n/);
     formatter.dispose();
   },
 };

@@ -24,7 +24,7 @@ function mendGlobalInstallFromGit() {
 if (!existsSync(join(root, 'node_modules/esbuild'))) {
   npm('ci', '--global=false', '--prefix=.', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
 }
-run(process.execPath, ['esbuild.config.mjs']);
+run(process.execPath, ['scripts/build.mjs']);
 npm('exec', '--global=false', '--', 'tsc', '--project', 'tsconfig.types.json');
 // The declarations import without extensions, which only CommonJS allows.
 writeFileSync(join(root, 'dist/types/package.json'), '{ "type": "commonjs" }\n');

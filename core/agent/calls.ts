@@ -12,9 +12,8 @@ import { respell, toolCalled } from '../tools/respell';
 import { callableTools, shownSpec, toolSpec } from '../tools/toolbox';
 import { maskerFor } from '../workspace/secrets/masking';
 import { updateDescription } from './deltas';
-import { PieceRefused } from './drafts/planChange';
+import { PieceRefused } from './drafts/joinPiece';
 import { holdPiece, refusePiece, salvage } from './drafts/salvage';
-import { execute } from './execute';
 import { throwIfRefused } from './policy';
 import type { Turn } from './turn';
 
@@ -96,6 +95,7 @@ async function settleCall(turn: Turn, reply: Reply, ending: Ending, arrived: Too
   store.dispatch(actions.setToolGenerated({ id: call.id }));
   let outcome: CallOutcome;
   try {
+    const { execute } = await import('./execute');
     outcome = await execute(turn, call.id, tool, args);
   } catch (error) {
     if (error instanceof PieceRefused) return refusePiece(error.piece);

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { newId } from '../base/ids';
+import { isSameJson } from '../base/values';
 import type { SessionStore } from '../journal/sessionStore';
 import type { ModelEvent } from '../models/types';
 import { findCall } from '../session/selectors';
@@ -104,5 +104,5 @@ export class DeltaBuffer {
 export function updateDescription(store: SessionStore, id: string, length?: number): void {
   const call = findCall(store.session, id);
   const description = call && describeCall({ name: call.name, args: call.args.slice(0, length) });
-  if (!isDeepStrictEqual(description, call?.description)) store.dispatch(actions.callDescribed({ id, description }));
+  if (!isSameJson(description, call?.description)) store.dispatch(actions.callDescribed({ id, description }));
 }

@@ -10,7 +10,7 @@ const TAIL = '\n})';
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 
 /**
- * Runs `program`, and the files of its `lib` folder as it asks for them. A cache holds only the functions that have
+ * Runs `program`, and the files beside it as it asks for them. A cache holds only the functions that have
  * run, so it is made again after each run that needed something which no earlier one had, such as a parser.
  */
 export function runCached(program: string, build: string, require: (id: string) => unknown): void {
@@ -39,7 +39,7 @@ export function runCached(program: string, build: string, require: (id: string) 
   function requireCached(id: string): unknown {
     isOutdated ||= !needed.has(id);
     needed.add(id);
-    return id.startsWith('./lib/') ? load(join(dirname(program), id)) : require(id);
+    return id.startsWith('./') ? load(join(dirname(program), id)) : require(id);
   }
 
   process.once('exit', () => {

@@ -14,3 +14,8 @@ export function remembered<Key extends object, Value>(compute: (key: Key) => Val
     return value;
   };
 }
+
+/** For plain data that is built the same way each time. Node's deep comparison takes half a millisecond to load. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}

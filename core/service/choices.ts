@@ -2,9 +2,9 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '../base/errors';
 import { maskTokens } from '../base/keyShapes';
+import { isSameJson } from '../base/values';
 import { modelMemory } from '../journal/modelMemory';
 import { journalFile } from '../journal/places';
 import type { SessionStore } from '../journal/sessionStore';
@@ -82,7 +82,7 @@ export class ConversationChoices {
     const { approve = settings.approve, planning } = this.picked;
     const mode = planning || settings.readOnly === 'plan' ? 'plan' : approve;
     const inForce: InForce = { mode, model: this.describe(list), maxResumes: settings.maxResumes };
-    if (!isDeepStrictEqual(inForce, this.store.session.inForce)) this.store.dispatch(actions.cameIntoForce(inForce));
+    if (!isSameJson(inForce, this.store.session.inForce)) this.store.dispatch(actions.cameIntoForce(inForce));
   }
 
   async placeInList(): Promise<number | 'tour'> {
@@ -156,7 +156,7 @@ export class ConversationChoices {
   private remember(entry: ModelConfig): void {
     const { choices } = this.store.session;
     const model = refTo(entry);
-    if (isDeepStrictEqual(choices?.model, model) || this.store.session.readOnly) return;
+    if (isSameJson(choices?.model, model) || this.store.session.readOnly) return;
     this.store.dispatch(actions.chosen({ ...choices, model }));
   }
 
@@ -188,7 +188,7 @@ export class ConversationChoices {
     if (!entry) return model && list.length > 0 ? { label: `${model.name} (removed)`, state: 'missing' } : undefined;
     const config = this.configFor(entry, list);
     const label = labelOf(config.model === entry.model ? entry : config, list);
-    return { label, variant: refTo({ ...config, effort: undefined }).variant, effort: config.effort, state: 'listed' };
+    return { label, variant: variantOf({ ...config, effort: undefined }), effort: config.effort, state: 'listed' };
   }
 
   /** After a switch nothing more goes to the old model, not even a retry. The request then ends as stopped. */
@@ -228,11 +228,11 @@ function refTo(config: ModelConfig | 'tour'): ModelRef | 'tour' {
   } catch {
     // An entry with a mistake is known as it was typed. The mistake is named when it is used.
   }
-  return {
-    name: maskTokens(String(config.model)),
-    server: placeOf(server),
-    variant: shortHash(JSON.stringify(config)),
-  };
+  return { name: maskTokens(String(config.model)), server: placeOf(server), variant: variantOf(config) };
+}
+
+function variantOf(config: ModelConfig): string {
+  return shortHash(JSON.stringify(config));
 }
 
 /** The entry itself, else what the user edited it into, else one for the same model on the same server. */

@@ -1,4 +1,5 @@
 // Finds the @ mentions in a text, and reads what they name.
+
 import { existsSync, statSync } from 'node:fs';
 import { attempting, describeError } from '../base/errors';
 import type { Attachment, Image } from '../session/types';
@@ -6,6 +7,8 @@ import { describeDiagnostics } from '../tools/getDiagnostics';
 import { readPage } from '../tools/readFile';
 import { absolutePath } from '../workspace/files/paths';
 import type { ConversationHost } from '../workspace/host';
+import { workspaceFiles } from '../workspace/search/files';
+import { describeMissing, listPaths } from './knownPaths';
 
 export const MAX_MENTION_CHARS = 40_000;
 const FILES_LISTED = 200;
@@ -36,7 +39,6 @@ export async function attachMentions(host: ConversationHost, text: string): Prom
 
   /** Undefined for a word that was not meant as a path, such as "@types/node". */
   async function missing({ path, quoted }: Mention): Promise<Content | undefined> {
-    const { describeMissing, listPaths } = await import('./knownPaths');
     listing ??= listPaths(host);
     const problem = describeMissing(path, quoted, await listing);
     return problem ? { text: '', problem } : undefined;
@@ -92,7 +94,6 @@ async function contentOf(host: ConversationHost, { path, page }: Mention): Promi
   if (!statSync(absolutePath(host.roots, path)).isDirectory()) {
     return attempting(`read ${path}`, () => readPage(host, { path, ...page }, MAX_MENTION_CHARS));
   }
-  const { workspaceFiles } = await import('../workspace/search/files');
   const signal = AbortSignal.timeout(10_000);
   const { paths, more } = await workspaceFiles(host, { folder: path, limit: FILES_LISTED }, signal);
   return { text: [...paths, ...(more ? ['[and more]'] : [])].join('\n') };

@@ -8,6 +8,7 @@ import { actions } from '../session/slice';
 import type { Change, Receipt, Reply, Session, ToolCall } from '../session/types';
 import { readContents } from '../workspace/files/contents';
 import { encodingOf } from '../workspace/files/encoding';
+import { countsOf, hunksBetween, textOf, textWithout } from './netChange';
 
 const CHANGE_VERBS = new Set(
   'updated created changed fixed added removed deleted renamed replaced modified edited written wrote implemented'.split(
@@ -97,7 +98,6 @@ async function netChanges(scope: Scope, changes: Change[]): Promise<Pick<Receipt
 }
 
 async function netCounts({ host }: Scope, steps: [Change, ...Change[]]): Promise<{ added: number; removed: number }> {
-  const { countsOf, hunksBetween, textOf, textWithout } = await import('./netChange');
   const [{ file }, hash] = [steps[0], steps.at(-1)?.after ?? null];
   // The text of a new file is not stored. One that is no text has no lines to count.
   const onDisk = async (): Promise<string | undefined> =>

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import { KeyedQueue } from '../base/async';
 import { describeError, logFailure } from '../base/errors';
+import { isSameJson } from '../base/values';
 import type { Proses } from '../journal/digests';
 import { deleteStored, listSessions, renameStored } from '../journal/history';
 import type { SessionStore } from '../journal/sessionStore';
@@ -169,7 +169,7 @@ export class Registry {
 
   private reportActivity(entry: Entry): void {
     const activity = activityOf(entry.conversation.store.session);
-    if (isDeepStrictEqual(activity, entry.reported)) return;
+    if (isSameJson(activity, entry.reported)) return;
     entry.reported = activity;
     this.shared.host.onActivity?.(activity);
   }

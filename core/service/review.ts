@@ -1,6 +1,5 @@
 // Review after the fact: what differs from what the user last kept, and keeping or undoing it by hunk or by file.
 
-import { isDeepStrictEqual } from 'node:util';
 import { note, type Scope, type TurnOutcome } from '../agent/turn';
 import { committedSteps, headsAfter, roleOf } from '../agent/undo/gitState';
 import { keepImages } from '../agent/undo/restore';
@@ -8,6 +7,7 @@ import { KeyedQueue } from '../base/async';
 import { attempting } from '../base/errors';
 import { newId } from '../base/ids';
 import { plural } from '../base/text';
+import { isSameJson } from '../base/values';
 import { MAX_FILES_SHOWN } from '../protocol/agent';
 import type { ReviewIntent } from '../protocol/intents';
 import type { FileReview, ReviewHunk } from '../protocol/review';
@@ -67,7 +67,7 @@ export class Review {
         files.push(...[this.rows.get(each.file)?.row ?? []].flat());
       }
       const listed = { files, more: Math.max(0, open.length - MAX_FILES_SHOWN) };
-      if (!isDeepStrictEqual(listed, store.session.unreviewed)) store.dispatch(actions.changesListed(listed));
+      if (!isSameJson(listed, store.session.unreviewed)) store.dispatch(actions.changesListed(listed));
     });
   }
 

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { plural } from '../base/text';
 import type { ToolResult } from '../session/types';
 import type { FileList } from '../workspace/search/files';
+import { ignoredMatches, linksLeftOut, workspaceFiles } from '../workspace/search/files';
 import { defineTool, planRead } from './tool';
 
 const MAX_FILES = 50_000;
@@ -22,7 +23,6 @@ export const listFiles = defineTool({
   schema: () => z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   plan: ({ path, glob }, { machine, signal, maxChars }) =>
     planRead(machine, path, `list ${path || 'the files'}`, async () => {
-      const { ignoredMatches, linksLeftOut, workspaceFiles } = await import('../workspace/search/files');
       const found = await workspaceFiles(machine, { folder: path, glob, limit: MAX_FILES }, signal);
       const { text, summary } = describeFiles(found, Math.min(maxChars, MAX_CHARACTERS) - CHARS_FOR_NOTES);
       const ignored = found.paths.length === 0 ? await ignoredMatches(machine, { path, glob }, signal) : '';

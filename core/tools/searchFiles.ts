@@ -4,7 +4,8 @@ import type { ToolResult } from '../session/types';
 import { encodingOf, formatNamed } from '../workspace/files/encoding';
 import { absolutePath } from '../workspace/files/paths';
 import type { Machine } from '../workspace/host';
-import { ripgrepLabel } from '../workspace/search/searchLines';
+import { ignoredMatches, linksLeftOut } from '../workspace/search/files';
+import { ripgrepLabel, searchLines } from '../workspace/search/searchLines';
 import { count, defineTool, planRead, type ToolContext } from './tool';
 
 const MAX_CHARACTERS = 20_000;
@@ -37,8 +38,6 @@ export const searchFiles = defineTool({
 });
 
 async function search(query: Query, { machine, signal, maxChars }: ToolContext): Promise<ToolResult> {
-  const { searchLines } = await import('../workspace/search/searchLines');
-  const { ignoredMatches, linksLeftOut } = await import('../workspace/search/files');
   const { mode = 'lines' } = query;
   const lines: string[] = [];
   let left = Math.min(maxChars, MAX_CHARACTERS) - CHARS_FOR_NOTES;

@@ -118,7 +118,7 @@ test.for(['node_modules', 'node_modules.asar.unpacked'])(
   async (modules, { box }) => {
     const name = `${modules}/@vscode/ripgrep/bin/rg`;
     box.write(name, '');
-    expect(await findRipgrep(box.workspace)).toBe(box.path(name));
+    expect(findRipgrep(box.workspace)).toBe(box.path(name));
   },
 );
 

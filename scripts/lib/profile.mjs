@@ -53,7 +53,7 @@ function buildInto(extension, stage) {
     if (entry.isFile() || entry.name === 'dist') continue;
     symlinkSync(join(root, entry.name), join(stage, entry.name), 'junction');
   }
-  run(process.execPath, [join(root, 'esbuild.config.mjs')], { cwd: stage });
+  run(process.execPath, [join(root, 'scripts/build.mjs')], { cwd: stage });
   for (const name of ['package.json', 'media']) cpSync(join(root, name), join(extension, name), { recursive: true });
   renameSync(join(stage, 'dist'), join(extension, 'dist'));
   rmSync(stage, { recursive: true });

@@ -18,9 +18,8 @@ async function generate() {
 /** Puts them in the place of core/tools/parameters.ts. */
 export const toolParameters = {
   name: 'tool parameters',
-  setup({ onLoad }) {
-    onLoad({ filter: /core[\\/]tools[\\/]parameters\.ts$/ }, async () => ({
-      contents: `const all = ${await generate()}; export const parametersOf = (tool) => all[tool.name];`,
-    }));
+  load: {
+    filter: { id: /core[\\/]tools[\\/]parameters\.ts$/ },
+    handler: async () => `const all = ${await generate()}; export const parametersOf = (tool) => all[tool.name];`,
   },
 };

@@ -29,6 +29,13 @@ test("a folder's MCP server runs only with --allow-mcp, and that is not remember
   expect(serverLog(box)).toEqual(logged);
 });
 
+test('ripgrep is found by a Node that cannot require an ES module', async ({ box }) => {
+  box.write('a', 'needle\n');
+  const turns = await box.serve(inOrder([call('search_files', { pattern: 'needle' })]));
+  await box.run({ env: { NODE_OPTIONS: '--no-experimental-require-module', PATH: '' } });
+  expect(turns[1].told).toContain('a:1');
+});
+
 test('a request goes through the proxy that the environment names', async ({ box }) => {
   const turns = await box.serve(() => DONE);
   // The scripted server stands in for the proxy, and also is the only address that the request names.
@@ -47,5 +54,8 @@ test('a plain reply loads no library', async ({ box }) => {
   await box.serve(() => DONE);
   await box.run();
   const caches = readdirSync(join(box.root, '.cache'), { recursive: true }).filter((name) => name.endsWith('.cjs'));
-  expect(caches.map((name) => basename(name))).toEqual(['command.cjs']);
+  expect(caches.map((name) => basename(name))).toEqual([
+    expect.stringMatching(/^command-rolldown-runtime/),
+    'command.cjs',
+  ]);
 });

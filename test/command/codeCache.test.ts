@@ -24,7 +24,7 @@ test('the first run makes the cache, the next takes it, and one that needs more 
   await box.run();
   expect(cacheOf(box)).toEqual(first);
   await box.run();
-  expect(cacheOf(box).names).toContain('lezer-python.cjs');
+  expect(cacheOf(box).names).toContain('zod.cjs');
   expect(cacheOf(box).made).not.toBe(first.made);
 });
 

@@ -214,3 +214,9 @@ export function seamRemarks({ kind, keep, text }: Joined): string[] {
     return [`This is taken as the whole text, without the earlier draft. It begins:\n${aroundSeam(text, 0)}`];
   return [`Nothing proves that this joins the draft in the right place. Check the seam:\n${aroundSeam(text, keep)}`];
 }
+
+export class PieceRefused extends Error {
+  constructor(readonly piece: WrongPiece) {
+    super(askAgain(piece));
+  }
+}

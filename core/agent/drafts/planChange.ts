@@ -16,19 +16,13 @@ import type { Move } from '../writes/planPatch';
 import { planPatch } from '../writes/planPatch';
 import type { Write } from '../writes/planWrite';
 import { planWrite } from '../writes/planWrite';
-import type { Joined, WrongPiece } from './joinPiece';
-import { askAgain, draftsOf, NO_DRAFT, placePiece, seamRemarks } from './joinPiece';
+import type { Joined } from './joinPiece';
+import { draftsOf, NO_DRAFT, PieceRefused, placePiece, seamRemarks } from './joinPiece';
 import { removeKeptCopies } from './kept';
 import { draftUpdate } from './salvage';
 
 const LATER_EDITS =
   'The edits up to the cut one were applied together. Any later edits of that call never arrived; send them again.';
-
-export class PieceRefused extends Error {
-  constructor(readonly piece: WrongPiece) {
-    super(askAgain(piece));
-  }
-}
 
 /** A write, with the draft that it ends. */
 type Settling = Write & { ends?: Draft };

@@ -6,7 +6,6 @@ import { isTextEncoding, readSaved } from '../../index';
 import { describeStorage } from '../../session/wording';
 import { run, takeBack } from '../terminal/run';
 import { printable } from '../terminal/terminal';
-import { help } from './help';
 import { type Command, EXIT, optionsOf, parseCommand, UsageError } from './options';
 import { holdfastHere, setUp } from './setUp';
 
@@ -26,7 +25,7 @@ async function perform(command: Command): Promise<number> {
   if (command.name === 'undo' || command.name === 'redo') return takeBack(command);
   if (command.name === 'sessions') await printSessions(command);
   else if (command.name === 'storage') console.log(describeStorage(await holdfastHere().api.undoStorage(command)));
-  else process.stdout.write(command.name === 'help' ? help() : `${version}\n`);
+  else process.stdout.write(command.name === 'help' ? (await import('./help')).help() : `${version}\n`);
   return EXIT.finished;
 }
 

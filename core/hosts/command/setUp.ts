@@ -18,7 +18,7 @@ export const NO_MODEL =
   'Name a model with --model, and its server with --base-url or --provider. Or run "holdfast" alone to save one.';
 const RULE_LISTS = ['allowedCommands', 'unsandboxedCommands', 'allowedTools'] as const;
 
-/** All that the chat and ACP get of the service. They are built apart from it, and load only when they are used. */
+/** All that a host gets of the flags and the saved settings. */
 export interface SetUp {
   options: RunOptions;
   create(host?: Partial<Host>): Holdfast;

@@ -1,8 +1,9 @@
 import type { Provider } from './adapter';
+import * as chatCompletions from './chat/adapter';
 
 export const DEFAULT_PROVIDER = 'openai-compatible';
 
-/** An adapter is loaded on first use, so that no run pays for protocols it does not speak. */
+/** All adapters but the most common are loaded on first use, so that no run pays for protocols it does not speak. */
 export const PROVIDERS: Record<string, Provider> = {
   ollama: {
     label: 'Ollama',
@@ -68,7 +69,7 @@ function chat(label: string, defaultUrl?: string, keyVariable?: string): Provide
     defaultUrl,
     keyVariables,
     basePath: under('/v1', '/chat/completions'),
-    load: () => import('./chat/adapter'),
+    load: async () => chatCompletions,
   };
 }
 

@@ -1,4 +1,4 @@
-// All that Holdfast uses of the MCP SDK, in one place so that the build can put it in a file of its own.
+// All that Holdfast uses of the MCP SDK.
 export {
   type CallToolResult,
   Client,

@@ -1,4 +1,4 @@
-// Built as a file of its own, which is loaded with the first page.
+// Turning a web page into Markdown. It is loaded with the first page.
 import Turndown from 'turndown';
 
 const NOISE = ['script', 'style', 'noscript', 'template', 'iframe', 'svg', 'nav'];

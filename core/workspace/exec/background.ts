@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { newId } from '../../base/ids';
+import { isSameJson } from '../../base/values';
 import type { BackgroundCommand } from '../../session/types';
 import type { Job } from './job';
 import { plain } from './printout';
@@ -75,7 +75,7 @@ export class BackgroundCommands {
       clearInterval(this.timer);
       this.timer = undefined;
     }
-    if (!isDeepStrictEqual(listed, this.reported)) this.report(listed);
+    if (!isSameJson(listed, this.reported)) this.report(listed);
     this.reported = listed;
   }
 }

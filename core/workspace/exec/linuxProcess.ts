@@ -11,7 +11,7 @@ interface LinuxProcess {
 
 /** Undefined if there is no such process. */
 export function linuxProcess(pid: number): LinuxProcess | undefined {
-  const stat = ifInReach(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  const stat = ifInReach(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   // The fields after the program's name, which may itself hold spaces and brackets: see proc(5).
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   return fields && { pid, parent: Number(fields[1]), started: Number(fields[19]), isZombie: fields[0] === 'Z' };

@@ -23,8 +23,12 @@ export function hashOf(...parts: (Buffer | string)[]): string {
  * node:crypto, whose loading is a twentieth of a run that writes nothing.
  */
 export function shortHash(text: string): string {
-  return Buffer.from(sha256(Buffer.from(text))).toString('hex', 0, 8);
+  const hash = shortHashes.get(text) ?? Buffer.from(sha256(Buffer.from(text))).toString('hex', 0, 8);
+  shortHashes.set(text, hash);
+  return hash;
 }
+
+const shortHashes = new Map<string, string>();
 
 /** A text as it will be on disk. The command plans and writes in one process, and so encodes it only once. */
 export const asSaved = remembered(async ({ text, format }: Decoded) => {

@@ -2,8 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { basename, join, sep } from 'node:path';
+import { errorCode } from '../../base/errors';
 import { findOnPath } from '../exec/programs';
+import { startProcess } from '../exec/start';
 import { globMatcher } from '../files/globs';
 import { gitignoreRules, ignoredIn } from '../files/ignoreRules';
 import { locateAllowed, secretsOf } from '../files/locate';
@@ -38,7 +41,7 @@ export async function searchLines(
 ): Promise<RunEnd> {
   const roots = [...new Set(await Promise.all(machine.roots.map(resolveLinks)))];
   const places = await placesToScan(machine, roots, path);
-  const [program, isSecret] = await Promise.all([findRipgrep(machine.editor?.root), secretsOf(machine.home, roots)]);
+  const [program, isSecret] = [findRipgrep(machine.editor?.root), await secretsOf(machine.home, roots)];
 
   // ripgrep follows no links below the place it is given, so the names that it prints are real places.
   const [isIgnored, fitsGlob] = [ignoredIn(roots), globMatcher(glob)];
@@ -81,13 +84,24 @@ async function placesToScan(machine: Machine, roots: string[], path: string | un
 // Finding ripgrep, and reading its output line by line.
 
 /** The editor's own ripgrep, else the one installed with the command, else the one on PATH. */
-export async function findRipgrep(editorRoot: string | undefined): Promise<string> {
+export function findRipgrep(editorRoot: string | undefined): string {
   const inEditor = EDITOR_MODULES.flatMap((modules) =>
     editorRoot ? EDITOR_PACKAGES.map((name) => join(editorRoot, modules, '@vscode', name)) : [],
   );
-  const program = firstIn(inEditor) ?? (await (await import('./packaged')).fromPackage()) ?? findOnPath(PROGRAM);
+  const program = firstIn(inEditor) ?? fromPackage() ?? findOnPath(PROGRAM);
   if (!program) throw new Error('ripgrep was not found. Install it, so that "rg" is on PATH');
   return program;
+}
+
+/** The package itself is an ES module, which the command can load only in some versions of Node. */
+function fromPackage(): string | undefined {
+  try {
+    const home = createRequire(import.meta.url).resolve('@vscode/ripgrep');
+    return createRequire(home).resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/${PROGRAM}`);
+  } catch (error) {
+    if (errorCode(error) === 'MODULE_NOT_FOUND') return undefined;
+    throw error;
+  }
 }
 
 function firstIn(folders: string[]): string | undefined {
@@ -104,7 +118,6 @@ async function runRipgrep(
   signal: AbortSignal,
   take: (line: string) => boolean,
 ): Promise<RunEnd> {
-  const { startProcess } = await import('../exec/start');
   signal.throwIfAborted();
   // Messages about single files would name ignored ones. What is left on stderr is fatal.
   const quiet = ['--no-config', '--no-messages', '--no-ignore-messages'];

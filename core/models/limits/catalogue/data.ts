@@ -1,4 +1,4 @@
-// The build puts this in a file of its own, which a run with a local model never reads.
+// A run with a local model never loads this.
 import catalogue from './models.json';
 
 export const { models } = catalogue;

@@ -1,6 +1,7 @@
 // Activation only registers. The rest is loaded, and the agent started, on first use.
 import { createRequire } from 'node:module';
 import * as vscode from 'vscode';
+import type { FromSidebar } from '../core/protocol/sidebar';
 import { COMMAND_NAMES } from './commandNames';
 import type { Started } from './main';
 import { showPage } from './sidebar/page';
@@ -19,8 +20,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const sidebar: vscode.WebviewViewProvider = {
     resolveWebviewView(view) {
       showPage(view.webview, context.extensionUri);
-      // By then the page is on its way to the window, and cannot have spoken yet.
-      setTimeout(() => holdfast().attach(view), SEND_OFF_MS);
+      const early: FromSidebar[] = [];
+      const holding = view.webview.onDidReceiveMessage((message) => early.push(message));
+      // Loading the rest would hold the page up on its way to the window.
+      setTimeout(() => {
+        holding.dispose();
+        holdfast().attach(view, early);
+      }, SEND_OFF_MS);
     },
   };
   const options = { webviewOptions: { retainContextWhenHidden: true } };

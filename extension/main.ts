@@ -5,9 +5,10 @@ import { COMMANDS } from './commands';
 import { Holdfast } from './holdfast';
 import { showError } from './messages';
 import { receive } from './sidebar/fromSidebar';
+import type { Sidebar } from './sidebar/sidebar';
 
 export interface Started {
-  attach(view: vscode.WebviewView): void;
+  attach: Sidebar['attach'];
   run(command: CommandName, argument: never): Promise<void>;
   stop(): Promise<void>;
 }
@@ -15,7 +16,7 @@ export interface Started {
 export function start(context: vscode.ExtensionContext): Started {
   const holdfast = new Holdfast(context, receive);
   return {
-    attach: (view) => holdfast.sidebar.attach(view),
+    attach: (view, early) => holdfast.sidebar.attach(view, early),
     async run(command, argument) {
       try {
         await COMMANDS[command](holdfast, await holdfast.conversations.whenShown(), argument);

@@ -15,7 +15,8 @@ export class Sidebar {
 
   constructor(private readonly receive: (message: FromSidebar) => void) {}
 
-  attach(view: vscode.WebviewView): void {
+  /** `early`: what the page has said already. */
+  attach(view: vscode.WebviewView, early: FromSidebar[] = []): void {
     this.view = view;
     view.onDidDispose(() => {
       if (this.view === view) this.view = undefined;
@@ -23,11 +24,13 @@ export class Sidebar {
     view.onDidChangeVisibility(() => this.visibilityChanged.fire());
     this.visibilityChanged.fire();
     this.listening = false;
-    view.webview.onDidReceiveMessage((message: FromSidebar) => {
+    const hear = (message: FromSidebar): void => {
       this.listening = true;
       for (const held of this.held.splice(0)) this.post(held);
       this.receive(message);
-    });
+    };
+    view.webview.onDidReceiveMessage(hear);
+    for (const message of early) hear(message);
   }
 
   post(message: ToSidebar): void {

@@ -97,7 +97,5 @@ export function markDropped(history: Entry[], { outputs, summary }: Trim): void 
 function carriersIn(entry: Entry): (Carrier & { callId?: string })[] {
   if (entry.kind === 'user') return entry.attachments ?? [];
   if (entry.kind === 'note') return [{ text: entry.forModel ?? '', fileSeen: entry.fileSeen }];
-  return entry.calls.flatMap(({ id, result }) =>
-    result ? [{ text: result.text, fileSeen: result.fileSeen, callId: id }] : [],
-  );
+  return entry.calls.map(({ id, result }) => ({ text: result?.text ?? '', fileSeen: result?.fileSeen, callId: id }));
 }

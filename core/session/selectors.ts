@@ -38,7 +38,14 @@ export function allEntries({ history, reply }: Session): Entry[] {
 }
 
 export function allCalls(session: Session): ToolCall[] {
-  return allEntries(session).flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
+  return callsIn(allEntries(session));
+}
+
+/** Each step of a turn asks for all of them, and `flatMap` takes ten times as long. */
+export function callsIn(entries: Entry[]): ToolCall[] {
+  const calls: ToolCall[] = [];
+  for (const entry of entries) if (entry.kind === 'reply') for (const call of entry.calls) calls.push(call);
+  return calls;
 }
 
 /** The index from which the model has answered nothing: its latest reply, whose results are new, and all after it. */

@@ -2,6 +2,7 @@
 
 import { remembered } from '../../base/values';
 import type { Message } from '../../models/types';
+import { callsIn } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Meter, Session, Usage } from '../../session/types';
 import { shownSpec } from '../../tools/toolbox';
@@ -19,11 +20,9 @@ export function measureTurn(
 ): void {
   const parts = { prompt: Buffer.byteLength(system), tools: Buffer.byteLength(JSON.stringify(tools.map(shownSpec))) };
   const { history, trim } = store.session;
-  const cameLater = history
-    .slice(Math.max(trim.outputs, trim.summary?.upTo ?? 0))
-    .flatMap((entry) =>
-      entry.kind === 'reply' ? entry.calls.flatMap(({ result }) => result?.instructions ?? []) : [],
-    );
+  const cameLater = callsIn(history.slice(Math.max(trim.outputs, trim.summary?.upTo ?? 0)))
+    .filter(({ result }) => result?.instructions)
+    .flatMap(({ result }) => result?.instructions ?? []);
   const inForce = [...new Set([...instructions, ...cameLater])];
   const meter = estimate(
     store.session,

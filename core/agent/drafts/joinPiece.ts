@@ -1,9 +1,11 @@
 // Which draft a piece belongs to, and what that draft would then hold.
+
 import { squeeze } from '../../salvage/align';
 import { taggedAnchor } from '../../salvage/anchor';
 import { pathsIn } from '../../salvage/patch';
 import { aroundSeam, goesOnFrom, judgePiece, type SentPiece } from '../../salvage/seam';
 import type { Piece, Slip } from '../../salvage/types';
+import { callsIn } from '../../session/selectors';
 import type { Draft, Session } from '../../session/types';
 import { applyEdits } from '../../workspace/edits/applyEdits';
 import { currentContents } from '../../workspace/files/current';
@@ -157,7 +159,7 @@ export async function placePiece(
 /** A small model may send what it was told of the draft as its rest. In prose, no syntax error would show that. */
 function isEcho({ history }: Session, draft: Draft, text: string): boolean {
   const start = text.trimStart().slice(0, ECHO_LENGTH);
-  const told = history.flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []));
+  const told = callsIn(history);
   return (
     start.length === ECHO_LENGTH &&
     told.some(({ draftId, result }) => draftId === draft.id && result?.text.startsWith(start))

@@ -6,7 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import { serveForKeys } from '../support/keyedServer';
 import { DONE } from '../support/replies';
 import { EVERY_LOOK, inspectInEach } from './harness/inspect';
-import { testInNewWindow } from './harness/journey';
+import { test, testInNewWindow } from './harness/journey';
 import { ownProfile } from './harness/window';
 
 const KEY = 'dummy-key-for-the-first-run';
@@ -28,39 +28,38 @@ testInNewWindow('from an empty profile to a first answer, by clicks alone', asyn
   await editor.says(/128k assumed/);
 });
 
-testInNewWindow(
-  'a model is set up on the page, past a wrong key, and the key is stored nowhere in the clear',
-  async ({ editor }) => {
-    const server = await serveForKeys({ team: KEY });
-    await editor.open();
-    await editor.button('Set up a model').click();
-    await editor.field('Address').fill(server.url('team'));
-    await editor.says('No key is stored for this address.');
-    await editor.field('API key').fill('dummy-wrong-key');
-    expect(await editor.field('API key').getAttribute('type')).toBe('password');
-    await editor.button("List the server's models").click();
-    await editor.says('The server refused the API key');
-    await inspectInEach(editor, 'form-refused', EVERY_LOOK);
+test('a model is set up on the page, past a wrong key, and the key is stored nowhere in the clear', async ({
+  editor,
+}) => {
+  const server = await serveForKeys({ team: KEY });
+  await editor.open();
+  await editor.button('Set up a model').click();
+  await editor.field('Address').fill(server.url('team'));
+  await editor.says('No key is stored for this address.');
+  await editor.field('API key').fill('dummy-wrong-key');
+  expect(await editor.field('API key').getAttribute('type')).toBe('password');
+  await editor.button("List the server's models").click();
+  await editor.says('The server refused the API key');
+  await inspectInEach(editor, 'form-refused', EVERY_LOOK);
 
-    await editor.field('API key').fill(` ${KEY} `);
-    await editor.button("List the server's models").click();
-    await editor.field("The server's models").selectOption('silent');
-    await editor.button('Test').click();
-    await expect.poll(() => server.open.size).toBe(1);
-    await editor.button('Cancel the test').click();
-    await expect.poll(() => server.open.size).toBe(0);
-    await editor.field("The server's models").selectOption('coder');
-    await editor.button('Test').click();
-    await editor.says('The model answered.');
-    await inspectInEach(editor, 'form-tested', EVERY_LOOK.toReversed());
-    await editor.button('Save').click();
-    await editor.button('Model: coder').waitFor();
-    await editor.send('Hello.');
-    await editor.says('Hello from team.');
-    const { home, userData } = ownProfile();
-    expect([...filesHolding(KEY, home), ...filesHolding(KEY, userData)]).toEqual([]);
-  },
-);
+  await editor.field('API key').fill(` ${KEY} `);
+  await editor.button("List the server's models").click();
+  await editor.field("The server's models").selectOption('silent');
+  await editor.button('Test').click();
+  await expect.poll(() => server.open.size).toBe(1);
+  await editor.button('Cancel the test').click();
+  await expect.poll(() => server.open.size).toBe(0);
+  await editor.field("The server's models").selectOption('coder');
+  await editor.button('Test').click();
+  await editor.says('The model answered.');
+  await inspectInEach(editor, 'form-tested', EVERY_LOOK.toReversed());
+  await editor.button('Save').click();
+  await editor.button('Model: coder').waitFor();
+  await editor.send('Hello.');
+  await editor.says('Hello from team.');
+  const { home, userData } = ownProfile();
+  expect([...filesHolding(KEY, home), ...filesHolding(KEY, userData)]).toEqual([]);
+});
 
 testInNewWindow(
   'a found server gets its key after a first message, and the list edits and removes models',
@@ -104,38 +103,35 @@ testInNewWindow(
   },
 );
 
-testInNewWindow(
-  'the form stands up to double clicks, a key in the wrong box, and a reload during a test',
-  async ({ editor }) => {
-    const server = await serveForKeys({ team: KEY });
-    async function fillIn(model: string) {
-      await editor.button('Set up a model').dblclick();
-      await editor.field('Address').fill(server.url('team'));
-      await editor.field('API key').fill(KEY);
-      await editor.field('Model').fill(model);
-    }
-    await editor.open();
-    await fillIn(KEY);
-    await editor.field('Model').press('Enter');
-    await editor.says("The model's name seems to hold an API key");
-    await editor.screenshot('key-in-wrong-box');
-    expect(server.requests).toEqual([]);
+test('the form stands up to double clicks, a key in the wrong box, and a reload during a test', async ({ editor }) => {
+  const server = await serveForKeys({ team: KEY });
+  async function fillIn(model: string) {
+    await editor.button('Set up a model').dblclick();
+    await editor.field('Address').fill(server.url('team'));
+    await editor.field('API key').fill(KEY);
+    await editor.field('Model').fill(model);
+  }
+  await editor.open();
+  await fillIn(KEY);
+  await editor.field('Model').press('Enter');
+  await editor.says("The model's name seems to hold an API key");
+  await editor.screenshot('key-in-wrong-box');
+  expect(server.requests).toEqual([]);
 
-    await editor.field('Model').fill('silent');
-    await editor.button('Test').dblclick();
-    await expect.poll(() => server.open.size).toBe(1);
-    await editor.reload();
-    await expect.poll(() => server.open.size).toBe(0);
+  await editor.field('Model').fill('silent');
+  await editor.button('Test').dblclick();
+  await expect.poll(() => server.open.size).toBe(1);
+  await editor.reload();
+  await expect.poll(() => server.open.size).toBe(0);
 
-    await fillIn('coder');
-    await editor.button('Save').dblclick();
-    await editor.button('Model: coder').waitFor();
-    await editor.runCommand('Holdfast: Set Up a Model');
-    await editor.says('A key is stored');
-    expect(await editor.button(/^Edit coder/).count()).toBe(1);
-    expect(filesHolding(KEY, ownProfile().userData)).toEqual([]);
-  },
-);
+  await fillIn('coder');
+  await editor.button('Save').dblclick();
+  await editor.button('Model: coder').waitFor();
+  await editor.runCommand('Holdfast: Set Up a Model');
+  await editor.says('A key is stored');
+  expect(await editor.button(/^Edit coder/).count()).toBe(1);
+  expect(filesHolding(KEY, ownProfile().userData)).toEqual([]);
+});
 
 testInNewWindow(
   'an Ollama with no model gets one with a click, shows the progress, and can be canceled',

@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
 import { expect, type TestContext, vi } from 'vitest';
@@ -98,6 +99,7 @@ export class Editor {
     }
     this.settings = {};
     await this.round('after');
+    rmSync(join(ownProfile().home, 'workspaces'), { recursive: true, force: true, maxRetries: 5 });
     await this.setSidebarWidth(USUAL_WIDTH);
   }
 

@@ -84,5 +84,5 @@ export const test = base.extend<Fixtures>({
   },
 });
 
-/** For a journey that needs a window in which nothing has happened yet, such as an empty list of conversations. */
+/** For a journey that needs a window in which nothing has happened yet, such as the search for local servers. */
 export const testInNewWindow = test.extend({ isNew: true });

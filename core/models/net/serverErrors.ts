@@ -138,7 +138,7 @@ function classify(url: URL, status: number | undefined, error: Fields, askedWait
     return new Failure('tooLarge', message, { said, limits: { [perMinute.name]: Math.floor(perMinute.tokens * 0.9) } });
   }
   if (status === 429 && (isDailyQuota(error) || hasCode('quota_exceeded'))) {
-    const message = `The quota for this model is used up${http}. Wait until it is renewed, or use another model.`;
+    const message = quotaUsedUp(http);
     return new Failure('rateLimit', message, {
       said,
       retryAfterSeconds: isDailyQuota(error) ? secondsToPacificMidnight() : askedWait,
@@ -187,6 +187,10 @@ function wordsOf(error: Fields): string {
 
 function describeFields(error: Fields): string {
   return Object.values(error).some(Boolean) ? JSON.stringify(error) : '';
+}
+
+export function quotaUsedUp(status = ''): string {
+  return `The quota for this model is used up${status}. Wait until it is renewed, or use another model.`;
 }
 
 /** Gemini names a short wait even for this. */

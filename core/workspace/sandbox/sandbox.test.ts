@@ -178,6 +178,15 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     expect([told, fs.readdirSync(home)]).toEqual(['wheel\ninstalled\n[Exit code 0]', ['browsers']]);
   });
 
+  test("cannot plant code in Holdfast's own cache, even where the user lets it write all round", async ({ box }) => {
+    const home = fs.mkdtempSync('/var/tmp/holdfast-');
+    onTestFinished(() => fs.rmSync(home, { recursive: true }));
+    setVariable('XDG_CACHE_HOME', join(home, 'cache'));
+    const plant = `cd ${home}; touch allowed; mv cache moved; mkdir -p cache/holdfast; touch cache/holdfast/planted`;
+    await inAuto(box, plant, { settings: { writablePaths: [home] } });
+    expect(fs.readdirSync(home, { recursive: true }).sort()).toEqual(['allowed', 'cache', 'cache/holdfast']);
+  });
+
   test('is left only with approval', async ({ box }) => {
     const { asked } = await inAuto(box, shell('touch a', { unsandboxed: true }));
     expect([asked, box.list()]).toEqual([[{ cautions: [expect.stringContaining('outside the sandbox')] }], []]);

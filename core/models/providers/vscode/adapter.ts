@@ -3,6 +3,7 @@
 import { Failure } from '../../failure';
 import { fieldsOf, listOf, parseJson } from '../../json';
 import { TOO_LARGE, windowNamedIn } from '../../net/errorWordings';
+import { quotaUsedUp } from '../../net/serverErrors';
 import type { IncomingReply } from '../../reply/incomingReply';
 import type { ModelAccess, ToolSpec } from '../../types';
 import type { Adapter } from '../adapter';
@@ -66,12 +67,7 @@ function classify({ name, code, message: said }: EditorFailure, model: string): 
       temporary: true,
       retries: 6,
     });
-  if (name === 'ChatQuotaExceeded')
-    return new Failure(
-      'rateLimit',
-      'The quota for this model is used up. Wait until it is renewed, or use another model.',
-      { said },
-    );
+  if (name === 'ChatQuotaExceeded') return new Failure('rateLimit', quotaUsedUp(), { said });
   if (code === 'Blocked')
     return new Failure('rateLimit', 'The provider blocked the request; a quota may be used up.', { said });
   if (EXCEEDS_LIMIT.test(said) || TOO_LARGE.test(said)) {

@@ -5,9 +5,10 @@ import { ifInReach } from '../../base/errors';
 import { codeCacheFolder } from '../../base/places';
 import type { Sandboxing } from '../../session/types';
 import { repositoryAt } from '../checkout/git';
-import { absolutePath, contains, outermost, realPlaces, resolveLinks, type Workspace } from '../files/paths';
+import { absolutePath, contains, outermost, realPlaces, type Workspace } from '../files/paths';
 import { gitConfiguration, protectedPlaces } from '../files/protectedPaths';
 import { makePrivateFolder } from '../files/storeWhole';
+import { foldersAbove } from '../files/versions';
 import { credentialPlaces, partSecrets } from '../secrets/files';
 import { type Hiding, hide } from './hiding';
 import type { Sandbox } from './sandbox';
@@ -55,7 +56,8 @@ export async function confine(
   const writable = outermost([...roots, ...gitFolders, ...(await named(writablePaths))]);
   const isWritable = (place: string): boolean => writable.some((top) => contains(top, place));
   // Only a place that exists can be guarded, and the first cache is made when Holdfast ends.
-  if (isWritable(await resolveLinks(codeCacheFolder()))) ifInReach(() => makePrivateFolder(codeCacheFolder()));
+  const aboveCache = (await realPlaces(foldersAbove(codeCacheFolder()))).at(-1);
+  if (aboveCache && isWritable(aboveCache)) ifInReach(() => makePrivateFolder(codeCacheFolder()));
   const guarded = [
     ...found.flatMap((one) => one.guarded),
     ...roots.flatMap(protectedPlaces),

@@ -12,7 +12,7 @@ import { summariseDiff } from '../../workspace/files/diffSummary';
 import { shownPath } from '../../workspace/files/paths';
 import { foldersAbove, isUnread } from '../../workspace/files/versions';
 import type { ConversationHost } from '../../workspace/host';
-import { isOnlyRefreshed, withHeads } from './gitState';
+import { isOnlyRefreshed, roleOf, withHeads } from './gitState';
 
 const COUNTED = { files: 300, bytes: 1024 * 1024 };
 
@@ -69,10 +69,12 @@ export async function findChanges(
       newFolder,
     };
   });
+  // After a commit, the index names its new trees, even where nothing else in it has changed.
+  const madeObjects = changes.some((change) => roleOf(change) === 'object');
   const real: Change[] = [];
   for (const change of sparingWhatHasNoOtherCopy(changes, found, interval)) {
     const isSame = !change.notKept && change.before === change.after && change.beforeMode === change.afterMode;
-    if (!isSame && !(await isOnlyRefreshed(host.images, change))) real.push(change);
+    if (!isSame && (madeObjects || !(await isOnlyRefreshed(host.images, change)))) real.push(change);
   }
   for (const change of real.filter(isFileChange).slice(0, COUNTED.files))
     Object.assign(change, await countLines(host.images, change));

@@ -38,6 +38,11 @@ test.for([
   ['a new repository', 'true', [REPO, TWO]],
   ['a deleted repository', OTHER, 'rm -rf .git'],
   [
+    'a commit of what was staged, in a repository that is then deleted',
+    `${REPO} && echo two > a.txt && git add a.txt`,
+    [`${GIT} commit -qm two`, 'rm -rf .git'],
+  ],
+  [
     'objects overwritten in place',
     REPO,
     'chmod -R u+w .git; for object in .git/objects/??/*; do echo x > $object; done',

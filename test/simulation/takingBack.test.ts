@@ -130,11 +130,15 @@ async function play(box, { start, aged, turns }, count) {
     const after = stateOf(box);
     const isUsers = JSON.stringify(after) !== JSON.stringify(done);
 
+    // A kill can leave a repository without some of its objects, and a Redo never removes those again.
+    const isTorn = ran.code === null && after[''].includes('missing ');
+    const redone = isTorn ? { ...after, '': expect.any(String) } : after;
+
     let undo = await holdfast(box, ['undo'], kill?.during === 'undo' ? 100 + kill.share * 3 : undefined);
     if (ran.code === null || undo.code === null) count(`killed in ${ran.code === null ? 'a run' : 'an undo'}`);
     if (undo.code === null) {
       await holdfast(box, ['redo']);
-      expect(stateOf(box), 'an Undo that is killed is whole or absent').toEqual(after);
+      expect(stateOf(box), 'an Undo that is killed is whole or absent').toEqual(redone);
       undo = await holdfast(box, ['undo']);
     }
     if (undo.output.includes('In the way')) {
@@ -150,7 +154,7 @@ async function play(box, { start, aged, turns }, count) {
     expect(usersLines(undone), "the user's work stays").toEqual(expect.arrayContaining(typedSince));
     if (undo.code !== 0) continue;
     const redo = await holdfast(box, ['redo']);
-    expect(stateOf(box), redo.output).toEqual(after);
+    expect(stateOf(box), redo.output).toEqual(redone);
     count(isUsers ? "undone round the user's work" : 'undone exactly');
   }
 }

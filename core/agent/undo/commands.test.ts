@@ -35,6 +35,7 @@ test.for([
   ['links', 'echo 1 > a; ln -s a l; ln -s nowhere m', 'rm l a; ln -s m a; ln -sfn else m; echo 2 > l'],
   ['a folder and a file that change places', 'mkdir d; echo 1 > d/a; echo 2 > f', 'rm -r d f; mkdir f; touch d f/a'],
   ['a folder that becomes a link', 'mkdir d; echo 1 > d/a', 'mv d e; ln -s e d'],
+  ['a folder that becomes a link to itself', 'mkdir -p d/e; echo 1 > d/e/a', 'rm -r d; ln -s d/e d'],
   ['odd names', `touch -- '-n' 'a b' 'é"*' ':(top)x' 'tab\there' 'line\nbreak'`, 'rm -- *'],
   ['nested repositories', `git init -q a; cd a; echo 1 > f; ${commit()}; git init -q b; echo 2 > b/g`, 'rm a/f a/b/g'],
   [

@@ -181,17 +181,19 @@ export class Watcher implements CommandWatch {
     if (!mark) return;
     this.mark = undefined;
     mark.stopBeating();
-    store.dispatch(actions.watchEnded());
+    const untidy = (error: unknown): void => warn(this.scope, 'Could not tidy up after a command', error);
     try {
       const rivals = rivalsOf(host.home, mark.id, this.roots);
       tell(host.home, rivals, [{ overlap: true }]);
       removeMark(host.home, mark.id);
       // Removing it would lift its protection in every sandbox.
       if (rivals.length === 0) for (const root of this.roots) removePlaceholder(root);
-      await pruneIfDue(this.scope);
     } catch (error) {
-      warn(this.scope, 'Could not tidy up after a command', error);
+      untidy(error);
     }
+    // Only now, so that recovery tidies up if this process has died first.
+    store.dispatch(actions.watchEnded());
+    await pruneIfDue(this.scope).catch(untidy);
   }
 
   /** True if anything had changed. Commands that have ended are watched no longer. */

@@ -35,7 +35,7 @@ export function versionOf(bytes: Buffer, mode?: number): Version {
 
 /** Undefined if nothing is there, or a folder is. */
 export async function versionAt(file: string): Promise<Version | undefined> {
-  const stats = (await resolveLinks(dirname(file))) === dirname(file) ? await look(file) : undefined;
+  const stats = await lookPastNoLink(file);
   if (!stats || stats.isDirectory()) return undefined;
   if (stats.isSymbolicLink()) return versionOf(await readlink(file, 'buffer'), constants.S_IFLNK);
   const bytes = await readBytes(file);
@@ -50,7 +50,7 @@ export interface State {
 }
 
 export async function stateAt(file: string): Promise<State | undefined> {
-  const stats = (await resolveLinks(dirname(file))) === dirname(file) ? await look(file) : undefined;
+  const stats = await lookPastNoLink(file);
   if (!stats) return undefined;
   if (stats.isDirectory()) return { hash: FOLDER, mode: stats.mode };
   const unread = unreadOf(stats);
@@ -119,7 +119,13 @@ export function foldersAbove(path: string): string[] {
 
 export function look(path: string): Promise<Stats | undefined> {
   return lstat(path).catch((error: unknown) => {
-    if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR') throw error;
+    if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes(errorCode(error) ?? '')) throw error;
     return undefined;
   });
+}
+
+/** What lies behind a link is not at this path. */
+async function lookPastNoLink(file: string): Promise<Stats | undefined> {
+  const stats = await look(file);
+  return stats && (await resolveLinks(dirname(file))) === dirname(file) ? stats : undefined;
 }

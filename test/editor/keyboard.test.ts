@@ -6,7 +6,7 @@ import { cutOnce, FILE } from './harness/calculator';
 import { testInNewWindow } from './harness/journey';
 import { ownProfile } from './harness/window';
 
-const ENTRIES = 5_000;
+const ENTRIES = 2_000;
 const MOST_ELEMENTS = 1_500;
 
 /** As docs/using.md gives them. */

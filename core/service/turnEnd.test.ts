@@ -74,3 +74,8 @@ test('a usage limit can be waited out, and Stop ends the wait', async ({ box }) 
   const clock = vi.spyOn(Date, 'now').mockReturnValue(retryAt);
   expect(await waited.done.finally(() => clock.mockRestore())).toBe('finished');
 });
+
+test("the terminal's receipt shows that a command goes on past its line", async ({ box }) => {
+  await box.serve(inOrder(['true', 'true\nfalse'].map((command) => call('run_command', { command }))));
+  expect(await box.run()).toContain('  $ true: Exit code 0\n  $ true…: Exit code 1');
+});

@@ -1,6 +1,6 @@
 // Phrases that the user and the model are both given, so that the two are told the same.
 
-import { firstFew, plural } from '../base/text';
+import { firstFew, plural, withoutHalfPair } from '../base/text';
 import type { Ending, Receipt, Task, ToolCall, UserMessage, Wait } from './types';
 
 const SUBJECT_LENGTH = 200;
@@ -93,9 +93,10 @@ export function describeCost(dollars: number): string {
 
 export function receiptText(receipt: Receipt): string {
   const files = receipt.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
-  const commands = receipt.commands.map(
-    ({ command, ending }) => `$ ${command.split('\n', 1)[0]?.slice(0, 80)}: ${ending}`,
-  );
+  const commands = receipt.commands.map(({ command, ending }) => {
+    const start = withoutHalfPair(command.split('\n', 1).join('').slice(0, 80));
+    return `$ ${start}${start === command.trimEnd() ? '' : '…'}: ${ending}`;
+  });
   const lines = [...firstFew(files), ...commands.slice(-10), ...caveatsOf(receipt)];
   return [`Receipt: ${headlineOf(receipt)}`, ...lines.map((line) => `  ${line}`)].join('\n');
 }

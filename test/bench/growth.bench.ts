@@ -45,7 +45,13 @@ test('growth: steps in a turn', async ({ task }) => {
       check: (box) => box.expectFile('a.csv', `step ${steps};\n`),
     });
   };
-  const [long, short] = await inTurn(7, turnOf(1_000), turnOf(100));
+  // A single short turn would catch the machine at one moment, where a long one averages over many.
+  async function fiveShort() {
+    let ms = 0;
+    for (let run = 0; run < 5; run++) ms += (await turnOf(100)()).ms / 5;
+    return { ms };
+  }
+  const [long, short] = await inTurn(7, turnOf(1_000), fiveShort);
   report(task, ratio('1,000 edit steps in a turn, against 100', 12, long.ms, short.ms, 'ms'));
 });
 

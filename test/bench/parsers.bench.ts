@@ -42,8 +42,8 @@ test.for(PARSERS)('parsers: %s', ([name, pieces, parse], { task }) => {
     const row = ratio(
       `Ten times the input to ${name}, at worst`,
       LIMIT,
-      time(shape, LONG, 5),
-      time(shape, SHORT, 5),
+      time(shape, LONG, 25),
+      time(shape, SHORT, 25),
       'ms',
     );
     return row.value > LIMIT

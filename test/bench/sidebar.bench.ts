@@ -50,7 +50,7 @@ test('sidebar: from opening it to typing', { timeout: 600_000 }, async ({ editor
     await expect.poll(() => stamp(view, 'drawnAt')).toBeDefined();
     return { ms: (await stamp(view, 'drawnAt')) - (await editor.page.evaluate('window.clickedAt')) };
   };
-  const [ours, bare] = await inTurn(7, opening('Holdfast'), opening('Bare'));
+  const [ours, bare] = await inTurn(11, opening('Holdfast'), opening('Bare'));
   report(task, ratio('Sidebar: from opening to typing, against a bare view', 3, ours.ms, bare.ms, 'ms'));
 });
 

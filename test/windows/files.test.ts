@@ -1,7 +1,7 @@
 // What differs on Windows: its paths, its letter case, and its shell.
 import { expect } from 'vitest';
 import { call, inOrder, once, sampleFile, writer } from '../support/replies';
-import { test } from '../support/sandbox';
+import { holdfastBin, test } from '../support/sandbox';
 
 const edit = (path: string) => call('edit_file', { path, edits: [{ old_text: 'one\ntwo', new_text: 'one\n2' }] });
 
@@ -33,4 +33,16 @@ test('Auto mode says that there is no sandbox, and asks', async ({ box }) => {
   const turns = await box.serve(inOrder([call('run_command', { command: 'dir' })]));
   await box.run({ approve: 'auto' });
   expect(turns[1].told).toContain('Windows has none');
+});
+
+test('what is piped in goes with the prompt', async ({ box }) => {
+  const turns = await box.serve(inOrder([]));
+  const args = JSON.stringify(`Z:${holdfastBin()}`);
+  box.write(
+    '../piping.cjs',
+    `require('child_process').spawnSync(process.execPath, [${args}, ...process.argv.slice(2)], { input: 'piped words' })`,
+  );
+  box.bin = box.path('../piping.cjs');
+  await box.run();
+  expect(turns[0].told).toContain('piped words');
 });

@@ -1,5 +1,6 @@
 // `holdfast run`: the prompt, and then a choice for each draft that is left.
-import { fstatSync } from 'node:fs';
+import { constants, fstatSync } from 'node:fs';
+import { errorCode } from '../../base/errors';
 import { decode, type OpenConversation, type TurnOutcome } from '../../index';
 import type { PendingRequest } from '../../session/requests';
 import { EXIT, type RunOptions, type TakeBackOptions, UsageError } from '../command/options';
@@ -8,6 +9,7 @@ import { endOnSignals, listenersFor, mcpWarnings, openEarlier } from './attend';
 import { askAboutDraft } from './questions';
 import { Terminal } from './terminal';
 
+const PIPE = 0o010000;
 const DRAFT_LOST =
   'could not be saved, and will be lost when this command ends. Make the data folder writable, or set HOLDFAST_HOME ' +
   'to one that is, and run the task again. "--on-cutoff keep" writes a cut draft into the workspace instead.';
@@ -127,12 +129,20 @@ async function takeUpOffer(
 async function readInput({ prompt, last, session, encoding }: RunOptions): Promise<{ prompt: string; piped?: string }> {
   if (prompt === '-' || (prompt === '' && !last && !session && !process.stdin.isTTY))
     return { prompt: await readText(encoding) };
-  // A parent program often leaves a socket open that it never writes to.
-  const input = fstatSync(0);
-  return {
-    prompt: prompt.trim(),
-    piped: prompt && (input.isFIFO() || input.isFile()) ? await readText(encoding) : undefined,
-  };
+  return { prompt: prompt.trim(), piped: prompt && inputIsPipeOrFile() ? await readText(encoding) : undefined };
+}
+
+/** A parent program often leaves a socket open that it never writes to. */
+function inputIsPipeOrFile(): boolean {
+  try {
+    const input = fstatSync(0);
+    // On Windows, `isFIFO` is always false.
+    return input.isFile() || (input.mode & constants.S_IFMT) === PIPE;
+  } catch (error) {
+    // Windows cannot describe every kind of input, but it can those two.
+    if (['EBADF', 'EISDIR', 'EINVAL'].includes(errorCode(error) ?? '')) return false;
+    throw error;
+  }
 }
 
 async function readText(encoding: string): Promise<string> {

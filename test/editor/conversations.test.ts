@@ -7,37 +7,40 @@ import { test, testInNewWindow } from './harness/journey';
 
 const badge = (editor) => editor.page.locator('.activitybar .badge[aria-label^=Holdfast]:visible');
 
-test('two conversations stream at once, and Stop ends only the one that is shown', async ({ editor, box }) => {
-  const firstMayEnd = latch();
-  const turns = await editor.ask(
-    inOrder([
-      { ...call('write_file', { path: 'first.txt', content: 'first\n' }), onSent: () => firstMayEnd.released },
-      { text: 'The second is talking.', end: 'hang' },
-    ]),
-  );
-  await editor.cards('generating').waitFor();
-  await editor.composer.fill('Left in the first.');
-  await editor.newConversation();
-  expect(await editor.composer.inputValue()).toBe('');
-  await editor.send('Talk.');
-  await editor.says('The second is talking.');
-  expect(turns.map(({ closedAt }) => closedAt)).toEqual([undefined, undefined]);
+testInNewWindow(
+  'two conversations stream at once, and Stop ends only the one that is shown',
+  async ({ editor, box }) => {
+    const firstMayEnd = latch();
+    const turns = await editor.ask(
+      inOrder([
+        { ...call('write_file', { path: 'first.txt', content: 'first\n' }), onSent: () => firstMayEnd.released },
+        { text: 'The second is talking.', end: 'hang' },
+      ]),
+    );
+    await editor.cards('generating').waitFor();
+    await editor.composer.fill('Left in the first.');
+    await editor.newConversation();
+    expect(await editor.composer.inputValue()).toBe('');
+    await editor.send('Talk.');
+    await editor.says('The second is talking.');
+    expect(turns.map(({ closedAt }) => closedAt)).toEqual([undefined, undefined]);
 
-  await editor.runCommand('Holdfast: Stop');
-  await expect.poll(() => turns[1].closedAt).toBeDefined();
-  firstMayEnd.release();
-  await expect.poll(() => badge(editor).allTextContents()).toEqual(['1']);
-  expect(await editor.diffs.count()).toBe(0);
+    await editor.runCommand('Holdfast: Stop');
+    await expect.poll(() => turns[1].closedAt).toBeDefined();
+    firstMayEnd.release();
+    await expect.poll(() => badge(editor).allTextContents()).toEqual(['1']);
+    expect(await editor.diffs.count()).toBe(0);
 
-  const first = await editor.listed('Write the calculator.');
-  await first.getByText('Needs you').click();
-  await editor.diffs.waitFor();
-  expect(await editor.composer.inputValue()).toBe('Left in the first.');
-  await editor.button('Accept').click();
-  await editor.says('All done.');
-  box.expectFile('first.txt', 'first\n');
-  expect(await badge(editor).count()).toBe(0);
-});
+    const first = await editor.listed('Write the calculator.');
+    await first.getByText('Needs you').click();
+    await editor.diffs.waitFor();
+    expect(await editor.composer.inputValue()).toBe('Left in the first.');
+    await editor.button('Accept').click();
+    await editor.says('All done.');
+    box.expectFile('first.txt', 'first\n');
+    expect(await badge(editor).count()).toBe(0);
+  },
+);
 
 test('the tour and an unsent message outlive a reload, each in its own conversation', async ({ editor, box }) => {
   await editor.open();
@@ -87,7 +90,7 @@ testInNewWindow('by keyboard alone, conversations are renamed, deleted, found an
     .waitFor();
 });
 
-test('the list shows every state, and is accessible in light and dark', async ({ editor }) => {
+testInNewWindow('the list shows every state, and is accessible in light and dark', async ({ editor }) => {
   const talks = [
     ['Why is the total wrong when the cart holds two of one thing?', DONE, 'All done.'],
     ['Write the drag tables', cutWrite(), 'Nothing has been written.'],

@@ -2,6 +2,7 @@
 
 import { describeError } from '../base/errors';
 import { newId } from '../base/ids';
+import { isSameJson } from '../base/values';
 import type { Emit, ModelRequest, ReplyEnd } from '../models/types';
 import { findDraft } from '../session/selectors';
 import { actions } from '../session/slice';
@@ -127,7 +128,7 @@ async function trySmaller(turn: Turn, refused: Prepared): Promise<Exchange | und
 /** The history stays trimmed that way, and the user is told, only if that was what helped. */
 async function tryTrimmed(turn: Turn, refused: Prepared, trim: Trim, told: string): Promise<Exchange | undefined> {
   const sent = buildRequest(turn, { history: turn.store.session.history, trim });
-  if (JSON.stringify(sent.request.messages) === JSON.stringify(refused.request.messages)) return undefined;
+  if (isSameJson(sent.request.messages, refused.request.messages)) return undefined;
   const end = await stream(turn, sent.request);
   if (end.ending.kind === 'failed') return undefined;
   // Stop does not show whether the server would have taken it.

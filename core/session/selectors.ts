@@ -41,7 +41,7 @@ export function allCalls(session: Session): ToolCall[] {
   return callsIn(allEntries(session));
 }
 
-/** Each step of a turn asks for all of them, and `flatMap` takes ten times as long. */
+/** Each step of a turn asks for all of them, and `flatMap` would be slower. */
 export function callsIn(entries: Entry[]): ToolCall[] {
   const calls: ToolCall[] = [];
   for (const entry of entries) if (entry.kind === 'reply') for (const call of entry.calls) calls.push(call);

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { KeyedQueue } from '../../core/base/async';
+import { isSameJson } from '../../core/base/values';
 import type { ModelAccess, ModelConfig, Network } from '../../core/models/types';
 import type { AgentApi } from '../../core/protocol/agent';
 import type { Remote } from '../../core/protocol/rpc';
@@ -66,7 +67,7 @@ export class Models {
   replace(entry: ModelEntry, config?: ModelConfig): Promise<void> {
     return this.changes.run('models', async () => {
       const list = listToChange();
-      if (JSON.stringify(list[entry.index]) !== JSON.stringify(entry.config))
+      if (!isSameJson(list[entry.index], entry.config))
         throw new Error('The list of models changed meanwhile, so it was left as it is. Try again.');
       if (config) await this.agent('modelEdited', { from: entry.config, to: config });
       await saveSetting('models', list.toSpliced(entry.index, 1, ...(config ? [config] : [])));

@@ -4,7 +4,7 @@ import { clip, describeSize, fairShare, plural } from '../../base/text';
 import { leakedCall } from '../../models/dialects/leaks';
 import type { Emit, Message, ModelRequest } from '../../models/types';
 import { taggedAnchor } from '../../salvage/anchor';
-import { tasksIn } from '../../session/selectors';
+import { callsIn, tasksIn } from '../../session/selectors';
 import { actions } from '../../session/slice';
 import type { Ending, Entry, Session } from '../../session/types';
 import { describeEnding } from '../../session/wording';
@@ -175,9 +175,7 @@ function keptBeside({ history, changes, drafts }: Session, upTo: number, maxChar
   const summarised = history.slice(0, upTo);
   const tasks = tasksIn(summarised)?.map(({ text, status }) => `- [${status}] ${text}`) ?? [];
   const changed = [...new Set(changes.filter(({ undone }) => !undone).map(({ path }) => path))];
-  const read = summarised
-    .flatMap((entry) => (entry.kind === 'reply' ? entry.calls : []))
-    .filter(({ result }) => result?.fileSeen?.shown);
+  const read = callsIn(summarised).filter(({ result }) => result?.fileSeen?.shown);
   const skills = [...new Set(read.flatMap(({ description }) => description?.locations ?? []))].filter((path) =>
     path.endsWith('SKILL.md'),
   );

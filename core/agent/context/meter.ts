@@ -20,6 +20,7 @@ export function measureTurn(
 ): void {
   const parts = { prompt: Buffer.byteLength(system), tools: Buffer.byteLength(JSON.stringify(tools.map(shownSpec))) };
   const { history, trim } = store.session;
+  // Few results have any, and `flatMap` is slow over a long history.
   const cameLater = callsIn(history.slice(Math.max(trim.outputs, trim.summary?.upTo ?? 0)))
     .filter(({ result }) => result?.instructions)
     .flatMap(({ result }) => result?.instructions ?? []);

@@ -5,6 +5,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { unlessAborted } from '../../base/async';
 import { attempting } from '../../base/errors';
+import { isSameJson } from '../../base/values';
 import type { McpStatus, McpSwitch } from '../../protocol/setUp';
 import { hashOf } from '../../workspace/files/contents';
 import type { Workspace } from '../../workspace/files/paths';
@@ -111,7 +112,7 @@ export class McpServers {
     this.keepOnly(
       configs.map(
         (config) =>
-          this.servers.find((server) => JSON.stringify(server.config) === JSON.stringify(config)) ??
+          this.servers.find((server) => isSameJson(server.config, config)) ??
           new Server(config, {
             changed: () => this.announce(),
             isOff: (tool) => isOff(this.workspace, config, tool),

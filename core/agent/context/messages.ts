@@ -53,24 +53,40 @@ export function buildMessages(
   modelName: string,
   promptHash?: () => string,
 ): Message[] {
-  // The meter and the next request ask for the same one.
-  const known = latestBuilt.get(history);
-  if (known?.trim === trim && known.modelName === modelName && known.promptHash === promptHash) return known.messages;
-  const messages = messagesOf(history, trim, modelName, promptHash);
-  latestBuilt.set(history, { trim, modelName, promptHash, messages });
-  return messages;
+  const now = { history, trim, modelName, promptHash };
+  const [first] = history;
+  const earlier = first && latestBuilt.get(first);
+  const messages = messagesOf(now, earlier && leadsTo(earlier, now) ? earlier : undefined);
+  if (first) latestBuilt.set(first, { ...now, messages });
+  if (!needsUser(messages)) return messages;
+  return [...messages, { role: 'user', text: 'Go on.' }];
 }
 
-const latestBuilt = new WeakMap<
-  Entry[],
-  { trim: Trim; modelName: string; promptHash?: () => string; messages: Message[] }
->();
+interface Basis extends Pick<Session, 'history' | 'trim'> {
+  modelName: string;
+  promptHash?: () => string;
+}
 
-function messagesOf(history: Entry[], trim: Trim, modelName: string, promptHash?: () => string): Message[] {
-  const messages: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
-  const cutsAt = cutsIn(history, trim);
-  for (const [index, entry] of history.entries()) {
-    if (index < (trim.summary?.upTo ?? 0)) continue;
+type Built = Basis & { messages: Message[] };
+
+/** By a conversation's first entry. A step mostly adds to the history, so its request goes on from the last one. */
+const latestBuilt = new WeakMap<Entry, Built>();
+
+/** A new task list changes how the call of the old one is cut. */
+function leadsTo(earlier: Basis, { history, trim, modelName, promptHash }: Basis): boolean {
+  if (earlier.trim !== trim || earlier.modelName !== modelName || earlier.promptHash !== promptHash) return false;
+  const isAddedTo = earlier.history.every((entry, index) => entry === history[index]);
+  return isAddedTo && !latestTasksCall(history.slice(earlier.history.length));
+}
+
+function messagesOf({ history, trim, modelName, promptHash }: Basis, earlier: Built | undefined): Message[] {
+  const summary: Message[] = trim.summary ? [{ role: 'user', text: trim.summary.text.toWellFormed() }] : [];
+  const messages = earlier?.messages.slice() ?? summary;
+  const from = Math.max(earlier?.history.length ?? 0, trim.summary?.upTo ?? 0);
+  const added = history.slice(from);
+  const cutsAt = cutsIn(added, trim);
+  for (const [offset, entry] of added.entries()) {
+    const index = from + offset;
     const stillSigned =
       entry.kind === 'reply' &&
       entry.signed !== undefined &&
@@ -82,7 +98,6 @@ function messagesOf(history: Entry[], trim: Trim, modelName: string, promptHash?
     const own = toMessages(entry, cutsAt(index), stillSigned && !isFlat);
     for (const message of isFlat ? own.flatMap(flattened) : own) append(messages, message);
   }
-  if (needsUser(messages)) append(messages, { role: 'user', text: 'Go on.' });
   return messages;
 }
 

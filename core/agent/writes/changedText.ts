@@ -5,8 +5,8 @@ import type { Rewrite } from '../../protocol/language';
 import { findPlaceholder } from '../../salvage/losses';
 import type { PatchHunk } from '../../salvage/patch';
 import type { Edit } from '../../salvage/types';
-import type { Knowledge } from '../../session/filesSeen';
-import type { Span } from '../../session/types';
+import { type Knowledge, knowledgeOf } from '../../session/filesSeen';
+import type { Session, Span } from '../../session/types';
 import { applyEdits, type Edited } from '../../workspace/edits/applyEdits';
 import { applyHunks } from '../../workspace/edits/applyHunks';
 import { linesOf, replacements } from '../../workspace/edits/merge';
@@ -27,12 +27,13 @@ export async function changedText(
   workspace: Workspace,
   { target, change }: { target: Target; change: TextChange },
   before: Contents | undefined,
-  known: Knowledge | undefined,
-  wasFound: (line: number, text: string) => boolean,
+  session: Session,
 ): Promise<Changed> {
+  // It takes a walk through the whole history, and most edits need none.
+  const known = (): Knowledge | undefined => knowledgeOf(session, target.file);
   if (typeof change === 'string') {
-    if (isNotebook(target.file)) await checkNewNotebook(change, before, known);
-    return { text: before ? await rewritten(before, change, known) : change, loose: false };
+    if (isNotebook(target.file)) await checkNewNotebook(change, before, known());
+    return { text: before ? await rewritten(before, change, known()) : change, loose: false };
   }
   if (!before) {
     const next = 'Find the file that you mean with search_files, or create a new one with write_file.';
@@ -43,17 +44,18 @@ export async function changedText(
     return { text: withEndingsOf(before.text, change.to), loose: false };
   }
   // A miss quotes the file, and that must be no way round the approval that reading it needs.
-  if (target.caution || target.secret) refuseIfStale(known, before);
+  if (target.caution || target.secret) refuseIfStale(known(), before);
   /** Searches that have shown each line which changes are as good as a read. */
   async function requireKnown(changed: string): Promise<void> {
-    if (known?.hash === before?.hash || !before) return;
+    if (known()?.hash === before?.hash || !before) return;
+    const wasFound = foundBySearches(session, target);
     const [old, hunks] = [
       linesOf(withLineFeeds(before.text)),
       await replacements(withLineFeeds(before.text), withLineFeeds(changed)),
     ];
     const isShown = ({ from, to }: Span): boolean =>
       to > from && old.slice(from, to).every((text, at) => wasFound(from + at + 1, text.replace('\n', '')));
-    if (!hunks?.every(isShown)) refuseIfStale(known, before);
+    if (!hunks?.every(isShown)) refuseIfStale(known(), before);
   }
   if (Array.isArray(change))
     return edited(before, change, requireKnown, isNotebook(target.file) ? editNotebook : applyEdits);
@@ -64,6 +66,16 @@ export async function changedText(
     requireKnown,
     isNotebook(target.file) ? editNotebook : (text) => applyHunks(text, change.hunks),
   );
+}
+
+/** Whether a search has shown the model that line of the file, as it is now. */
+function foundBySearches({ history }: Session, { path }: Target): (line: number, text: string) => boolean {
+  const shown = new Set(
+    history
+      .flatMap((entry) => (entry.kind === 'reply' && entry.maxChars === undefined ? entry.calls : []))
+      .flatMap(({ name, result }) => (name === 'search_files' && result ? result.text.split('\n') : [])),
+  );
+  return (line, text) => shown.has(`${path}:${line}:${text}`) || shown.has(`${path}-${line}-${text}`);
 }
 
 async function checkNewNotebook(

@@ -7,7 +7,6 @@ import type { Diagnostic } from '../../protocol/agent';
 import { shrinksALot } from '../../salvage/losses';
 import type { FaultyLine } from '../../salvage/newFault';
 import { newSyntaxFault } from '../../salvage/newFault';
-import { knowledgeOf } from '../../session/filesSeen';
 import { withoutLeftOut } from '../../session/revision';
 import type { Revision, ToolResult } from '../../session/types';
 import { describeDoubt } from '../../session/wording';
@@ -69,8 +68,7 @@ export function checkWrite(write: Write, scope: CallScope): Promise<CheckedWrite
   return attempting(`write ${write.target.path}`, async () => {
     const { target, change, seams = [], remarks = [] } = write;
     const before = await currentContents(scope.host, target.file);
-    const known = knowledgeOf(scope.store.session, target.file);
-    const { text, loose } = await changedText(scope.host, write, before, known, foundBySearches(scope, target));
+    const { text, loose } = await changedText(scope.host, write, before, scope.store.session);
     throwIfAddsMask(before?.text ?? '', text);
     const proposal = await propose(scope.host, target, before, text);
     const heading = 'The old text was not exactly as in the file. These lines changed:';
@@ -83,19 +81,6 @@ export function checkWrite(write: Write, scope: CallScope): Promise<CheckedWrite
     ];
     return { write: { ...write, remarks: [...remarks, looseNote] }, proposal, cautions, seamLines };
   });
-}
-
-/** Whether a search has shown the model that line of the file, as it is now. */
-function foundBySearches({ store }: CallScope, { path }: Target): (line: number, text: string) => boolean {
-  let shown: Set<string> | undefined;
-  return (line, text) => {
-    shown ??= new Set(
-      store.session.history
-        .flatMap((entry) => (entry.kind === 'reply' && entry.maxChars === undefined ? entry.calls : []))
-        .flatMap(({ name, result }) => (name === 'search_files' && result ? result.text.split('\n') : [])),
-    );
-    return shown.has(`${path}:${line}:${text}`) || shown.has(`${path}-${line}-${text}`);
-  };
 }
 
 function cautionsFor({ target, before, content: { text } }: Proposal, seamLines: number[]): string[] {

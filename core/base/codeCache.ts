@@ -7,6 +7,7 @@ import { codeCacheFolder } from './places';
 
 const HEAD = '(function (module, exports, require, __filename, __dirname) {';
 const TAIL = '\n})';
+const REPLACED = 'Holdfast was updated or removed while it ran. Start it again to carry this conversation on.';
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 
 /**
@@ -27,6 +28,7 @@ export function runCached(program: string, build: string, require: (id: string) 
   function load(file: string): unknown {
     const module = modules.get(file) ?? { exports: {} };
     if (modules.has(file)) return module.exports;
+    if (!fs.existsSync(file)) throw new Error(REPLACED);
     modules.set(file, module);
     const cachedData = readOwn(join(folder, basename(file)));
     const script = new Script(readWrapped(file), { filename: file, cachedData });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { newSyntaxFault } from './newFault';
+import { syntaxFaults } from './syntax';
 
 test.each([
   ['a.js', 'function f() {\n  return 1;\n}\n', 'function f() {\n  return (1;\n}\n', 2],
@@ -22,4 +23,8 @@ test.each([
   ['a.c', '', '#define EACH(x) for (;;)\nint main() { EACH(a) { } }\n'],
 ])('valid or already faulty text in %s is not reported', async (path, before, after) => {
   expect(await newSyntaxFault(path, before, after)).toBeUndefined();
+});
+
+test('a text that is too deep for its parser is not judged, so its draft can still be continued', async () => {
+  expect(await syntaxFaults('a.ts', '['.repeat(20_000))).toBeUndefined();
 });

@@ -1,4 +1,5 @@
 // Whether a write brought a syntax error.
+import { logFailure } from '../base/errors';
 import { isParserGap, syntaxFaults } from './syntax';
 
 /** Every write waits for this check, and a longer text would take more than a tenth of a second. */
@@ -29,7 +30,9 @@ async function faultyLines(path: string, text: string): Promise<FaultyLine[]> {
   const end = text.trimEnd().length;
   const numbers = new Set<number>();
   let [line, lineEnd] = [0, 0];
-  for (const { at } of (await syntaxFaults(path, text)) ?? []) {
+  // The write has landed by now, and must not be reported as failed.
+  const faults = await syntaxFaults(path, text).catch(logFailure(`check the syntax of ${path}`));
+  for (const { at } of faults ?? []) {
     while (lineEnd <= Math.min(at, end)) lineEnd += (lines[line++]?.length ?? 0) + 1;
     numbers.add(line);
   }

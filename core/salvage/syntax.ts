@@ -61,6 +61,14 @@ export interface SyntaxFault {
 /** The errors in order. Undefined if the text cannot be checked, which says nothing about it either way. */
 export async function syntaxFaults(path: string, text: string): Promise<SyntaxFault[] | undefined> {
   if (text.length > MAX_LENGTH) return undefined;
+  return parsed(path, text).catch((error: unknown) => {
+    // Some parsers recurse, and run out of stack in a text that is nested thousands deep.
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  });
+}
+
+async function parsed(path: string, text: string): Promise<SyntaxFault[] | undefined> {
   const errorsIn = FORMATS.find(([name]) => name.test(path))?.[1];
   if (errorsIn) return (await errorsIn(text)).map((at) => ({ at, constructAt: at, statementAt: at }));
   const load = LANGUAGES.find(([extension]) => extension.test(path))?.[1];

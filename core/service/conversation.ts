@@ -1,19 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { compactOnRequest } from '../agent/context/compaction';
-import { maxSummaryChars } from '../agent/context/fitting';
 import { measureAgain } from '../agent/context/meter';
-import { attachNamedFiles, gatherFacts } from '../agent/context/projectFacts';
-import { buildPrompt } from '../agent/context/systemPrompt';
 import { discardDraft, keepDraft, saveText, showDraft, undoDiscard } from '../agent/drafts/choices';
 import { draftFromKept } from '../agent/drafts/kept';
 import { resumeDraft, resumeReply } from '../agent/drafts/resume';
-import { explore } from '../agent/explore';
-import { hooksOf } from '../agent/hooks/hooks';
-import { runLoop } from '../agent/loop';
-import { sandboxWanted } from '../agent/policy';
 import { CRASH, recover } from '../agent/recovery';
-import type { Scope, Step, Turn, TurnOutcome } from '../agent/turn';
-import { deliverQueued, note } from '../agent/turn';
+import type { Scope } from '../agent/turn';
+import { deliverQueued } from '../agent/turn';
 import { Watcher } from '../agent/undo/watch';
 import { KeyedQueue } from '../base/async';
 import { describeError, logFailure } from '../base/errors';
@@ -28,32 +19,25 @@ import type { ConversationHost } from '../workspace/host';
 import { ConversationChoices } from './choices';
 import { mayNameMcpServer } from './mcpLibrary';
 import { composeMessage } from './prompts';
-import { sumUp } from './receipt';
 import { askAboutServers, Requests, startServer } from './requests';
 import { Review } from './review';
 import type { Shared } from './shared';
 import { runSlashCommand } from './slashCommands';
+import { type Done, Turns } from './turns';
 import { redo, replaceMessage, rewind, undoChanges } from './undo';
-
-/** Undefined when there was nothing to do, or no turn was run. */
-export type Done = Promise<TurnOutcome | undefined>;
 
 /** Takes the user's intents for one session. Stop, answers and choices act at once; all else takes its turn. */
 export class Conversation implements Scope {
   readonly host: ConversationHost;
   readonly choices: ConversationChoices;
   readonly watcher = new Watcher(this);
-  private readonly hooks = hooksOf(this, this.watcher);
   readonly review = new Review(this);
   private readonly requests: Requests;
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly turns: Turns;
   /** Messages are read one after another, so that one with a large attachment is not overtaken. */
   private readonly typing = new KeyedQueue();
-  /** How the latest work that did anything ended. A stale intent leaves it as it is. */
-  private lastOutcome: TurnOutcome | undefined;
   private readonly continuing = new Set<string>();
   private measurings = 0;
-  private stopper = new AbortController();
 
   /** `sendTo` hands a message to another conversation. */
   constructor(
@@ -64,14 +48,15 @@ export class Conversation implements Scope {
     this.choices = new ConversationChoices(shared, store);
     this.requests = new Requests(store);
     this.host = shared.hostFor(store, this.choices, (question, until) =>
-      this.requests.ask(question, AbortSignal.any([this.stopper.signal, ...(until ? [until] : [])])),
+      this.requests.ask(question, AbortSignal.any([this.turns.signal, ...(until ? [until] : [])])),
     );
+    this.turns = new Turns(shared, this, this.requests);
   }
 
   /** Settles what an earlier process left open. `stopped`: it was ended for not answering Stop. */
   async recover(stopped = false): Done {
     await this.choices.load();
-    return this.inOrder(async () => {
+    return this.turns.inOrder(async () => {
       if (stopped) this.store.dispatch(actions.abortStream());
       await this.watcher.recover();
       await recover(this, CRASH);
@@ -87,8 +72,8 @@ export class Conversation implements Scope {
   }
 
   async close(): Promise<void> {
-    this.stop();
-    await this.work;
+    this.turns.stop();
+    await this.turns.work;
     await this.host.background.endAll();
     this.host.sandbox.close();
     await this.watcher.look();
@@ -101,7 +86,7 @@ export class Conversation implements Scope {
     const { store, host } = this;
     switch (intent.type) {
       case 'stop':
-        return this.stop();
+        return this.turns.stop();
       case 'answer':
         return this.requests.answer(intent.requestId, intent) ? undefined : this.settleDraft(intent);
       case 'choose':
@@ -124,27 +109,29 @@ export class Conversation implements Scope {
         return runSlashCommand(slash, intent, { ...means, say: (message) => this.say(message) });
       }
       case 'sendQueued':
-        return this.inOrder(async (signal) => (store.session.queued.length > 0 ? this.runTurn(signal) : undefined));
+        return this.turns.inOrder(async (signal) =>
+          store.session.queued.length > 0 ? this.turns.run(signal) : undefined,
+        );
       case 'withdraw':
         return void store.dispatch(actions.messageWithdrawn({ id: intent.messageId }));
       case 'rewind':
         return this.thenMeasure(() => this.upToDate(() => rewind(this, intent.messageId, intent.files)));
       case 'compact':
-        return this.inOrder((signal) => this.compact(intent.focus, signal));
+        return this.turns.inOrder((signal) => this.turns.compact(intent.focus, signal));
       case 'measure':
         return this.measure();
       case 'goOn':
-        return this.inOrder((signal) => this.goOn(intent, signal));
+        return this.turns.inOrder((signal) => this.goOn(intent, signal));
       case 'carryOut':
         return this.carryOut(intent);
       case 'showDraft':
-        return this.inOrder(async () => showDraft(this, intent.draftId));
+        return this.turns.inOrder(async () => showDraft(this, intent.draftId));
       case 'undoDiscard':
-        return this.inOrder(async () => undoDiscard(this, intent.draftId));
+        return this.turns.inOrder(async () => undoDiscard(this, intent.draftId));
       case 'continueKept':
         return this.continueKept(intent.file);
       case 'saveText':
-        return this.inOrder(() => saveText(this, intent.source, intent.file));
+        return this.turns.inOrder(() => saveText(this, intent.source, intent.file));
       case 'listChanges':
         return void (await this.review.list());
       case 'keepAll':
@@ -153,22 +140,14 @@ export class Conversation implements Scope {
       case 'review':
         return this.settleReview(intent).finally(() => this.review.list());
       case 'undo':
-        return this.inOrder(() => this.upToDate(() => undoChanges(this, intent.changeIds)));
+        return this.turns.inOrder(() => this.upToDate(() => undoChanges(this, intent.changeIds)));
       case 'redo':
         return this.thenMeasure(() => this.upToDate(() => redo(this, intent.noteId)));
     }
   }
 
-  private stop(): undefined {
-    // Abort first: that flushes the text which has arrived, and answers every request with no.
-    this.stopper.abort();
-    this.host.hosts.dropQuestions();
-    this.stopper = new AbortController();
-    if (this.store.session.running) this.store.dispatch(actions.abortStream());
-  }
-
   private settleDraft({ requestId, choice }: AnswerIntent): Done {
-    return this.inOrder(async (signal) => {
+    return this.turns.inOrder(async (signal) => {
       const { session } = this.store;
       const draft = session.drafts.find((each) => requestFor(each, session).id === requestId);
       if (draft && choice === 'continue') return this.continue(draft, signal);
@@ -185,7 +164,7 @@ export class Conversation implements Scope {
     if (question && !intent.replaces) this.requests.answer(question.id, { choice: 'reject', text: intent.text });
     if (question && !intent.replaces && isOnlyWords) return undefined;
     if (this.store.session.running && !intent.replaces) return this.queue(intent);
-    return this.inOrder(async (signal) => {
+    return this.turns.inOrder(async (signal) => {
       const { replaces, undoFirst = false } = intent;
       const replaced = replaces ? await this.upToDate(() => replaceMessage(this, replaces, undoFirst)) : undefined;
       if (replaces && !replaced) return undefined;
@@ -195,12 +174,12 @@ export class Conversation implements Scope {
       // What waits in the queue was typed after the message that is replaced, so the turn delivers it after this one.
       if (!replaced) deliverQueued(this);
       this.store.dispatch(actions.userSpoke({ ...message, changesBefore: replaced?.changesBefore }));
-      return this.runTurn(signal);
+      return this.turns.run(signal);
     });
   }
 
   private compose(typed: Composed): Promise<UserMessage> {
-    const { signal } = this.stopper;
+    const { signal } = this.turns;
     return this.typing.run('messages', async () => {
       if (mayNameMcpServer(typed.text)) await askAboutServers(this.shared, this.host, signal);
       return composeMessage(this.host, typed, this.shared.mcp, () => this.choices.learnKey());
@@ -209,28 +188,21 @@ export class Conversation implements Scope {
 
   /** The running turn delivers it at its next step. If that turn finishes first, a new one does. */
   private async queue(typed: SendIntent): Done {
-    const { stopper } = this;
+    const { signal: whenTyped } = this.turns;
     this.store.dispatch(actions.messageQueued(await this.compose(typed)));
     // After Stop, a failure or a cut the user has something to look at first, so the message waits.
-    if (stopper.signal.aborted) return undefined;
-    return this.inOrder(async (signal) => {
-      const isDue = this.lastOutcome === 'finished' && this.store.session.queued.length > 0;
-      return isDue ? this.runTurn(signal) : undefined;
+    if (whenTyped.aborted) return undefined;
+    return this.turns.inOrder(async (signal) => {
+      const isDue = this.turns.lastOutcome === 'finished' && this.store.session.queued.length > 0;
+      return isDue ? this.turns.run(signal) : undefined;
     });
-  }
-
-  private compact(focus: string | undefined, signal: AbortSignal): Done {
-    const upTo = this.store.session.history.length;
-    // Noted first, so that the user's words stay in sight whatever becomes of the summary.
-    if (focus) note(this, { tone: 'info', forUser: `For the summary: ${focus}` });
-    return this.inTurn(signal, (turn) => compactOnRequest(turn, upTo, maxSummaryChars(turn), focus));
   }
 
   /** It waits for no other work and holds none up, since it may have to ask a server that is slow. */
   private async measure(): Done {
     const asked = ++this.measurings;
     // The next message reports a failure where the user can act on it.
-    const connecting = this.choices.connect(async () => ({ choice: 'reject' }), this.stopper.signal);
+    const connecting = this.choices.connect(async () => ({ choice: 'reject' }), this.turns.signal);
     const model = (await connecting.catch(logFailure('measure the window')))?.model;
     const { running, readOnly } = this.store.session;
     if (model && asked === this.measurings && !running && !readOnly)
@@ -245,7 +217,7 @@ export class Conversation implements Scope {
 
   /** For work that may leave another history behind. */
   private thenMeasure(task: () => Done): Done {
-    return this.inOrder(async () => {
+    return this.turns.inOrder(async () => {
       const outcome = await task();
       if (outcome === 'finished') measureAgain(this);
       return outcome;
@@ -255,15 +227,15 @@ export class Conversation implements Scope {
   private async settleReview(intent: ReviewIntent): Done {
     if (intent.choice === 'keep') return void (await this.review.keep(intent));
     if (this.store.session.running) throw new Error('A change cannot be undone while the turn runs. Stop it, or wait.');
-    return this.inOrder(() => this.upToDate(() => this.review.undo(intent)));
+    return this.turns.inOrder(() => this.upToDate(() => this.review.undo(intent)));
   }
 
   private carryOut({ replyId, mode }: Extract<Intent, { type: 'carryOut' }>): Done {
-    return this.inOrder(async (signal) => {
+    return this.turns.inOrder(async (signal) => {
       if (this.store.session.history.at(-1)?.id !== replyId) return undefined;
       await this.choices.pick({ mode });
       this.store.dispatch(actions.userSpoke(await this.compose({ text: 'Carry out the plan.' })));
-      return this.runTurn(signal);
+      return this.turns.run(signal);
     });
   }
 
@@ -272,110 +244,24 @@ export class Conversation implements Scope {
     if (last?.kind !== 'note' || last.id !== noteId || !last.offer) return undefined;
     // A note that tells the model of a cut is followed by the request to go on.
     if (last.forModel) resumeReply(this);
-    if (waits && last.retryAt) await this.waitUntil(last.retryAt, signal);
-    return this.runTurn(signal);
-  }
-
-  /** Stop ends the wait, and so does picking another model. It goes by the clock, so a sleeping laptop loses no time. */
-  private async waitUntil(until: number, signal: AbortSignal): Promise<void> {
-    const { store } = this;
-    const model = store.session.inForce?.model?.variant;
-    store.dispatch(actions.turnStarted());
-    store.dispatch(
-      actions.waitChanged({ wait: { kind: 'retry', until, reason: 'The usage limit has been reached.' } }),
-    );
-    while (Date.now() < until && !signal.aborted && store.session.inForce?.model?.variant === model) await sleep(200);
-    store.dispatch(actions.waitChanged({}));
+    if (waits && last.retryAt) await this.turns.waitUntil(last.retryAt, signal);
+    return this.turns.run(signal);
   }
 
   private async continue(draft: Draft, signal: AbortSignal): Done {
     const blocked = !draft.whole && resumeBlock(this.store.session, (await this.host.settings()).maxResumes);
     const step = blocked || signal.aborted ? undefined : await resumeDraft(this, draft);
-    return step ? this.runTurn(signal, step) : 'cut';
+    return step ? this.turns.run(signal, step) : 'cut';
   }
 
   /** A kept file has no revision to tell a second click by, so one is ignored while the first is at work. */
   private async continueKept(file: string): Done {
     if (this.continuing.has(file)) return undefined;
     this.continuing.add(file);
-    const done = this.inOrder(async (signal) => {
+    const done = this.turns.inOrder(async (signal) => {
       const draft = await draftFromKept(this, file);
       return draft && this.continue(draft, signal);
     });
     return done.finally(() => this.continuing.delete(file));
-  }
-
-  private runTurn(signal: AbortSignal, first?: Step): Promise<TurnOutcome> {
-    return this.inTurn(signal, async (turn) => {
-      if (first?.kind !== 'review') deliverQueued(turn);
-      // A small model takes the list of the project's files for part of its task.
-      await (turn.model.lean ? attachNamedFiles(turn) : gatherFacts(turn));
-      return runLoop(turn, first);
-    });
-  }
-
-  private async inTurn(signal: AbortSignal, act: (turn: Turn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
-    if (signal.aborted) return 'stopped';
-    this.store.dispatch(actions.turnStarted());
-    const began = this.store.session;
-    await askAboutServers(this.shared, this.host, signal);
-    const turn = signal.aborted ? undefined : await this.turnFor(signal);
-    if (turn && sandboxWanted(await this.host.settings()) === 'workspace') this.watcher.prepare(signal);
-    const outcome = turn ? await act(turn) : 'failed';
-    await this.watcher.look();
-    await sumUp(this, began, this.store.session.inForce?.mode === 'plan');
-    this.store.dispatch(actions.turnEnded());
-    return signal.aborted ? 'stopped' : outcome;
-  }
-
-  /** Undefined if there is no model to work with, which the user has then been told. */
-  private async turnFor(signal: AbortSignal): Promise<Turn | undefined> {
-    const { host, store, choices } = this;
-    const connected = await choices.connect(host.ask, signal).catch((error: unknown) => {
-      if (!signal.aborted) note(this, { tone: 'error', forUser: describeError(error), offer: 'setup' });
-    });
-    if (!connected || signal.aborted) return undefined;
-    const { model, isCurrent } = connected;
-    const current = async (): Promise<Turn | undefined> => (isCurrent() ? turn : this.turnFor(signal));
-    const prompt = await buildPrompt(this, model, this.shared.mcp, signal);
-    const turn: Turn = {
-      host,
-      store,
-      signal,
-      model,
-      prompt,
-      current,
-      explore,
-      watcher: this.watcher,
-      hooks: this.hooks,
-    };
-    return turn;
-  }
-
-  private inOrder(task: (signal: AbortSignal) => Done | Promise<void>): Done {
-    const { signal } = this.stopper;
-    this.requests.withdraw('conflict');
-    const done = this.work.then(async () => {
-      if (this.store.session.readOnly) return undefined;
-      const outcome = (await task(signal).catch((error: unknown) => this.reportFault(error))) ?? undefined;
-      this.lastOutcome = outcome ?? this.lastOutcome;
-      return outcome;
-    });
-    this.work = done;
-    return done;
-  }
-
-  /** Whatever threw, no call stays open and the user gets the reason. */
-  private async reportFault(error: unknown): Promise<TurnOutcome> {
-    const detail = describeError(error);
-    const wasRunning = this.store.session.running;
-    this.store.dispatch(actions.turnEnded());
-    await recover(this, { kind: 'interrupted', cause: 'fault', detail }).catch((second: unknown) => {
-      console.error(`Could not settle the turn: ${describeError(second)}`);
-      this.store.dispatch(actions.abortStream());
-      this.store.dispatch(actions.replySettled());
-    });
-    note(this, { tone: 'error', forUser: detail, offer: wasRunning ? 'retry' : undefined });
-    return 'failed';
   }
 }

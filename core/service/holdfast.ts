@@ -16,7 +16,7 @@ import { announce } from '../workspace/checkout/marks';
 import { changedBy, changedFiles } from './changedFiles';
 import { recordEdit } from './choices';
 import { Completions } from './completions';
-import type { Conversation, Done } from './conversation';
+import type { Conversation } from './conversation';
 import type { HoldfastEvent } from './events';
 import { reportEvents } from './events';
 import type { Host } from './host';
@@ -26,6 +26,7 @@ import { Mirror, pageOf } from './mirror';
 import { modelSetUp } from './modelSetUp';
 import { Registry } from './registry';
 import { Shared } from './shared';
+import type { Done } from './turns';
 
 export interface OpenConversation {
   readonly id: string;

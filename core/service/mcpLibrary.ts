@@ -1,10 +1,10 @@
 // MCP prompts as slash commands (`/server:prompt`), and resources as mentions (`@server:uri`).
 
+import type { ContentBlock, Prompt } from '@modelcontextprotocol/client';
 import { describeError } from '../base/errors';
 import { clip } from '../base/text';
 import type { Completion } from '../protocol/composer';
 import type { Attachment } from '../session/types';
-import type { ContentBlock, Prompt } from '../tools/mcp/sdk';
 import type { McpServers } from '../tools/mcp/servers';
 import { MAX_MENTION_CHARS, type Mentioned } from './mentions';
 

@@ -4,9 +4,10 @@ import { note } from '../agent/turn';
 import { newId } from '../base/ids';
 import type { SlashCommand } from '../protocol/composer';
 import type { SendIntent } from '../protocol/intents';
-import type { Conversation, Done } from './conversation';
+import type { Conversation } from './conversation';
 import type { Host } from './host';
 import { promptFiles } from './prompts';
+import type { Done } from './turns';
 
 const PAGES = { '/model': 'models', '/export': 'export', '/mcp': 'mcp', '/history': 'history' } as const;
 

@@ -47,6 +47,14 @@ test('a write that breaks the syntax says where, to the model and to the user', 
   expect(result.summary).toBe('Updated, with a likely syntax error at line 2');
 });
 
+test.for(['a.js', 'a.jsonc'])(
+  'a write that is nested too deeply to parse is reported as done: %s',
+  async (path, { box }) => {
+    const { result } = await lastCall(box, call('write_file', { path, content: '['.repeat(20_000) }));
+    expect(result.summary).toBe('Created');
+  },
+);
+
 test.for([
   ['src/ReadMe.md', 'SRC/readme.md'],
   ['文档/第3章.md', '文档/第 3 章.md'],

@@ -1,9 +1,9 @@
 // If the cache were refused or never made, the command would only start more slowly, and no other test would notice.
-import { mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { call, DONE, inOrder } from '../support/replies';
-import { test } from '../support/sandbox';
+import { holdfastBin, test } from '../support/sandbox';
 
 const cachesIn = (box) => join(box.root, '.cache', 'holdfast');
 
@@ -50,4 +50,21 @@ test('the old cache of another build is removed, and nothing else', async ({ box
   await box.serve(() => DONE);
   await box.run();
   expect(readdirSync(cachesIn(box)).sort()).toEqual([expect.stringContaining(process.version), 'notes']);
+});
+
+test('a run whose files an update has replaced says so, and the next carries its conversation on', async ({ box }) => {
+  const installed = join(box.root, 'installed');
+  cpSync(dirname(holdfastBin()), installed, { recursive: true });
+  box.bin = join(installed, 'holdfast.cjs');
+  await box.serve(({ index }) => {
+    rmSync(installed, { recursive: true, force: true });
+    return index === 0 ? call('write_file', { path: 'a.txt', content: 'a\n' }) : DONE;
+  });
+  expect(await box.run({ exit: [0, 1] })).toContain('Holdfast was updated or removed while it ran.');
+  expect(box.list()).toEqual([]);
+
+  box.bin = undefined;
+  await box.serve(inOrder([call('write_file', { path: 'a.txt', content: 'a\n' })]));
+  await box.run({ last: true });
+  box.expectFile('a.txt', 'a\n');
 });

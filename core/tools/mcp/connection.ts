@@ -1,16 +1,11 @@
 // One conversation with a server, through the SDK. Loaded only when a server starts.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import * as z from 'zod/mini';
-import { name, version } from '../../../package.json';
-import { describeError } from '../../base/errors';
-import type { Network } from '../../models/types';
-import type { Launch } from './launch';
 import {
   type CallToolResult,
   Client,
   type ContentBlock,
-  type ListedTool,
+  type Tool as ListedTool,
   type OAuthClientProvider,
   type Prompt,
   ProtocolError,
@@ -19,7 +14,12 @@ import {
   SdkErrorCode,
   SdkHttpError,
   UnauthorizedError,
-} from './sdk';
+} from '@modelcontextprotocol/client';
+import * as z from 'zod/mini';
+import { name, version } from '../../../package.json';
+import { describeError } from '../../base/errors';
+import type { Network } from '../../models/types';
+import type { Launch } from './launch';
 import { type Keychain, storedSignIn } from './signIn';
 import { ProgramTransport, transportFor } from './transport';
 

@@ -3,11 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { on, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { Client, type OAuthClientProvider, UnauthorizedError } from '@modelcontextprotocol/client';
 import { name, version } from '../../../package.json';
 import { describeError } from '../../base/errors';
 import type { Network } from '../../models/types';
 import type { Address } from './launch';
-import { Client, type OAuthClientProvider, UnauthorizedError } from './sdk';
 import { httpTransport } from './transport';
 
 const PATIENCE_MS = 5 * 60_000;

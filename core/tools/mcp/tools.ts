@@ -1,6 +1,13 @@
 // A server's tools as Holdfast's own, so that they pass the same gate, approval and journal.
 
 import { isDeepStrictEqual } from 'node:util';
+import {
+  type CallToolResult,
+  type ContentBlock,
+  type Tool as ListedTool,
+  specTypeSchemas,
+} from '@modelcontextprotocol/client';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
 import * as z from 'zod/mini';
 import { describeError } from '../../base/errors';
 import { clip, describeSize } from '../../base/text';
@@ -14,13 +21,6 @@ import { maskerFor } from '../../workspace/secrets/masking';
 import { imageFrom } from '../images';
 import type { Outcome, Tool, ToolContext } from '../tool';
 import type { CallControls } from './connection';
-import {
-  AjvJsonSchemaValidator,
-  type CallToolResult,
-  type ContentBlock,
-  type ListedTool,
-  specTypeSchemas,
-} from './sdk';
 
 const MAX_IMAGES = 5;
 const MAX_NAME = 64;

@@ -2,21 +2,21 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { attempting, describeError } from '../../base/errors';
-import { fetchThrough } from '../../models/net/fetch';
-import { proxyVariables } from '../../models/net/proxy';
-import type { Network } from '../../models/types';
-import { type StartedProcess, startProcess } from '../../workspace/exec/start';
-import type { Address, Program } from './launch';
 import {
-  getDefaultEnvironment,
   type JSONRPCMessage,
   type OAuthClientProvider,
   ReadBuffer,
   StreamableHTTPClientTransport,
   serializeMessage,
   type Transport,
-} from './sdk';
+} from '@modelcontextprotocol/client';
+import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
+import { attempting, describeError } from '../../base/errors';
+import { fetchThrough } from '../../models/net/fetch';
+import { proxyVariables } from '../../models/net/proxy';
+import type { Network } from '../../models/types';
+import { type StartedProcess, startProcess } from '../../workspace/exec/start';
+import type { Address, Program } from './launch';
 
 const STDERR_KEPT = 8_000;
 /** How long a server has to end by itself once its input is closed, and again once it is asked to. */

@@ -6,18 +6,23 @@ import { withoutKeys } from '../../models/knownKeys';
 /** No language gives this a meaning, so a write that holds it is known to be a mistake. */
 export const MASK = '[secret hidden]';
 
+/** For variables, such as `DB_PASS` and `npm_config_authToken`. */
 const SECRET_NAME =
   /(?:^|[_.:-])(?:KEY|TOKEN|SECRET|PASS|PASSPHRASE|CREDENTIALS|SALT|DSN)(?:[_.-]|$)|PASSW(?:OR)?D|_PWD$|_AUTH(?:_SOCK)?$|(?:API|AUTH)(?:KEY|TOKEN|IDENT)/i;
+/** A vendor's prefix, and then a long run that has a digit and does not begin like a name. */
 const VENDOR_KEY =
   /(?<![\w-])(?:sk-|[sr]k_live_|gsk_|xai-|hf_|nvapi-|npm_|pypi-|gh[opsur]_|github_pat_|glpat-|xox[abp]-|AIza|ABSK|AKIA|SG\.)(?=[\w.-]{0,80}\d)(?![a-z_]{12})[\w.-]{16,}/g;
 const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{8,4000}\.eyJ[\w-]{8,8000}\.[\w-]{16,}/g;
 /** A password of a few plain letters is an example, and one that begins with a sign is a variable. */
 const IN_ADDRESS = /(:\/\/[^\s/:@]{0,100}:)(?![$%{<*]|[A-Za-z_]{1,10}@)[^\s/@"']{1,200}(?=@)/g;
 const IN_NPMRC = /((?:\b_auth(?:Token)?|\b_password) ?= ?"?|\bnpmAuth(?:Token|Ident): *["']?)(?![$<{])[\w+/=.:-]{8,}/g;
+/** `API_KEY=…`, with a value that has a digit and is neither a variable nor a call. */
 const IN_VARIABLE =
   /((?:PASSW(?:OR)?D|_PWD|_PASS|SECRET|TOKEN|_KEY)=["']?)(?![$<{%])(?=[^\s"']{0,80}\d)[^\s"'()[\]]{8,}(?=["'\s]|$)/g;
+/** `"token": "…"` and `Bearer …`, with a long value that has three digits. */
 const AFTER_NAME =
   /((?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']? ?[:=] ?["']?|\bBearer )(?=(?:[a-z+/_-]{0,40}\d){3})[\w+/=-]{20,}/gi;
+/** As JSON holds a private key, or a shell that has joined its lines. */
 const KEY_IN_ONE_LINE = /(PRIVATE KEY-----)(?:\\[rn]|[\w+/=]| (?=[\w+/]{16})){40,8000}/g;
 const KEY_BEGINS = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*$/;
 

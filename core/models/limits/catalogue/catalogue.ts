@@ -28,7 +28,7 @@ export async function lookUp(
   const name = plainName(baseModel ?? model);
   const maker = MAKERS.find(([pattern]) => pattern.test(name))?.[1];
   if (!hosted && !maker) return undefined;
-  const { models } = await import('./data');
+  const { models } = (await import('./models.json')).default;
   const find = (seller: string | undefined): KnownModel | undefined =>
     Object.entries(models as Record<string, KnownModel>).find(
       ([key]) => key.startsWith(`${seller} `) && plainName(key.slice(key.indexOf(' ') + 1)) === name,

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join } from 'node:path';
 import { findSkills } from '../agent/context/skills';
-import { describeError } from '../base/errors';
+import { describeError, logFailure } from '../base/errors';
 import { newId } from '../base/ids';
 import type { Attachment, Composed, UserMessage } from '../session/types';
 import type { McpServers } from '../tools/mcp/servers';
@@ -44,7 +44,11 @@ export async function promptFiles(host: ConversationHost): Promise<Map<string, P
   const ofProject = trusted ? host.roots.flatMap((root) => PLACES.commands.map((name) => join(root, name))) : [];
   const found = new Map(Object.entries(BUILT_IN));
   for (const skill of (await findSkills(host)).skills) found.set(skill.name, { ...skill, isSkill: true });
-  for (const file of [join(host.home, 'prompts'), ...ofProject].flatMap((folder) => filesBelow(folder, /\.md$/)))
+  const search = {
+    name: /\.md$/,
+    onUnreadable: (folder: string, error: unknown) => logFailure(`list ${folder}`)(error),
+  };
+  for (const file of [join(host.home, 'prompts'), ...ofProject].flatMap((folder) => filesBelow(folder, search)))
     found.set(basename(file).replace(/(?:\.prompt)?\.md$/, ''), { file });
   return found;
 }

@@ -27,13 +27,26 @@ export const PLACES = {
   hooks: ['.holdfast/settings.json', '.claude/settings.json', '.claude/settings.local.json'],
 };
 
-/** The files in a folder and the folders below it, in order. With `isWhole`, a folder that has one is not searched further. */
-export function filesBelow(folder: string, name: RegExp, isWhole = false, depth = MAX_DEPTH): string[] {
+interface Search {
+  name: RegExp;
+  /** A folder that has such a file is not searched further. */
+  isWhole?: boolean;
+  /** The search goes on without that folder. */
+  onUnreadable(folder: string, error: unknown): void;
+}
+
+/** The files in a folder and the folders below it, in order. */
+export function filesBelow(folder: string, search: Search, depth = MAX_DEPTH): string[] {
   if (depth === 0 || !existsSync(folder) || !statSync(folder).isDirectory()) return [];
-  const names = readdirSync(folder).sort();
-  const own = names.filter((each) => name.test(each)).map((each) => join(folder, each));
-  if (isWhole && own.length > 0 && depth < MAX_DEPTH) return own;
-  return [...own, ...names.flatMap((each) => filesBelow(join(folder, each), name, isWhole, depth - 1))];
+  let names: string[] = [];
+  try {
+    names = readdirSync(folder).sort();
+  } catch (error) {
+    search.onUnreadable(folder, error);
+  }
+  const own = names.filter((each) => search.name.test(each)).map((each) => join(folder, each));
+  if (search.isWhole && own.length > 0 && depth < MAX_DEPTH) return own;
+  return [...own, ...names.flatMap((each) => filesBelow(join(folder, each), search, depth - 1))];
 }
 
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;

@@ -94,7 +94,7 @@ async function instructionsOf(host: ConversationHost, folder: string): Promise<F
   for (const place of PLACES.instructions.map((name) => join(folder, name)).filter((each) => existsSync(each))) {
     // Cline also reads a folder of rules by that name.
     const isFolder = place.endsWith('.clinerules') && statSync(place).isDirectory();
-    if (first.length === 0) first = await readAll(host, isFolder ? filesBelow(place, /\.(?:md|txt)$/) : [place]);
+    if (first.length === 0) first = await (isFolder ? readBelow(host, place, /\.(?:md|txt)$/) : readAll(host, [place]));
   }
   return [
     ...first,
@@ -109,7 +109,7 @@ async function instructionsOf(host: ConversationHost, folder: string): Promise<F
 async function rulesOf(host: ConversationHost, top: string, file?: string): Promise<Found[]> {
   const found: Found[] = [];
   for (const { folder, scope, holdsUnscoped } of PLACES.rules) {
-    for (const rule of await readAll(host, filesBelow(join(top, folder), /\.mdc?$/))) {
+    for (const rule of await readBelow(host, join(top, folder), /\.mdc?$/)) {
       try {
         const { [scope]: paths = [], alwaysApply, description } = (await frontMatterOf(rule.text)) ?? {};
         const globs = [paths ?? []].flat().flatMap((each) => String(each).match(/(?:\{[^}]*\}|[^,\s])+/g) ?? []);
@@ -124,6 +124,12 @@ async function rulesOf(host: ConversationHost, top: string, file?: string): Prom
     }
   }
   return found;
+}
+
+async function readBelow(host: ConversationHost, folder: string, name: RegExp): Promise<Found[]> {
+  const unreadable: Found[] = [];
+  const files = filesBelow(folder, { name, onUnreadable: (file, error) => unreadable.push({ file, text: '', error }) });
+  return [...(await readAll(host, files)), ...unreadable];
 }
 
 /** Without those that are empty, or are not to be sent. */

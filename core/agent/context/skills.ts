@@ -32,22 +32,18 @@ export async function findSkills(host: ConversationHost): Promise<{ skills: Skil
   const trusted = folders.length > 0 && (await host.settings()).readOnly !== 'untrusted';
   const skills = new Map<string, Skill>();
   const problems: string[] = [];
-  const skipping = (place: string) => (error: unknown) => {
+  const skip = (place: string, error: unknown): Skill[] => {
     problems.push(`The skill in ${shownPath(host.roots, place)} is skipped: ${describeError(error)}.`);
     return [];
   };
 
   for (const folder of trusted ? folders : []) {
-    for (const file of await skillsIn(folder).catch(skipping(folder))) {
-      const read = await readSkill(host, file, ofUser.includes(folder)).catch(skipping(file));
+    for (const file of filesBelow(folder, { name: /^SKILL\.md$/, isWhole: true, onUnreadable: skip })) {
+      const read = await readSkill(host, file, ofUser.includes(folder)).catch((error) => skip(file, error));
       for (const skill of read) if (!skills.has(skill.name)) skills.set(skill.name, skill);
     }
   }
   return { skills: [...skills.values()], problems };
-}
-
-async function skillsIn(folder: string): Promise<string[]> {
-  return filesBelow(folder, /^SKILL\.md$/, true);
 }
 
 /** Empty if the file is not to be sent. */

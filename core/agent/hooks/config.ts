@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { describeError } from '../../base/errors';
 import { fieldsOf, listOf, textOf } from '../../models/json';
 import { yesOrNo } from '../../session/requests';
-import { hashOf } from '../../workspace/files/contents';
+import { hashOf, readBytesSync } from '../../workspace/files/contents';
 import { decodeUnicode } from '../../workspace/files/encoding';
 import { contains, shownPath } from '../../workspace/files/paths';
 import { storeWhole } from '../../workspace/files/storeWhole';
@@ -30,7 +30,7 @@ export async function readHooks(root: string, file: string): Promise<{ hooks: Ho
   const [hooks, leftOut] = [[] as Hook[], new Set<string>()];
   const path = shownPath([root], file);
   try {
-    const settings = fieldsOf(await parseSettings(decodeUnicode(readFileSync(file))));
+    const settings = fieldsOf(await parseSettings(decodeUnicode(readBytesSync(file))));
     for (const [name, groups] of Object.entries(settings.disableAllHooks === true ? {} : fieldsOf(settings.hooks))) {
       const event = EVENTS.find((each) => each === name);
       if (!Array.isArray(groups) || !groups.every((group) => Array.isArray(group?.hooks)))

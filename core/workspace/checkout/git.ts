@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { ifInReach } from '../../base/errors';
 import { bytesOf, type OutputOptions } from '../exec/output';
 import { inheritedEnvironment } from '../exec/start';
 import { gitRoot } from '../files/paths';
@@ -44,8 +45,9 @@ export function headOf(repository: Repository | undefined, read: Reader = textIf
   return read(join(repository.common, ref))?.trim() ?? packedRef(repository.common, ref, read) ?? '';
 }
 
+/** Also empty in another user's repository, whose files may still be written. */
 export function headAt(file: string): string {
-  return headOf(repositoryAt(dirname(file)));
+  return ifInReach(() => headOf(repositoryAt(dirname(file)))) ?? '';
 }
 
 export function packedRef(common: string, ref: string, read: Reader = textIfAny): string | undefined {

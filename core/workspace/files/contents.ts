@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { ifMissing } from '../../base/errors';
@@ -39,7 +40,16 @@ export const asSaved = remembered(async ({ text, format }: Decoded) => {
 /** Undefined if there is no file. Refuses what reading could hang on or run out of memory with. */
 export async function sizeOf(file: string): Promise<number | undefined> {
   const stats = await stat(file).catch(ifMissing);
-  if (!stats) return undefined;
+  return stats && readableSize(stats);
+}
+
+/** For settings in a repository, where any name may be a link to a pipe or a device. */
+export function readBytesSync(file: string): Buffer {
+  readableSize(statSync(file));
+  return readFileSync(file);
+}
+
+function readableSize(stats: Stats): number {
   if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'it is a folder (EISDIR)' : 'it is not a regular file');
   if (stats.size > MAX_FILE_MB * 1024 * 1024) throw new Error(`it is larger than the limit of ${MAX_FILE_MB} MB`);
   return stats.size;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { describeError, ifInReach } from '../../base/errors';
 import { withLineFeeds } from '../../base/text';
+import { readBytesSync } from './contents';
 import { decodeUnicode } from './encoding';
 import { contains, slashed } from './paths';
 
@@ -54,7 +55,7 @@ function rulesIn(root: string, folder: string): Ignore | undefined {
   const file = join(root, folder, IGNORE_FILE);
   if (!existsSync(file)) return undefined;
   try {
-    const lines = withLineFeeds(decodeUnicode(readFileSync(file)))
+    const lines = withLineFeeds(decodeUnicode(readBytesSync(file)))
       .split('\n')
       .map(asMeant);
     const garbled = lines.findIndex((line) => !line.startsWith('#') && /[\0\ufffd]/.test(line));

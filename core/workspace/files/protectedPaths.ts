@@ -1,7 +1,8 @@
 // Writing to these can make the editor, the shell, git, Holdfast or another agent run code or drop a guard.
 
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { ifInReach } from '../../base/errors';
 
 const NAMES = [
   ...['.git', '.githooks', '.husky', '.envrc'],
@@ -42,7 +43,7 @@ export function isProtectedPath(path: string): boolean {
 export function gitConfiguration(gitFolder: string): string[] {
   const below = (folder: string): string[] => {
     if (existsSync(join(folder, 'HEAD'))) return gitConfiguration(folder);
-    const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+    const entries = entriesOf(folder);
     return entries.flatMap((entry) => (entry.isDirectory() ? below(join(folder, entry.name)) : []));
   };
   return [
@@ -56,7 +57,7 @@ export function protectedPlaces(root: string): string[] {
   const hookFolders = [...HOOK_FOLDERS, ...configuredHooks(root)].map((name) => resolve(root, name));
   const hooks = hookFolders
     .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
-    .flatMap((folder) => [folder, ...readdirSync(folder).map((name) => join(folder, name))]);
+    .flatMap((folder) => [folder, ...entriesOf(folder).map(({ name }) => join(folder, name))]);
   const hasHooks = hooks.some((hook) => !hookFolders.includes(hook) && !hook.endsWith('.sample'));
   const named = [
     ...[...NAMES, ...(hasHooks ? READ_BY_HOOKS : [])].map((name) => join(root, name)),
@@ -65,10 +66,15 @@ export function protectedPlaces(root: string): string[] {
   return [...named.filter((place) => existsSync(place)), ...hooks];
 }
 
+/** Another user's folder, such as one that a container has made, is protected as a whole. */
+function entriesOf(folder: string): Dirent[] {
+  return (existsSync(folder) && ifInReach(() => readdirSync(folder, { withFileTypes: true }))) || [];
+}
+
 function configuredHooks(root: string): string[] {
   const config = join(root, '.git', 'config');
-  const folder =
-    existsSync(config) && /^\s*hooksPath[ \t]*=[ \t]*"?([^"\s][^"\r\n]*)/im.exec(readFileSync(config, 'utf8'))?.[1];
+  const text = existsSync(config) && statSync(config).isFile() && ifInReach(() => readFileSync(config, 'utf8'));
+  const folder = /^\s*hooksPath[ \t]*=[ \t]*"?([^"\s][^"\r\n]*)/im.exec(text || '')?.[1];
   return folder ? [folder.trim()] : [];
 }
 

@@ -122,14 +122,19 @@ async function runRipgrep(
   // Messages about single files would name ignored ones. What is left on stderr is fatal.
   const quiet = ['--no-config', '--no-messages', '--no-ignore-messages'];
   const { child, finish } = startProcess(program, [...quiet, ...args]);
-  const unwanted = new AbortController();
-  const stop = AbortSignal.any([signal, unwanted.signal]);
+  const [unwanted, failed] = [new AbortController(), new AbortController()];
+  const stop = AbortSignal.any([signal, unwanted.signal, failed.signal]);
   let unfinished = '';
   let complaint = '';
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
     const lines = (unfinished + chunk).split('\n');
     unfinished = lines.pop() ?? '';
-    if (!stop.aborted && !lines.every((line) => take(line))) unwanted.abort();
+    try {
+      if (!stop.aborted && !lines.every((line) => take(line))) unwanted.abort();
+    } catch (error) {
+      // Thrown from a listener, it would end the whole process.
+      failed.abort(error);
+    }
   });
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
     complaint += chunk;
@@ -137,6 +142,7 @@ async function runRipgrep(
 
   const status = await finish(stop);
   signal.throwIfAborted();
+  failed.signal.throwIfAborted();
   if (unwanted.signal.aborted) return 'cut';
   if (status === EXIT.found || status === EXIT.nothingFound) return 'whole';
   if (status === EXIT.trouble && !complaint) return 'unreadable';

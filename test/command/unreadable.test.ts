@@ -1,0 +1,70 @@
+// Real repositories hold things that their user cannot read, such as what a container has made.
+import { spawnSync } from 'node:child_process';
+import { chmodSync, symlinkSync } from 'node:fs';
+import { expect } from 'vitest';
+import { call, inOrder } from '../support/replies';
+import { holdfastBin, test } from '../support/sandbox';
+
+const AS_A_USER = ['--bounding-set=-dac_override,-dac_read_search', '--inh-caps=-all'];
+const isRoot = process.getuid?.() === 0;
+const modesCount = isRoot ? spawnSync('setpriv', [...AS_A_USER, 'true']).status === 0 : process.platform !== 'win32';
+
+/** Root could read it all the same, so there the command runs without that right. */
+async function runWithUnreadable(box, place) {
+  if (isRoot) {
+    const args = JSON.stringify([...AS_A_USER, process.execPath, holdfastBin()]);
+    const start = `require('node:child_process').spawnSync('setpriv', [...${args}, ...process.argv.slice(2)], { stdio: 'inherit' })`;
+    box.write('../user.cjs', `process.exitCode = ${start}.status;`);
+    box.bin = box.path('../user.cjs');
+  }
+  chmodSync(box.path(place), 0);
+  return box.run().finally(() => chmodSync(box.path(place), 0o700));
+}
+
+test.for([
+  ['.claude/rules/', 'The instructions in .claude/rules could not be read: permission denied'],
+  ['.cursor/rules/team/', 'The instructions in .cursor/rules/team could not be read: permission denied'],
+  ['src/.cursor/rules/', 'The instructions in src/.cursor/rules could not be read: permission denied'],
+  ['.clinerules/', 'The instructions in .clinerules could not be read: permission denied'],
+  ['.claude/skills/one/', 'The skill in .claude/skills/one is skipped: permission denied'],
+  ['.husky/'],
+  ['.git/hooks/'],
+  ['.git/modules/'],
+  ['.git/config'],
+  ['.git/HEAD'],
+])('work goes on although %s cannot be read', async ([place, warning = 'All done.'], { box, skip }) => {
+  skip(!modesCount, "This needs a user other than root, or util-linux's setpriv.");
+  box.write('src/a.txt', 'one\n');
+  box.write(place.replace(/\/$/, '/a.md'), 'Text.\n');
+  const turns = await box.serve(
+    inOrder([call('read_file', { path: 'src/a.txt' }), call('write_file', { path: 'src/a.txt', content: 'two\n' })]),
+  );
+  expect(await runWithUnreadable(box, place)).toContain(warning);
+  expect(turns.slice(1).map(({ told }) => told)).toEqual([
+    expect.stringContaining('one'),
+    expect.stringContaining('Updated src/a.txt'),
+  ]);
+  box.expectFile('src/a.txt', 'two\n');
+});
+
+test.for([
+  ['list_files', {}],
+  ['search_files', { pattern: 'hidden' }],
+])('%s fails by itself at an ignore file in a folder that is not UTF-8', async ([name, args], { box }) => {
+  box.write('src/.holdfastignore', Buffer.from('caf\xe9.txt\n', 'latin1'));
+  box.write('src/café.txt', 'hidden\n');
+  const turns = await box.serve(inOrder([call(name, args)]));
+  await box.run();
+  expect(turns[1].told).toContain('Could not read src/.holdfastignore: line 1 is not valid UTF-8');
+});
+
+test.for(['.holdfastignore', '.claude/settings.json'])(
+  '%s is not read if it is endless',
+  async (name, { box, skip }) => {
+    skip(process.platform === 'win32', 'This needs /dev/zero.');
+    box.write('.claude/a.txt', 'one\n');
+    symlinkSync('/dev/zero', box.path(name));
+    await box.serve(inOrder([call('read_file', { path: '.claude/a.txt' })]));
+    expect(await box.run()).toContain('it is not a regular file');
+  },
+);

@@ -10,7 +10,7 @@ import { maxInstructionChars, maxResultChars } from './context/budget';
 import { nestedInstructions } from './context/instructions';
 import { planChange } from './drafts/planChange';
 import { type Ruling, rule, sandboxWanted } from './policy';
-import type { Scope, Turn } from './turn';
+import { type Scope, type Turn, warn } from './turn';
 
 const ALL_LEFT_OUT = 'Every change was left out.';
 
@@ -143,8 +143,11 @@ function toolContext(turn: Turn, callId: string): ToolContext {
 
 /** A folder's instructions reach the model with the first file that it touches there. */
 async function withInstructions(turn: Turn, result: ToolResult): Promise<ToolResult> {
-  const instructions =
-    result.fileSeen && (await nestedInstructions(turn, result.fileSeen.file, maxInstructionChars(turn.model)));
+  if (!result.fileSeen) return result;
+  // The call has done its work by now, and must not be reported as failed.
+  const instructions = await nestedInstructions(turn, result.fileSeen.file, maxInstructionChars(turn.model)).catch(
+    (error: unknown) => warn(turn, "Could not look for a folder's instructions", error),
+  );
   if (!instructions?.length) return result;
   return {
     ...result,

@@ -76,7 +76,8 @@ export class Conversation implements Scope {
     await this.turns.work;
     await this.host.background.endAll();
     this.host.sandbox.close();
-    await this.watcher.look();
+    await this.watcher.close();
+    this.host.images.saveLost();
     // A draft is only said to be waiting once it is known to be on disk.
     if (this.store.session.drafts.length > 0 && !this.store.session.readOnly) this.store.flush();
     this.store.close();
@@ -210,9 +211,8 @@ export class Conversation implements Scope {
     return undefined;
   }
 
-  /** For taking back, which must know of all that background commands have done. */
   private upToDate<Result>(task: () => Promise<Result>): Promise<Result> {
-    return this.watcher.look().then(task);
+    return this.watcher.catchUp().then(task);
   }
 
   /** For work that may leave another history behind. */

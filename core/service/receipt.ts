@@ -1,6 +1,7 @@
 // The receipt of a turn. The user learns what happened from the journal, and not from the model.
 
 import type { Scope } from '../agent/turn';
+import type { Watcher } from '../agent/undo/watch';
 import { MAX_FILES_SHOWN } from '../protocol/agent';
 import { isFileChange, isInGit } from '../session/changes';
 import { tasksIn } from '../session/selectors';
@@ -18,7 +19,7 @@ const CHANGE_VERBS = new Set(
 const SAYS_IT_IS_DONE = /\b(?:i|i've|i have|has been|have been|was|were|successfully)(?: now| also)?$/;
 
 /** `began` is the session as it was when the work began, which may be in the middle of a turn that was cut. */
-export async function sumUp(scope: Scope, began: Session, isPlanning: boolean): Promise<void> {
+export async function sumUp(scope: Scope & { watcher: Watcher }, began: Session, isPlanning: boolean): Promise<void> {
   const { history, changes, spent, drafts } = scope.store.session;
   const entries = history.slice(
     Math.max(
@@ -41,6 +42,7 @@ export async function sumUp(scope: Scope, began: Session, isPlanning: boolean): 
   const own = changes.filter(({ turn, undone }) => turns.has(turn) && !undone);
   const [files, earlier] = [await netChanges(scope, own), replies.findLast(({ receipt }) => receipt)];
   const ran = (call: ToolCall): boolean => call.status === 'done' && kindOf(call) === 'command';
+  const isUnseen = ({ notKept, file }: Change): boolean => notKept === true && scope.host.roots.includes(file);
   const edits = new Set(own.flatMap(({ watched, callId }) => (watched ? [] : callId)));
   const lastEdit = calls.findLastIndex(({ id }) => edits.has(id));
   const receipt: Receipt = {
@@ -53,6 +55,7 @@ export async function sumUp(scope: Scope, began: Session, isPlanning: boolean): 
     // While a draft waits, its dialog says that nothing has been written.
     acted: acted && (drafts.length === 0 || own.length > 0 || calls.some(ran)),
     changedGit: own.some(isInGit),
+    incomplete: scope.watcher.isBehind || own.some(isUnseen) || undefined,
     ranAfterLastEdit: lastEdit < 0 || files.fileCount === 0 ? undefined : calls.slice(lastEdit).some(ran),
     openTasks: tasksIn(history)?.filter(({ status }) => status !== 'done').length ?? 0,
     notUndoable: [

@@ -195,6 +195,8 @@ export const receipt = () =>
     /** It tried to change or run something, or the model said that it had. */
     acted: z.boolean(),
     changedGit: z.boolean(),
+    /** What some command changed could not be found out. */
+    incomplete: maybeFlag(),
     /** Absent if the file tools changed nothing. */
     ranAfterLastEdit: maybeFlag(),
     openTasks: z.number(),

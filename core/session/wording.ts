@@ -81,10 +81,10 @@ export function caveatsOf({ ranAfterLastEdit, openTasks, notUndoable }: Receipt)
   ].filter((caveat) => caveat !== false);
 }
 
-export function headlineOf({ fileCount, changedGit, cost }: Receipt): string {
+export function headlineOf({ fileCount, changedGit, incomplete, cost }: Receipt): string {
   const files = fileCount > 0 ? `Changed ${plural(fileCount, 'file')}` : 'No file was changed';
   const git = changedGit ? `${fileCount > 0 ? ' and' : ', only'} git's state` : '';
-  return `${files}${git}${cost > 0 ? ` · ${describeCost(cost)}` : ''}`;
+  return `${incomplete ? 'Not all changes are known' : files + git}${cost > 0 ? ` · ${describeCost(cost)}` : ''}`;
 }
 
 export function describeCost(dollars: number): string {

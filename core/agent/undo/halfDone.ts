@@ -4,6 +4,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ifInReach, logFailure } from '../../base/errors';
 import type { Outcome } from '../../tools/tool';
 import { fieldsOf, git, headOf, type Repository, repositoryAt } from '../../workspace/checkout/git';
 import { contains, shownPath } from '../../workspace/files/paths';
@@ -23,7 +24,7 @@ export async function guardingGit(
 ): Promise<{ outcome: Outcome; stoppedBy?: string }> {
   const { host, store } = scope;
   const repositories = host.roots.flatMap((root) => repositoryAt(root) ?? []);
-  const heads = repositories.map((repository) => headOf(repository));
+  const heads = repositories.map((repository) => ifInReach(() => headOf(repository)));
   const outcome = await run();
   const { text, backgroundId } = outcome.result;
   const changes = store.session.changes.filter((change) => change.callId === callId && !change.undone);
@@ -31,7 +32,8 @@ export async function guardingGit(
 
   let stoppedBy = NO_UPSTREAM.test(text) ? '.git/config' : COMPLAINT.exec(text)?.[1];
   // The complaint may have been silenced.
-  for (const [at, repository] of repositories.entries()) stoppedBy ??= await leftBehind(scope, repository, heads[at]);
+  for (const [at, repository] of repositories.entries())
+    stoppedBy ??= await leftBehind(scope, repository, heads[at]).catch(logFailure('check that git has finished'));
   if (!stoppedBy) return { outcome };
   const reversal = await planReversal(host, changes, true);
   if (reversal.conflicts.length > 0) return { outcome };

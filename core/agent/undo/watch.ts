@@ -4,7 +4,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { sep } from 'node:path';
 import { KeyedQueue } from '../../base/async';
-import { describeError, logFailure } from '../../base/errors';
+import { describeError, errorCode, logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { firstFew } from '../../base/text';
 import { actions } from '../../session/slice';
@@ -17,7 +17,7 @@ import { foldersAbove } from '../../workspace/files/versions';
 import { makePlaceholder, removePlaceholder } from '../../workspace/sandbox/placeholder';
 import { survey } from '../../workspace/sandbox/survey';
 import type { CommandWatch, WatchedCall } from '../turn';
-import { type Scope, warn } from '../turn';
+import { note, type Scope, warn } from '../turn';
 import { pruneIfDue } from './restore';
 
 /** Between two looks at a background command. The pause doubles while the command keeps changing files. */
@@ -41,11 +41,17 @@ export class Watcher implements CommandWatch {
   private mark: { id: string; stopBeating(): void } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private pause = PAUSE_MS.least;
+  /** Set while commands have made changes that are not recorded. Those made since that time may be anyone's. */
+  private behind: { since: number; why?: string } | undefined;
 
   constructor(private readonly scope: Scope) {}
 
   private get roots(): string[] {
     return outermost(this.scope.host.roots);
+  }
+
+  get isBehind(): boolean {
+    return this.behind !== undefined;
   }
 
   /** Takes the first snapshot while the model thinks, so that its first command need not wait for it. */
@@ -86,11 +92,23 @@ export class Watcher implements CommandWatch {
     }
   }
 
-  /** Brings the record up to date with what background commands have done. */
+  /** Brings the record up to date with what background commands have done, and with what an earlier look missed. */
   async look(): Promise<void> {
-    await this.inTurn(
-      async () => this.authors.length > 0 && this.authors.every(({ job }) => job) && this.lookAndGoOn(),
-    );
+    const hasNews = (): boolean => this.authors.length > 0 && this.authors.every(({ job }) => job);
+    await this.inTurn(async () => (this.behind || hasNews()) && this.lookAndGoOn());
+  }
+
+  /** For taking back, which must know of all that commands have done. */
+  async catchUp(): Promise<void> {
+    await this.look();
+    if (this.behind) throw new Error(this.behind.why);
+  }
+
+  /** What is still not recorded then is left to `recover`. */
+  async close(): Promise<void> {
+    await this.look();
+    clearTimeout(this.timer);
+    this.mark?.stopBeating();
   }
 
   /** Ends the commands and records their work, for a process that is about to end. */
@@ -109,17 +127,15 @@ export class Watcher implements CommandWatch {
       const watch = store.session.watching;
       if (!watch || this.mark) return;
       const author = { callId: watch.callId, turn: watch.turn ?? store.session.turn };
-      const died = (watch.mark && readMark(host.home, watch.mark)?.beat) || 0;
+      this.authors = [author];
+      this.mark = { id: watch.mark ?? '', stopBeating: () => undefined };
+      this.behind = { since: (watch.mark && readMark(host.home, watch.mark)?.beat) || 0 };
       for (const { root, id } of watch.snapshots) {
         const before = (await host.checkouts.of(root).store()).load(id);
-        const changes = await this.compare(author, root, before, watch);
-        this.record(
-          author,
-          changes.map((change) => ({ ...change, unsure: !isOlder(change, died) || undefined })),
-        );
+        if (before) this.baselines.set(root, before);
+        else this.record(author, [this.lost(author, root, 'its snapshot is gone')]);
       }
-      this.mark = { id: watch.mark ?? '', stopBeating: () => undefined };
-      await this.endIfIdle();
+      await this.lookAndGoOn();
     });
   }
 
@@ -163,11 +179,15 @@ export class Watcher implements CommandWatch {
 
   private async lookAndGoOn(): Promise<void> {
     clearTimeout(this.timer);
-    const found = await this.recordChanges();
+    // The user has been told of a shortage, and the next look tries again.
+    const found = await this.recordChanges().catch((error: unknown) => {
+      if (!this.behind?.why) throw error;
+      return false;
+    });
     const latest = this.authors.at(-1);
     if (latest && found)
       await this.announce(latest).catch((error: unknown) => warn(this.scope, 'A snapshot was not saved', error));
-    if (found) this.pause = Math.min(this.pause * 2, PAUSE_MS.most);
+    if (found || this.behind) this.pause = Math.min(this.pause * 2, PAUSE_MS.most);
     await this.endIfIdle();
   }
 
@@ -198,59 +218,79 @@ export class Watcher implements CommandWatch {
 
   /** True if anything had changed. Commands that have ended are watched no longer. */
   private async recordChanges(): Promise<boolean> {
-    const { host, store } = this.scope;
     const { authors, mark } = this;
     const author = authors.at(-1);
     if (!author || !mark) return false;
     const goingOn = authors.filter(({ job }) => job && !job.ending);
-    const since = Math.min(...[...this.baselines.values()].map(({ time }) => time));
-    let changes: Change[] = [];
-    for (const [root, before] of [...this.baselines])
-      changes = changes.concat(await this.compare(author, root, before, { mark: mark.id }));
-    // With no turn at work, it is as likely the user who has changed a file.
-    const isAtWork = !author.job || store.session.running;
-    const isAlone =
-      rivalsOf(host.home, mark.id, this.roots).length === 0 && !readLog(host.home, mark.id, since).overlapped;
-    const isSure = isAtWork && isAlone && authors.every(({ turn }) => turn === store.session.turn);
-    this.record(author, isSure ? changes : changes.map((change) => ({ ...change, unsure: true })));
+    const [baselines, ended] = [[...this.baselines], author.job ? 0 : Date.now()];
+    const changes = await this.findAll(author, mark.id).catch((error: unknown) => {
+      // A command may itself have filled the disk. The baselines stay, so that Undo works once there is room.
+      for (const baseline of baselines) this.baselines.set(...baseline);
+      const why = `What the last command changed is not known yet: ${describeError(error)}. It can be undone once that is put right.`;
+      if (!this.behind?.why) note(this.scope, { tone: 'warning', forUser: why });
+      this.behind = { since: this.behind?.since ?? ended, why };
+      throw error;
+    });
+    this.record(author, changes);
     this.authors = goingOn;
+    this.behind = undefined;
     await this.warnOfUnsaved(changes);
     // The user has approved whatever runs outside the sandbox.
     const wasApproved = !author.readOnly && !author.job;
     if (changes.length > 0 && !wasApproved && authors.some(({ readOnly }) => readOnly)) {
       const { takeBackPlanted } = await import('./planted');
-      await takeBackPlanted(this.scope, changes, { whole: !author.job, asks: !isAtWork || !author.readOnly });
+      await takeBackPlanted(this.scope, changes, {
+        whole: !author.job,
+        asks: !this.isAtWork(author) || !author.readOnly,
+      });
     }
     return changes.length > 0;
   }
 
-  private async compare(
-    author: Author,
-    root: string,
-    before: Snapshot | undefined,
-    { mark = '' }: Pick<Watch, 'mark'>,
-  ): Promise<Change[]> {
+  /** The changes in every root, with those marked whose author is in doubt. */
+  private async findAll(author: Author, mark: string): Promise<Change[]> {
+    const { host, store } = this.scope;
+    const since = Math.min(...[...this.baselines.values()].map(({ time }) => time));
+    let changes: Change[] = [];
+    for (const [root, before] of [...this.baselines]) {
+      const found = await this.compare(author, root, before, mark).catch((error: unknown) => {
+        if (isShortage(error)) throw error;
+        return this.lost(author, root, error);
+      });
+      changes = changes.concat(found);
+    }
+    const isAlone = rivalsOf(host.home, mark, this.roots).length === 0 && !readLog(host.home, mark, since).overlapped;
+    const isOwnTurn = this.isAtWork(author) && this.authors.every(({ turn }) => turn === store.session.turn);
+    const isSure = (change: Change): boolean => (this.behind ? isOlder(change, this.behind.since) : isOwnTurn);
+    return changes.map((change) => (isAlone && isSure(change) ? change : { ...change, unsure: true }));
+  }
+
+  /** With no turn at work, it is as likely the user who has changed a file. */
+  private isAtWork({ job }: Author): boolean {
+    return !job || this.scope.store.session.running;
+  }
+
+  private async compare(author: Author, root: string, before: Snapshot, mark: string): Promise<Change[]> {
     const { host } = this.scope;
     const { callId, turn } = author;
     const sandboxed = this.authors.length > 0 && this.authors.every(({ readOnly }) => readOnly);
     const isOutOfReach = (file: string): boolean =>
       sandboxed &&
       this.authors.every(({ readOnly }) => readOnly?.some((place) => file === place || file.startsWith(place + sep)));
-    try {
-      if (!before) throw new Error('its snapshot is gone');
-      const checkout = host.checkouts.of(root);
-      const [store, after] = await Promise.all([checkout.store(), checkout.snapshot()]);
-      this.baselines.set(root, after);
-      const { written } = readLog(host.home, mark, before.time);
-      return await (await import('./findings')).findChanges(
-        host,
-        { callId, turn },
-        { store, before, after, written, sandboxed, isOutOfReach },
-      );
-    } catch (error) {
-      warn(this.scope, `What the last command or tool did in ${root} cannot be undone`, error);
-      return [this.notKept(author, root)];
-    }
+    const checkout = host.checkouts.of(root);
+    const [store, after] = await Promise.all([checkout.store(), checkout.snapshot()]);
+    this.baselines.set(root, after);
+    const { written } = readLog(host.home, mark, before.time);
+    return await (await import('./findings')).findChanges(
+      host,
+      { callId, turn },
+      { store, before, after, written, sandboxed, isOutOfReach },
+    );
+  }
+
+  private lost(author: Author, root: string, cause: unknown): Change {
+    warn(this.scope, `What the last command or tool did in ${root} cannot be undone`, cause);
+    return this.notKept(author, root);
   }
 
   private notKept({ callId, turn }: Author, root: string): Change {
@@ -277,6 +317,11 @@ export class Watcher implements CommandWatch {
       }),
     );
   }
+}
+
+/** Of room on the disk, or of file handles. Unlike other faults, it passes. */
+function isShortage(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE'].includes(errorCode(error) ?? '');
 }
 
 /** Putting a deleted file back destroys nothing, so there the moment of death is read generously. */

@@ -77,8 +77,8 @@ export class BeforeImages {
     this.recent.clear();
   }
 
-  /** Saves those of the images that the data folder has lost and this process still holds. */
-  saveLost(hashes: string[]): void {
+  /** Saves those of the images that the data folder lacks and this process still holds. */
+  saveLost(hashes = [...this.unsaved.keys()]): void {
     for (const hash of hashes) {
       const bytes = this.unsaved.get(hash) ?? this.recent.get(hash);
       if (!bytes || existsSync(this.fileOf(hash))) continue;

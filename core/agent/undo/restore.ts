@@ -38,15 +38,17 @@ export async function carryOut(scope: Scope, { transitions: planned, spared }: R
   store.dispatch(actions.restoreStarted({ transitions }));
   store.flush();
   const files = transitions.map(({ file }) => file);
-  await announcing(host.home, host.images, files, async () => {
-    await perform(host, transitions, (transition, error) =>
-      attempting(`change ${transition.path}`, () => Promise.reject(error)),
-    ).catch(async (error: unknown) => {
+  return announcing(host.home, host.images, files, async () => {
+    try {
+      await perform(host, transitions, (transition, error) =>
+        attempting(`change ${transition.path}`, () => Promise.reject(error)),
+      );
+      return withHeads([...transitions, ...spared]);
+    } catch (error) {
       await abandonRestore(scope);
       throw error;
-    });
+    }
   });
-  return withHeads([...transitions, ...spared]);
 }
 
 /** Nothing is replaced or removed without a copy. Gives the hash of that. */

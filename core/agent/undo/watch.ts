@@ -9,7 +9,7 @@ import { newId } from '../../base/ids';
 import { firstFew } from '../../base/text';
 import { actions } from '../../session/slice';
 import type { Change, Watch } from '../../session/types';
-import { readLog, readMark, removeMark, rivalsOf, setMark, tell } from '../../workspace/checkout/marks';
+import { readLog, readMark, removeMark, rivalsOf, setLastBeat, setMark, tell } from '../../workspace/checkout/marks';
 import type { Snapshot } from '../../workspace/checkout/store';
 import type { Job } from '../../workspace/exec/job';
 import { contains, outermost, shownPath } from '../../workspace/files/paths';
@@ -109,6 +109,7 @@ export class Watcher implements CommandWatch {
     await this.look();
     clearTimeout(this.timer);
     this.mark?.stopBeating();
+    if (this.mark && this.behind?.since) setLastBeat(this.scope.host.home, this.mark.id, this.behind.since);
   }
 
   /** Ends the commands and records their work, for a process that is about to end. */

@@ -138,7 +138,8 @@ export async function commitTogether(
     for (const [index, { change, content, mode, proposal }] of steps.entries()) {
       const { id, file, path, before, newFolder } = change;
       const base = proposal && baseFor(host, proposal);
-      store.dispatch(actions.restoreStarted({ transitions: changes.slice(0, index + 1) }));
+      // All are named each time, since a disk that fills up may let no later line into the journal.
+      store.dispatch(actions.restoreStarted({ transitions: [...changes] }));
       store.flush();
       const result = await host.write({ id, file, newFolder, expected: before, content, base, mode, byModel: true });
       if (!result.ok) throw new Error(`${path}: ${result.error}. No file was changed`);

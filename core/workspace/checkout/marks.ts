@@ -61,6 +61,11 @@ export function setMark(home: string, id: string, roots: string[]): () => void {
   return () => clearInterval(timer);
 }
 
+/** Says until when changes are surely the commands' own, for whoever records them later. */
+export function setLastBeat(home: string, id: string, time: number): void {
+  if (existsSync(markFile(home, id))) utimesSync(markFile(home, id), time / 1_000, time / 1_000);
+}
+
 export function removeMark(home: string, id: string): void {
   for (const file of [markFile(home, id), `${markFile(home, id)}.log`]) rmSync(file, { force: true });
 }

@@ -1,7 +1,8 @@
 // Real repositories hold things that their user cannot read, such as what a container has made.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync, statSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
+import { testWith } from '../support/missing';
 import { call, inOrder } from '../support/replies';
 import { holdfastBin, test } from '../support/sandbox';
 
@@ -10,15 +11,24 @@ const isRoot = process.getuid?.() === 0;
 const modesCount = isRoot ? spawnSync('setpriv', [...AS_A_USER, 'true']).status === 0 : process.platform !== 'win32';
 
 /** Root could read it all the same, so there the command runs without that right. */
-async function runWithUnreadable(box, place) {
-  if (isRoot) {
-    const args = JSON.stringify([...AS_A_USER, process.execPath, holdfastBin()]);
-    const start = `require('node:child_process').spawnSync('setpriv', [...${args}, ...process.argv.slice(2)], { stdio: 'inherit' })`;
-    box.write('../user.cjs', `process.exitCode = ${start}.status;`);
-    box.bin = box.path('../user.cjs');
-  }
-  chmodSync(box.path(place), 0);
-  return box.run().finally(() => chmodSync(box.path(place), 0o700));
+function asAUser(box, skip) {
+  skip(!modesCount, "This needs a user other than root, or util-linux's setpriv.");
+  box.bin = holdfastBin();
+  if (!isRoot) return;
+  const args = JSON.stringify([...AS_A_USER, process.execPath, holdfastBin()]);
+  const start = `require('node:child_process').spawnSync('setpriv', [...${args}, ...process.argv.slice(2)], { stdio: 'inherit' })`;
+  box.write('../user.cjs', `process.exitCode = ${start}.status;`);
+  box.bin = box.path('../user.cjs');
+}
+
+function undo(box) {
+  const env = { PATH: process.env.PATH, HOME: box.root, HOLDFAST_HOME: box.home };
+  return spawnSync(process.execPath, [box.bin, 'undo'], { cwd: box.workspace, env, encoding: 'utf8' }).stderr;
+}
+
+function runWithMode(box, place, mode, options) {
+  chmodSync(box.path(place), mode);
+  return box.run(options).finally(() => chmodSync(box.path(place), 0o700));
 }
 
 test.for([
@@ -33,13 +43,13 @@ test.for([
   ['.git/config'],
   ['.git/HEAD'],
 ])('work goes on although %s cannot be read', async ([place, warning = 'All done.'], { box, skip }) => {
-  skip(!modesCount, "This needs a user other than root, or util-linux's setpriv.");
+  asAUser(box, skip);
   box.write('src/a.txt', 'one\n');
   box.write(place.replace(/\/$/, '/a.md'), 'Text.\n');
   const turns = await box.serve(
     inOrder([call('read_file', { path: 'src/a.txt' }), call('write_file', { path: 'src/a.txt', content: 'two\n' })]),
   );
-  expect(await runWithUnreadable(box, place)).toContain(warning);
+  expect(await runWithMode(box, place, 0)).toContain(warning);
   expect(turns.slice(1).map(({ told }) => told)).toEqual([
     expect.stringContaining('one'),
     expect.stringContaining('Updated src/a.txt'),
@@ -68,3 +78,38 @@ test.for(['.holdfastignore', '.claude/settings.json'])(
     expect(await box.run()).toContain('it is not a regular file');
   },
 );
+
+testWith('sandbox')('in Auto, a folder that can be listed but not entered is read-only', async ({ box, skip }) => {
+  asAUser(box, skip);
+  box.write('data/only.txt', 'The only copy.\n');
+  const turns = await box.serve(inOrder([call('run_command', { command: 'chmod 755 data; rm -r data' })]));
+  await runWithMode(box, 'data', 0o644, { approve: 'auto' });
+  expect(turns[1].told).toContain('Exit code 1');
+  box.expectFile('data/only.txt', 'The only copy.\n');
+});
+
+test.for(['chmod 644 src', 'echo two > src/deep/a.txt; chmod 0 src/deep src', 'rm src/deep/a.txt; chmod 300 src/deep'])(
+  'a command that shuts a folder is undone in full: %s',
+  async (command, { box, skip }) => {
+    asAUser(box, skip);
+    box.write('src/deep/a.txt', 'one\n');
+    const modes = () => ['src', 'src/deep'].map((folder) => statSync(box.path(folder)).mode);
+    const before = modes();
+    await box.serve(inOrder([call('run_command', { command })]));
+    await box.run();
+    expect(undo(box)).toContain('Undid changes');
+    expect(modes()).toEqual(before);
+    expect(box.list()).toEqual(['src', 'src/deep', 'src/deep/a.txt']);
+    box.expectFile('src/deep/a.txt', 'one\n');
+  },
+);
+
+test('a new file in a folder that was then shut may have been moved there, so Undo keeps it', async ({ box, skip }) => {
+  asAUser(box, skip);
+  box.write('src/a.txt', 'one\n');
+  box.write('../outside.txt', 'The only copy.\n');
+  await box.serve(inOrder([call('run_command', { command: 'mv ../outside.txt src; chmod 0 src' })]));
+  await box.run();
+  expect(undo(box)).toContain('does not cover what a command did to src/outside.txt');
+  expect(box.list()).toEqual(['src', 'src/a.txt', 'src/outside.txt']);
+});

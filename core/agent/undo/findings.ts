@@ -1,6 +1,7 @@
 // Turns the difference between two snapshots into changes, and leaves out what is known to be someone else's.
 
 import { constants, lstatSync } from 'node:fs';
+import { ifInReach } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { FOLDER, isContent, isFileChange, isInGit } from '../../session/changes';
 import type { Change, Watch } from '../../session/types';
@@ -102,7 +103,9 @@ function sparingWhatHasNoOtherCopy(changes: Change[], found: Difference[], inter
   const inodes = new Set(found.map(({ before }) => before?.inode));
   const cameFromElsewhere = (file: string, { inode }: Side): boolean => {
     if (interval.sandboxed || inodes.has(inode)) return false;
-    const born = lstatSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
+    const born = ifInReach(() => lstatSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0);
+    // In a folder that the command has shut, there is no telling.
+    if (born === undefined) return true;
     // The file system's clock lags a little behind ours.
     return born > 0 && born < interval.before.time - 50;
   };

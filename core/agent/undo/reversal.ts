@@ -1,4 +1,4 @@
-// Working out what taking changes back would make of each file. Nothing in the workspace is touched here.
+// Working out what taking changes back would make of each file. No file is changed here.
 
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { FOLDER, isContent, isInGit } from '../../session/changes';
 import type { Change, Transition } from '../../session/types';
 import { merge } from '../../workspace/edits/merge';
 import type { BeforeImages } from '../../workspace/files/beforeImages';
+import { isShut, ShutFolders } from '../../workspace/files/shutFolders';
 import { foldersAbove, isLink, isReadOnly, look, type State, stateAt, versionOf } from '../../workspace/files/versions';
 import { checkWritable } from '../../workspace/files/writer';
 import type { ConversationHost } from '../../workspace/host';
@@ -37,6 +38,24 @@ export interface Reversal {
 
 /** `done` is in the order that it happened. What else has changed in those files since then stays. */
 export async function planReversal(host: ConversationHost, done: Step[], evenUnsure = false): Promise<Reversal> {
+  const shut = new ShutFolders();
+  try {
+    const folders = done.flatMap(({ file, after, afterMode = 0o700 }) =>
+      after === FOLDER && isShut(afterMode) ? file : [],
+    );
+    for (const folder of folders.sort()) shut.open(folder);
+    return await planAll(host, done, evenUnsure, shut);
+  } finally {
+    shut.shutAgain();
+  }
+}
+
+async function planAll(
+  host: ConversationHost,
+  done: Step[],
+  evenUnsure: boolean,
+  shut: ShutFolders,
+): Promise<Reversal> {
   const unsaved = new Set(await host.editor?.unsavedFiles());
   const reversal: Reversal = { transitions: [], spared: [], conflicts: [], staying: new Set() };
   const refuse = (steps: Steps, why: unknown, unsure?: boolean): void => {
@@ -44,7 +63,7 @@ export async function planReversal(host: ConversationHost, done: Step[], evenUns
     for (const step of steps) reversal.staying.add(step);
   };
   async function plan(steps: Steps): Promise<void> {
-    const transition = await planFile(host.images, steps, unsaved);
+    const transition = await planFile(host.images, steps, unsaved, shut);
     if (!transition) return;
     if (evenUnsure || !steps.some(({ unsure }) => unsure)) reversal.transitions.push(transition);
     else refuse(steps, 'it is not known who changed it', true);
@@ -94,12 +113,18 @@ function joined(steps: Steps): Transition[] {
 }
 
 /** Undefined if there is nothing to do. Throws what is in the way. */
-async function planFile(images: BeforeImages, steps: Steps, unsaved: Set<string>): Promise<Transition | undefined> {
+async function planFile(
+  images: BeforeImages,
+  steps: Steps,
+  unsaved: Set<string>,
+  shut: ShutFolders,
+): Promise<Transition | undefined> {
   const [{ path, file, before: original, newFolder }] = steps;
-  const now = await stateAt(file);
+  const found = await stateAt(file);
+  const now = found && { ...found, mode: shut.modes.get(file) ?? found.mode };
   // The user may have removed by hand a file that was created.
   if (!now && original === null) return undefined;
-  let wanted = now;
+  let wanted: State | undefined = now;
   for (const step of joined(steps).reverse()) wanted = await reversed(images, step, wanted, wanted?.hash === now?.hash);
   if (wanted?.hash === now?.hash && wanted?.mode === now?.mode) return undefined;
 

@@ -4,7 +4,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { sep } from 'node:path';
 import { KeyedQueue } from '../../base/async';
-import { describeError, errorCode, logFailure } from '../../base/errors';
+import { describeError, errorCode, ifInReach, logFailure } from '../../base/errors';
 import { newId } from '../../base/ids';
 import { firstFew } from '../../base/text';
 import { actions } from '../../session/slice';
@@ -330,6 +330,6 @@ function isOlder({ file, after }: Change, died: number): boolean {
   const nearest =
     [file, ...foldersAbove(file).reverse()].find((path) => existsSync(path) || (path === file && after !== null)) ??
     file;
-  const changed = lstatSync(nearest, { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY;
+  const changed = ifInReach(() => lstatSync(nearest))?.ctimeMs ?? Number.POSITIVE_INFINITY;
   return changed <= died + (after === null ? 1_000 : 0);
 }

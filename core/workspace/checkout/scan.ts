@@ -5,6 +5,8 @@ import { basename, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { ifInReach } from '../../base/errors';
 import { isInGit } from '../../session/changes';
+import { contains } from '../files/paths';
+import { isShut, type ShutFolders } from '../files/shutFolders';
 import { stampOf, unreadOf } from '../files/versions';
 import { isPlaceholder } from '../sandbox/placeholder';
 import type { Entry, Folder, Tree } from './tree';
@@ -31,11 +33,12 @@ export interface Scanning {
   judgeAgain(file: string): boolean;
   /** A folder with a tracked file is never taken for one that a tool rebuilds. */
   hasTrackedFiles(folder: string): boolean;
+  shut: ShutFolders;
   signal?: AbortSignal;
 }
 
 export async function scan(scanning: Scanning): Promise<{ tree: Tree; fresh: Fresh[] }> {
-  const { places, skip, previous, signal } = scanning;
+  const { places, skip, previous, shut, signal } = scanning;
   const tree: Tree = new Map();
   const fresh: Fresh[] = [];
   const queue = [...places];
@@ -45,7 +48,13 @@ export async function scan(scanning: Scanning): Promise<{ tree: Tree; fresh: Fre
     if (performance.now() > pauseAt) pauseAt = (await breathe(0, { signal })) + performance.now() + 3;
     const stats = path === skip ? undefined : look(path);
     if (!stats?.isDirectory()) continue;
-    const folder = folderAt(path, stats, previous.get(path), scanning, fresh);
+    const known = previous.get(path);
+    // A folder that is covered stays so, even if a command shuts it.
+    if (known && known.entries.length + known.folders.length > 0 && isShut(stats.mode)) shut.open(path);
+    // Git passes over what it cannot reach.
+    const wasShut = shut.modes.size > 0 && [...shut.modes.keys()].some((each) => contains(each, path));
+    const found = folderAt(path, stats, known, wasShut ? { ...scanning, touched: undefined } : scanning, fresh);
+    const folder: Folder = shut.modes.has(path) ? { ...found, obscure: true } : found;
     if (isPlaceholder(path, stats) && folder.entries.length + folder.folders.length === 0) continue;
     tree.set(path, folder);
     for (const name of folder.folders) queue.push(inside(path, name));
@@ -73,7 +82,9 @@ function folderAt(path: string, stats: Stats, known: Folder | undefined, scannin
   }
   const { mode } = stats;
   const listed = list(path);
-  if (!listed) return { mode, entries: [], folders: [], obscure: true };
+  // After `chmod -R 644`, a folder shows its names and nothing behind them.
+  const isSealed = (mode & 0o111) !== 0o111 && !look(inside(path, '.'));
+  if (!listed || isSealed) return { mode, entries: [], folders: [], obscure: true };
   // A folder that is covered stays so, whatever a command puts in it.
   const mayBeRebuilt = (!known || known.rebuilt) && !scanning.places.includes(path);
   const rebuilt = mayBeRebuilt ? rebuiltKind(path, listed) : undefined;

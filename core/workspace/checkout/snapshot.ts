@@ -4,6 +4,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../../base/errors';
 import { outermost } from '../files/paths';
+import { ShutFolders } from '../files/shutFolders';
 import { type Repository, repositoryAt } from './git';
 import { type Fresh, scan } from './scan';
 import { blobContent, isLinked, type Snapshot, type Store } from './store';
@@ -30,7 +31,12 @@ function placesOf(root: string, repository = repositoryAt(root)): string[] {
   return outermost([root, ...(repository ? [repository.gitFolder, repository.common] : [])]);
 }
 
-export async function takeSnapshot(taking: Taking, previous: Snapshot | undefined): Promise<Snapshot> {
+export function takeSnapshot(taking: Taking, previous: Snapshot | undefined): Promise<Snapshot> {
+  const shut = new ShutFolders();
+  return snapshotOf(taking, previous, shut).finally(() => shut.shutAgain());
+}
+
+async function snapshotOf(taking: Taking, previous: Snapshot | undefined, shut: ShutFolders): Promise<Snapshot> {
   const { store, root, home, signal } = taking;
   const time = Date.now();
   const repository = repositoryAt(root);
@@ -52,13 +58,14 @@ export async function takeSnapshot(taking: Taking, previous: Snapshot | undefine
     touched: isStale ? undefined : touched,
     judgeAgain: (file) => blobs?.has(file) ?? false,
     hasTrackedFiles: foldersOf(blobs),
+    shut,
     signal,
   });
 
   const objects = fresh.filter(({ file }) => isGitObject(file));
   await keepObjects(taking, objects);
   const sizes = await sizing;
-  if (sizes && touched && repository && offersAllObjects(store, tree, repository)) {
+  if (sizes && touched && repository && shut.modes.size === 0 && offersAllObjects(store, tree, repository)) {
     for (const { file, entry, isRecent } of fresh) {
       const id = blobs?.get(file);
       if (!id || sizes.get(id) !== entry.size || isRecent || entry.size > MAX_FILE_BYTES) continue;

@@ -88,21 +88,25 @@ testWith('sandbox')('in Auto, a folder that can be listed but not entered is rea
   box.expectFile('data/only.txt', 'The only copy.\n');
 });
 
-test.for(['chmod 644 src', 'echo two > src/deep/a.txt; chmod 0 src/deep src', 'rm src/deep/a.txt; chmod 300 src/deep'])(
-  'a command that shuts a folder is undone in full: %s',
-  async (command, { box, skip }) => {
-    asAUser(box, skip);
-    box.write('src/deep/a.txt', 'one\n');
-    const modes = () => ['src', 'src/deep'].map((folder) => statSync(box.path(folder)).mode);
-    const before = modes();
-    await box.serve(inOrder([call('run_command', { command })]));
-    await box.run();
-    expect(undo(box)).toContain('Undid changes');
-    expect(modes()).toEqual(before);
-    expect(box.list()).toEqual(['src', 'src/deep', 'src/deep/a.txt']);
-    box.expectFile('src/deep/a.txt', 'one\n');
-  },
-);
+test.for([
+  'chmod 644 src',
+  'chmod 0 src/deep/a.txt',
+  'echo two > src/deep/a.txt; echo new > src/b.txt; chmod 200 src/deep/a.txt src/b.txt',
+  'mv src moved; chmod 555 moved/deep',
+  'echo two > src/deep/a.txt; chmod 0 src/deep src',
+  'rm src/deep/a.txt; chmod 300 src/deep',
+])('a command that takes rights away is undone in full: %s', async (command, { box, skip }) => {
+  asAUser(box, skip);
+  box.write('src/deep/a.txt', 'one\n');
+  const modes = () => box.list().map((name) => statSync(box.path(name)).mode);
+  const before = modes();
+  await box.serve(inOrder([call('run_command', { command })]));
+  await box.run();
+  expect(undo(box)).toContain('Undid changes');
+  expect(modes()).toEqual(before);
+  expect(box.list()).toEqual(['src', 'src/deep', 'src/deep/a.txt']);
+  box.expectFile('src/deep/a.txt', 'one\n');
+});
 
 test('a new file in a folder that was then shut may have been moved there, so Undo keeps it', async ({ box, skip }) => {
   asAUser(box, skip);
@@ -112,4 +116,33 @@ test('a new file in a folder that was then shut may have been moved there, so Un
   await box.run();
   expect(undo(box)).toContain('does not cover what a command did to src/outside.txt');
   expect(box.list()).toEqual(['src', 'src/a.txt', 'src/outside.txt']);
+});
+
+test('a command that nests folders past the longest path does not cost the Undo of its other work', async ({
+  box,
+  skip,
+}) => {
+  asAUser(box, skip);
+  skip(process.platform !== 'linux', "This needs Linux's mkdir, which goes past the longest path.");
+  box.write('a.txt', 'one\n');
+  const path = Array(25).fill('d'.repeat(200)).join('/');
+  await box.serve(inOrder([call('run_command', { command: `rm a.txt; mkdir -p ${path}` })]));
+  await box.run();
+  undo(box);
+  // Node cannot remove what it cannot name.
+  spawnSync('rm', ['-r', box.path('d'.repeat(200))]);
+  box.expectFile('a.txt', 'one\n');
+});
+
+test('what a command removed from a read-only folder comes back, and the folder stays so', async ({ box, skip }) => {
+  asAUser(box, skip);
+  box.write('src/a.txt', 'one\n');
+  chmodSync(box.path('src'), 0o555);
+  await box.serve(inOrder([call('run_command', { command: 'chmod u+w src; rm src/a.txt; chmod u-w src' })]));
+  await box.run();
+  undo(box);
+  const { mode } = statSync(box.path('src'));
+  chmodSync(box.path('src'), 0o755);
+  expect(mode & 0o777).toBe(0o555);
+  box.expectFile('src/a.txt', 'one\n');
 });

@@ -9,6 +9,7 @@ import type { Transition } from '../../session/types';
 import { announcing } from '../../workspace/checkout/marks';
 import type { Image } from '../../workspace/files/beforeImages';
 import { verbatim } from '../../workspace/files/encoding';
+import { ShutFolders } from '../../workspace/files/shutFolders';
 import { isPruningDue } from '../../workspace/files/storeWhole';
 import { hashOfFile, isLink, isReadOnly, isUnread, look, stateAt, versionAt } from '../../workspace/files/versions';
 import { CHANGED_MEANWHILE, removeLeftovers } from '../../workspace/files/writer';
@@ -105,8 +106,11 @@ async function perform(
     order.filter((each) => each[side] === FOLDER);
   const makesWay = ({ before, after }: Transition): boolean =>
     before !== null && (after === null || (before === FOLDER) !== (after === FOLDER));
+  const isUnreadable = ({ before, beforeMode = 0o400 }: Transition): boolean =>
+    isContent(before) && !isLink(beforeMode) && (beforeMode & 0o400) === 0;
   const steps: [Transition[], (transition: Transition) => Promise<unknown>][] = [
     [folders('before', downwards), ({ file, beforeMode = 0o700 }) => chmod(file, beforeMode | 0o700)],
+    [downwards.filter(isUnreadable), ({ file, beforeMode = 0 }) => chmod(file, beforeMode | 0o400)],
     [upwards.filter(makesWay), remove],
     [upwards.filter(({ after }) => after === null), (each) => removeLeftovers({ ...each, id: WRITE_ID })],
     [folders('after', downwards), ({ file }) => mkdir(file, { recursive: true })],
@@ -116,8 +120,16 @@ async function perform(
     ],
     [folders('after', upwards), ({ file, afterMode = 0o755 }) => chmod(file, afterMode)],
   ];
-  for (const [some, step] of steps) {
-    for (const transition of some) await step(transition).catch((error: unknown) => onFailure(transition, error));
+  // A command may have opened a read-only folder, changed something in it and shut it again.
+  const [shut, changing] = [new ShutFolders(), new Set(transitions.map(({ file }) => file))];
+  try {
+    for (const folder of new Set(downwards.map(({ file }) => dirname(file))))
+      if (!changing.has(folder)) shut.open(folder);
+    for (const [some, step] of steps) {
+      for (const transition of some) await step(transition).catch((error: unknown) => onFailure(transition, error));
+    }
+  } finally {
+    shut.shutAgain();
   }
 }
 

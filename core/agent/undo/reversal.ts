@@ -1,13 +1,13 @@
 // Working out what taking changes back would make of each file. No file is changed here.
 
 import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describeError, logFailure } from '../../base/errors';
 import { FOLDER, isContent, isInGit } from '../../session/changes';
 import type { Change, Transition } from '../../session/types';
 import { merge } from '../../workspace/edits/merge';
 import type { BeforeImages } from '../../workspace/files/beforeImages';
-import { isShut, ShutFolders } from '../../workspace/files/shutFolders';
+import { ShutFolders } from '../../workspace/files/shutFolders';
 import { foldersAbove, isLink, isReadOnly, look, type State, stateAt, versionOf } from '../../workspace/files/versions';
 import { checkWritable } from '../../workspace/files/writer';
 import type { ConversationHost } from '../../workspace/host';
@@ -40,10 +40,8 @@ export interface Reversal {
 export async function planReversal(host: ConversationHost, done: Step[], evenUnsure = false): Promise<Reversal> {
   const shut = new ShutFolders();
   try {
-    const folders = done.flatMap(({ file, after, afterMode = 0o700 }) =>
-      after === FOLDER && isShut(afterMode) ? file : [],
-    );
-    for (const folder of folders.sort()) shut.open(folder);
+    const folders = done.flatMap(({ file, after }) => (after === FOLDER ? [dirname(file), file] : dirname(file)));
+    for (const folder of [...new Set(folders)].sort()) shut.open(folder);
     return await planAll(host, done, evenUnsure, shut);
   } finally {
     shut.shutAgain();

@@ -12,6 +12,9 @@ import { isPlaceholder } from '../sandbox/placeholder';
 import type { Entry, Folder, Tree } from './tree';
 
 const MAX_ENTRIES = 1_000_000;
+const READ_AND_ENTER = 0o500;
+/** In a folder with a longer path, the system may be unable to name a file. A copy that runs in circles gets there. */
+const MAX_FOLDER_BYTES = (process.platform === 'darwin' ? 1_024 : 4_096) - 257;
 const CACHES = '__pycache__ .next .nuxt .svelte-kit .angular .turbo .parcel-cache .gradle .tox'.split(' ');
 const MARKS_OF_PACKAGES = ['pyvenv.cfg', 'conda-meta'];
 
@@ -50,7 +53,7 @@ export async function scan(scanning: Scanning): Promise<{ tree: Tree; fresh: Fre
     if (!stats?.isDirectory()) continue;
     const known = previous.get(path);
     // A folder that is covered stays so, even if a command shuts it.
-    if (known && known.entries.length + known.folders.length > 0 && isShut(stats.mode)) shut.open(path);
+    if (known && known.entries.length + known.folders.length > 0 && isShut(stats.mode, READ_AND_ENTER)) shut.open(path);
     // Git passes over what it cannot reach.
     const wasShut = shut.modes.size > 0 && [...shut.modes.keys()].some((each) => contains(each, path));
     const found = folderAt(path, stats, known, wasShut ? { ...scanning, touched: undefined } : scanning, fresh);
@@ -81,7 +84,7 @@ function folderAt(path: string, stats: Stats, known: Folder | undefined, scannin
     return known.entries.every((entry, index) => entry === entries[index]) ? known : { ...known, entries };
   }
   const { mode } = stats;
-  const listed = list(path);
+  const listed = Buffer.byteLength(path) > MAX_FOLDER_BYTES ? undefined : list(path);
   // After `chmod -R 644`, a folder shows its names and nothing behind them.
   const isSealed = (mode & 0o111) !== 0o111 && !look(inside(path, '.'));
   if (!listed || isSealed) return { mode, entries: [], folders: [], obscure: true };

@@ -1,5 +1,5 @@
 // A disk that really is full or read-only: a tmpfs in a mount namespace that only the command sees.
-import { execSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -54,7 +54,6 @@ test.for([
 function fillingTheDisk(box) {
   box.write('tracked.txt', 'Only git has this.\n');
   box.write('.gitignore', '*.db\n');
-  execSync('git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm one', { cwd: box.workspace });
   box.write('data.db', 'Only the snapshot has this.\n');
   const filler = join(box.home, 'filler');
   return [`rm tracked.txt data.db; cat /dev/zero > ${filler}`, `rm ${filler}`];
@@ -62,13 +61,17 @@ function fillingTheDisk(box) {
 
 const undo = (flags = '') => `"${process.execPath}" "${holdfastBin()}" undo ${flags}; echo "Undo: $?"`;
 /** A snapshot leaves a file to git once it is a second old, and then needs room to bring it back. */
-const AGE = 'sleep 1.1';
+const COMMIT =
+  'cd "$2" && git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm one && sleep 1.1';
 
 test('a command that fills the disk can be undone after a restart, once there is room', async ({ box, skip }) => {
   skip(!canMount, 'This needs Linux with user namespaces, to mount a private disk.');
   const [command, makeRoom] = fillingTheDisk(box);
   await box.serve(inOrder([call('run_command', { command })]));
-  const output = await runOnDisk(box, box.home, AGE, { size: '4m', afterwards: `${undo()}; ${makeRoom}; ${undo()}` });
+  const output = await runOnDisk(box, box.home, COMMIT, {
+    size: '4m',
+    afterwards: `${undo()}; ${makeRoom}; ${undo()}`,
+  });
   expect(output).toMatch(/not known yet: the disk is full.*Receipt: Not all changes are known.*Undo: 1.*Undo: 0/s);
   box.expectFile('tracked.txt', 'Only git has this.\n');
   box.expectFile('data.db', 'Only the snapshot has this.\n');
@@ -77,7 +80,7 @@ test('a command that fills the disk can be undone after a restart, once there is
 test('what such a command changed is found in the same turn, if that makes room', async ({ box, skip }) => {
   skip(!canMount, 'This needs Linux with user namespaces, to mount a private disk.');
   await box.serve(inOrder(fillingTheDisk(box).map((command) => call('run_command', { command }))));
-  const output = await runOnDisk(box, box.home, AGE, { size: '4m', afterwards: undo() });
+  const output = await runOnDisk(box, box.home, COMMIT, { size: '4m', afterwards: undo() });
   expect(output).toMatch(/Receipt: .*data\.db \+0 -1\s+tracked\.txt \+0 -1.*Undo: 0/s);
   box.expectFile('tracked.txt', 'Only git has this.\n');
 });

@@ -45,12 +45,27 @@ export interface Joining {
 
 export function evidenceAgainst(joining: Joining): Evidence | undefined {
   const { path, draft, append } = joining;
+  const stray = strayText(joining) ?? closingRemarkAcrossSeam(joining);
+  if (stray) return stray;
+  if ([doublesText, breaksWord, breaksPattern].some((finds) => finds(draft, append))) return { slip: 'uneven' };
+  return !isProse(path) && changesIndentation(draft, append) ? { slip: 'spacing' } : undefined;
+}
+
+/** The cut may have fallen inside a remark after the file's end, so that neither half shows what it is. */
+function closingRemarkAcrossSeam(joining: Joining): Evidence | undefined {
+  const { draft, append } = joining;
+  const start = draft.lastIndexOf('\n') + 1;
+  const lastLines = draft.slice(start) + append;
+  if (start === 0 || lastLines.length > NEAR || draft.includes('```', start)) return undefined;
+  return strayText({ ...joining, draft: draft.slice(0, start), append: lastLines });
+}
+
+function strayText(joining: Joining): Evidence | undefined {
+  const { draft, append } = joining;
   const foreign = strayFence(joining) ?? strayTag(joining) ?? lineOfChat(joining);
   if (foreign) return { slip: 'foreign', quote: foreign.slice(0, NEAR) };
   const remark = trailingOff(append, draft, joining.unfinished);
-  if (remark) return { slip: 'trailsOff', quote: remark };
-  if ([doublesText, breaksWord, breaksPattern].some((finds) => finds(draft, append))) return { slip: 'uneven' };
-  return !isProse(path) && changesIndentation(draft, append) ? { slip: 'spacing' } : undefined;
+  return remark ? { slip: 'trailsOff', quote: remark } : undefined;
 }
 
 function strayFence({ path, draft, append, unfinished }: Joining): string | undefined {

@@ -309,3 +309,16 @@ test.each([
 ])('valid code in %s on which Lezer stumbles is no evidence', async (path, text) => {
   expect(await check(text.slice(0, 9), text, { path })).toEqual(['proved', text]);
 });
+
+test.each(['Let me know if anything is missing.', '# ... and so on\n', '</content>', '```\n'])(
+  'a closing remark is noticed wherever the cut has parted it: %j',
+  async (remark) => {
+    const file = Array.from({ length: 30 }, (_, n) => `setting_${n} is ${n * 7}\n`).join('');
+    for (let at = 1; at < remark.trimEnd().length; at++) {
+      const draft = { path: 'a.txt', text: file + remark.slice(0, at) };
+      const text = anchorOf(draft.text) + remark.slice(at);
+      const verdict = await judgePiece(draft, { text, startsAfresh: false, unfinished: false });
+      expect(verdict.kind, `cut after ${at}`).not.toBe('proved');
+    }
+  },
+);

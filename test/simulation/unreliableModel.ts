@@ -151,9 +151,13 @@ export class UnreliableModel {
   }
 }
 
-/** Half a placeholder is text like any other, which nothing could know to be wrong. So the cut comes before it. */
+const REMARK =
+  /(?:(?:\\r|\r)?(?:\\n|\n))? *(?:# \.\.\. and so on|Let me know if anything is missing\.|<\/content>|```)/g;
+
+/** Half a placeholder or remark is text like any other, which nothing could know to be wrong. The cut comes before it. */
 export function cutAt(sent: SentCall, at: number): SentCall {
-  const args = sent.args.slice(0, at).replace(/(?:\\n|\n)\/(?:\/[ .a-z]*)?$/, '');
+  const halved = [...sent.args.matchAll(REMARK)].find(({ 0: text, index }) => index < at && at < index + text.length);
+  const args = sent.args.slice(0, halved?.index ?? at).replace(/(?:\\n|\n)\/(?:\/[ .a-z]*)?$/, '');
   const markup = sent.markup && args !== sent.args ? { ...sent.markup, closing: '' } : sent.markup;
   return { ...sent, args, markup, whole: false };
 }

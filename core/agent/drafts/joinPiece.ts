@@ -73,7 +73,7 @@ async function joinPiece(drafts: Draft[], piece: Arrival): Promise<Joined | Wron
   const held = isExpected ? draft : { path: draft.path, text: draft.text, closed: draft.closed };
   const edit = piece.edit ?? draft.edit;
   const verdict = await judgePiece(held, { ...piece, around: edit && (await piece.around(edit)) });
-  if (!isExpected && !(verdict.kind !== 'wrong' && verdict.keep > 0)) return newWrite(draft, piece);
+  if (!isExpected && !(verdict.kind !== 'wrong' && verdict.keep > 0)) return newWrite(drafts, draft, piece);
   return verdict.kind === 'wrong' ? { ...verdict, draft } : joined(verdict, draft, { ...piece, edit });
 }
 
@@ -116,19 +116,19 @@ function joined(join: Pick<Joined, 'kind' | 'keep' | 'append'>, draft: Draft | u
   return { ...join, draft, text, edit, patch, closed, turn, seams };
 }
 
-function firstPiece(drafts: Draft[], piece: Arrival): Joined | WrongPiece {
+function firstPiece(drafts: Draft[], piece: Arrival, displaced?: Draft): Joined | WrongPiece {
   const cutEdits = cutEditsFor(drafts, piece);
   const expected = cutEdits.findLast(({ turn }) => turn === piece.turn);
   if (expected && expected.slip !== 'wrongTool') return { kind: 'wrong', draft: expected, slip: 'wrongTool' };
   const join = fromStart(piece);
-  return joined(cutEdits.length > 0 ? { ...join, kind: 'doubtful' } : join, undefined, piece);
+  return joined(cutEdits.length > 0 ? { ...join, kind: 'doubtful' } : join, displaced, piece);
 }
 
 /** An unfinished write only takes the place of a shorter draft. Otherwise it becomes a draft beside it. */
-function newWrite(draft: Draft, piece: Arrival): Joined | WrongPiece {
+function newWrite(drafts: Draft[], draft: Draft, piece: Arrival): Joined | WrongPiece {
   if (piece.unfinished && draft.text.startsWith(piece.text)) return { kind: 'wrong', draft, slip: 'shorter' };
   const displaces = !piece.unfinished || piece.text.length > draft.text.length;
-  return joined(fromStart(piece), displaces ? draft : undefined, piece);
+  return firstPiece(drafts, piece, displaces ? draft : undefined);
 }
 
 export function draftsOf(session: Session, file: string): Draft[] {

@@ -148,3 +148,15 @@ test('the rest of a cut edit is no file, even while a cut write of that file wai
   await user.choose('continue');
   expect(user.session().drafts).toMatchObject([{ text: 'other = 1\n' }, { text: DRAFT, slip: 'wrongTool' }]);
 });
+
+test('nor does any other text replace the file then, where the rest of the edit was asked for', async ({ box }) => {
+  box.write('a.py', 'TODO\n');
+  const edit = JSON.stringify({ path: 'a.py', edits: [{ old_text: 'TODO\n', new_text: DRAFT }] }).slice(0, -4);
+  const cutEdit = { calls: [{ name: 'edit_file', args: edit }], finish: 'length' };
+  await box.serve(inOrder([call('read_file', { path: 'a.py' }), cutWrite('other = 1\n'), cutEdit, write('')]));
+  const user = startAgent(box, { answer: accept });
+  await user.send();
+  await user.send();
+  await user.choose('continue');
+  box.expectFile('a.py', 'TODO\n');
+});
